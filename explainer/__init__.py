@@ -1,0 +1,31 @@
+"""Verify, explain, draw and compare query plans of Db2, Neoview and Trafodion."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from explainer.api import assert_plan_ok, check, diff, parse, render
+    from explainer.errors import ReadError
+    from explainer.findings import Finding, Level
+    from explainer.plan import Operator, Plan
+
+__version__ = "0.1.0"
+__all__ = [
+    "Finding",
+    "Level",
+    "Operator",
+    "Plan",
+    "ReadError",
+    "assert_plan_ok",
+    "check",
+    "diff",
+    "parse",
+    "render",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Every pytest run of a user imports this package, so the API loads on first use.
+    if name in __all__:
+        return getattr(import_module("explainer.api"), name)
+    raise AttributeError(f"module 'explainer' has no attribute {name!r}")

@@ -1,0 +1,6 @@
+"""What each database's operator names mean."""
+
+from explainer.dialects.db2 import DB2
+from explainer.dialects.neoview import NEOVIEW
+
+DIALECTS = {dialect.name: dialect for dialect in (DB2, NEOVIEW)}

@@ -1,0 +1,44 @@
+"""Text to plans."""
+
+import re
+from typing import NamedTuple
+
+from explainer.errors import ReadError
+from explainer.plan import Plan
+from explainer.read import db2, neoview
+from explainer.read.page import Page
+from explainer.read.paste import clean
+
+_READERS = (db2.read_plans, neoview.read_plans)
+# A graph's id, a table's row, or a listing's heading.
+_MIDDLE_OF_A_PLAN = re.compile(r"\n *(?:\( *\d+\)[ \n]|(?:[\d.]+ +){2}\d+ +[a-z_]+ |\w+ =+ +SEQ_NO )")
+
+
+class Reading(NamedTuple):
+    """The whole plans of one input, in order, and what could not be read."""
+
+    plans: list[Plan]
+    errors: list[ReadError]
+
+
+def read(source: str | bytes) -> Reading:
+    try:
+        page = clean(source)
+    except ReadError as error:
+        return Reading([], [error])
+    found = [item for reader in _READERS for item in reader(page)] or [_no_plan(page)]
+    found.sort(key=lambda item: item.line or 0)
+    return Reading(
+        [item for item in found if isinstance(item, Plan)],
+        [item for item in found if isinstance(item, ReadError)],
+    )
+
+
+def _no_plan(page: Page) -> ReadError:
+    if not page.lines:
+        return ReadError("no plan found: the input is empty", 1)
+    for index, _ in page.find(_MIDDLE_OF_A_PLAN):
+        return page.error(index, "incomplete plan: this looks like part of a plan whose top is missing")
+    return ReadError(
+        "no plan found: expected db2exfmt output, or the output of a Neoview or Trafodion EXPLAIN", 1
+    )

@@ -1,0 +1,96 @@
+"""Hold the graph against Plan Details."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from explainer.dialects.db2 import QUEUES, split_name
+from explainer.errors import ReadError
+from explainer.plan import Caveat, Figure, Stream
+from explainer.read.db2.details import Block
+from explainer.read.db2.graph import Cell
+
+
+def reconcile(
+    drawn: Mapping[int, Cell], described: Mapping[int, Cell], blocks: Mapping[int, Block]
+) -> tuple[dict[int, Cell], list[Caveat]]:
+    """The graph's cells with the details' streams.
+
+    A difference that a verdict depends on refuses the plan; any other is a caveat.
+    """
+    cells = dict(drawn)
+    differences: list[Caveat] = []
+    for id, detail in described.items():
+        cell = drawn.get(id)
+        if cell is None:
+            raise ReadError(f"graph and details disagree: {detail.name} {id} is not in the graph", detail.line)
+        for what, in_graph, in_details in _conflicts(cell, detail, blocks[id]):
+            raise ReadError(_disagreement(what, cell, in_graph, detail, in_details), detail.line)
+        differences.extend(
+            Caveat(_disagreement(what, cell, in_graph, detail, in_details), detail.line)
+            for what, in_graph, in_details in _differences(cell, detail)
+        )
+        cells[id] = cell._replace(inputs=_merged_inputs(cell, detail))
+    if not differences:
+        return cells, []
+    others = f", and in {len(differences) - 1} more places" if differences[1:] else ""
+    return cells, [Caveat(f"{differences[0].message}{others}; the graph's version is used", differences[0].line)]
+
+
+def _disagreement(what: str, cell: Cell, in_graph: object, detail: Cell, in_details: object) -> str:
+    return (
+        f"graph and details disagree on the {what} of operator {cell.id}: "
+        f"{in_graph} on line {cell.line}, but {in_details} on line {detail.line}"
+    )
+
+
+def _ids(cell: Cell) -> list[int]:
+    return [stream.source for stream in cell.inputs if isinstance(stream.source, int)]
+
+
+def _objects(cell: Cell) -> list[Stream]:
+    return [stream for stream in cell.inputs if not isinstance(stream.source, int)]
+
+
+def _conflicts(cell: Cell, detail: Cell, block: Block) -> Iterator[tuple[str, object, object]]:
+    drawn, described = split_name(cell.name), split_name(detail.name)
+    letters = {drawn.queue_letters, described.queue_letters}
+    if drawn.base != described.base or (
+        drawn.base == "TQ"
+        and (
+            (len(letters) > 1 and letters <= QUEUES.keys())
+            or (block.argument("TQMERGE") and drawn.merges != described.merges)
+        )
+    ):
+        yield "name", cell.name, detail.name
+    if sorted(_ids(cell)) != sorted(_ids(detail)):
+        yield "inputs", _ids(cell) or "none", _ids(detail) or "none"
+
+
+def _differences(cell: Cell, detail: Cell) -> Iterator[tuple[str, object, object]]:
+    if _ids(cell) != _ids(detail):
+        yield "order of the inputs", _ids(cell), _ids(detail)
+    if split_name(cell.name).join_type is not split_name(detail.name).join_type:
+        yield "join type", cell.name, detail.name
+    for drawn, described in zip(_objects(cell), _objects(detail), strict=False):
+        # The graph shortens long names, and marks the cut with ~.
+        if not str(described.source).startswith(str(drawn.source).partition("~")[0]):
+            yield "object", drawn.source, described.source
+    for what, in_graph, in_details in (("rows", cell.rows, detail.rows), ("cost", cell.cost, detail.cost)):
+        if not _same_figure(in_graph, in_details):
+            yield what, in_graph.text, in_details.text
+
+
+def _same_figure(one: Figure, other: Figure) -> bool:
+    return one.value is None or other.value is None or math.isclose(one.value, other.value, rel_tol=1e-4)
+
+
+def _merged_inputs(cell: Cell, detail: Cell) -> list[Stream]:
+    by_id = {stream.source: stream for stream in detail.inputs}
+    objects = iter(_objects(detail))
+    return [
+        by_id[stream.source]
+        if isinstance(stream.source, int)
+        else replace(next(objects, stream), source=stream.source, rows=stream.rows)
+        for stream in cell.inputs
+    ]

@@ -1,0 +1,236 @@
+"""Turn the access plan graph into cells and edges."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lark import Token, UnexpectedInput
+
+from explainer.dialects.db2 import OBJECT_KINDS
+from explainer.errors import ReadError
+from explainer.plan import NO_FIGURE, DataObject, Figure, ObjectKind, Stream
+from explainer.read.figures import local_figure
+from explainer.read.limits import require_operator_count
+from explainer.read.page import Page, indent_of
+from explainer.read.parsers import Builder, Parser
+
+_JOINTS = re.compile(r"(?: *(?:\||/[-+]*\\|\+[-+]*\+))++")
+_FIGURES = re.compile(r"(?: *(?:-?\d[\d.,]*+(?:[eE][-+]?\d+)?|NA|inf|Q\d+)(?!\S))++")
+_LABEL = re.compile(r" *[A-Za-z][A-Za-z/ -]{0,20}")
+_ID = re.compile(r"\( *(\d{1,9})\)")
+_SLACK = 3  # Older releases and web pages centre text differently.
+_DAMAGED = "its lines are cut, wrapped or have lost their columns"
+
+
+class Cell(NamedTuple):
+    """An operator as the graph shows it."""
+
+    id: int
+    name: str
+    line: int
+    inputs: list[Stream]
+    rows: Figure = NO_FIGURE
+    actual_rows: Figure = NO_FIGURE
+    cost: Figure = NO_FIGURE
+    io_cost: Figure = NO_FIGURE
+
+
+class Graph(NamedTuple):
+    cells: dict[int, Cell]
+    last_band: set[int]
+
+
+class _Band(NamedTuple):
+    joints: list[Token]
+    above: list[list[Token]]
+    names: list[Token]
+    ids: list[Token]
+    below: list[list[Token]]
+
+
+class _Placed(NamedTuple):
+    axis: int
+    stream: Stream
+    cell: Cell | None
+
+
+class _Bands(Builder):
+    def band(self, items: list[Any]) -> _Band:
+        return _Band(*items)
+
+    def _list(self, items: list[Any]) -> list[Any]:
+        return items
+
+    graph = joints = above = names = ids = below = figures = costs = _list
+
+
+_PARSER = Parser("db2_graph", _Bands(), "graph")
+
+
+def read_graph(page: Page, span: range) -> Graph:
+    """`span` starts at RETURN."""
+    labels = _labels(page, span)
+    start = span.start + 2 + len(labels)
+    bands = _parse(page, span, start)
+    drawn = [Cell(1, "RETURN", page.number(span.start), [])]
+    parents = {0: drawn[0]}
+    for band in bands:
+        index = start + (band.names[0].line or 1) - 1
+        short = band is not bands[-1] and len(band.below) != len(labels or bands[0].below)
+        if short or len(band.above) != len(bands[0].above):
+            raise page.error(index, "incomplete plan: a line of the graph is missing near here")
+        placed = _place(page, band, index, labels)
+        _connect(page, parents, band.joints, placed, index)
+        parents = {item.axis: item.cell for item in placed if item.cell}
+        drawn.extend(parents.values())
+    return Graph(_by_id(drawn), {cell.id for cell in parents.values()})
+
+
+def name_lines(page: Page, span: range) -> dict[int, int]:
+    """The line of each operator's name, which even a graph without columns shows."""
+    lines: dict[int, int] = {}
+    for index in span:
+        for id in _ID.findall(page.lines[index]):
+            lines.setdefault(int(id), page.number(index - 1))
+    return lines
+
+
+def _labels(page: Page, span: range) -> list[str]:
+    """What stands under RETURN's id tells which figures stand under the other ids."""
+    labels = []
+    for line in page.lines[span.start + 2 : min(span.stop, span.start + 6)]:
+        if not _LABEL.fullmatch(line):
+            break
+        labels.append(line.strip())
+    return labels
+
+
+def _end(page: Page, start: int, stop: int) -> int:
+    """The graph ends with the first band that has no joints under it."""
+
+    def after_figures(index: int) -> int:
+        limit = min(stop, index + 3)
+        while index < limit and _FIGURES.fullmatch(page.lines[index]):
+            index += 1
+        return index
+
+    end = start
+    while end < stop and _JOINTS.fullmatch(page.lines[end]):
+        names = after_figures(end + 1)
+        if names + 2 > stop:
+            raise page.error(stop - 1, "incomplete plan: the graph is cut off after this line")
+        end = after_figures(names + 2)
+    return end
+
+
+def _parse(page: Page, span: range, start: int) -> list[_Band]:
+    lines = page.lines[start : _end(page, start, span.stop)]
+    if not lines:
+        raise page.error(span.start, "incomplete plan: the graph ends at RETURN")
+    text = "\n".join([*lines, ""])
+    require_operator_count(len(set(_ID.findall(text))), page.number(span.start))
+    forked = any(line.strip() != "|" and _JOINTS.fullmatch(line) for line in lines)
+    if forked and max(map(indent_of, lines)) - min(map(indent_of, lines)) <= 1:
+        raise page.error(
+            span.start,
+            "the graph has lost its columns (its lines were left-stripped or its blanks collapsed), and no "
+            "whole Plan Details settle its structure; paste it as preformatted text, or attach the file",
+        )
+    try:
+        bands: list[_Band] = _PARSER.parse(text)
+    except UnexpectedInput as error:
+        raise _damaged(page, start + max(error.line, 1) - 1) from None
+    return bands
+
+
+def _damaged(page: Page, index: int) -> ReadError:
+    return page.error(index, f"incomplete plan: the graph does not add up here; {_DAMAGED}")
+
+
+def _axis(token: Token) -> int:
+    return (token.column or 0) - 2 + len(token) // 2
+
+
+def _place(page: Page, band: _Band, index: int, labels: list[str]) -> list[_Placed]:
+    """Put each cell's texts together. They go by sequence, since wide characters shift the columns."""
+    is_operator = [name.type == "OPERATOR" for name in band.names]
+    costs = [[token for token in line if token.type == "FIGURE"] for line in band.below]
+    costs = [line for line in costs if line]
+    if (
+        is_operator != [id.type == "ID" for id in band.ids]
+        or any(len(line) != len(band.names) for line in band.above)
+        or any(len(line) != sum(is_operator) for line in costs if any(is_operator))
+    ):
+        raise _damaged(page, index)
+    # A figure is plain ASCII, so it marks the axis best.
+    axes = [_axis(token) for token in (band.above[0] if band.above else band.names)]
+    aliases = _aliases(band, [axis for axis, operator in zip(axes, is_operator, strict=True) if not operator])
+    below = (dict(zip(labels or ("Cost", "I/O"), texts, strict=False)) for texts in zip(*costs, strict=True))
+    placed = []
+    for position, (axis, name, id) in enumerate(zip(axes, band.names, band.ids, strict=True)):
+        rows = [local_figure(line[position].value) for line in band.above] + [NO_FIGURE] * 2
+        if is_operator[position]:
+            texts = next(below, {})
+            cost, io_cost = (local_figure(str(texts.get(label, ""))) for label in ("Cost", "I/O"))
+            cell = Cell(int(id[1:-1]), name.value, page.number(index), [], rows[0], rows[1], cost, io_cost)
+            placed.append(_Placed(axis, Stream(cell.id, cell.rows), cell))
+        else:
+            label, _, schema = name.partition(":")
+            kind = OBJECT_KINDS.get(label, ObjectKind.OTHER)
+            source = DataObject(schema.strip().strip('"'), id.strip('"'), kind, label, aliases.get(axis, ""))
+            placed.append(_Placed(axis, Stream(source, rows[0]), None))
+    return placed
+
+
+def _aliases(band: _Band, axes: list[int]) -> dict[int, str]:
+    """Each object's Q number by its axis. A table function can lack one."""
+    aliases = [token for line in band.below for token in line if token.type == "ALIAS"]
+    if len(aliases) == len(axes):
+        return {axis: alias.value for axis, alias in zip(axes, aliases, strict=True)}
+    return {_nearest(axes, _axis(alias)): alias.value for alias in aliases if axes}
+
+
+def _nearest(axes: list[int], column: int) -> int:
+    position = bisect_left(axes, column)
+    return min(axes[max(position - 1, 0) : position + 1], key=lambda axis: abs(axis - column))
+
+
+def _connect(page: Page, parents: dict[int, Cell], joints: list[Token], placed: list[_Placed], index: int) -> None:
+    """Joints, left to right, take the band's cells, left to right."""
+    owners = list(parents)
+    if owners and len(joints) < len(owners):
+        middles = [_axis(joint) + 1 for joint in joints]
+        owners = [_nearest(owners, middle) for middle in middles]
+        if any(abs(owner - middle) > _SLACK for owner, middle in zip(owners, middles, strict=True)):
+            raise _damaged(page, index)
+    counts = list(_child_counts(joints, [item.axis for item in placed]))
+    if len(set(owners)) != len(joints) or sum(counts) != len(placed):
+        raise _damaged(page, index)
+    children = iter(placed)
+    for owner, count in zip(owners, counts, strict=True):
+        parents[owner].inputs.extend(next(children).stream for _ in range(count))
+
+
+def _child_counts(joints: list[Token], axes: list[int]) -> Iterator[int]:
+    for joint in joints:
+        if joint.type == "COMB":
+            # A + for each child and one for the parent, unless the parent stands right over a child.
+            left = (joint.column or 0) - 1
+            under = bisect_right(axes, left + len(joint) + 1) - bisect_left(axes, left - 2)
+            yield under if under == joint.count("+") else joint.count("+") - 1
+        else:
+            yield 1 if joint.type == "BAR" else max(2, joint.count("+") + 1)
+
+
+def _by_id(drawn: list[Cell]) -> dict[int, Cell]:
+    """A shared or recursive operator is drawn once with its inputs, and elsewhere without."""
+    cells: dict[int, Cell] = {}
+    for cell in drawn:
+        known = cells.setdefault(cell.id, cell)
+        sources = [[stream.source for stream in one.inputs] for one in (known, cell)]
+        if known.name != cell.name or (all(sources) and sources[0] != sources[1]):
+            raise ReadError(f"the graph gives the id {cell.id} to two different operators", cell.line)
+        if cell.inputs and not known.inputs:
+            cells[cell.id] = cell
+    return cells

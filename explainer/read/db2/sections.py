@@ -1,0 +1,132 @@
+"""Find where each plan's sections lie, among any other text."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from explainer import sql
+from explainer.errors import ReadError
+from explainer.read.page import Page
+
+
+class Section(IntEnum):
+    """In the order of a report."""
+
+    INSTANCE = 0
+    STATEMENT = 1
+    ORIGINAL = 2
+    OPTIMIZED = 3
+    ACCESS_PLAN = 4
+    GRAPH = 5
+    DETAILS = 6
+    BLOCK = 7
+    DIAGNOSTICS = 8
+    OBJECTS = 9
+    SKIPPED = 10
+    DB2EXPLN = 11
+
+
+Report = dict[Section, range]
+
+_RULE = r"(?=\n *--)"
+_LANDMARK = re.compile(
+    rf"""\n\ *+(?:
+        (?P<INSTANCE>\*+\ +EXPLAIN\ INSTANCE\ )
+      | (?P<STATEMENT>-++\ +STATEMENT\ +\d+\ +SECTION\ )
+      | (?P<ORIGINAL>Original\ Statement:{_RULE})
+      | (?P<OPTIMIZED>Optimized\ Statement:{_RULE})
+      | (?P<ACCESS_PLAN>Access\ Plan:{_RULE})
+      | (?P<GRAPH>RETURN(?=\n\ *\(\ *1\)\n))
+      | (?P<DETAILS>Plan\ Details:(?=\n\ *--|\n\Z))
+      | (?P<BLOCK>\d+\)\ +[A-Z]\w*\ *:\ *\(.*(?=\n\ *Cumulative\ ))
+      | (?P<DIAGNOSTICS>Extended\ Diagnostic\ Information:{_RULE})
+      | (?P<OBJECTS>Objects\ Used\ in\ Access\ Plan:{_RULE})
+      | (?P<SKIPPED>(?:Operator\ Symbols|Extended\ Statistics|Runtime\ statistics).*:{_RULE}|DB2\ Universal\ )
+      | (?P<DB2EXPLN>IBM\ D[Bb]2\ .*SQL\ .*Explain\ Tool|Section\ Code\ Page\ =|Estimated\ Cost\ =
+          | Access\ Table\ Name\ =|End\ of\ section(?=\n)|Optimizer\ Plan:(?=\n)|\(ID\)(?=\n\ *Cost\n))
+    )""",
+    re.X,
+)
+_FIRST_BLOCK = re.compile(r" *1\) ")
+_DB2EXPLN = (
+    "this is db2expln output, which is not read yet; run EXPLAIN PLAN FOR <statement>, "
+    "then db2exfmt -d <database> -1 -o plan.exfmt"
+)
+
+
+class _Mark(NamedTuple):
+    section: Section
+    index: int
+    offset: int
+
+
+def find_reports(page: Page) -> Iterator[Report | ReadError]:
+    """The lines of each plan's sections. A section that is out of order starts the next plan."""
+    marks = _marks(page)
+    report: Report = {}
+    instance: Report = {}
+    previous = None
+    for mark, end in zip(marks, [*(mark.index for mark in marks[1:]), len(page.lines)], strict=False):
+        section = mark.section
+        if section is Section.DB2EXPLN:
+            if previous is not section:
+                yield page.error(mark.index, _DB2EXPLN)
+        elif section <= Section.DETAILS:
+            if any(section <= earlier <= Section.DETAILS for earlier in report):
+                yield report
+                report = dict(instance) if section is Section.STATEMENT else {}
+            report[section] = range(mark.index, end)
+            if section is Section.INSTANCE:
+                instance = dict(report)
+        elif report and section is not Section.SKIPPED:
+            report.setdefault(section, range(mark.index, end))
+        previous = section
+    if report:
+        yield report
+
+
+def _marks(page: Page) -> list[_Mark]:
+    found = [_Mark(Section[str(match.lastgroup)], index, match.start()) for index, match in page.find(_LANDMARK)]
+    marks: list[_Mark] = []
+    position = 0
+    while position < len(found):
+        mark = found[position]
+        position += 1
+        last = marks[-1] if marks else None
+        if mark.section is Section.BLOCK:
+            restarts = last and mark.index > last.index + 2 and _FIRST_BLOCK.match(page.lines[mark.index])
+            if last and last.section is Section.DETAILS and not restarts:
+                continue
+            mark = mark._replace(section=Section.DETAILS)
+        elif mark.section is Section.GRAPH and last and last.section is Section.DB2EXPLN:
+            # db2expln's own graph has a figure above RETURN, where db2exfmt's has a label.
+            if page.lines[mark.index - 1].lstrip()[0].isdigit() or mark.index == last.index + 1:
+                continue
+        elif mark.section in (Section.ORIGINAL, Section.OPTIMIZED):
+            position = _after_statement(page, found, position)
+        marks.append(mark)
+    return marks
+
+
+def _after_statement(page: Page, found: list[_Mark], first: int) -> int:
+    """The first landmark that is not part of the SQL, which can hold anything."""
+    # Db2 cuts long statements, even inside a literal, so a literal never hides a graph or details.
+    limit = first
+    while limit < min(len(found), first + 20) and found[limit].section not in (Section.GRAPH, Section.BLOCK):
+        limit += 1
+    start = found[first - 1].offset
+    text = page.text[start : found[limit].offset if limit < len(found) else len(page.text)]
+    hidden = [(left + start, right + start) for left, right in sql.opaque_spans(text) if right < len(text)]
+    outside = [
+        position
+        for position in range(first, limit)
+        if not any(left < found[position].offset < right for left, right in hidden)
+    ]
+    if found[first - 1].section is Section.ORIGINAL:
+        for position in outside:
+            if found[position].section is Section.OPTIMIZED:
+                return position
+            if found[position].section <= Section.ORIGINAL:
+                break
+    return outside[0] if outside else first

@@ -1,0 +1,38 @@
+"""Numbers as the databases print them."""
+
+import math
+import re
+
+from explainer.plan import NO_FIGURE, Figure
+
+_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d*)?")
+
+
+def figure(text: str | None) -> Figure:
+    """Masks, NA and the -1 that stands for "not known" keep their text and have no value."""
+    if not text:
+        return NO_FIGURE
+    try:
+        value = float(text)
+    except ValueError:
+        return Figure(None, text)
+    return Figure(value if 0 <= value < math.inf else None, text)
+
+
+def grouped_figure(text: str | None) -> Figure:
+    """A figure that may have commas between its thousands."""
+    if text and _THOUSANDS.fullmatch(text):
+        return figure(text.replace(",", ""))._replace(text=text)
+    return figure(text)
+
+
+def local_figure(text: str | None) -> Figure:
+    """A figure from C's %g, which has no thousands marks: a comma is a locale's decimal point."""
+    if text and "," in text:
+        return figure(text.replace(",", "."))._replace(text=text)
+    return figure(text)
+
+
+def count(text: str | None) -> int | None:
+    value = grouped_figure(text).value
+    return int(value) if value else None

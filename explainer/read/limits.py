@@ -1,0 +1,22 @@
+"""Bounds on what is read, far above real use, so that time and memory are bounded too."""
+
+from explainer.errors import ReadError
+
+MAX_INPUT_BYTES = 128 * 2**20
+MAX_LINES = 5_000_000
+MAX_OPERATORS = 50_000
+
+
+def require_input_size(size: int) -> None:
+    if size > MAX_INPUT_BYTES:
+        raise ReadError(f"the input is over the limit of {MAX_INPUT_BYTES // 2**20} MiB; split it")
+
+
+def require_line_count(count: int) -> None:
+    if count > MAX_LINES:
+        raise ReadError(f"the input is over the limit of {MAX_LINES:,} lines; split it")
+
+
+def require_operator_count(count: int, line: int) -> None:
+    if count > MAX_OPERATORS:
+        raise ReadError(f"this plan has {count:,} operators, over the limit of {MAX_OPERATORS:,}", line)

@@ -1,0 +1,31 @@
+"""Neoview's and Trafodion's summary tables, listings and wide rows."""
+
+import re
+from collections.abc import Iterator
+
+from explainer.errors import ReadError
+from explainer.plan import Plan
+from explainer.read.page import Page
+
+# A table or a listing can also start at its root, when its heading was not copied.
+_LANDMARK = re.compile(
+    r"""\n\ *+(?:
+        (?P<table>LC\ +RC\ +OP\ +OPERATOR)
+      | (?P<bare_table>\d+\ +[\d.]+\ +\d+\ +root\ )
+      | (?P<listing>-++\ +(?:PLAN\ SUMMARY|NODE\ LISTING)(?=\n))
+      | (?P<bare_listing>ROOT\ =+\ +SEQ_NO\ .*(?=\n\ *(?:REQUESTS_IN|DESCRIPTION)))
+      | (?P<rows>(?:[\w()]++\ ++)*?SEQ_NUM\b.*(?=\n\ *--))
+    )""",
+    re.X,
+)
+_HINTS = ("OPERATOR", "root ", "PLAN SUMMARY", "NODE LISTING", "SEQ_NO")
+
+
+def read_plans(page: Page) -> Iterator[Plan | ReadError]:
+    if not any(hint in page.text for hint in _HINTS):
+        return
+    starts = [(index, str(match.lastgroup)) for index, match in page.find(_LANDMARK)]
+    if starts:
+        from explainer.read.neoview.plans import plans_at
+
+        yield from plans_at(page, starts)

@@ -1,0 +1,126 @@
+"""Field keys, and the small languages inside their values."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from lark import Token, UnexpectedInput
+
+from explainer import sql
+from explainer.dialects.neoview import NEOVIEW, SCHEMES
+from explainer.plan import NodeMap, Partitioning, Scheme
+from explainer.read.expressions import key_list
+from explainer.read.figures import count
+from explainer.read.parsers import Builder, Parser
+
+_OLDER_KEYS = {
+    "top_partitioning_function": "parent_partitioning_function",
+    "bottom_partitioning_function": "child_partitioning_function",
+    "top_degree_parallelism": "parent_processes",
+    "bottom_degree_parallelism": "child_processes",
+}
+_KNOWN_KEYS = NEOVIEW.plain_fields | NEOVIEW.sql_fields | _OLDER_KEYS.keys()
+_SHORTEST_CUT_KEY = 16
+_SKEW = re.compile(r"hash(\d?)-(ud|br)")
+_ANY_CPU = "-1"
+
+
+def full_key(printed: str) -> str:
+    """A listing cuts keys to 23 characters, and down to 16 to make room for a number."""
+    if len(printed) >= _SHORTEST_CUT_KEY and printed not in _KNOWN_KEYS:
+        candidates = [key for key in _KNOWN_KEYS if key.startswith(printed)]
+        printed = candidates[0] if len(candidates) == 1 else printed
+    return _OLDER_KEYS.get(printed, printed)
+
+
+def tagged(tag: str) -> Partitioning:
+    # The two halves of a skew pair, h2-ud and h2-br, are made to meet.
+    return Partitioning(SCHEMES.get(tag, Scheme.UNKNOWN), tag, function=re.sub(r"-(ud|br)$", "-skew", tag))
+
+
+class _Values(Builder):
+    def pair(self, items: list[Token]) -> tuple[str, str]:
+        return full_key(items[0][:-1]), sql.tidy(items[1]) if items[1:] else ""
+
+    def description(self, items: list[Any]) -> list[tuple[str, str]]:
+        return [item for item in items if isinstance(item, tuple)]
+
+    def single(self, items: list[Token]) -> Partitioning:
+        return Partitioning(Scheme.SINGLE, ways=1)
+
+    def broadcast(self, items: list[Token]) -> Partitioning:
+        return tagged("rep-b")._replace(ways=count(items[0]) if items else None)
+
+    def replicated(self, items: list[Token]) -> Partitioning:
+        return tagged("rep-n")._replace(ways=count(items[0]) if items else None)
+
+    def ways(self, items: list[Token]) -> int | None:
+        return count(items[0])
+
+    def columns(self, items: list[Token]) -> slice:
+        return slice(items[0].end_pos, items[-1].start_pos)
+
+    def partitioned(self, items: list[Any]) -> tuple[Partitioning, slice | None]:
+        skew = _SKEW.fullmatch(items[0])
+        tag = f"h{skew[1] or 0}-{skew[2]}" if skew else items[0][:5]
+        ways = next((item for item in items if isinstance(item, int)), None)
+        return tagged(tag)._replace(ways=ways), items[-1] if isinstance(items[-1], slice) else None
+
+    def partitioning(self, items: list[Any]) -> Any:
+        return (items[0], None) if isinstance(items[0], Partitioning) else items[0]
+
+    def one_cpu(self, items: list[Token]) -> dict[str, int]:
+        return {items[0].value: 1}
+
+    def repeated_cpu(self, items: list[Token]) -> dict[str, int]:
+        return {items[0].value: count(items[1]) or 0}
+
+    def cpu_run(self, items: list[Token]) -> dict[str, int]:
+        low, high = sorted(map(int, items[0].split("-")))
+        return {str(cpu): 1 for cpu in range(low, high + 1)}
+
+    def system(self, items: list[Any]) -> list[tuple[str, int]]:
+        system = f"{items.pop(0)}:" if isinstance(items[0], Token) else ""
+        return [(cpu if cpu == _ANY_CPU else system + cpu, n) for cpus in items for cpu, n in cpus.items()]
+
+    def node_map(self, systems: list[list[tuple[str, int]]]) -> Counter[str]:
+        processes: Counter[str] = Counter()
+        for cpus in systems:
+            for cpu, number in cpus:
+                processes[cpu] += number
+        return processes
+
+
+_PARSER = Parser("neoview_fields", _Values(), "description", "partitioning", "node_map")
+
+
+def description_fields(text: str) -> list[tuple[str, str]]:
+    try:
+        return list(_PARSER.parse(text, "description"))
+    except UnexpectedInput:
+        return []
+
+
+def partitioning(text: str | None) -> Partitioning:
+    if not text:
+        return Partitioning()
+    try:
+        function, columns = _PARSER.parse(text, "partitioning")
+    except UnexpectedInput:
+        return Partitioning(tag=text[:5].strip())
+    assert isinstance(function, Partitioning)
+    keys = key_list(text[columns]) if columns else ()
+    if [key.text for key in keys] == ["randomNum"]:
+        return function._replace(scheme=Scheme.RANDOM)
+    return function if function.scheme is Scheme.RANDOM else function._replace(keys=keys)
+
+
+def node_map(text: str | None) -> NodeMap | None:
+    if not text:
+        return None
+    try:
+        processes: Counter[str] = _PARSER.parse(text, "node_map")
+    except UnexpectedInput:
+        return NodeMap(text)
+    pinned = tuple((cpu, number) for cpu, number in processes.items() if cpu != _ANY_CPU)
+    return NodeMap(text, processes.total() or None, pinned)

@@ -1,0 +1,103 @@
+"""Put plans together from their printouts and the session around them."""
+
+from collections.abc import Iterator
+
+from explainer.dialects.neoview import NEOVIEW, lookup
+from explainer.errors import ReadError
+from explainer.plan import Caveat, Form, Kind, Plan
+from explainer.read.neoview.listing import read_listing
+from explainer.read.neoview.operators import build_operator
+from explainer.read.neoview.records import Printout, Record
+from explainer.read.neoview.rows import read_rows
+from explainer.read.neoview.table import exchange_sides, read_table
+from explainer.read.neoview.transcript import Statement, Transcript
+from explainer.read.order_by import statement_order
+from explainer.read.page import Page
+from explainer.read.structure import require_one_plan
+
+_READERS = {"table": read_table, "listing": read_listing, "rows": read_rows}
+
+
+def plans_at(page: Page, starts: list[tuple[int, str]]) -> Iterator[Plan | ReadError]:
+    found: list[tuple[int, bool, Printout | ReadError]] = []
+    end = 0
+    for index, landmark in starts:
+        if index >= end:
+            end, printouts = _READERS[landmark.removeprefix("bare_")](page, index)
+            found.extend((index, landmark.startswith("bare_"), printout) for printout in printouts)
+    merge_seen = any(_has_merge_mark(printout) for _, _, printout in found if isinstance(printout, Printout))
+    transcript = Transcript(page)
+    for index, bare, printout in found:
+        try:
+            if isinstance(printout, ReadError):
+                transcript.statement_at(index, None)
+                raise printout
+            yield _plan(printout, transcript.statement_at(index, printout.statement_name), merge_seen)
+        except ReadError as error:
+            if not (bare and isinstance(printout, Printout) and _is_stray_root(printout)):
+                yield error
+
+
+def _is_stray_root(printout: Printout) -> bool:
+    """A root with no heading above it and not its input under it is what a grep leaves, not a cut plan."""
+    root, *others = printout.records
+    return not any(record.id in root.children for record in others)
+
+
+def _has_merge_mark(printout: Printout) -> bool:
+    return printout.form is Form.TABLE and any(
+        exchange_sides(dict(record.fields).get("DESCRIPTION", ""))[2]
+        for record in printout.records
+        if lookup(record.name).kind is Kind.EXCHANGE
+    )
+
+
+def _root(printout: Printout) -> Record:
+    seen: set[int] = set()
+    children: set[int] = set()
+    for record in printout.records:
+        if record.id in seen:
+            raise ReadError(f"incomplete plan: two operators have the number {record.id}", record.line)
+        seen.add(record.id)
+        children.update(record.children)
+    tops = [record for record in printout.records if record.id not in children]
+    if not tops:
+        raise ReadError("incomplete plan: no root operator follows this heading", printout.line)
+    return max(tops, key=lambda record: (lookup(record.name).kind is Kind.ROOT, record.id))
+
+
+def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
+    root = _root(printout)
+    root_fields = dict(root.fields)
+    kinds = {lookup(record.name).kind for record in printout.records}
+    # Printers from the time of partition_access never mark a merge, unless the input shows that this one does.
+    marks_merges = merge_seen or Kind.STORAGE_ACCESS not in kinds
+    operators = {
+        record.id: build_operator(record, printout.form, root_fields, marks_merges) for record in printout.records
+    }
+    statement = (printout.statement or session.text or "").rstrip("; ") or None
+    order = statement_order(statement)
+    ordered = order.ordered
+    if printout.form is not Form.TABLE and (root.whole or "order_by" in root_fields):
+        ordered = "order_by" in root_fields
+    settings = {f"setting {key}": value for key, value in root.fields if key.isupper() and key != "REQUESTS_IN"}
+    context = dict(session.settings) if printout.form is Form.TABLE else settings
+    if version := root_fields.get("plan_version"):
+        context["plan version"] = version.replace(",", "")
+    cut = [record for record in printout.records if not record.whole]
+    message = f"the descriptions of {len(cut)} of {len(operators)} operators are absent or cut short"
+    plan = Plan(
+        NEOVIEW.name,
+        printout.form,
+        root.id,
+        operators,
+        statement=statement,
+        is_query=order.is_query,
+        ordered=False if Kind.WRITE in kinds else ordered,
+        context=tuple(context.items()),
+        diagnostics=session.warnings,
+        caveats=(Caveat(message, cut[0].line),) if cut else (),
+        partial=bool(cut),
+    )
+    require_one_plan(plan)
+    return plan

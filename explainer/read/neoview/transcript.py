@@ -1,0 +1,110 @@
+"""What the commands of a sqlci or trafci session say about the plans between them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from explainer import sql
+from explainer.dialects.neoview import MISSING_STATISTICS
+from explainer.plan import Diagnostic, Fields
+from explainer.read.page import Page
+
+_PROMPT = re.compile(r"\n *+(?:>>|SQL>)")
+_ECHO = re.compile(r" *(?:>>|SQL>|\+>)")
+_OUTPUT = re.compile(r" *(?:--- |\*\*\* |LC +RC +OP |-----)")
+_WARNING = re.compile(r" *\*\*\* WARNING\[(\d+)\] *(.*)")
+_NAME = r'(?:"[^"]*"|\w+)'
+_PREPARE = re.compile(rf"prepare\s+({_NAME})\s+from\b(.*)", re.I | re.S)
+_EXPLAIN = re.compile(r"(?:display_)?explain\s+(?:options\s*'[^']*')?(.*)", re.I | re.S)
+_EXPLAIN_FUNCTION = re.compile(r"\bexplain\s*\(\s*null\s*,\s*'(\w+)'", re.I)
+_NOT_SQL = re.compile(r"(?:for\s+)?qid\b|procedure\b", re.I)
+_SETTING = re.compile(r"(?:cqd|control\s+query\s+default)\s+(\w+|\*)\s*(.*)", re.I | re.S)
+_SHAPE = re.compile(r"(?:cqs|control\s+query\s+shape)\s+(.*)", re.I | re.S)
+_MOST_SETTINGS = 500
+
+
+class Statement(NamedTuple):
+    text: str | None = None
+    warnings: tuple[Diagnostic, ...] = ()
+    settings: Fields = ()
+
+
+class Transcript:
+    """Replays the commands. Ask about plans in the order of their lines."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._prompts = [index for index, _ in page.find(_PROMPT)] + [len(page.lines)]
+        self._next = 0
+        self._prepared: dict[str, Statement] = {}
+        self._settings: dict[str, str] = {}
+        self._explained: list[Statement] = []
+
+    def statement_at(self, index: int, name: str | None) -> Statement:
+        """What the command above line `index` explains, or else the statement prepared as `name`."""
+        while self._prompts[self._next] < index:
+            self._replay(self._prompts[self._next], self._prompts[self._next + 1])
+            self._next += 1
+        return self._explained.pop(0) if self._explained else self._named(name or "")
+
+    def _named(self, name: str) -> Statement:
+        return self._prepared.get(name.strip('"').upper(), Statement())
+
+    def _replay(self, start: int, end: int) -> None:
+        commands = list(_split(self._echo(start, end)))
+        if commands:
+            self._explained = []
+        for command in commands:
+            if prepare := _PREPARE.match(command):
+                self._prepared[prepare[1].strip('"').upper()] = self._compiled(prepare[2], start, end)
+            elif explain := _EXPLAIN.match(command):
+                target = explain[1].strip()
+                by_name = re.fullmatch(_NAME, target) or _NOT_SQL.match(target)
+                self._explained.append(self._named(target) if by_name else self._compiled(target, start, end))
+            elif setting := _SETTING.match(command):
+                self._set(setting[1].upper(), setting[2].strip("' "))
+            elif shape := _SHAPE.match(command):
+                forced = shape[1].strip().lower() not in ("cut", "off", "anything")
+                self._set("QUERY SHAPE", "forced" if forced else "reset")
+            elif function := _EXPLAIN_FUNCTION.search(command):
+                self._explained.append(self._named(function[1]))
+
+    def _echo(self, start: int, end: int) -> str:
+        """The command's lines, without their prompts."""
+        lines = []
+        closed = False
+        for line in self._page.lines[start:end]:
+            prompt = _ECHO.match(line)
+            if not prompt and (closed or _OUTPUT.match(line)):
+                break
+            lines.append(line[prompt.end() :] if prompt else line)
+            code = sql.code_only(lines[-1]).strip()
+            closed = code.endswith(";") or (len(lines) == 1 and (not code or code.startswith("?")))
+        return "\n".join(lines)
+
+    def _compiled(self, text: str, start: int, end: int) -> Statement:
+        found = ((index, _WARNING.match(self._page.lines[index])) for index in range(start, end))
+        warnings = tuple(
+            Diagnostic(f"WARNING[{match[1]}]", sql.tidy(match[2]), self._page.number(index), match[1] in MISSING_STATISTICS)
+            for index, match in found
+            if match
+        )
+        return Statement(sql.tidy(text) or None, warnings, tuple(self._settings.items()))
+
+    def _set(self, name: str, value: str) -> None:
+        if value.lower().startswith("reset"):
+            for key in list(self._settings) if name == "*" else [f"setting {name}"]:
+                self._settings.pop(key, None)
+        elif len(self._settings) < _MOST_SETTINGS:
+            self._settings[f"setting {name}"] = " ".join(value.split())
+
+
+def _split(text: str) -> Iterator[str]:
+    """Each command that has its closing semicolon, from its first word on."""
+    start = None
+    for token in sql.tokens(text):
+        if token[0] == ";" and start is not None:
+            yield text[start : token.start()]
+            start = None
+        elif start is None:
+            start = token.start()

@@ -1,0 +1,47 @@
+"""Undo what editors, terminals, mail and logs do to a text, so that no reader has to know of it."""
+
+import re
+
+from explainer.errors import ReadError
+from explainer.read.limits import require_input_size, require_line_count
+from explainer.read.page import Page
+from explainer.read.paste.prefixes import strip_prefixes
+from explainer.read.paste.tabs import expand_tabs
+
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])")
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+_ODD_BLANK = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_NOT_TEXT = "this is binary data, not text in UTF-8, UTF-16 or Windows-1252"
+
+
+def clean(source: str | bytes) -> Page:
+    require_input_size(len(source))
+    text = _plain_characters(source if isinstance(source, str) else _decode(source))
+    require_line_count(text.count("\n"))
+    lines = text.split("\n")
+    strip_prefixes(lines)
+    # No format needs its empty lines, and pastes add and drop them.
+    numbers = [number for number, line in enumerate(lines, 1) if line and not line.isspace()]
+    return Page(expand_tabs([lines[number - 1].rstrip() for number in numbers]), numbers)
+
+
+def _decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if best is None:
+        raise ReadError(_NOT_TEXT, 1)
+    return str(best)
+
+
+def _plain_characters(text: str) -> str:
+    """No control character gets past this, so none can reach a terminal or a page."""
+    text = text.replace("\r", "" if "\n" in text else "\n")
+    text = _TERMINAL_CODE.sub("", text)
+    head = text[:4096]
+    if len(_CONTROL.findall(head)) > len(head) / 16 + 8:
+        raise ReadError(_NOT_TEXT, 1)
+    if not text.isascii():
+        text = _ODD_BLANK.sub(" ", _INVISIBLE.sub("", text))
+    return _CONTROL.sub(" ", text)

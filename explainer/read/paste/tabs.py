@@ -1,0 +1,34 @@
+"""Turn tabs back into the blanks that they stand for."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from operator import methodcaller
+
+# Editors put a tab for the blanks up to a tab stop; search and replace puts one for a fixed number.
+_EXPANSIONS: list[Callable[[str], str]] = [
+    *(methodcaller("expandtabs", width) for width in (8, 4, 2)),
+    *(methodcaller("replace", "\t", " " * width) for width in (8, 4, 2)),
+]
+_JOINTS = re.compile(r"[ \t]*[|/+][|/+\\ \t-]*")
+# Where the figure under each end of a joint stands.
+_OFFSETS = {"|": 0, "/": -2, "\\": 2}
+
+
+def expand_tabs(lines: list[str]) -> list[str]:
+    """Only a graph depends on the width of a tab, so take the one that puts its joints over its figures."""
+    pairs = [
+        (line, lines[index + 1])
+        for index, line in enumerate(lines[:-1])
+        if line[-1] in "|\\+" and "\t" in line + lines[index + 1] and _JOINTS.fullmatch(line)
+    ]
+    return list(map(max(_EXPANSIONS, key=partial(_alignment, pairs)), lines))
+
+
+def _alignment(pairs: list[tuple[str, str]], expand: Callable[[str], str]) -> int:
+    score = 0
+    for joints, figures in pairs:
+        axes = {word.start() + len(word[0]) // 2 - 1 for word in re.finditer(r"\S+", expand(figures))}
+        ends = re.finditer(r"[|/\\+]", expand(joints))
+        score += sum(end.start() + _OFFSETS.get(end[0], 0) in axes for end in ends)
+    return score

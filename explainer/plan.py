@@ -101,7 +101,7 @@ class Partitioning(NamedTuple):
 class Side(NamedTuple):
     """The producers or the consumers of an exchange."""
 
-    count: int | None = None
+    processes: int | None = None
     many: bool | None = None
     partitioning: Partitioning = Partitioning()
 
@@ -116,6 +116,9 @@ class Route(StrEnum):
     TO_COLUMNS = auto()
     LOCAL = auto()  # Nothing: the rows stay where they are.
     UNKNOWN = auto()
+
+
+PARALLEL_ROUTES = frozenset({Route.PROCESSES, Route.FAN_IN, Route.AGENTS})
 
 
 class NodeMap(NamedTuple):

@@ -5,7 +5,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from explainer.findings import Level
-from explainer.plan import Kind, Operator
+from explainer.plan import Kind, Operator, Route
 
 
 class Place(StrEnum):
@@ -60,6 +60,8 @@ class Semantics(NamedTuple):
     meets: Meets = Meets.NONE
     runs_in: frozenset[Place] = ANYWHERE
     least_inputs: int = 0
+    route: Route | None = None
+    broadcasts: bool = False  # Where the name alone says so.
     builds_hash_table: bool = False
     repeats_inner: bool = False
     cross_product: bool = False
@@ -92,7 +94,7 @@ class Dialect(NamedTuple):
     drops_sorts_of_one_row: bool
     rows_per_partition: bool
     unordered_columns: frozenset[str]  # Key columns that say nothing about order.
-    statistics_floor: float  # The total cost from which missing statistics are worth a note.
+    floors_missing_statistics: bool  # Whether costs still tell a small plan when statistics are missing.
     # For redaction: fields that never hold data, and fields whose data stands in SQL literals.
     plain_fields: frozenset[str]
     sql_fields: frozenset[str]

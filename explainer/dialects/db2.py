@@ -22,7 +22,7 @@ OPERATORS = {
     "RIDSCN": Semantics(Kind.OTHER, "row id scan"),
     "IXAND": Semantics(Kind.OTHER, "index intersection"),
     "XANDOR": Semantics(Kind.OTHER, "XML index combination"),
-    "SHIP": Semantics(Kind.SHIP, "remote statement"),
+    "SHIP": Semantics(Kind.SHIP, "remote access"),
     "RPD": Semantics(Kind.SHIP, "remote request"),
     "GENROW": Semantics(Kind.VALUES, "row generator"),
     "TBFUNC": Semantics(Kind.VALUES, "table function"),
@@ -110,7 +110,9 @@ class Name(NamedTuple):
     @property
     def join_type(self) -> JoinType:
         return next(
-            type for type, (left, right) in JOIN_SYMBOLS.items() if left in self.before and right in self.after
+            type
+            for type, (left, right) in JOIN_SYMBOLS.items()
+            if left in self.before and right in self.after
         )
 
 
@@ -122,16 +124,20 @@ def split_name(printed: str) -> Name:
     return Name(*match.groups()) if match else Name("", printed, "")
 
 
+@lru_cache(maxsize=1024)
 def lookup(printed: str) -> Semantics:
-    return OPERATORS.get(split_name(printed).base, UNKNOWN_OPERATOR)
+    name = split_name(printed)
+    semantics = OPERATORS.get(name.base, UNKNOWN_OPERATOR)
+    if semantics.kind is Kind.EXCHANGE:
+        route, dealt, gives = name.queue
+        return semantics._replace(gives=gives, route=route, broadcasts=dealt.scheme is Scheme.BROADCAST)
+    return semantics
 
 
 def _refine(operator: Operator, semantics: Semantics) -> Semantics:
     name = split_name(operator.name)
     if operator.merges:
         return semantics._replace(needs=Needs.KEYS, gives=Gives.OWN_KEYS)
-    if operator.exchange:
-        return semantics._replace(gives=name.queue.gives)
     if name.base == "TBSCAN" and operator.inputs:
         source = operator.inputs[0].source
         if isinstance(source, int):
@@ -207,7 +213,7 @@ DB2 = Dialect(
     drops_sorts_of_one_row=True,
     rows_per_partition=True,
     unordered_columns=frozenset(),
-    statistics_floor=1000,
+    floors_missing_statistics=True,
     plain_fields=frozenset(_PLAIN_FIELDS.split())
     | {"JN INPUT", "MAX CARD", "MAX RIDS", "Estimated Bufferpool Buffers"}
     | {f"Cumulative {cost} Cost" for cost in _COSTS},

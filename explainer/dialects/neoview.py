@@ -24,7 +24,9 @@ _EXCHANGE = Semantics(Kind.EXCHANGE, "exchange", gives=Gives.INTERLEAVED, runs_i
 _SCAN = Semantics(Kind.SCAN, "table scan", gives=Gives.KEYS_AT_BEST)
 _INDEX_SCAN = _SCAN._replace(what="index scan")
 _WRITE = Semantics(Kind.WRITE, "write")
-_HASH_JOIN = Semantics(Kind.JOIN, "hash join", gives=Gives.NO_ORDER, meets=Meets.MATCHES, builds_hash_table=True)
+_HASH_JOIN = Semantics(
+    Kind.JOIN, "hash join", gives=Gives.NO_ORDER, meets=Meets.MATCHES, builds_hash_table=True
+)
 _ORDERED_HASH_JOIN = _HASH_JOIN._replace(what="ordered hash join", gives=Gives.OUTER)
 _MERGE_JOIN = Semantics(Kind.JOIN, "merge join", Needs.JOIN_GROUPS, Gives.OUTER, Meets.MATCHES)
 _NESTED_JOIN = Semantics(Kind.JOIN, "nested join", gives=Gives.OUTER, repeats_inner=True)
@@ -46,9 +48,11 @@ _STAGES = ("root", "non_leaf", "leaf")
 
 OPERATORS = {
     "root": Semantics(Kind.ROOT, "result", Needs.KEYS, Gives.INPUT),
-    "esp_exchange": _EXCHANGE,
-    "split_top": _EXCHANGE._replace(what="read of several partitions"),
-    "partition_access": Semantics(Kind.STORAGE_ACCESS, "DAM request", gives=Gives.INPUT, runs_in=OUTSIDE_STORAGE),
+    "esp_exchange": _EXCHANGE._replace(route=Route.PROCESSES),
+    "split_top": _EXCHANGE._replace(what="read of several partitions", route=Route.FAN_IN),
+    "partition_access": Semantics(
+        Kind.STORAGE_ACCESS, "DAM request", gives=Gives.INPUT, runs_in=OUTSIDE_STORAGE
+    ),
     "file_scan": _SCAN._replace(runs_in=IN_STORAGE),
     "index_scan": _INDEX_SCAN._replace(runs_in=IN_STORAGE),
     "file_scan_unique": _SCAN._replace(what="one-row lookup", gives=Gives.ONE_ROW, runs_in=IN_STORAGE),
@@ -85,8 +89,6 @@ OPERATORS = {
 
 # Scans and writes that need no DAM come in too many variants to list.
 _FAMILIES = ((r"_scan$", _SCAN), (r"insert|upser|updat|delet|load|_merge$", _WRITE))
-
-ROUTES = {"esp_exchange": Route.PROCESSES, "split_top": Route.FAN_IN}
 
 # By the tag that a summary table prints.
 SCHEMES = {
@@ -197,7 +199,7 @@ NEOVIEW = Dialect(
     drops_sorts_of_one_row=False,
     rows_per_partition=False,
     unordered_columns=frozenset({"_SALT_"}),
-    statistics_floor=0,  # A table shows no cost, and without statistics its row counts are defaults.
+    floors_missing_statistics=False,
     plain_fields=frozenset(_PLAIN_FIELDS.split()),
     sql_fields=frozenset(_SQL_FIELDS.split()),
 )

@@ -8,7 +8,9 @@ from explainer.plan import Keys
 from explainer.read.expressions import column_key
 
 _QUERY_WORDS = frozenset({"SELECT", "SEL", "WITH", "VALUES", "TABLE"})
-_AFTER_ORDER_BY = frozenset({"FETCH", "FOR", "LIMIT", "OFFSET", "OPTIMIZE", "WITH", "SKIP", "READ", "IN", ";"})
+_AFTER_ORDER_BY = frozenset(
+    {"FETCH", "FOR", "LIMIT", "OFFSET", "OPTIMIZE", "WITH", "SKIP", "READ", "IN", ";"}
+)
 _NAME = r'(?:"[^"]*"|[^\W\d][\w$#@]*|\$[\w$]+)'
 _COLUMN = re.compile(rf"{_NAME}(?: \. {_NAME})*")
 
@@ -76,7 +78,13 @@ def _constant_columns(tokens: list[re.Match[str]]) -> set[str]:
     """The names that stand on one side of an = with a constant on the other."""
 
     def is_constant(token: re.Match[str]) -> bool:
-        return token.lastgroup in ("string", "number") or _folded(token) in ("?", ":", "-", "DATE", "TIMESTAMP")
+        return token.lastgroup in ("string", "number") or _folded(token) in (
+            "?",
+            ":",
+            "-",
+            "DATE",
+            "TIMESTAMP",
+        )
 
     names = set()
     for index, token in enumerate(tokens[1:-1], 1):

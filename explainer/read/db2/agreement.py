@@ -23,7 +23,9 @@ def reconcile(
     for id, detail in described.items():
         cell = drawn.get(id)
         if cell is None:
-            raise ReadError(f"graph and details disagree: {detail.name} {id} is not in the graph", detail.line)
+            raise ReadError(
+                f"graph and details disagree: {detail.name} {id} is not in the graph", detail.line
+            )
         for what, in_graph, in_details in _conflicts(cell, detail, blocks[id]):
             raise ReadError(_disagreement(what, cell, in_graph, detail, in_details), detail.line)
         differences.extend(
@@ -34,7 +36,9 @@ def reconcile(
     if not differences:
         return cells, []
     others = f", and in {len(differences) - 1} more places" if differences[1:] else ""
-    return cells, [Caveat(f"{differences[0].message}{others}; the graph's version is used", differences[0].line)]
+    return cells, [
+        Caveat(f"{differences[0].message}{others}; the graph's version is used", differences[0].line)
+    ]
 
 
 def _disagreement(what: str, cell: Cell, in_graph: object, detail: Cell, in_details: object) -> str:

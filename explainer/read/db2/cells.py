@@ -55,7 +55,10 @@ _LOCATIONS = {"MULT": Location.MANY, "COOR": Location.COORDINATOR}
 def cells_of(blocks: Mapping[int, Block], objects: list[Labelled]) -> dict[int, Cell]:
     types = {f"{item['Schema']}.{item.get('Name')}": item.get("Type", "").lower() for item in objects}
     outputs = {
-        stream.other_end: stream.values for block in blocks.values() for stream in block.streams if stream.is_input
+        stream.other_end: stream.values
+        for block in blocks.values()
+        for stream in block.streams
+        if stream.is_input
     }
     has_actuals = any("Actual number of rows" in values for values in outputs.values())
     cells = {}

@@ -1,18 +1,19 @@
-"""Parse the sections that follow the graph: diagnostics, Plan Details and objects."""
+"""Parse Plan Details."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from lark import Token, UnexpectedInput
 
-from explainer.dialects.db2 import MISSING_STATISTICS
-from explainer.plan import Diagnostic, Key, Keys
+from explainer.plan import Key, Keys
 from explainer.read.expressions import column_key
 from explainer.read.limits import require_operator_count
 from explainer.read.page import Page
 from explainer.read.parsers import Builder, Parser
 
 Labelled = dict[str, str]
+_EXPRESSION = re.compile(r"['()]| [-+*/|]+ |^\d")
 
 
 class StreamText(NamedTuple):
@@ -62,7 +63,7 @@ def labelled(lines: Iterable[str]) -> Labelled:
     return values
 
 
-class _Sections(Builder):
+class _Details(Builder):
     def text(self, lines: list[Token]) -> list[str]:
         return [line[:-1] for line in lines]
 
@@ -76,7 +77,9 @@ class _Sections(Builder):
         return _Argument(" ".join(items[0].partition(":")[0].split()), items[1])
 
     def predicate(self, items: list[Any]) -> PredicateText:
-        return PredicateText(items[0].partition(")")[2].strip(" ,\n"), " ".join(items[2]) if items[2:] else "")
+        return PredicateText(
+            items[0].partition(")")[2].strip(" ,\n"), " ".join(items[2]) if items[2:] else ""
+        )
 
     def columns(self, items: list[Any]) -> tuple[str, str]:
         return "columns", "".join(items[0])
@@ -102,52 +105,27 @@ class _Sections(Builder):
                 block.streams.append(part)
         return block
 
-    def object(self, items: list[Any]) -> Labelled:
-        return {**items[1], **labelled(items[:1])}
-
-    def diagnostic(self, items: list[Any]) -> Diagnostic:
-        more = [line for line in items[1] if not line.startswith("Diagnostic Identifier")]
-        code, *words = " ".join([items[0].partition(":")[2], *more]).split()
-        return Diagnostic(code, " ".join(words), items[0].line, code in MISSING_STATISTICS)
-
-    def _after_heading(self, items: list[Any]) -> list[Any]:
-        return items[1:]
-
-    details = objects = diagnostics = _after_heading
+    def details(self, items: list[Any]) -> list[Block]:
+        return [item for item in items if isinstance(item, Block)]
 
     def column(self, items: list[Token]) -> tuple[Key, bool]:
-        return column_key(items[0].value, items[-1] == "(D)"), len(items) > 1
+        text, descending = items[0].value, items[-1] == "(D)"
+        key = Key(text, descending=descending) if _EXPRESSION.search(text) else column_key(text, descending)
+        return key, len(items) > 1
 
     def column_list(self, columns: list[tuple[Key, bool]]) -> list[tuple[Key, bool]]:
         return [column for column in columns if column[0].text != "NONE"]
 
 
-_PARSER = Parser("db2_report", _Sections(), "details", "objects", "diagnostics", "column_list")
-
-
-def _parse(page: Page, span: range, start: str) -> Any:
-    try:
-        return _PARSER.parse(page.stripped(span.start, span.stop), start)
-    except UnexpectedInput as error:
-        raise page.error(span.start + max(error.line, 1) - 1, f"this line is out of place in the {start}") from None
+_PARSER = Parser("db2_details", _Details(), "details", "column_list")
 
 
 def read_blocks(page: Page, span: range) -> list[Block]:
-    require_operator_count(
-        sum("Cumulative Total Cost" in line for line in page.lines[span.start : span.stop]), page.number(span.start)
-    )
-    return [block._replace(line=page.number(span.start + block.line - 1)) for block in _parse(page, span, "details")]
-
-
-def read_objects(page: Page, span: range) -> list[Labelled]:
-    return list(_parse(page, span, "objects"))
-
-
-def read_diagnostics(page: Page, span: range) -> tuple[Diagnostic, ...]:
-    diagnostics = []
-    for diagnostic in _parse(page, span, "diagnostics"):
-        diagnostics.append(diagnostic._replace(line=page.number(span.start + diagnostic.line - 1)))
-    return tuple(diagnostics)
+    """The grammar takes any lines, so this cannot fail but for size."""
+    text = page.stripped(span.start, span.stop)
+    require_operator_count(text.count("Cumulative Total Cost"), page.number(span.start))
+    blocks: list[Block] = _PARSER.parse(text, "details")
+    return [block._replace(line=page.number(span.start + block.line - 1)) for block in blocks]
 
 
 def column_list(text: str) -> list[tuple[Key, bool]]:

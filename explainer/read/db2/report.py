@@ -8,8 +8,9 @@ from explainer.dialects.db2 import DB2, lookup
 from explainer.errors import ReadError
 from explainer.plan import Caveat, Form, Key, Keys, Kind, Operator, Plan, Stream
 from explainer.read.db2.agreement import reconcile
+from explainer.read.db2.appendix import read_diagnostics, read_objects
 from explainer.read.db2.cells import cells_of
-from explainer.read.db2.details import Block, Labelled, labelled, read_blocks, read_diagnostics, read_objects
+from explainer.read.db2.details import Block, Labelled, labelled, read_blocks
 from explainer.read.db2.graph import Cell, Graph, name_lines, read_graph
 from explainer.read.db2.operators import PAGE_BYTES, build_operator
 from explainer.read.db2.sections import Report, Section
@@ -36,9 +37,11 @@ _HEADER_LINES = 60
 def read_report(page: Page, report: Report) -> Plan:
     if Section.GRAPH not in report and Section.DETAILS not in report:
         last = report[max(section for section in report if section < Section.GRAPH)]
-        raise page.error(last.start, "incomplete plan: the report has neither a graph nor Plan Details after this")
+        raise page.error(
+            last.start, "incomplete plan: the report has neither a graph nor Plan Details after this"
+        )
     header = _header(page, report)
-    objects = read_objects(page, report[Section.OBJECTS]) if Section.OBJECTS in report else []
+    objects = read_objects(page, report.get(Section.OBJECTS))
     blocks = _whole_blocks(page, report)
     cells, form, caveats = _cells(page, report, blocks, objects)
     if missing := [cell for cell in cells.values() if cell.id not in blocks and Section.DETAILS in report]:
@@ -48,14 +51,15 @@ def read_report(page: Page, report: Report) -> Plan:
         )
         caveats.append(Caveat(message, page.number(report[Section.DETAILS].stop - 1)))
 
-    original, optimized = (_statement(page, report.get(part)) for part in (Section.ORIGINAL, Section.OPTIMIZED))
+    original, optimized = (
+        _statement(page, report.get(part)) for part in (Section.ORIGINAL, Section.OPTIMIZED)
+    )
     order = statement_order(optimized or original)
     operators = _operators(cells, blocks, order.is_query)
     root = operators[1]
     cost = root.cost if root.cost.text else local_figure(header.get("Total Cost") or _cost_of(blocks.get(1)))
     operators[1] = replace(root, cost=cost, keys=_qualified(order.keys, root.inputs))
     sort_heap = count(header.get("Sort Heap size"))
-    diagnostics = report.get(Section.DIAGNOSTICS)
     plan = Plan(
         DB2.name,
         form,
@@ -68,7 +72,7 @@ def read_report(page: Page, report: Report) -> Plan:
         degree=count(header.get("Query Degree")),
         sort_heap_bytes=sort_heap * PAGE_BYTES if sort_heap else None,
         context=tuple(_context(header, blocks.get(1), objects)),
-        diagnostics=read_diagnostics(page, diagnostics) if diagnostics else (),
+        diagnostics=read_diagnostics(page, report.get(Section.DIAGNOSTICS)),
         caveats=tuple(caveats),
         partial=bool(missing),
     )
@@ -99,7 +103,9 @@ def _statement(page: Page, span: range | None) -> str | None:
 def _whole_blocks(page: Page, report: Report) -> dict[int, Block]:
     """A block ends with its output streams, so a last one without any is cut and proves nothing."""
     blocks = read_blocks(page, report[Section.DETAILS]) if Section.DETAILS in report else []
-    if blocks and not any(isinstance(stream.other_end, int) and not stream.is_input for stream in blocks[-1].streams):
+    if blocks and not any(
+        isinstance(stream.other_end, int) and not stream.is_input for stream in blocks[-1].streams
+    ):
         blocks.pop()
     by_id: dict[int, Block] = {}
     for block in blocks:
@@ -148,10 +154,14 @@ def _require_leaves(graph: Graph, described: Mapping[int, Cell]) -> None:
             raise ReadError(f"incomplete plan: the graph is cut off under {cell.name} {cell.id}", cell.line)
 
 
-def _operators(cells: Mapping[int, Cell], blocks: Mapping[int, Block], is_query: bool | None) -> dict[int, Operator]:
+def _operators(
+    cells: Mapping[int, Cell], blocks: Mapping[int, Block], is_query: bool | None
+) -> dict[int, Operator]:
     outputs = {stream.source: stream for cell in cells.values() for stream in cell.inputs}
     # A change that no local operator makes is made by the remote statement.
-    remote_change = is_query is False and not any(lookup(cell.name).kind is Kind.WRITE for cell in cells.values())
+    remote_change = is_query is False and not any(
+        lookup(cell.name).kind is Kind.WRITE for cell in cells.values()
+    )
     top = {stream.source for stream in cells[1].inputs}
     return {
         id: build_operator(cells[id], blocks.get(id), outputs.get(id), remote_change and id in top)

@@ -29,7 +29,7 @@ class Section(IntEnum):
 
 Report = dict[Section, range]
 
-_RULE = r"(?=\n *--)"
+_RULE = r"(?=\n\ *--)"
 _LANDMARK = re.compile(
     rf"""\n\ *+(?:
         (?P<INSTANCE>\*+\ +EXPLAIN\ INSTANCE\ )
@@ -57,7 +57,7 @@ _DB2EXPLN = (
 
 class _Mark(NamedTuple):
     section: Section
-    index: int
+    at: int  # The index of its line.
     offset: int
 
 
@@ -67,27 +67,29 @@ def find_reports(page: Page) -> Iterator[Report | ReadError]:
     report: Report = {}
     instance: Report = {}
     previous = None
-    for mark, end in zip(marks, [*(mark.index for mark in marks[1:]), len(page.lines)], strict=False):
+    for mark, end in zip(marks, [*(mark.at for mark in marks[1:]), len(page.lines)], strict=False):
         section = mark.section
         if section is Section.DB2EXPLN:
             if previous is not section:
-                yield page.error(mark.index, _DB2EXPLN)
+                yield page.error(mark.at, _DB2EXPLN)
         elif section <= Section.DETAILS:
             if any(section <= earlier <= Section.DETAILS for earlier in report):
                 yield report
                 report = dict(instance) if section is Section.STATEMENT else {}
-            report[section] = range(mark.index, end)
+            report[section] = range(mark.at, end)
             if section is Section.INSTANCE:
                 instance = dict(report)
         elif report and section is not Section.SKIPPED:
-            report.setdefault(section, range(mark.index, end))
+            report.setdefault(section, range(mark.at, end))
         previous = section
     if report:
         yield report
 
 
 def _marks(page: Page) -> list[_Mark]:
-    found = [_Mark(Section[str(match.lastgroup)], index, match.start()) for index, match in page.find(_LANDMARK)]
+    found = [
+        _Mark(Section[str(match.lastgroup)], index, match.start()) for index, match in page.find(_LANDMARK)
+    ]
     marks: list[_Mark] = []
     position = 0
     while position < len(found):
@@ -95,13 +97,13 @@ def _marks(page: Page) -> list[_Mark]:
         position += 1
         last = marks[-1] if marks else None
         if mark.section is Section.BLOCK:
-            restarts = last and mark.index > last.index + 2 and _FIRST_BLOCK.match(page.lines[mark.index])
+            restarts = last and mark.at > last.at + 2 and _FIRST_BLOCK.match(page.lines[mark.at])
             if last and last.section is Section.DETAILS and not restarts:
                 continue
             mark = mark._replace(section=Section.DETAILS)
         elif mark.section is Section.GRAPH and last and last.section is Section.DB2EXPLN:
             # db2expln's own graph has a figure above RETURN, where db2exfmt's has a label.
-            if page.lines[mark.index - 1].lstrip()[0].isdigit() or mark.index == last.index + 1:
+            if page.lines[mark.at - 1].lstrip()[0].isdigit() or mark.at == last.at + 1:
                 continue
         elif mark.section in (Section.ORIGINAL, Section.OPTIMIZED):
             position = _after_statement(page, found, position)

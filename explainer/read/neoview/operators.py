@@ -50,14 +50,16 @@ def build_operator(record: Record, form: Form, root: Values, marks_merges: bool)
     predicates = tuple(_predicates(record, values))
     exchange = None
     if kind is Kind.EXCHANGE:
-        sides = _table_sides(values, marks_merges) if form is Form.TABLE else _listed_sides(record, values, form)
+        sides = (
+            _table_sides(values, marks_merges) if form is Form.TABLE else _listed_sides(record, values, form)
+        )
         exchange = _exchange(record, values, root, *sides)
     return Operator(
         record.id,
         record.name,
         kind,
         record.line,
-        tuple(map(Stream, [*record.children, *_objects(record, kind, values, form)])),
+        (*map(Stream, record.children), *map(Stream, _objects(record, kind, values, form))),
         record.rows,
         cost=record.cost,
         own_cost=record.own_cost,
@@ -147,14 +149,16 @@ def _listed_sides(record: Record, values: Values, form: Form) -> tuple[Side, Sid
 def _exchange(
     record: Record, values: Values, root: Values, consumers: Side, producers: Side, merges: bool | None
 ) -> Exchange:
-    route = neoview.ROUTES[record.name.lower()]
+    route = neoview.lookup(record.name).route or Route.UNKNOWN
     one_each = (
         route is Route.FAN_IN
-        and producers.count is not None
-        and consumers.count == producers.count
+        and producers.processes is not None
+        and consumers.processes == producers.processes
         and consumers.partitioning.scheme is not Scheme.REPLICATED
     )
     cpus = values.get("bottom_node_map")
     if route is Route.PROCESSES:
         cpus = cpus or root.get(f"esp_{values.get('fragment_id')}_node_map")
-    return Exchange(route, producers, consumers, merges, False if one_each else producers.many, node_map=node_map(cpus))
+    return Exchange(
+        route, producers, consumers, merges, False if one_each else producers.many, node_map=node_map(cpus)
+    )

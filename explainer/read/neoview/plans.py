@@ -59,7 +59,10 @@ def _root(printout: Printout) -> Record:
         if record.id in seen:
             raise ReadError(f"incomplete plan: two operators have the number {record.id}", record.line)
         seen.add(record.id)
-        children.update(record.children)
+        for child in record.children:
+            if child in children:
+                raise ReadError(f"damaged plan: operator {child} is read twice", record.line)
+            children.add(child)
     tops = [record for record in printout.records if record.id not in children]
     if not tops:
         raise ReadError("incomplete plan: no root operator follows this heading", printout.line)
@@ -73,14 +76,17 @@ def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
     # Printers from the time of partition_access never mark a merge, unless the input shows that this one does.
     marks_merges = merge_seen or Kind.STORAGE_ACCESS not in kinds
     operators = {
-        record.id: build_operator(record, printout.form, root_fields, marks_merges) for record in printout.records
+        record.id: build_operator(record, printout.form, root_fields, marks_merges)
+        for record in printout.records
     }
     statement = (printout.statement or session.text or "").rstrip("; ") or None
     order = statement_order(statement)
     ordered = order.ordered
     if printout.form is not Form.TABLE and (root.whole or "order_by" in root_fields):
         ordered = "order_by" in root_fields
-    settings = {f"setting {key}": value for key, value in root.fields if key.isupper() and key != "REQUESTS_IN"}
+    settings = {
+        f"setting {key}": value for key, value in root.fields if key.isupper() and key != "REQUESTS_IN"
+    }
     context = dict(session.settings) if printout.form is Form.TABLE else settings
     if version := root_fields.get("plan_version"):
         context["plan version"] = version.replace(",", "")

@@ -85,7 +85,12 @@ class Transcript:
     def _compiled(self, text: str, start: int, end: int) -> Statement:
         found = ((index, _WARNING.match(self._page.lines[index])) for index in range(start, end))
         warnings = tuple(
-            Diagnostic(f"WARNING[{match[1]}]", sql.tidy(match[2]), self._page.number(index), match[1] in MISSING_STATISTICS)
+            Diagnostic(
+                f"WARNING[{match[1]}]",
+                sql.tidy(match[2]),
+                self._page.number(index),
+                match[1] in MISSING_STATISTICS,
+            )
             for index, match in found
             if match
         )

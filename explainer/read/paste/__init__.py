@@ -12,7 +12,8 @@ _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
 _ODD_BLANK = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
-_NOT_TEXT = "this is binary data, not text in UTF-8, UTF-16 or Windows-1252"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_NOT_TEXT = "this is binary data, not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark"
 
 
 def clean(source: str | bytes) -> Page:
@@ -29,7 +30,9 @@ def clean(source: str | bytes) -> Page:
 def _decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Rulers and graphs look like noise to its statistics, so it is given no sample: the first
+    # encoding that fits all the bytes wins.
+    best = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if best is None:
         raise ReadError(_NOT_TEXT, 1)
     return str(best)
@@ -37,11 +40,10 @@ def _decode(data: bytes) -> str:
 
 def _plain_characters(text: str) -> str:
     """No control character gets past this, so none can reach a terminal or a page."""
-    text = text.replace("\r", "" if "\n" in text else "\n")
-    text = _TERMINAL_CODE.sub("", text)
-    head = text[:4096]
+    head = _TERMINAL_CODE.sub("", text[:4096])
     if len(_CONTROL.findall(head)) > len(head) / 16 + 8:
         raise ReadError(_NOT_TEXT, 1)
+    text = _TERMINAL_CODE.sub("", text.replace("\r", "" if "\n" in text else "\n"))
     if not text.isascii():
         text = _ODD_BLANK.sub(" ", _INVISIBLE.sub("", text))
     return _CONTROL.sub(" ", text)

@@ -1,0 +1,78 @@
+"""Hold the order that each operator needs against the order that it is given."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from explainer.plan import Keys, Kind, Operator, Plan
+from explainer.properties.columns import Columns, Comparison, Match
+from explainer.properties.order import Order, State
+from explainer.semantics import Dialect, Needs, Semantics
+
+
+class UnmetNeed(NamedTuple):
+    """A need for order that the text does not show to be met."""
+
+    consumer: Operator
+    position: int  # Which of the consumer's inputs.
+    keys: Keys
+    order: Order
+    source: Operator
+    comparison: Comparison | None  # None unless both sides name their keys.
+    mixer: Operator | None  # The exchange that should have merged, if one is to blame.
+
+    @property
+    def is_refuted_by_keys(self) -> bool:
+        return self.comparison is not None and self.comparison.match in (Match.DIFFERS, Match.ENDS_EARLY)
+
+    @property
+    def involves_merge(self) -> bool:
+        return self.consumer.merges or self.source.merges
+
+
+def unmet_needs(
+    plan: Plan,
+    dialect: Dialect,
+    semantics: Mapping[int, Semantics],
+    orders: Mapping[int, Order],
+    columns: Columns,
+) -> Iterator[UnmetNeed]:
+    for consumer in plan.operators.values():
+        needs = semantics[consumer.id].needs
+        if needs is Needs.NOTHING or (
+            consumer.kind is Kind.ROOT and not (consumer.id == plan.root and plan.ordered)
+        ):
+            continue
+        for position, (keys, id) in enumerate(
+            zip(consumer.join.keys if consumer.join else [consumer.keys], consumer.input_ids, strict=False)
+        ):
+            order = orders[id]
+            if order.state is State.ONE_ROW or (keys and not columns.varying(keys)):
+                continue
+            comparison = _compare(needs, keys, order, columns, plan.partial) if keys and order.keys else None
+            if comparison and comparison.match is Match.HOLDS and not order.unproven:
+                continue
+            source = plan.operators[order.source]
+            mixes = order.state is State.UNORDERED and source.exchange is not None
+            blamed = mixes and (dialect.blames_any_mixing or _merge_would_help(consumer, source, orders))
+            yield UnmetNeed(consumer, position, keys, order, source, comparison, source if blamed else None)
+
+
+def _merge_would_help(consumer: Operator, exchange: Operator, orders: Mapping[int, Order]) -> bool:
+    return not consumer.merges and all(
+        orders[id].state is not State.UNORDERED for id in exchange.input_ids[:1]
+    )
+
+
+def _compare(needs: Needs, keys: Keys, order: Order, columns: Columns, partial: bool) -> Comparison:
+    compare = columns.compare_groups if needs in (Needs.GROUPS, Needs.JOIN_GROUPS) else columns.compare
+    comparison = compare(keys, order.keys)
+    # Marks lose the columns that are not passed on, and rename the rest.
+    if order.derived_keys and (derived := compare(keys, order.derived_keys)).match is Match.HOLDS:
+        return derived
+    # Where details are cut off, a lost predicate could explain any difference.
+    refutes = not (order.at_best or partial or (order.may_go_on and comparison.match is Match.ENDS_EARLY))
+    return (
+        comparison
+        if refutes or comparison.match is Match.HOLDS
+        else comparison._replace(match=Match.INCOMPARABLE)
+    )

@@ -1,0 +1,29 @@
+from collections.abc import Iterator
+
+from explainer.plan import Kind, Operator, Route
+from explainer.properties import Analysis
+from explainer.rules.advice.evidence import rows_of
+from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.words import named
+
+
+@rule("early-ctq", floor=1_000_000)
+def early_ctq(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """Many rows leave the column engine before they are joined, sorted or grouped.
+
+    Work above a CTQ is done row by row, which is much slower than the same work under it.
+
+    Example: samples/advice/early-ctq.exfmt
+    """
+    work_above: dict[int, Operator] = {}
+    for operator in reversed(analysis.bottom_up):
+        work = work_above.get(operator.id)
+        if operator.kind in (Kind.JOIN, Kind.SORT, Kind.GROUP):
+            work = operator
+        if work and operator.route is Route.FROM_COLUMNS and reaches(operator.rows.value, options.floor):
+            yield Claim(
+                operator,
+                f"{rows_of(analysis, operator)} leave the column engine at {named(operator)}, before {named(work)}",
+            )
+        if work and operator.route is not Route.TO_COLUMNS:
+            work_above.update(dict.fromkeys(operator.input_ids, work))

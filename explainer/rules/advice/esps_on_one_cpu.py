@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+
+from explainer.properties import Analysis
+from explainer.rules.rule import Claim, Options, rule
+from explainer.words import named
+
+
+@rule("esps-on-one-cpu", floor=4, unit="ESPs")
+def esps_on_one_cpu(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """A node map puts more than half of a fragment's ESPs on one CPU.
+
+    They take turns on it. A map that leaves any choice to run time (-1) is not judged.
+
+    Example: samples/advice/esps-on-one-cpu.explain
+    """
+    for operator, exchange in analysis.exchanges:
+        cpus = exchange.node_map
+        if (
+            cpus
+            and cpus.size
+            and cpus.size >= options.floor
+            and sum(count for _, count in cpus.pinned) == cpus.size
+        ):
+            cpu, count = max(cpus.pinned, key=lambda pair: pair[1])
+            if count * 2 > cpus.size:
+                yield Claim(
+                    operator, f"{count} of the {cpus.size} producers of {named(operator)} run on CPU {cpu}"
+                )

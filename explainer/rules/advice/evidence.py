@@ -1,0 +1,11 @@
+"""Figures and names that several pieces of advice quote."""
+
+from explainer.plan import Operator
+from explainer.properties import Analysis
+from explainer.words import listed, long_number, object_names
+
+
+def rows_of(analysis: Analysis, operator: Operator) -> str:
+    """`2,000,000 rows of APP.ORDERS`."""
+    objects = listed(object_names([analysis.leaves[operator.id]]))
+    return f"{long_number(operator.rows.value or 0)} rows{f' of {objects}' if objects else ''}"

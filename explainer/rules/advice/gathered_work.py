@@ -1,0 +1,61 @@
+"""Heavy work that one process does on gathered rows. The two databases have their own names for it."""
+
+from collections.abc import Callable, Iterator
+
+from explainer.plan import Kind, Operator
+from explainer.properties import Analysis
+from explainer.rules.advice.evidence import rows_of
+from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.semantics import Place
+from explainer.words import named, place_name
+
+
+def _gathers(
+    analysis: Analysis, floor: float, is_heavy: Callable[[Operator], bool]
+) -> Iterator[tuple[Operator, Operator, str]]:
+    for gather in analysis.crossings:
+        worker = analysis.parents[gather.id]
+        from_many = gather.exchange and gather.exchange.producers.many
+        in_master = analysis.placements[gather.id].place is Place.MASTER
+        if (
+            from_many
+            and in_master
+            and is_heavy(worker)
+            and not worker.protection
+            and reaches(gather.rows.value, floor)
+        ):
+            where = place_name(analysis, gather.id)
+            yield (
+                gather,
+                worker,
+                f"{named(worker)} works alone in the {where} on {rows_of(analysis, gather)} that {named(gather)} gathers",
+            )
+
+
+@rule("coordinator-bottleneck", floor=1_000_000)
+def coordinator_bottleneck(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """The coordinator joins, sorts or groups many gathered rows.
+
+    One partition does this work while the others wait.
+
+    Example: samples/advice/coordinator-bottleneck.exfmt
+    """
+    kinds = (Kind.JOIN, Kind.SORT, Kind.GROUP)
+    for _, worker, message in _gathers(analysis, options.floor, lambda operator: operator.kind in kinds):
+        yield Claim(worker, message)
+
+
+@rule("work-in-master", floor=1_000_000)
+def work_in_master(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """The master sorts or hashes many gathered rows.
+
+    One process does this work, in its own memory, while the ESPs wait.
+
+    Example: samples/advice/work-in-master.explain
+    """
+
+    def is_heavy(operator: Operator) -> bool:
+        return operator.kind is Kind.SORT or analysis.semantics[operator.id].builds_hash_table
+
+    for gather, _, message in _gathers(analysis, options.floor, is_heavy):
+        yield Claim(gather, message)

@@ -1,0 +1,23 @@
+from collections.abc import Iterator
+
+from explainer.properties import Analysis
+from explainer.rules.advice.evidence import rows_of
+from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.words import named
+
+
+@rule("large-serial-fetch", floor=1_000_000)
+def large_serial_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """One partition fetches many rows of a nickname and then spreads them.
+
+    The plan is parallel above the fetch, but every row passes through one connection.
+
+    Example: samples/advice/large-serial-fetch.exfmt
+    """
+    for fetch in analysis.fetches:
+        # Under --expect parallel, ship-without-tq reports it.
+        serial = fetch.covered and fetch.is_parallel is False and not options.expect_parallel
+        if serial and reaches(fetch.ship.rows.value, options.floor):
+            yield Claim(
+                fetch.ship, f"{named(fetch.ship)} fetches {rows_of(analysis, fetch.ship)} on one partition"
+            )

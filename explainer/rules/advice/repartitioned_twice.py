@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+
+from explainer.plan import Route
+from explainer.properties import Analysis
+from explainer.rules.advice.evidence import rows_of
+from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.words import named, place_name
+
+
+@rule("repartitioned-twice", floor=100_000)
+def repartitioned_twice(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """Rows are dealt to a group of ESPs that only passes them on.
+
+    They cross the network twice, and the ESPs between the two exchanges do no work.
+
+    Example: samples/advice/repartitioned-twice.explain
+    """
+    for operator in analysis.crossings:
+        for below in analysis.inputs(operator):
+            spreads = below.exchange and below.route is Route.PROCESSES and below.exchange.consumers.many
+            if (
+                spreads
+                and not (operator.protection or below.protection)
+                and reaches(operator.rows.value, options.floor)
+            ):
+                message = (
+                    f"{named(below)} deals {rows_of(analysis, operator)} to {place_name(analysis, below.id)} "
+                    f"that only pass them on through {named(operator)}"
+                )
+                yield Claim(operator, message)

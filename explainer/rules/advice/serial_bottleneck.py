@@ -1,0 +1,27 @@
+from collections.abc import Iterator
+
+from explainer.properties import Analysis
+from explainer.rules.advice.evidence import rows_of
+from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.words import named, place_name
+
+
+@rule("serial-bottleneck", floor=100_000)
+def serial_bottleneck(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """Rows are gathered into one ESP and then spread again.
+
+    The whole plan runs at the speed of that one process.
+
+    Example: samples/advice/serial-bottleneck.explain
+    """
+    for gather in analysis.crossings:
+        placement = analysis.placements[gather.id]
+        spreader = analysis.plan.operators[placement.fragment]
+        from_many = gather.exchange and gather.exchange.producers.many
+        to_many = spreader.exchange and spreader.exchange.consumers.many
+        if placement.processes == 1 and from_many and to_many and reaches(gather.rows.value, options.floor):
+            message = (
+                f"{named(gather)} gathers {rows_of(analysis, gather)} into {place_name(analysis, gather.id)}, "
+                f"which feeds {place_name(analysis, spreader.id)} again through {named(spreader)}"
+            )
+            yield Claim(gather, message)

@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from explainer.plan import Route
+from explainer.properties import Analysis
+from explainer.rules.advice.evidence import rows_of
+from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.words import named, place_name
+
+
+@rule("serial-source", floor=1_000_000)
+def serial_source(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """One ESP produces many rows for several consumers.
+
+    The consumers can go no faster than that one producer reads.
+
+    Example: samples/advice/serial-source.explain
+    """
+    for operator, exchange in analysis.exchanges:
+        consumers = exchange.consumers
+        spreads = (
+            exchange.producers.processes == 1 and consumers.many and not consumers.partitioning.scheme.copies
+        )
+        if (
+            exchange.route is not Route.PROCESSES
+            or not spreads
+            or not reaches(operator.rows.value, options.floor)
+        ):
+            continue
+        # Where the one ESP reads a gather, serial-bottleneck names the cause.
+        if not any(member.route is Route.PROCESSES for member in analysis.fragments.get(operator.id, ())):
+            message = f"one process produces {rows_of(analysis, operator)} for the {place_name(analysis, operator.id)} above {named(operator)}"
+            yield Claim(operator, message)

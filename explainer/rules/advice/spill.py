@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+
+from explainer.properties import Analysis
+from explainer.rules.advice.evidence import rows_of
+from explainer.rules.rule import Claim, Options, rule
+from explainer.words import long_number, named
+
+_MEGABYTE = 2**20
+_GUESSED_ROW_BYTES = 32
+
+
+@rule("spill", floor=4_096_000, unit="bytes over")
+def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """A sort or a hash table does not fit the sort heap.
+
+    What does not fit is written to disk and read again. A sort's size is the plan's own; a hash
+    table's is a guess of 32 bytes for each inner row.
+
+    Example: samples/advice/spill.exfmt
+    """
+    heap = analysis.plan.sort_heap_bytes
+    for operator in analysis.operators:
+        sort = operator.sort
+        if sort and sort.spilled_bytes and sort.spilled_bytes >= options.floor:
+            yield Claim(
+                operator, f"{named(operator)} is expected to spill {_size(sort.spilled_bytes)} to disk"
+            )
+        elif heap and sort and sort.bytes and sort.bytes - heap >= options.floor:
+            yield Claim(
+                operator, f"{named(operator)} sorts {_size(sort.bytes)} in a sort heap of {_size(heap)}"
+            )
+        elif heap and analysis.semantics[operator.id].builds_hash_table:
+            for inner in analysis.inputs(operator)[1:2]:
+                size = (inner.rows.value or 0) * _GUESSED_ROW_BYTES
+                if size - heap >= options.floor:
+                    message = (
+                        f"{named(operator)} may spill: its hash table of {rows_of(analysis, inner)} takes "
+                        f"roughly {_size(size)}, and the sort heap is {_size(heap)}"
+                    )
+                    yield Claim(
+                        operator, message, help="raise the sort heap, or filter the inner side further"
+                    )
+
+
+def _size(size: float) -> str:
+    return f"{long_number(size / _MEGABYTE)} MB"

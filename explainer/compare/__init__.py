@@ -1,0 +1,1 @@
+"""Shapes of plans, and the difference between two."""

@@ -1,0 +1,120 @@
+"""The Python API."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from explainer import views
+from explainer.errors import ReadError, require_known
+from explainer.findings import Finding, Level
+from explainer.plan import Operator, Plan
+from explainer.properties import Analysis
+from explainer.read import read
+from explainer.redact import redact as redacted
+from explainer.reports.text import finding_lines
+from explainer.rules import RULES, known_rules, run_rules
+from explainer.rules.rule import EXPECTATIONS
+from explainer.views.subject import Style, Subject
+
+if TYPE_CHECKING:
+    from explainer.compare.changes import Diff
+
+__all__ = [
+    "Finding",
+    "Level",
+    "Operator",
+    "Plan",
+    "ReadError",
+    "assert_plan_ok",
+    "check",
+    "diff",
+    "parse",
+    "render",
+]
+
+Plans = str | bytes | Plan | Sequence[Plan]
+
+
+def parse(text: str | bytes) -> list[Plan]:
+    """Every plan in the text. Raises ReadError if there is none, or if any is incomplete."""
+    plans, errors = read(text)
+    if errors:
+        raise errors[0]
+    return plans
+
+
+def as_plans(source: Plans) -> list[Plan]:
+    if isinstance(source, str | bytes):
+        return parse(source)
+    plans = [source] if isinstance(source, Plan) else list(source)
+    if not plans:
+        raise ReadError("no plan found: the list is empty")
+    return plans
+
+
+def _findings(
+    analysis: Analysis, expect: str | None, select: Iterable[str] | None = None, ignore: Iterable[str] = ()
+) -> list[Finding]:
+    names = known_rules(RULES if select is None else select) - known_rules(ignore)
+    return run_rules(
+        analysis, names, require_known("expectation", expect or "any", EXPECTATIONS) == "parallel"
+    )
+
+
+def check(
+    plan: Plan,
+    expect: str | None = None,
+    *,
+    select: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    unverified: bool = False,
+) -> list[Finding]:
+    """The plan's findings, the gravest first. `unverified` adds every check that could not be made."""
+    findings = _findings(Analysis(plan), expect, select, ignore)
+    return [finding for finding in findings if unverified or not finding.routine]
+
+
+def render(
+    plan: Plan | Sequence[Plan],
+    format: str = "tree",
+    *,
+    expect: str | None = None,
+    details: bool = False,
+    redact: bool = False,
+) -> str:
+    """What `explainer show --format FORMAT` prints."""
+    analyses = [Analysis(redacted(one) if redact else one) for one in as_plans(plan)]
+    subjects = [
+        Subject(analysis, _findings(analysis, expect), None, number)
+        for number, analysis in enumerate(analyses, 1)
+    ]
+    return views.draw(subjects, require_known("format", format, views.FORMATS), Style(details=details))
+
+
+def diff(old: Plans, new: Plans) -> "Diff":
+    """The changes between two plans, lists of plans or explain texts. False when the shapes are the same."""
+    from explainer.compare.changes import diff_plans
+
+    return diff_plans(as_plans(old), as_plans(new))
+
+
+def assert_plan_ok(
+    text: Plans, expect: str | None = None, *, ignore: Iterable[str] = (), fail_on: str = "warning"
+) -> None:
+    """Raise AssertionError unless the text holds whole plans that pass `check`."""
+    __tracebackhide__ = True
+    threshold = Level(require_known("level", fail_on, list(Level)))
+    ignored = list(ignore)
+    try:
+        plans = as_plans(text)
+    except ReadError as error:
+        raise AssertionError(str(error)) from None
+    findings = [
+        finding
+        for plan in plans
+        for finding in check(plan, expect, ignore=ignored)
+        if finding.level.reaches(threshold)
+    ]
+    if findings:
+        raise AssertionError(
+            "\n\n".join("\n".join(finding_lines(None, finding, False)) for finding in findings)
+        )

@@ -1,0 +1,132 @@
+"""The commands and their options."""
+
+import sys
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+
+from explainer import __version__, reports, views
+from explainer.findings import Level
+from explainer.rules.rule import EXPECTATIONS
+
+_OVERVIEW = """\
+Verify, explain and draw query plans of IBM Db2 (db2exfmt), HP Neoview and Trafodion (EXPLAIN).
+
+commands:
+  show   draw each plan and explain it in plain words (the default)
+  check  verify each plan, and exit 1 on findings
+  diff   say how the plans of two files differ in shape
+  rules  list the rules, or print one rule's page
+
+explainer COMMAND --help lists a command's options."""
+
+_EXAMPLES = {
+    "show": [
+        "db2exfmt -d MYDB -1 -t | explainer",
+        "explainer show --list session.log",
+        "explainer show --plan 3 --format html --redact session.log > plan.html",
+    ],
+    "check": [
+        "explainer check --expect parallel plans/",
+        "explainer check --against origin/main --format github plans/",
+    ],
+    "diff": ["explainer diff before.exfmt after.exfmt"],
+    "rules": ["explainer rules missing-merge"],
+}
+_EXIT = {
+    "show": "exit status: 0 all read, 2 an input is missing, holds no plan or an incomplete one",
+    "check": "exit status: 0 passed, 1 findings at or above --fail-on, 2 an input could not be read",
+    "diff": "exit status: 0 same shape, 1 shapes differ, 2 an input could not be read",
+}
+
+
+def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
+    if argv[:1] in (["-h"], ["--help"]) or (not argv and sys.stdin.isatty()):
+        examples = [example for some in _EXAMPLES.values() for example in some]
+        overview = _parser("explainer", _OVERVIEW, examples)
+        overview.usage = "explainer [show|check|diff|rules] [OPTION...] [FILE...]"
+        overview.parse_args(["--help"])
+    command, rest = (argv[0], argv[1:]) if argv and argv[0] in _OPTIONS else ("show", argv)
+    add_options = _OPTIONS[command]
+    parser = _parser(f"explainer {command}", add_options.__doc__, _EXAMPLES[command], _EXIT.get(command, ""))
+    add_options(parser)
+    return command, parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+
+
+def _parser(name: str, description: str | None, examples: list[str], more: str = "") -> ArgumentParser:
+    epilog = "\n  ".join(["examples:", *examples]) + f"\n\n{more}"
+    parser = ArgumentParser(
+        name, description=description, epilog=epilog, formatter_class=RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--version", action="version", version=f"explainer {__version__}")
+    return parser
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _shared(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="files or folders; none, or -, is standard input")
+    add("--expect", choices=EXPECTATIONS, help="with parallel, a serial plan or nickname fetch is an error")
+    add(
+        "--select",
+        type=_names,
+        action="extend",
+        metavar="RULES",
+        help="run only these rules, separated by commas",
+    )
+    add("--ignore", type=_names, action="extend", metavar="RULES", help="do not run these rules")
+    add(
+        "--config",
+        metavar="FILE",
+        help="settings file (default: the nearest explainer.toml or pyproject.toml)",
+    )
+    _redact(parser)
+
+
+def _redact(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--redact", action="store_true", help="mask the literals of statements and predicates"
+    )
+
+
+def _show(parser: ArgumentParser) -> None:
+    """Draw each plan and explain it in plain words."""
+    add = parser.add_argument
+    add("--format", choices=views.FORMATS, default="tree", help="default: tree")
+    add("--details", action="store_true", help="add predicates, arguments and streams to the tree")
+    add("--list", action="store_true", help="print one line for each plan")
+    add("--plan", type=int, metavar="N", help="only the plan with this number in --list")
+    add("--match", metavar="TEXT", help="only plans with this text in their statement, objects or operators")
+    _shared(parser)
+
+
+def _check(parser: ArgumentParser) -> None:
+    """Verify each plan."""
+    add = parser.add_argument
+    add("--format", choices=reports.FORMATS, default="text", help="default: text")
+    add("--against", metavar="REV", help="also hold each file against its version at this git revision")
+    add(
+        "--fail-on",
+        choices=[str(level) for level in Level],
+        help="the lightest level that fails (default: warning)",
+    )
+    add("--unverified", action="store_true", help="list every check that could not be made")
+    _shared(parser)
+
+
+def _diff(parser: ArgumentParser) -> None:
+    """Say how the plans of two files differ in shape."""
+    parser.add_argument("old", metavar="OLD")
+    parser.add_argument("new", metavar="NEW")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+    _redact(parser)
+
+
+def _rules(parser: ArgumentParser) -> None:
+    """List the rules, or print one rule's page."""
+    parser.add_argument("rule", nargs="?", metavar="RULE")
+    parser.add_argument("--all", action="store_true", help="print every page, as Markdown")
+
+
+_OPTIONS = {"show": _show, "check": _check, "diff": _diff, "rules": _rules}

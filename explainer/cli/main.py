@@ -1,0 +1,35 @@
+"""The entry point."""
+
+import gc
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from explainer.errors import UsageError
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Plans are many small objects without cycles, which the collector would only walk again and again.
+    gc.set_threshold(200_000)
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _run(argv: list[str]) -> int:
+    from explainer.cli import console
+    from explainer.cli.arguments import parse_arguments
+
+    console.set_up()
+    command, arguments = parse_arguments(argv)
+    try:
+        return int(import_module(f"explainer.cli.{command}").run(arguments))
+    except (UsageError, OSError) as error:
+        console.say(f"explainer: {error}")
+    except Exception as error:
+        # Python's own exit status would be 1, which here means "findings".
+        console.say(f"explainer: internal error, nothing was verified; please report it: {error!r}")
+    return 2

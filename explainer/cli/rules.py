@@ -1,0 +1,16 @@
+"""explainer rules."""
+
+from argparse import Namespace
+
+from explainer.cli import console
+from explainer.errors import require_known
+from explainer.rules import RULES
+from explainer.views import manual
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.rule:
+        console.write(manual.page(RULES[require_known("rule", arguments.rule, RULES)]))
+    else:
+        console.write(manual.all_pages() if arguments.all else manual.overview())
+    return 0

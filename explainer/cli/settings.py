@@ -1,0 +1,138 @@
+"""Settings from explainer.toml or pyproject.toml, under the options of the command line."""
+
+import os
+from argparse import Namespace
+from collections.abc import Mapping
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from explainer import sql
+from explainer.errors import UsageError, require_known
+from explainer.findings import Finding, Level
+from explainer.plan import Plan
+from explainer.properties import Analysis
+from explainer.rules import RULES, known_rules, run_rules
+from explainer.rules.rule import EXPECTATIONS
+
+Table = Mapping[str, Any]
+
+_POLICY_KEYS = ("select", "ignore", "fail-on", "expect", "floors")
+_TOP_KEYS = (*_POLICY_KEYS, "include", "accept", "overrides")
+_OVERRIDE_KEYS = (*_POLICY_KEYS, "path", "statement")
+
+
+class Policy(NamedTuple):
+    """How one plan is checked."""
+
+    select: frozenset[str] = frozenset(RULES)
+    ignore: frozenset[str] = frozenset()
+    fail_on: Level = Level.WARNING
+    expect: str = "any"
+    floors: Mapping[str, float] = {}
+
+    def under(self, table: Table) -> "Policy":
+        """`ignore` and `floors` add to what is there; the other keys replace it."""
+        if table.get("select") == []:
+            raise UsageError("'select' selects no rule, so nothing would be checked")
+        return Policy(
+            known_rules(_strings(table, "select")) if "select" in table else self.select,
+            self.ignore | known_rules(_strings(table, "ignore")),
+            Level(require_known("level", str(table.get("fail-on", self.fail_on)), list(Level))),
+            require_known("expectation", str(table.get("expect", self.expect)), EXPECTATIONS),
+            {**self.floors, **_floors(table.get("floors", {}))},
+        )
+
+    def findings(self, analysis: Analysis) -> list[Finding]:
+        return run_rules(analysis, self.select - self.ignore, self.expect == "parallel", self.floors)
+
+
+class Settings:
+    def __init__(self, table: Table, folder: Path, options: Table) -> None:
+        for key in table:
+            require_known("setting", key, _TOP_KEYS)
+        self.include = _strings(table, "include") or ["*.exfmt", "*.explain"]
+        self.accept = frozenset(_strings(table, "accept"))
+        self._folder = folder
+        self._options = options
+        self._policy = Policy().under(table)
+        self._overrides = table.get("overrides", [])
+        if not isinstance(self._overrides, list) or not all(
+            isinstance(item, dict) for item in self._overrides
+        ):
+            raise UsageError("'overrides' must be an array of tables: write [[overrides]]")
+        for override in self._overrides:
+            for key in override:
+                require_known("key in an override", key, _OVERRIDE_KEYS)
+            if not [*_strings(override, "path"), *_strings(override, "statement")]:
+                raise UsageError("an override needs a 'path' or a 'statement'")
+            self._policy.under(override)
+
+    def policy(self, file: str, plan: Plan) -> Policy:
+        policy = self._policy
+        for override in self._overrides:
+            paths, statements = _strings(override, "path"), _strings(override, "statement")
+            if paths and not self.matches(file, paths):
+                continue
+            if not statements or any(sql.contains(plan.statement or "", text) for text in statements):
+                policy = policy.under(override)
+        return policy.under(self._options)
+
+    def matches(self, file: str, patterns: list[str]) -> bool:
+        """Patterns go from the settings file's folder. One without a slash fits a file's name anywhere."""
+        path = Path(os.path.relpath(os.path.realpath(file), self._folder))
+        return any(
+            fnmatch(path.as_posix(), pattern) or path.is_relative_to(pattern) or fnmatch(path.name, pattern)
+            for pattern in (pattern.removeprefix("./").replace("**/", "*") for pattern in patterns)
+        )
+
+
+def _strings(table: Table, key: str) -> list[str]:
+    value = table.get(key, [])
+    values = [value] if isinstance(value, str) else value
+    if not isinstance(values, list) or not all(isinstance(item, str) and item.strip() for item in values):
+        raise UsageError(f"{key!r} must be a list of names or texts")
+    return values
+
+
+def _floors(table: object) -> dict[str, float]:
+    if not isinstance(table, dict) or not all(
+        type(value) in (int, float) and value >= 0 for value in table.values()
+    ):
+        raise UsageError("'floors' must be a table of rule names and numbers")
+    for name in table:
+        require_known(
+            "rule with a floor", name, [rule.name for rule in RULES.values() if rule.floor is not None]
+        )
+    return table
+
+
+def load_settings(arguments: Namespace) -> Settings:
+    given = {key: getattr(arguments, key.replace("-", "_"), None) for key in _POLICY_KEYS}
+    options = {key: value for key, value in given.items() if value is not None}
+    Policy().under(options)
+    here = Path.cwd()
+    nearby = (
+        folder / name for folder in (here, *here.parents) for name in ("explainer.toml", "pyproject.toml")
+    )
+    for path in [Path(arguments.config)] if arguments.config else filter(Path.is_file, nearby):
+        try:
+            if (table := _table_in(path)) is not None:
+                return Settings(table, path.resolve().parent, options)
+        except ValueError as error:
+            raise UsageError(f"{path}: {error}") from None
+    return Settings({}, here, options)
+
+
+def _table_in(path: Path) -> Table | None:
+    data = path.read_bytes()
+    is_shared = path.name == "pyproject.toml"
+    if is_shared and b"explainer" not in data:
+        return None
+    import tomllib
+
+    document = tomllib.loads(data.decode("utf-8-sig"))
+    table = document.get("tool", {}).get("explainer") if is_shared else document
+    if not isinstance(table, dict | None):
+        raise UsageError("'tool.explainer' must be a table")
+    return table

@@ -1,0 +1,197 @@
+"""A plan in plain words, for a reader who does not know the operators."""
+
+from collections.abc import Iterator
+
+from explainer import sql
+from explainer.plan import Kind, Location, Operator, Route, Scheme
+from explainer.properties import Analysis
+from explainer.properties.fetches import Fetch
+from explainer.semantics import Meets, Place
+from explainer.words import counted, key_names, listed, named, object_names, percent, the_place
+
+_MOST_OF_A_KIND = 3
+
+
+def narrate(analysis: Analysis) -> list[str]:
+    topics = (_processes, _storage, _column_engine, _fetches, _joins, _groups, _protection, _costs)
+    return [sentence for topic in topics for sentence in topic(analysis)]
+
+
+def remote_statements(analysis: Analysis) -> Iterator[tuple[str, str]]:
+    """Each remote statement, with a sentence that says what it is."""
+    parallel = {fetch.ship.id: fetch.is_parallel for fetch in analysis.fetches}
+    for operator in analysis.operators:
+        if operator.ship and operator.ship.statement:
+            server = operator.ship.server or "the source"
+            has_gaps = any(token[0] in "?:" for token in sql.tokens(operator.ship.statement))
+            nature = {
+                True: f" is a template that each partition fills in, so it cannot be run on {server} as it stands",
+                False: f" can be run on {server} {'once its values are filled in' if has_gaps else 'as it stands'}",
+                None: "",
+            }[parallel.get(operator.id)]
+            yield f"The remote statement of {named(operator)}{nature}:", operator.ship.statement
+
+
+def costliest(analysis: Analysis) -> list[Operator]:
+    """The few operators that carry most of the cost, or none where it is spread evenly."""
+    chosen: list[int] = []
+    total = 0.0
+    least = max(0.1, min(0.3, 1.5 / len(analysis.operators)))
+    for id in sorted(analysis.shares, key=lambda id: -analysis.shares[id])[:_MOST_OF_A_KIND]:
+        if total < 0.75 and analysis.shares[id] >= least:
+            chosen.append(id)
+            total += analysis.shares[id]
+    return [analysis.plan.operators[id] for id in chosen] if total > 0.5 else []
+
+
+def _sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _processes(analysis: Analysis) -> Iterator[str]:
+    nouns = analysis.dialect.places
+    master, workers = nouns[Place.MASTER], f"{nouns[Place.WORKERS]}s"
+    if analysis.is_parallel is False and not analysis.crossings and not analysis.fetches:
+        yield f"The plan is serial: the {master} runs it alone."
+    gathers = [(op, exchange) for op, exchange in analysis.exchanges if op.id in analysis.uncovered]
+    sentences = []
+    for gather, exchange in gathers:
+        if exchange.route not in (Route.PROCESSES, Route.AGENTS):
+            continue
+        producers = exchange.producers
+        noun = workers if exchange.route is Route.PROCESSES else f"{nouns[Place.AGENTS]}s"
+        if producers.many is False:
+            sentences.append(f"One {noun[:-1]} passes its rows to the {master}.")
+            continue
+        if exchange.merges:
+            how = f"merges their sorted streams{f' on {key_names(gather.keys)}' if gather.keys else ''}"
+        else:
+            how = "collects their rows" + (" as they arrive" if exchange.merges is False else "")
+        sentences.append(
+            f"{producers.processes or 'Several'} {noun} work in parallel, and the {master} {how}."
+        )
+    yield from list(dict.fromkeys(sentences))[:_MOST_OF_A_KIND]
+
+
+def _storage(analysis: Analysis) -> Iterator[str]:
+    fans = [
+        (op, exchange.producers.processes)
+        for op, exchange in analysis.exchanges
+        if exchange.route is Route.FAN_IN
+    ]
+    widest = max(fans, key=lambda fan: fan[1] or 0, default=None)
+    if widest and widest[1]:
+        table = listed(object_names([analysis.leaves[widest[0].id]])) or "a table"
+        others = f", as do {counted(len(fans) - 1, 'other read')} of partitioned tables" if fans[2:] else ""
+        yield (
+            f"The read of {table} fans out from {the_place(analysis, widest[0].id)} to the disk processes "
+            f"({analysis.dialect.places[Place.STORAGE]}s) of {counted(widest[1], 'partition')}{others}."
+        )
+
+
+def _column_engine(analysis: Analysis) -> Iterator[str]:
+    queues = [(op, exchange) for op, exchange in analysis.exchanges if exchange.route is Route.FROM_COLUMNS]
+    if queues:
+        agents = max(exchange.producers.processes or 1 for _, exchange in queues)
+        names = listed([named(operator) for operator, _ in queues])
+        yield f"Everything under {names} runs in the column engine{f', on {agents} agents' if agents > 1 else ''}."
+
+
+def _fetches(analysis: Analysis) -> Iterator[str]:
+    by_manner: dict[str, list[Operator]] = {}
+    for fetch in analysis.fetches:
+        by_manner.setdefault(_manner(fetch), []).append(fetch.ship)
+    for manner, ships in by_manner.items():
+        names = object_names(ships)
+        subject = f"The nickname{'s' * (len(names) > 1)} {listed(names)}" if names else "The remote result"
+        yield f"{subject} {'are' if len(names) > 1 else 'is'} {manner}."
+    if senders := [named(op) for op in analysis.operators if op.ship and op.ship.sends]:
+        yield f"Rows or changes go out to a remote server through {listed(senders)}."
+
+
+def _manner(fetch: Fetch) -> str:
+    if fetch.is_parallel is None:
+        return "fetched in parallel, to judge by the table queue above the SHIP: each partition gets a share of the rows"
+    if fetch.is_parallel:
+        return "fetched in parallel: each partition gets a share of the rows"
+    where = "on one partition alone" if fetch.location is Location.ONE else "on the coordinator alone"
+    return f"fetched serially, {where}" + (", and only then spread" if fetch.covered else "")
+
+
+def _side_name(analysis: Analysis, operator: Operator, fallback: str) -> str:
+    return listed(object_names([analysis.leaves[operator.id]])) or fallback
+
+
+def _joins(analysis: Analysis) -> Iterator[str]:
+    joins = [
+        join
+        for join in analysis.operators
+        if len(join.input_ids) >= 2
+        and analysis.semantics[join.id].meets is Meets.MATCHES
+        and analysis.placements[join.id].place is Place.WORKERS
+        and analysis.placements[join.id].many is not False
+    ]
+    joins.sort(key=lambda join: -max(below.rows.value or 0 for below in analysis.inputs(join)))
+    for join in joins[:_MOST_OF_A_KIND]:
+        yield _sentence(f"the {analysis.semantics[join.id].what} ({named(join)}) {_strategy(analysis, join)}")
+    if smaller := joins[_MOST_OF_A_KIND:]:
+        yield f"The plan has {counted(len(smaller), 'smaller parallel join')} besides."
+
+
+def _strategy(analysis: Analysis, join: Operator) -> str:
+    worker = analysis.dialect.places[Place.WORKERS]
+    sides = analysis.inputs(join)[:2]
+    names = [
+        _side_name(analysis, side, f"its {word} input")
+        for side, word in zip(sides, ("left", "right"), strict=True)
+    ]
+    copied, moved = [], []
+    for name, side in zip(names, sides, strict=True):
+        distribution = analysis.distributions[side.id]
+        # Rows that were moved for a join further down lie where they are for this one.
+        arrives = analysis.plan.operators[distribution.source]
+        if distribution.scheme.copies:
+            copied.append((name, distribution.scheme))
+        elif arrives.route is Route.PROCESSES and analysis.leaves[arrives.id] is analysis.leaves[side.id]:
+            moved.append(name)
+    if copied:
+        name, scheme = copied[0]
+        if scheme is Scheme.BROADCAST:
+            return f"broadcasts {name}, so that each {worker} joins its part with a full copy"
+        return f"has each {worker} read all of {name} itself"
+    if moved:
+        return f"first repartitions {listed(moved)}, so that matching rows meet in one {worker}"
+    return f"pairs matching partitions: each {worker} joins its own part of {listed(names)}, and no rows move"
+
+
+def _groups(analysis: Analysis) -> Iterator[str]:
+    parallel = {fetch.ship.id for fetch in analysis.fetches if fetch.is_parallel is not False}
+    for group in analysis.operators:
+        if group.group and group.group.final is not False and analysis.leaves[group.id].id in parallel:
+            yield (
+                f"{named(group)} finishes the groups that arrive from the partitions; it does not mean that the "
+                "GROUP BY failed to be pushed down."
+            )
+            return
+    steps = [group for group in analysis.operators if group.group and group.group.final is False]
+    if steps and analysis.is_parallel:
+        yield f"Rows are aggregated in steps: {named(steps[0])} makes partial results, which are combined above it."
+
+
+def _protection(analysis: Analysis) -> Iterator[str]:
+    if marked := [named(operator) for operator in analysis.operators if operator.protection]:
+        yield f"The statement is kept from meeting its own changes by {listed(marked)}."
+
+
+def _costs(analysis: Analysis) -> Iterator[str]:
+    operators = costliest(analysis)
+    if not operators or len(analysis.operators) <= 2:
+        return
+    parts = []
+    for operator in operators:
+        semantics = analysis.semantics[operator.id]
+        what = f"the {semantics.what}" if operator.kind is not Kind.OTHER else "the operator"
+        objects = f" of {listed(object_names([operator]))}" if operator.objects else ""
+        repeats = " with the repeats of its inner side" if semantics.repeats_inner else ""
+        parts.append(f"{what}{objects}{repeats} ({named(operator)}, {percent(analysis.shares[operator.id])})")
+    yield f"Most of the cost lies in {listed(parts)}."

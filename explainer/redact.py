@@ -1,0 +1,81 @@
+"""Mask the data in a plan, for plans that leave the team."""
+
+import re
+from dataclasses import replace
+
+from explainer.dialects import DIALECTS
+from explainer.plan import Keys, Operator, Partitioning, Plan, Side, Stream
+from explainer.semantics import Dialect
+from explainer.sql import mask_literals
+
+_MASK = "?"
+_FLAG = re.compile(r"TRUE|FALSE|ON|OFF|SYSTEM|NONE|yes|no|used|enabled|- \(NULL\)\.|")
+
+
+def redact(plan: Plan) -> Plan:
+    """Literals become ?. So does the whole value of any field that is not known to be harmless."""
+    dialect = DIALECTS[plan.dialect]
+    return replace(
+        plan,
+        operators={id: _operator(operator, dialect) for id, operator in plan.operators.items()},
+        statement=plan.statement and mask_literals(plan.statement),
+        rewritten_statement=plan.rewritten_statement and mask_literals(plan.rewritten_statement),
+        context=tuple(
+            (name, _flag(value) if name.startswith("setting ") else value) for name, value in plan.context
+        ),
+        # A warning about statistics names objects; any other can quote a value, even without quotes.
+        diagnostics=tuple(
+            item if item.missing_statistics else item._replace(text=_MASK) for item in plan.diagnostics
+        ),
+    )
+
+
+def _flag(value: str) -> str:
+    return value if _FLAG.fullmatch(value) else _MASK
+
+
+def _field(name: str, value: str, dialect: Dialect) -> str:
+    if name in dialect.plain_fields:
+        return value
+    return mask_literals(value) if name in dialect.sql_fields else _flag(value)
+
+
+def _keys(keys: Keys) -> Keys:
+    return tuple(key if key.column else key._replace(text=mask_literals(key.text)) for key in keys)
+
+
+def _partitioning(partitioning: Partitioning) -> Partitioning:
+    return partitioning._replace(keys=_keys(partitioning.keys))
+
+
+def _side(side: Side) -> Side:
+    return side._replace(partitioning=_partitioning(side.partitioning))
+
+
+def _stream(stream: Stream) -> Stream:
+    partitioning = stream.partitioning and _partitioning(stream.partitioning)
+    return replace(
+        stream, columns=_keys(stream.columns), order=_keys(stream.order), partitioning=partitioning
+    )
+
+
+def _operator(operator: Operator, dialect: Dialect) -> Operator:
+    exchange, join, ship = operator.exchange, operator.join, operator.ship
+    return replace(
+        operator,
+        inputs=tuple(map(_stream, operator.inputs)),
+        keys=_keys(operator.keys),
+        predicates=tuple(
+            item._replace(
+                text=mask_literals(item.text),
+                equal=tuple((_keys((left,))[0], _keys((right,))[0]) for left, right in item.equal),
+                fixed=_keys(item.fixed),
+            )
+            for item in operator.predicates
+        ),
+        exchange=exchange
+        and replace(exchange, producers=_side(exchange.producers), consumers=_side(exchange.consumers)),
+        join=join and join._replace(keys=(_keys(join.keys[0]), _keys(join.keys[1]))),
+        ship=ship and ship._replace(statement=ship.statement and mask_literals(ship.statement)),
+        fields=tuple((name, _field(name, value, dialect)) for name, value in operator.fields),
+    )

@@ -1,0 +1,47 @@
+"""What a check found, in the form that every report format takes."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from explainer.findings import Finding, Level
+from explainer.words import counted
+
+
+class Problem(NamedTuple):
+    """A file or a plan that could not be read."""
+
+    file: str
+    line: int | None
+    message: str
+
+
+@dataclass(slots=True)
+class Report:
+    findings: list[tuple[str, Finding]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    # plans, unverified, failing and, against a revision, compared, changed and new.
+    counts: Counter[str] = field(default_factory=Counter)
+    revision: str | None = None
+
+    def add(self, other: "Report") -> None:
+        self.findings += other.findings
+        self.problems += other.problems
+        self.counts.update(other.counts)
+
+    def summary(self) -> str:
+        parts = [tally([finding for _, finding in self.findings])]
+        if self.counts["unverified"]:
+            parts.append(f"{counted(self.counts['unverified'], 'check')} not made")
+        if self.problems:
+            parts.append(f"{counted(len(self.problems), 'input')} not read")
+        text = f"{counted(self.counts['plans'], 'plan')} checked: {'; '.join(parts)}."
+        if self.revision is None:
+            return text
+        new = f", {self.counts['new']} new" if self.counts["new"] else ""
+        return f"{text} {counted(self.counts['compared'], 'plan')} compared with {self.revision}: {self.counts['changed']} changed{new}."
+
+
+def tally(findings: list[Finding]) -> str:
+    levels = Counter(finding.level for finding in findings)
+    return ", ".join(counted(levels[level], level) for level in Level if levels[level]) or "no findings"

@@ -1,0 +1,37 @@
+"""Findings with their paths, for people."""
+
+from explainer.ascii import paint, printable, wrap
+from explainer.findings import Finding
+from explainer.reports.report import Report
+from explainer.words import shortened
+
+_LONGEST_LABEL = 50
+
+
+def write(report: Report, colour: bool) -> str:
+    blocks = ["\n".join(finding_lines(file, finding, colour)) for file, finding in report.findings]
+    return "\n\n".join([*blocks, report.summary()]) + "\n"
+
+
+def location(file: str | None, line: int | None) -> str:
+    if file is None:
+        return f"line {line}"
+    return f"{printable(file)}:{line}" if line else printable(file)
+
+
+def tag(finding: Finding) -> str:
+    return f"{finding.level}[{finding.rule}]"
+
+
+def finding_lines(file: str | None, finding: Finding, colour: bool) -> list[str]:
+    lines = wrap(finding.message, f"{tag(finding)}: ", "    ")
+    lines[0] = lines[0].replace(tag(finding), paint(tag(finding), finding.level, colour), 1)
+    lines.append(f"  --> {location(file, finding.line)}")
+    labels = [
+        f"{'   ' * (depth - 1)}{'`- ' * bool(depth)}{shortened(step.label, _LONGEST_LABEL)}"
+        for depth, step in enumerate(finding.path)
+    ]
+    for step, label in zip(finding.path, labels, strict=True):
+        id = "" if step.operator is None else step.operator
+        lines.append(f"  {id:>4}  {label:<{max(map(len, labels))}}   {step.remark}".rstrip())
+    return lines + (wrap(finding.help, "  help: ", "        ") if finding.help else [])

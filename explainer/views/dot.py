@@ -1,0 +1,45 @@
+"""A Graphviz drawing."""
+
+from collections.abc import Iterator, Sequence
+
+from explainer.views.diagram import FILLS, STROKES, box_lines, edges
+from explainer.views.subject import Style, Subject, joined
+from explainer.words import fragment_name
+
+# Graphviz reads backslash escapes and HTML entities even in a quoted string.
+_PLAIN = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+
+
+def draw(subjects: Sequence[Subject], style: Style) -> str:
+    lines = [
+        "digraph plans {",
+        '  graph [fontname="Helvetica", labeljust=l];',
+        '  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor=white];',
+        '  edge [fontname="Helvetica", fontsize=10, dir=back, arrowsize=0.5, color="#6b7686"];',
+        *(f"  {line}" for subject in subjects for line in _plan(subject)),
+        "}",
+    ]
+    return joined([lines])
+
+
+def _label(*lines: str) -> str:
+    return 'label="' + "\\n".join(line.translate(_PLAIN) for line in lines if line) + '"'
+
+
+def _plan(subject: Subject) -> Iterator[str]:
+    analysis, prefix = subject.analysis, f"p{subject.number}_"
+    marks = subject.findings_by_operator()
+    yield f"subgraph cluster_p{subject.number} {{"
+    yield f"  {_label(subject.title, subject.statement(80))}; peripheries=0;"
+    for boundary, members in analysis.fragments.items():
+        yield f"  subgraph cluster_{prefix}{boundary} {{"
+        yield f'    {_label(fragment_name(analysis, boundary))}; peripheries=1; style="rounded,filled"; color="#c5cedb"; fillcolor="#f1f4f9";'
+        for operator in members:
+            findings = marks.get(operator.id, [])
+            level = findings[0].level if findings else None
+            mark = f', color="{STROKES[level]}", fillcolor="{FILLS[level]}", penwidth=2' if level else ""
+            yield f"    {prefix}{operator.id} [{_label(*box_lines(analysis, operator, findings))}{mark}];"
+        yield "  }"
+    for edge in edges(analysis):
+        yield f"  {prefix}{edge.reader} -> {prefix}{edge.source} [{_label(f' {edge.rows}')}, penwidth={edge.width}];"
+    yield "}"

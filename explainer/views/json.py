@@ -1,0 +1,108 @@
+"""Plans with their properties, for programs."""
+
+from collections.abc import Sequence
+
+from explainer.narrate import narrate
+from explainer.plan import Exchange, Keys, Operator, Partitioning, Side, Stream
+from explainer.properties import Analysis
+from explainer.reports.json import Json, document, finding_json
+from explainer.views.subject import Style, Subject
+from explainer.words import place_name
+
+
+def draw(subjects: Sequence[Subject], style: Style) -> str:
+    return document({"plans": [_plan(subject) for subject in subjects]}, style.problems)
+
+
+def _plan(subject: Subject) -> Json:
+    analysis, plan = subject.analysis, subject.analysis.plan
+    return {
+        "file": subject.file,
+        "number": subject.number,
+        "line": plan.line,
+        "dialect": plan.dialect,
+        "form": plan.form,
+        "statement": plan.statement,
+        "optimized_statement": plan.rewritten_statement,
+        "parallel": analysis.is_parallel,
+        "root": plan.root,
+        "operators": [_operator(analysis, operator) for operator in plan.operators.values()],
+        "context": dict(plan.context),
+        "diagnostics": [
+            {"code": item.code, "text": item.text, "line": item.line} for item in plan.diagnostics
+        ],
+        "explanation": narrate(analysis),
+        "findings": [finding_json(subject.file, finding) for finding in subject.findings],
+    }
+
+
+def _keys(keys: Keys) -> list[Json]:
+    return [{"key": key.text, "descending": key.descending} for key in keys]
+
+
+def _partitioning(partitioning: Partitioning) -> Json:
+    return {
+        "scheme": partitioning.scheme,
+        "tag": partitioning.tag or None,
+        "keys": [k.text for k in partitioning.keys],
+    }
+
+
+def _side(side: Side) -> Json:
+    return {"count": side.processes, "many": side.many, "partitioning": _partitioning(side.partitioning)}
+
+
+def _exchange(operator: Operator, exchange: Exchange) -> Json:
+    return {
+        "route": exchange.route,
+        "producers": _side(exchange.producers),
+        "consumers": _side(exchange.consumers),
+        "merges": exchange.merges,
+        "merged_order": _keys(operator.keys),
+        "node_map": exchange.node_map and exchange.node_map.text,
+    }
+
+
+def _stream(stream: Stream) -> Json:
+    return {
+        "from": stream.source if isinstance(stream.source, int) else str(stream.source),
+        "rows": stream.rows.value,
+        "columns": [column.text for column in stream.columns],
+        "order": _keys(stream.order),
+        "location": stream.location,
+        "partitioning": stream.partitioning and _partitioning(stream.partitioning),
+    }
+
+
+def _operator(analysis: Analysis, operator: Operator) -> Json:
+    id = operator.id
+    placement, order = analysis.placements[id], analysis.orders[id]
+    return {
+        "id": id,
+        "name": operator.name,
+        "kind": operator.kind,
+        "line": operator.line,
+        "rows": operator.rows.value,
+        "actual_rows": operator.actual_rows.value,
+        "cost": operator.cost.value,
+        "own_cost": analysis.own_costs.get(id),
+        "cost_share": analysis.shares.get(id),
+        "inputs": operator.input_ids,
+        "objects": [str(item) for item in operator.objects],
+        "placement": {
+            "place": placement.place,
+            "label": place_name(analysis, id),
+            "processes": placement.processes,
+            "fragment": placement.fragment,
+        },
+        "distribution": _partitioning(analysis.distributions[id].partitioning),
+        "order": {"state": order.state, "keys": _keys(order.keys), "source": order.source},
+        "keys": _keys(operator.keys),
+        "exchange": operator.exchange and _exchange(operator, operator.exchange),
+        "join_type": operator.join and operator.join.type,
+        "remote": operator.ship and operator.ship._asdict(),
+        "self_reference_update_protection": operator.protection,
+        "predicates": [{"role": item.role, "text": item.text} for item in operator.predicates],
+        "streams": [_stream(stream) for stream in operator.inputs],
+        "fields": operator.fields,
+    }

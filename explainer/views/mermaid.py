@@ -1,0 +1,50 @@
+"""A Mermaid flowchart."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from explainer.findings import Level
+from explainer.views.diagram import FILLS, STROKES, box_lines, edges
+from explainer.views.subject import Style, Subject, joined
+from explainer.words import fragment_name
+
+# Labels can be read as HTML, Markdown, icons, formulas or Mermaid's own statements, so only letters,
+# digits and a little punctuation stay as they are. "direction TB" is a statement wherever it stands.
+_MARKUP = re.compile(r"[^\w .,()/-]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) ")
+# Formulas ($$) and icons (fa:fa-car) are found even when escaped, so an invisible joiner parts them.
+_DECODED_FIRST = re.compile(r"(?<=\$)(?=\$)|(?<=:)(?=fa-)")
+
+
+def draw(subjects: Sequence[Subject], style: Style) -> str:
+    lines = [line for subject in subjects for line in _boxes(subject)]
+    links = [(f"p{subject.number}_", edge) for subject in subjects for edge in edges(subject.analysis)]
+    for prefix, edge in links:
+        rows = f"|{_label(edge.rows)}|" if edge.rows else ""
+        lines.append(f"{prefix}{edge.source} -->{rows} {prefix}{edge.reader}")
+    lines += [f"linkStyle {number} stroke-width:{edge.width}px" for number, (_, edge) in enumerate(links)]
+    lines += [
+        f"classDef {level} fill:{FILLS[level]},stroke:{STROKES[level]},stroke-width:2px,color:#000"
+        for level in Level
+    ]
+    return joined([["flowchart BT", *(f"  {line}" for line in lines)]])
+
+
+def _label(*lines: str) -> str:
+    parted = (_DECODED_FIRST.sub("\u2060", line) for line in lines)
+    return '"' + "<br/>".join(_MARKUP.sub(lambda match: f"#{ord(match[0])};", line) for line in parted) + '"'
+
+
+def _boxes(subject: Subject) -> Iterator[str]:
+    analysis, prefix = subject.analysis, f"p{subject.number}_"
+    marks = subject.findings_by_operator()
+    yield f"subgraph p{subject.number} [{_label(subject.title)}]"
+    yield "  direction BT"
+    for boundary, members in analysis.fragments.items():
+        yield f"  subgraph {prefix}f{boundary} [{_label(fragment_name(analysis, boundary))}]"
+        yield "    direction BT"
+        for operator in members:
+            findings = marks.get(operator.id, [])
+            mark = f":::{findings[0].level}" if findings else ""
+            yield f"    {prefix}{operator.id}({_label(*box_lines(analysis, operator, findings))}){mark}"
+        yield "  end"
+    yield "end"

@@ -1,0 +1,20 @@
+"""The stable text of each plan's shape."""
+
+from collections.abc import Sequence
+
+from explainer import sql
+from explainer.compare.shape import shape_of
+from explainer.compare.shape_text import write_shape
+from explainer.views.subject import Style, Subject, joined
+from explainer.words import shortened
+
+
+def draw(subjects: Sequence[Subject], style: Style) -> str:
+    plans = [subject.analysis.plan for subject in subjects]
+    # The statement is no part of a shape, but among many plans a reader of a diff needs it.
+    return joined(
+        [f"# {shortened(sql.template(plan.statement), 200)}", write_shape(shape_of(plan))]
+        if plan.statement and plans[1:]
+        else [write_shape(shape_of(plan))]
+        for plan in plans
+    )

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs bench
+
+demo: .venv/has-package  ## Draw and check a sample plan.
+	@$(BIN)/explainer samples/neoview-join.table.explain
+
+test: .venv/has-test
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/has-package
+	$(BIN)/explainer rules --all > docs/rules.md
+
+bench: .venv/has-package
+	$(BIN)/python -m benchmarks.run $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-package: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@touch $@ .venv/has-package

@@ -1,0 +1,132 @@
+"""Ratios of CPU time and memory, each measured against its baseline in the same run: make bench."""
+
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from tabulate import tabulate
+
+from tests.support import large, neoview
+
+ROOT = Path(__file__).resolve().parents[1]
+EXPLAINER = str(Path(sys.executable).with_name("explainer"))
+SPLIT_LOOP = "import sys\nfor line in open(sys.argv[1], encoding='utf-8', errors='replace'): line.split()"
+# A child inherits its parent's peak memory, so each command is started by a small process of its own.
+METER = """import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss, os.waitstatus_to_exitcode(status))"""
+
+
+def measure(commands, rounds):
+    """The median CPU seconds and peak kilobytes of each command. They take turns, after one round to warm up."""
+    results = [[] for _ in commands]
+    for _ in range(rounds + 1):
+        for command, found in zip(commands, results, strict=True):
+            seconds, memory, status = subprocess.check_output(
+                [sys.executable, "-c", METER, *map(str, command)]
+            ).split()
+            if int(status) not in (0, 1):
+                sys.exit(f"{command} failed")
+            found.append((float(seconds), int(memory)))
+    return [tuple(median(column) for column in zip(*found[1:], strict=True)) for found in results]
+
+
+def varied(text, chance):
+    """Other digits in every decimal figure, the same wherever a figure is repeated."""
+    digits = str.maketrans("123456789", "".join(chance.sample("123456789", 9)))
+    return re.sub(r"(?<=\s)\d+\.\d+(?=\s|e[-+])", lambda figure: figure[0].translate(digits), text)
+
+
+def reports():
+    """Real reports where they are at hand, else the samples."""
+    shared = os.environ.get("EXPLAINER_SHARED")
+    paths = sorted(
+        Path(shared, "corpus/db2").glob("*.exfmt") if shared else ROOT.glob("samples/db2-*[hn].exfmt")
+    )
+    return [path.read_text("utf-8", "replace") for path in paths], "real" if shared else "made-up"
+
+
+def rows(folder):
+    def write(name, text):
+        (folder / name).write_text(text)
+        return folder / name
+
+    texts, origin = reports()
+    one = write("one.exfmt", min(texts, key=lambda text: abs(len(text) - 10_500)))
+    work, base = measure([[EXPLAINER, "check", one], [sys.executable, "-c", "import lark"]], 25)
+    yield (
+        f"check, one {origin} report of {one.stat().st_size // 1000} KB",
+        "import lark",
+        work[0],
+        base[0],
+        2.5,
+    )
+
+    chance, joined = random.Random(1), "\n".join(texts)
+    many = write(
+        "many.exfmt",
+        "\n".join(
+            varied(joined, chance) for _ in range(80 if origin == "real" else 14_000_000 // len(joined))
+        ),
+    )
+    work, base = measure([[EXPLAINER, "check", many], [sys.executable, "-c", SPLIT_LOOP, many]], 5)
+    yield (
+        f"check, {many.stat().st_size / 1e6:.0f} MB of {origin} reports",
+        "a loop that splits each line",
+        work[0],
+        base[0],
+        40,
+    )
+
+    for name, make in {
+        "Db2 details, join": lambda size: large.db2_join(size // 2),
+        "Db2 graph, chain": large.db2_chain,
+        "Neoview table, join": lambda size: large.neoview_join(size // 2),
+        "Neoview listing, join": lambda size: large.neoview_join(size // 2, neoview.listing),
+    }.items():
+        plans = [write(f"{size}.plan", make(size)) for size in (9000, 900)]
+        for command, copies in (("check", 1), ("show", 1), ("diff", 2)):
+            others = {
+                plan: write(
+                    f"{plan.name}.new",
+                    re.sub(r"(T7|ORDERS)\b", lambda name: name[0].lower(), plan.read_text()),
+                )
+                for plan in plans
+            }
+            work, base = measure([[EXPLAINER, command, *[plan, others[plan]][:copies]] for plan in plans], 3)
+            yield (
+                f"{command}, 9,000 operators: {name}",
+                "900 operators",
+                work[0],
+                base[0],
+                12,
+                work[1] / base[1],
+            )
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        table = [
+            [
+                work,
+                baseline,
+                f"{seconds:.3f}",
+                f"{base:.3f}",
+                f"{seconds / base:.1f}",
+                *([f"{ratio:.1f}" for ratio in memory] or [""]),
+                most,
+            ]
+            for work, baseline, seconds, base, most, *memory in rows(Path(folder))
+        ]
+    headings = ["Work", "Baseline", "CPU s", "Baseline s", "Time ratio", "Memory ratio", "At most"]
+    print(tabulate(table, headings, "github", disable_numparse=True))
+
+
+if __name__ == "__main__":
+    main()

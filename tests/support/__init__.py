@@ -1,0 +1,1 @@
+"""Writers of made-up explain text, and other helpers of the tests."""

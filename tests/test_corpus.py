@@ -1,0 +1,246 @@
+"""Real plans, read where they lie."""
+
+import json
+import re
+import textwrap
+from collections import Counter
+
+import pytest
+
+import explainer
+from explainer.plan import Form, Kind
+from explainer.read import read
+from tests.support.helpers import structure
+from tests.support.mangle import HARMLESS, MOVING, WITHOUT_COLUMNS
+
+
+@pytest.fixture(scope="module")
+def files(corpus):
+    """Each file's lines and reading, by its path in the corpus."""
+    paths = sorted([*corpus.glob("db2/*"), *corpus.glob("neoview/*")])
+    return {
+        path.relative_to(corpus).as_posix(): (
+            path.read_bytes().decode("utf-8", "replace").split("\n"),
+            read(path.read_bytes()),
+        )
+        for path in paths
+    }
+
+
+def plans_in(files, *forms):
+    return [
+        (lines, plan) for lines, reading in files.values() for plan in reading.plans if plan.form in forms
+    ]
+
+
+def test_every_plan_comes_out_as_listed(cli, corpus, files):
+    listed = [json.loads(line) for line in (corpus / "expected.jsonl").read_text().splitlines()]
+    assert len(listed) >= 647
+    for name in files:
+        shown = json.loads(cli("show", "--format", "json", corpus / name).out)
+        expected = [plan for plan in listed if plan["file"] == name]
+        assert len(shown["errors"]) == sum(not plan["complete"] for plan in expected), name
+        for plan, wanted in zip(shown["plans"], [plan for plan in expected if plan["complete"]], strict=True):
+            operators = {operator["id"]: operator for operator in plan["operators"]}
+            assert len(operators) == len(wanted["operators"])
+            for operator in wanted["operators"]:
+                # The list has no cost for RETURN, whose cost is the report's Total Cost.
+                keys = [key for key in operator if (key, operator["name"]) != ("cost", "RETURN")]
+                assert [operators[operator["id"]][key] for key in keys] == [operator[key] for key in keys], (
+                    name
+                )
+
+
+def test_no_real_plan_draws_an_error_a_warning_or_a_doubt(files):
+    found = Counter(
+        (str(f.level), f.rule) for _, plan in plans_in(files, *Form) for f in explainer.check(plan)
+    )
+    assert {level for level, _ in found} == {"note"}
+    assert ("note", "doubtful-text") not in found
+    assert [found["note", rule] for rule in ("large-broadcast", "serial-source", "repartitioned-twice")] == [
+        20,
+        7,
+        2,
+    ]
+
+
+def test_ibms_page_passes_unless_parallelism_is_expected(cli, corpus):
+    page = (corpus / "db2/ibm-nickname-fetching.txt").read_bytes()
+    assert cli(stdin=page).out.count("RETURN") == 2
+    assert cli("check", stdin=page).status == 0
+    result = cli("check", "--expect", "parallel", "--format", "concise", stdin=page)
+    assert result.status == 1
+    assert re.findall(r":(\d+): error\[(.*?)\]", result.out) == [("49", "ship-without-tq")]
+
+
+def test_the_two_costly_scans_are_named(cli, corpus):
+    out = " ".join(cli(corpus / "db2/qf-job-blu-smp-ctq-extstats.exfmt").out.split())
+    assert re.findall(r"\((\w+ \d+), \d+%\)", out) == ["TBSCAN 7", "TBSCAN 9"]
+
+
+def test_db2expln_is_named(cli, corpus):
+    for path in sorted((corpus / "db2expln").iterdir()):
+        result = cli(path)
+        assert (result.status, result.out, result.err.count("is db2expln output")) == (2, "", 1)
+
+
+def test_every_graph_is_redrawn_as_db2exfmt_drew_it_even_from_its_details(files):
+    drawn = plans_in(files, Form.GRAPH, Form.REPORT)
+    assert len(drawn) == 12
+    for lines, plan in drawn:
+        graph = explainer.render(plan, "graph")
+        start = plan.line - 1 - graph.partition("RETURN")[0].count("\n")
+        end = start + graph.count("\n")
+        assert textwrap.dedent("".join(f"{line.rstrip()}\n" for line in lines[start:end])) == textwrap.dedent(
+            graph
+        )
+        if plan.form is Form.REPORT:
+            assert explainer.render(explainer.parse("\n".join(lines[:start] + lines[end:])), "graph") == graph
+
+
+def test_every_summary_table_is_printed_again_row_for_row(files):
+    tables = plans_in(files, Form.TABLE)
+    assert len(tables) == 521
+    for lines, plan in tables:
+        rows = [lines[operator.line - 1].rstrip() for operator in plan.operators.values()]
+        assert explainer.render(plan, "summary").splitlines()[3:] == rows
+
+
+def test_a_listing_gives_the_table_that_the_engine_printed_for_it(files):
+    plans = files["neoview/seabase_EXPECTED016"][1].plans
+    tables = {plan.statement.replace(" ", ""): plan for plan in plans if plan.form is Form.TABLE}
+    listings = [plan for plan in plans if plan.form is Form.LISTING]
+    assert len(listings) == 7
+    for listing in listings:
+        table = tables["".join(listing.statement.split())]
+        assert explainer.render(listing, "summary") == explainer.render(table, "summary")
+
+
+def test_real_trees_fit_the_page(files):
+    widths = [
+        len(line)
+        for _, plan in plans_in(files, *Form)
+        for line in explainer.render(plan).splitlines()
+        if "  " in line
+    ]
+    assert sum(width > 100 for width in widths) == 0
+
+
+def essence(plan):
+    return structure(plan), [
+        (f.rule, f.level, f.operator) for f in explainer.check(plan) if f.rule != "doubtful-text"
+    ]
+
+
+PASTED = [
+    "db2/needle-recursive-subquery-graph.txt",
+    "db2/needle-shared-temps-dag-graph.txt",
+    "db2/qf-tpcds-actuals-dptable.exfmt",
+    "db2/ibm-nickname-fetching.txt",
+    "neoview/seabase_EXPECTED016.23e2f774",
+    "neoview/hive_EXPECTED015",
+    "neoview/newregr_exeperf_SORT_PLAN.EXP",
+]
+
+
+@pytest.mark.parametrize("how", [*HARMLESS, *MOVING, *WITHOUT_COLUMNS])
+def test_mangled_real_files_are_never_misread(files, how):
+    mangle = HARMLESS.get(how) or WITHOUT_COLUMNS.get(how) or MOVING[how][0]
+    for name in PASTED:
+        lines, clean = files[name]
+        plans, errors = read(mangle("\n".join(lines)))
+        if how in WITHOUT_COLUMNS and "needle" in name:
+            assert not plans
+            assert "lost its columns" in errors[0].message
+        else:
+            assert not errors, name
+            assert list(map(essence, plans)) == list(map(essence, clean.plans)), name
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "phrase"),
+    [
+        ("016", "23e2f774", "Removed: esp_exchange (repartition)."),
+        ("025", "f4b48658", "2 added, 3 gone"),
+        ("033", "daeb4ae8", "Added: sort."),
+    ],
+)
+def test_diff_over_the_engines_history(cli, corpus, name, old, phrase):
+    result = cli(
+        "diff", corpus / f"neoview/seabase_EXPECTED{name}.{old}", corpus / f"neoview/seabase_EXPECTED{name}"
+    )
+    assert result.status == 1
+    assert phrase in " ".join(result.out.split())
+
+
+# ---- One fault at a time, planted in every real summary table that can hold it.
+
+# An intact mark elsewhere in the input shows that the printer marks merges.
+MARKED = """
+>>explain options 'f' select * from t order by a;
+LC   RC   OP   OPERATOR              OPT       DESCRIPTION           CARD
+2    .    3    root                                                  1.00E+003
+1    .    2    esp_exchange                    1:8(hash2) (m)        1.00E+003
+.    .    1    trafodion_scan                  T                     1.00E+003
+"""
+
+
+def _rewrite(row, start, text):
+    return row[:start] + text.ljust(20) + row[start + 20 :]
+
+
+def _merging(plan):
+    return [op for op in plan.operators.values() if op.merges and op.exchange.many_senders]
+
+
+def _mark_taken_off(plan, rows):
+    for op in _merging(plan):
+        if op.exchange.consumers.processes == 1:
+            yield {**rows, op.id: rows[op.id].replace("(m)", "   ")}
+
+
+def _sort_made_a_hash_groupby(plan, rows):
+    for op in _merging(plan):
+        if plan.operators[op.input_ids[0]].kind is Kind.SORT:
+            yield {**rows, op.input_ids[0]: _rewrite(rows[op.input_ids[0]], 15, "hash_groupby")}
+
+
+def _consumer_count_changed(plan, rows):
+    for op in plan.operators.values():
+        if op.exchange and (count := op.exchange.consumers.processes):
+            description = rows[op.id][47:67].rstrip().replace(str(count), str(count + 1), 1)
+            yield {**rows, op.id: _rewrite(rows[op.id], 47, description)}
+
+
+def _partition_access_removed(plan, rows):
+    for reader in plan.operators.values():
+        for side, id in enumerate(reader.input_ids):
+            below = plan.operators[id].input_ids
+            if (
+                plan.operators[id].kind is Kind.STORAGE_ACCESS
+                and plan.operators[below[0]].name == "file_scan"
+            ):
+                row = rows[reader.id]
+                relinked = {**rows, reader.id: f"{row[: 5 * side]}{below[0]:<5}{row[5 * side + 5 :]}"}
+                yield {other: text for other, text in relinked.items() if other != id}
+
+
+@pytest.mark.parametrize(
+    ("plant", "rule", "planted"),
+    [
+        (_mark_taken_off, "missing-merge", 43),
+        (_sort_made_a_hash_groupby, "unordered-merge", 29),
+        (_consumer_count_changed, "process-count-mismatch", 649),
+        (_partition_access_removed, "misplaced-operator", 281),
+    ],
+)
+def test_planted_faults_are_caught_by_the_right_rule_alone(files, plant, rule, planted):
+    caught = Counter()
+    for lines, plan in plans_in(files, Form.TABLE):
+        command = f">>explain options 'f' {plan.statement}\n;".replace("\n", "\n+>") if plan.statement else ""
+        shows_merges = any(op.exchange and op.exchange.merges is not None for op in plan.operators.values())
+        for rows in plant(plan, {op.id: lines[op.line - 1] for op in plan.operators.values()}):
+            text = "\n".join([command, MARKED.splitlines()[2], *rows.values(), MARKED * shows_merges])
+            findings = explainer.check(explainer.parse(text)[0])
+            caught[tuple(finding.rule for finding in findings if finding.level != "note")] += 1
+    assert caught == {(rule,): planted}

@@ -1,0 +1,77 @@
+"""Size: what is large works, with output in proportion, and what is too large is refused."""
+
+import gzip
+
+import pytest
+
+from explainer.read import limits, read
+from tests.support import large, neoview
+from tests.support.helpers import FORMS, sample
+
+LARGE = {
+    "neoview chain": (lambda: large.neoview_chain(5000), 5000),
+    "db2 chain": (lambda: large.db2_chain(5000), 5000),
+    "neoview join": (lambda: large.neoview_join(4500), 9001),
+    "db2 join": (lambda: large.db2_join(4500), 9000),
+    "nested temps": (lambda: large.nested_temps(50), 202),
+}
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_large_plans_go_through_check_show_and_diff(cli, tmp_path, name):
+    make, operators = LARGE[name]
+    text = make()
+    (tmp_path / "old").write_text(text)
+    changed = (
+        text.replace("ORDERS", "ORDERX")
+        .replace("CUSTOMER", "CUSTOMEX")
+        .replace("T7 ", "X7 ")
+        .replace("T7\n", "X7\n")
+        .replace(" T ", " X ")
+    )
+    assert cli("check", stdin=text).status == 0
+    for arguments, status in [
+        (["show"], 0),
+        (["--format", "shape"], 0),
+        (["diff", tmp_path / "old", "-"], 1),
+    ]:
+        result = cli(*arguments, stdin=changed)
+        assert result.status == status
+        assert operators <= result.out.count("\n")
+        assert len(result.out) < 200 * operators
+
+
+def test_a_graph_too_large_to_draw_is_refused(cli):
+    result = cli("--format", "graph", stdin=large.neoview_join(4500))
+    assert (result.status, "too large to draw" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_too_many_operators(name, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_OPERATORS", 2)
+    plans, (error,) = read(sample(name))
+    assert (plans, "over the limit of 2" in error.message) == ([], True)
+
+
+@pytest.mark.parametrize(("limit", "message"), [("MAX_INPUT_BYTES", "MiB"), ("MAX_LINES", "lines")])
+def test_too_much_input(limit, message, monkeypatch):
+    monkeypatch.setattr(limits, limit, 10)
+    assert message in read(sample("db2-join.exfmt")).errors[0].message
+
+
+@pytest.mark.parametrize(
+    "data", [bytes(5000), bytes(range(256)) * 9, gzip.compress(sample("db2-join.exfmt").encode())]
+)
+def test_binary_input(cli, data):
+    result = cli("check", stdin=data)
+    assert (result.status, "binary data" in result.err) == (2, True)
+
+
+def test_deep_brackets_do_not_recurse(cli):
+    deep = "(" * 5000 + "A = 1" + ")" * 5000
+    text = neoview.rows(
+        neoview.root(neoview.scan(executor_predicates=deep), deep),
+        f"select {deep} order by {deep}",
+        {**neoview.WIDTHS, "DESCRIPTION": 40_000},
+    )
+    assert cli("--details", stdin=text).status == 0

@@ -1,0 +1,79 @@
+"""The rules' pages, and the commands in the docs."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+from explainer.rules import RULES
+from tests.support.helpers import ROOT
+
+PLAN_RULES = [rule for rule in RULES.values() if rule.check]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# A console block holds a command after each $, then its whole output, or its start and "...".
+SHOWN = [
+    (page.name, *example)
+    for page in PAGES
+    for block in re.findall(r"```console\n(.*?)```", page.read_text(), re.S)
+    for example in re.findall(r"^\$ (explainer.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
+]
+TYPED = [
+    (page.name, command)
+    for page in PAGES
+    for block in re.findall(r"```(?:sh|yaml)\n(.*?)```", page.read_text(), re.S)
+    for command in re.findall(r"(?:^|\| |run: )(explainer(?: [^#>\n]*)?)", block, re.M)
+]
+
+
+def example(rule):
+    return re.search(r"^Example: (.*)", rule.manual, re.M)[1].split()
+
+
+@pytest.mark.parametrize("rule", PLAN_RULES, ids=lambda rule: rule.name)
+def test_a_rules_example_draws_it(cli, rule, snapshot):
+    result = cli("check", "--format", "json", *example(rule))
+    assert [finding["rule"] for finding in json.loads(result.out)["findings"]] == [rule.name]
+    assert result.status == rule.can_fail
+    assert cli("check", *example(rule)).out == snapshot
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [rule for rule in PLAN_RULES if rule.floor and rule.name != "missing-statistics"],
+    ids=lambda rule: rule.name,
+)
+def test_advice_is_quiet_under_its_floor(cli, rule, tmp_path):
+    (tmp_path / "high.toml").write_text(f"[floors]\n{rule.name} = 1e12\n")
+    assert cli("check", "--format", "concise", "--config", tmp_path / "high.toml", *example(rule)).out == ""
+
+
+def test_the_rules_page_is_current(cli):
+    assert cli("rules", "--all").out == (ROOT / "docs/rules.md").read_text(), "run make docs"
+
+
+def test_rules_lists_every_rule_and_prints_a_page(cli):
+    assert all(name in cli("rules").out for name in RULES)
+    assert RULES["spill"].summary in cli("rules", "spill").out
+    assert "did you mean 'spill'" in cli("rules", "spil").err
+
+
+@pytest.mark.parametrize(
+    ("page", "command", "output"), SHOWN, ids=[f"{page}: {command}" for page, command, _ in SHOWN]
+)
+def test_output_shown_in_the_docs_is_real(cli, page, command, output):
+    result = cli(*shlex.split(command)[1:])
+    assert result.status != 2
+    assert (
+        result.out.startswith(output.removesuffix("...\n"))
+        if output.endswith("...\n")
+        else result.out == output
+    )
+
+
+@pytest.mark.parametrize(("page", "command"), TYPED)
+def test_commands_in_the_docs_run(cli, repository, page, command):
+    plan = (ROOT / "samples/db2-parallel-fetch.exfmt").read_text()
+    (repository / "samples").symlink_to(ROOT / "samples")
+    arguments = shlex.split(re.sub(r"\$\(git merge-base .*?\)", "HEAD", command))[1:]
+    assert cli(*arguments, stdin=plan).status in (0, 1)

@@ -1,5 +1,6 @@
 """Ratios of CPU time and memory, each measured against its baseline in the same run: make bench."""
 
+import compileall
 import os
 import random
 import re
@@ -28,9 +29,7 @@ def measure(commands, rounds):
     results = [[] for _ in commands]
     for _ in range(rounds + 1):
         for command, found in zip(commands, results, strict=True):
-            seconds, memory, status = subprocess.check_output(
-                [sys.executable, "-c", METER, *map(str, command)]
-            ).split()
+            seconds, memory, status = subprocess.check_output([sys.executable, "-c", METER, *map(str, command)]).split()
             if int(status) not in (0, 1):
                 sys.exit(f"{command} failed")
             found.append((float(seconds), int(memory)))
@@ -46,9 +45,7 @@ def varied(text, chance):
 def reports():
     """Real reports where they are at hand, else the samples."""
     shared = os.environ.get("EXPLAINER_SHARED")
-    paths = sorted(
-        Path(shared, "corpus/db2").glob("*.exfmt") if shared else ROOT.glob("samples/db2-*[hn].exfmt")
-    )
+    paths = sorted(Path(shared, "corpus/db2").glob("*.exfmt") if shared else ROOT.glob("samples/db2-*[hn].exfmt"))
     return [path.read_text("utf-8", "replace") for path in paths], "real" if shared else "made-up"
 
 
@@ -71,9 +68,7 @@ def rows(folder):
     chance, joined = random.Random(1), "\n".join(texts)
     many = write(
         "many.exfmt",
-        "\n".join(
-            varied(joined, chance) for _ in range(80 if origin == "real" else 14_000_000 // len(joined))
-        ),
+        "\n".join(varied(joined, chance) for _ in range(80 if origin == "real" else 14_000_000 // len(joined))),
     )
     work, base = measure([[EXPLAINER, "check", many], [sys.executable, "-c", SPLIT_LOOP, many]], 5)
     yield (
@@ -111,6 +106,8 @@ def rows(folder):
 
 
 def main():
+    # An installed package has its bytecode, even where PYTHONDONTWRITEBYTECODE is set.
+    compileall.compile_dir(ROOT / "explainer", quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         table = [
             [

@@ -1,6 +1,6 @@
 """The Python API."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from explainer import views
@@ -52,29 +52,27 @@ def as_plans(source: Plans) -> list[Plan]:
 
 
 def _findings(
-    analysis: Analysis, expect: str | None, select: Iterable[str] | None = None, ignore: Iterable[str] = ()
+    analysis: Analysis, expect: str | None, select: Collection[str] | None = None, ignore: Collection[str] = ()
 ) -> list[Finding]:
     names = known_rules(RULES if select is None else select) - known_rules(ignore)
-    return run_rules(
-        analysis, names, require_known("expectation", expect or "any", EXPECTATIONS) == "parallel"
-    )
+    return run_rules(analysis, names, require_known("expectation", expect or "any", EXPECTATIONS) == "parallel")
 
 
 def check(
-    plan: Plan,
+    plan: Plans,
     expect: str | None = None,
     *,
-    select: Iterable[str] | None = None,
-    ignore: Iterable[str] = (),
+    select: Collection[str] | None = None,
+    ignore: Collection[str] = (),
     unverified: bool = False,
 ) -> list[Finding]:
     """The plan's findings, the gravest first. `unverified` adds every check that could not be made."""
-    findings = _findings(Analysis(plan), expect, select, ignore)
+    findings = (finding for one in as_plans(plan) for finding in _findings(Analysis(one), expect, select, ignore))
     return [finding for finding in findings if unverified or not finding.routine]
 
 
 def render(
-    plan: Plan | Sequence[Plan],
+    plan: Plans,
     format: str = "tree",
     *,
     expect: str | None = None,
@@ -84,8 +82,7 @@ def render(
     """What `explainer show --format FORMAT` prints."""
     analyses = [Analysis(redacted(one) if redact else one) for one in as_plans(plan)]
     subjects = [
-        Subject(analysis, _findings(analysis, expect), None, number)
-        for number, analysis in enumerate(analyses, 1)
+        Subject(analysis, _findings(analysis, expect), None, number) for number, analysis in enumerate(analyses, 1)
     ]
     return views.draw(subjects, require_known("format", format, views.FORMATS), Style(details=details))
 
@@ -98,23 +95,15 @@ def diff(old: Plans, new: Plans) -> "Diff":
 
 
 def assert_plan_ok(
-    text: Plans, expect: str | None = None, *, ignore: Iterable[str] = (), fail_on: str = "warning"
+    text: Plans, expect: str | None = None, *, ignore: Collection[str] = (), fail_on: str = "warning"
 ) -> None:
     """Raise AssertionError unless the text holds whole plans that pass `check`."""
     __tracebackhide__ = True
     threshold = Level(require_known("level", fail_on, list(Level)))
-    ignored = list(ignore)
     try:
         plans = as_plans(text)
     except ReadError as error:
         raise AssertionError(str(error)) from None
-    findings = [
-        finding
-        for plan in plans
-        for finding in check(plan, expect, ignore=ignored)
-        if finding.level.reaches(threshold)
-    ]
+    findings = [finding for finding in check(plans, expect, ignore=ignore) if finding.level.reaches(threshold)]
     if findings:
-        raise AssertionError(
-            "\n\n".join("\n".join(finding_lines(None, finding, False)) for finding in findings)
-        )
+        raise AssertionError("\n\n".join("\n".join(finding_lines(None, finding, False)) for finding in findings))

@@ -39,9 +39,7 @@ def branches(depths: Sequence[int]) -> list[Branch]:
 
     compact = max(depths, default=0) > _DEEPEST_ROOMY
     drawn = []
-    indents: list[
-        tuple[str, int]
-    ] = []  # For each ancestor: what stands before its inputs, and how many levels.
+    indents: list[tuple[str, int]] = []  # For each ancestor: what stands before its inputs, and how many levels.
     for index, depth in enumerate(depths):
         del indents[depth:]
         indent, levels = indents[-1] if indents else ("", 0)

@@ -67,18 +67,12 @@ def _processes(analysis: Analysis) -> Iterator[str]:
             how = f"merges their sorted streams{f' on {key_names(gather.keys)}' if gather.keys else ''}"
         else:
             how = "collects their rows" + (" as they arrive" if exchange.merges is False else "")
-        sentences.append(
-            f"{producers.processes or 'Several'} {noun} work in parallel, and the {master} {how}."
-        )
+        sentences.append(f"{producers.processes or 'Several'} {noun} work in parallel, and the {master} {how}.")
     yield from list(dict.fromkeys(sentences))[:_MOST_OF_A_KIND]
 
 
 def _storage(analysis: Analysis) -> Iterator[str]:
-    fans = [
-        (op, exchange.producers.processes)
-        for op, exchange in analysis.exchanges
-        if exchange.route is Route.FAN_IN
-    ]
+    fans = [(op, exchange.producers.processes) for op, exchange in analysis.exchanges if exchange.route is Route.FAN_IN]
     widest = max(fans, key=lambda fan: fan[1] or 0, default=None)
     if widest and widest[1]:
         table = listed(object_names([analysis.leaves[widest[0].id]])) or "a table"
@@ -111,7 +105,9 @@ def _fetches(analysis: Analysis) -> Iterator[str]:
 
 def _manner(fetch: Fetch) -> str:
     if fetch.is_parallel is None:
-        return "fetched in parallel, to judge by the table queue above the SHIP: each partition gets a share of the rows"
+        return (
+            "fetched in parallel, to judge by the table queue above the SHIP: each partition gets a share of the rows"
+        )
     if fetch.is_parallel:
         return "fetched in parallel: each partition gets a share of the rows"
     where = "on one partition alone" if fetch.location is Location.ONE else "on the coordinator alone"
@@ -142,8 +138,7 @@ def _strategy(analysis: Analysis, join: Operator) -> str:
     worker = analysis.dialect.places[Place.WORKERS]
     sides = analysis.inputs(join)[:2]
     names = [
-        _side_name(analysis, side, f"its {word} input")
-        for side, word in zip(sides, ("left", "right"), strict=True)
+        _side_name(analysis, side, f"its {word} input") for side, word in zip(sides, ("left", "right"), strict=True)
     ]
     copied, moved = [], []
     for name, side in zip(names, sides, strict=True):

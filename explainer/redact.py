@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from explainer.dialects import DIALECTS
-from explainer.plan import Keys, Operator, Partitioning, Plan, Side, Stream
+from explainer.plan import Form, Keys, Operator, Partitioning, Plan, Side, Stream
 from explainer.semantics import Dialect
 from explainer.sql import mask_literals
 
@@ -15,18 +15,18 @@ _FLAG = re.compile(r"TRUE|FALSE|ON|OFF|SYSTEM|NONE|yes|no|used|enabled|- \(NULL\
 def redact(plan: Plan) -> Plan:
     """Literals become ?. So does the whole value of any field that is not known to be harmless."""
     dialect = DIALECTS[plan.dialect]
+    statement = plan.statement
+    if statement and plan.form is Form.LISTING:
+        # A listing breaks lines of its own accord, so where a -- comment ends is not known.
+        statement = statement.replace("\n", " ")
     return replace(
         plan,
         operators={id: _operator(operator, dialect) for id, operator in plan.operators.items()},
-        statement=plan.statement and mask_literals(plan.statement),
+        statement=statement and mask_literals(statement),
         rewritten_statement=plan.rewritten_statement and mask_literals(plan.rewritten_statement),
-        context=tuple(
-            (name, _flag(value) if name.startswith("setting ") else value) for name, value in plan.context
-        ),
+        context=tuple((name, _flag(value) if name.startswith("setting ") else value) for name, value in plan.context),
         # A warning about statistics names objects; any other can quote a value, even without quotes.
-        diagnostics=tuple(
-            item if item.missing_statistics else item._replace(text=_MASK) for item in plan.diagnostics
-        ),
+        diagnostics=tuple(item if item.missing_statistics else item._replace(text=_MASK) for item in plan.diagnostics),
     )
 
 
@@ -54,9 +54,7 @@ def _side(side: Side) -> Side:
 
 def _stream(stream: Stream) -> Stream:
     partitioning = stream.partitioning and _partitioning(stream.partitioning)
-    return replace(
-        stream, columns=_keys(stream.columns), order=_keys(stream.order), partitioning=partitioning
-    )
+    return replace(stream, columns=_keys(stream.columns), order=_keys(stream.order), partitioning=partitioning)
 
 
 def _operator(operator: Operator, dialect: Dialect) -> Operator:

@@ -35,10 +35,10 @@ def code_only(text: str) -> str:
 
 def tidy(text: str) -> str:
     """One blank, or one line break, between tokens, whatever a paste did to the layout."""
+    if "  " not in text and "\n" not in text:
+        return text.strip()
     return _BLANKS.sub(
-        lambda match: (
-            match[1] or (" ".join(match[2].split()) if match[2] else "\n" if "\n" in match[0] else " ")
-        ),
+        lambda match: match[1] or (" ".join(match[2].split()) if match[2] else "\n" if "\n" in match[0] else " "),
         text.strip(),
     )
 
@@ -67,7 +67,5 @@ def fingerprint(text: str) -> str:
 
 def contains(statement: str, part: str) -> bool:
     """Whether the statement holds these whole tokens, in any layout and case."""
-    haystack, needle = (
-        "".join(f" {token[0]} " for token in tokens(text)).casefold() for text in (statement, part)
-    )
+    haystack, needle = ("".join(f" {token[0]} " for token in tokens(text)).casefold() for text in (statement, part))
     return needle.removesuffix(" ; ") in haystack

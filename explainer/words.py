@@ -92,9 +92,7 @@ def exchange_summary(operator: Operator, exchange: Exchange) -> list[str]:
     parts = [arrow(exchange), dealing(exchange.consumers.partitioning)]
     if exchange.merges:
         parts.append(f"merge on {key_names(operator.keys)}" if operator.keys else "merge")
-    parts.append(
-        {Route.FROM_COLUMNS: "columns to rows", Route.TO_COLUMNS: "rows to columns"}.get(exchange.route, "")
-    )
+    parts.append({Route.FROM_COLUMNS: "columns to rows", Route.TO_COLUMNS: "rows to columns"}.get(exchange.route, ""))
     return [part for part in parts if part]
 
 
@@ -109,8 +107,7 @@ def detail(operator: Operator) -> str:
         parts.append(f"{'on' if operator.sort else 'by'} {key_names(operator.keys)}")
     if operator.protection:
         parts.append(
-            "self-reference protection"
-            + ("" if operator.protection == "yes" else f" ({operator.protection})")
+            "self-reference protection" + ("" if operator.protection == "yes" else f" ({operator.protection})")
         )
     return ", ".join(parts)
 
@@ -164,9 +161,7 @@ def headline(analysis: Analysis) -> str:
         placements = (analysis.placements[members[0].id] for members in analysis.fragments.values())
         counts = [placement.processes or 0 for placement in placements if placement.place is place]
         if max(counts, default=0) > 1:
-            parts.append(
-                f"{'up to ' if counts[1:] else ''}{counted(max(counts), analysis.dialect.places[place])}"
-            )
+            parts.append(f"{'up to ' if counts[1:] else ''}{counted(max(counts), analysis.dialect.places[place])}")
     if analysis.root.cost.value is not None:
         parts.append(f"cost {long_number(analysis.root.cost.value)}")
     return ", ".join(parts)

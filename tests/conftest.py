@@ -46,9 +46,7 @@ def cli(capsys, monkeypatch):
 @pytest.fixture(scope="session")
 def corpus():
     if not os.environ.get("EXPLAINER_SHARED"):
-        pytest.skip(
-            "real plans are not part of the project: set EXPLAINER_SHARED to the folder that holds corpus/"
-        )
+        pytest.skip("real plans are not part of the project: set EXPLAINER_SHARED to the folder that holds corpus/")
     return Path(os.environ["EXPLAINER_SHARED"]).resolve() / "corpus"
 
 

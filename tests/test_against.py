@@ -1,6 +1,7 @@
 """check --against, in real repositories."""
 
 import re
+import sys
 
 import pytest
 
@@ -101,3 +102,12 @@ def test_pre_commits_from_ref_stands_in_for_head(check, repository, monkeypatch)
 
 def test_the_rule_cannot_be_selected_without_a_revision(cli):
     assert cli("check", "--select", "plan-regression", "samples").status == 2
+
+
+def test_the_shape_serves_as_a_textconv_driver(repository):
+    (repository / ".gitattributes").write_text("*.exfmt diff=plan\n")
+    git(repository, "config", "diff.plan.textconv", f"'{sys.executable}' -m explainer show --format shape")
+    for text, removed in [(drift(PARALLEL), False), (SERIAL, True)]:
+        (repository / "plans/orders.exfmt").write_text(text)
+        lines = git(repository, "diff").stdout.splitlines()
+        assert (bool(lines), "-    MDTQ" in lines) == (removed, removed)

@@ -39,10 +39,7 @@ def test_exit_status(cli, arguments, status):
 
 def test_help_and_version(cli):
     assert cli("--version").out == f"explainer {explainer.__version__}\n"
-    assert all(
-        "examples:" in cli(*command, "--help").out
-        for command in ([], ["show"], ["check"], ["diff"], ["rules"])
-    )
+    assert all("examples:" in cli(*command, "--help").out for command in ([], ["show"], ["check"], ["diff"], ["rules"]))
 
 
 def test_other_plans_are_shown_beside_what_cannot_be_read(cli):
@@ -70,10 +67,7 @@ def test_choosing_among_plans(cli, snapshot):
     text = "".join(map(sample, ["db2-join.exfmt", "faulty/missing-merge.explain", "db2-serial-fetch.exfmt"]))
 
     def numbers(*arguments):
-        return [
-            plan["number"]
-            for plan in json.loads(cli("--format", "json", *arguments, stdin=text).out)["plans"]
-        ]
+        return [plan["number"] for plan in json.loads(cli("--format", "json", *arguments, stdin=text).out)["plans"]]
 
     assert (
         numbers("--plan", 2),
@@ -85,28 +79,20 @@ def test_choosing_among_plans(cli, snapshot):
 
 
 def test_every_check_not_made_is_counted_and_can_be_listed(cli):
+    assert cli("check", "samples/neoview-join.table.explain").out == "1 plan checked: no findings; 1 check not made.\n"
     assert (
-        cli("check", "samples/neoview-join.table.explain").out
-        == "1 plan checked: no findings; 1 check not made.\n"
-    )
-    assert (
-        "could not verify that esp_exchange 6"
-        in cli("check", "--unverified", "samples/neoview-join.table.explain").out
+        "could not verify that esp_exchange 6" in cli("check", "--unverified", "samples/neoview-join.table.explain").out
     )
 
 
 def test_concise(cli):
-    assert cli("check", "--format", "concise", FAULTY).out.startswith(
-        f"{FAULTY}:22: error[missing-merge] ORDER BY"
-    )
+    assert cli("check", "--format", "concise", FAULTY).out.startswith(f"{FAULTY}:22: error[missing-merge] ORDER BY")
 
 
 @pytest.fixture
 def odd_file(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "a,b: 5%\n.exfmt").write_text(
-        db2.report(db2.ship("S.100%0A::stop[x](y){0}", on="MULT"), drawn=False)
-    )
+    (tmp_path / "a,b: 5%\n.exfmt").write_text(db2.report(db2.ship("S.100%0A::stop[x](y){0}", on="MULT"), drawn=False))
     return "a,b: 5%\n.exfmt"
 
 
@@ -162,9 +148,7 @@ def test_colour_only_on_a_terminal(cli):
 
 
 def test_a_closed_pipe_ends_quietly_with_the_verdict():
-    process = subprocess.Popen(
-        [*COMMAND, "check", FAULTY], cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    )
+    process = subprocess.Popen([*COMMAND, "check", FAULTY], cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     process.stdout.close()
     with process.stderr:
         assert (process.stderr.read(), process.wait()) == (b"", 1)

@@ -28,9 +28,7 @@ def files(corpus):
 
 
 def plans_in(files, *forms):
-    return [
-        (lines, plan) for lines, reading in files.values() for plan in reading.plans if plan.form in forms
-    ]
+    return [(lines, plan) for lines, reading in files.values() for plan in reading.plans if plan.form in forms]
 
 
 def test_every_plan_comes_out_as_listed(cli, corpus, files):
@@ -46,15 +44,11 @@ def test_every_plan_comes_out_as_listed(cli, corpus, files):
             for operator in wanted["operators"]:
                 # The list has no cost for RETURN, whose cost is the report's Total Cost.
                 keys = [key for key in operator if (key, operator["name"]) != ("cost", "RETURN")]
-                assert [operators[operator["id"]][key] for key in keys] == [operator[key] for key in keys], (
-                    name
-                )
+                assert [operators[operator["id"]][key] for key in keys] == [operator[key] for key in keys], name
 
 
 def test_no_real_plan_draws_an_error_a_warning_or_a_doubt(files):
-    found = Counter(
-        (str(f.level), f.rule) for _, plan in plans_in(files, *Form) for f in explainer.check(plan)
-    )
+    found = Counter((str(f.level), f.rule) for _, plan in plans_in(files, *Form) for f in explainer.check(plan))
     assert {level for level, _ in found} == {"note"}
     assert ("note", "doubtful-text") not in found
     assert [found["note", rule] for rule in ("large-broadcast", "serial-source", "repartitioned-twice")] == [
@@ -91,9 +85,7 @@ def test_every_graph_is_redrawn_as_db2exfmt_drew_it_even_from_its_details(files)
         graph = explainer.render(plan, "graph")
         start = plan.line - 1 - graph.partition("RETURN")[0].count("\n")
         end = start + graph.count("\n")
-        assert textwrap.dedent("".join(f"{line.rstrip()}\n" for line in lines[start:end])) == textwrap.dedent(
-            graph
-        )
+        assert textwrap.dedent("".join(f"{line.rstrip()}\n" for line in lines[start:end])) == textwrap.dedent(graph)
         if plan.form is Form.REPORT:
             assert explainer.render(explainer.parse("\n".join(lines[:start] + lines[end:])), "graph") == graph
 
@@ -118,18 +110,13 @@ def test_a_listing_gives_the_table_that_the_engine_printed_for_it(files):
 
 def test_real_trees_fit_the_page(files):
     widths = [
-        len(line)
-        for _, plan in plans_in(files, *Form)
-        for line in explainer.render(plan).splitlines()
-        if "  " in line
+        len(line) for _, plan in plans_in(files, *Form) for line in explainer.render(plan).splitlines() if "  " in line
     ]
     assert sum(width > 100 for width in widths) == 0
 
 
 def essence(plan):
-    return structure(plan), [
-        (f.rule, f.level, f.operator) for f in explainer.check(plan) if f.rule != "doubtful-text"
-    ]
+    return structure(plan), [(f.rule, f.level, f.operator) for f in explainer.check(plan) if f.rule != "doubtful-text"]
 
 
 PASTED = [
@@ -166,9 +153,7 @@ def test_mangled_real_files_are_never_misread(files, how):
     ],
 )
 def test_diff_over_the_engines_history(cli, corpus, name, old, phrase):
-    result = cli(
-        "diff", corpus / f"neoview/seabase_EXPECTED{name}.{old}", corpus / f"neoview/seabase_EXPECTED{name}"
-    )
+    result = cli("diff", corpus / f"neoview/seabase_EXPECTED{name}.{old}", corpus / f"neoview/seabase_EXPECTED{name}")
     assert result.status == 1
     assert phrase in " ".join(result.out.split())
 
@@ -216,10 +201,7 @@ def _partition_access_removed(plan, rows):
     for reader in plan.operators.values():
         for side, id in enumerate(reader.input_ids):
             below = plan.operators[id].input_ids
-            if (
-                plan.operators[id].kind is Kind.STORAGE_ACCESS
-                and plan.operators[below[0]].name == "file_scan"
-            ):
+            if plan.operators[id].kind is Kind.STORAGE_ACCESS and plan.operators[below[0]].name == "file_scan":
                 row = rows[reader.id]
                 relinked = {**rows, reader.id: f"{row[: 5 * side]}{below[0]:<5}{row[5 * side + 5 :]}"}
                 yield {other: text for other, text in relinked.items() if other != id}

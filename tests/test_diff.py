@@ -23,9 +23,7 @@ def change(old, new):
 
 def marks(found):
     return [
-        (str(entry.status), (entry.new or entry.old).name)
-        for entry in found.entries
-        if entry.status is not Status.SAME
+        (str(entry.status), (entry.new or entry.old).name) for entry in found.entries if entry.status is not Status.SAME
     ]
 
 
@@ -167,11 +165,7 @@ def test_other_changes_are_told_and_marked(old, new, sentence, marked):
 
 
 def test_likely_causes():
-    new = (
-        SERIAL.replace("11.05.8", "12.01.0")
-        .replace("Level: 5", "Level: 7")
-        .replace("2026-03-01", "2026-04-01")
-    )
+    new = SERIAL.replace("11.05.8", "12.01.0").replace("Level: 5", "Level: 7").replace("2026-03-01", "2026-04-01")
     assert [name for name, _, _ in change(PARALLEL, new).causes] == [
         "version",
         "optimization level",
@@ -252,7 +246,8 @@ RETURN
       SHIP  ORA.CUSTOMER
         . runs on: many
         . server: ORASRV
-        . remote: SELECT A0."REGION", COUNT(*) FROM "CRM"."CUSTOMER" A0 WHERE (A0."SEGMENT" = ?) GROUP BY A0."REGION" ORDER BY ?
+        . remote: SELECT A0."REGION", COUNT(*) FROM "CRM"."CUSTOMER" A0 WHERE (A0."SEGMENT" = ?) \
+GROUP BY A0."REGION" ORDER BY ?
 """
     assert read_shapes(stored) == [shape_of(plan_of(PARALLEL))]
     with pytest.raises(ReadError, match="upgrade explainer"):

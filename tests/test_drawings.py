@@ -68,9 +68,7 @@ def mermaid_labels(page, plans):
 
 
 def test_mermaid_draws_fragments_and_findings(page):
-    assert {"8 ESPs", "partitions", "warning[ship-without-tq]", "MDTQ 2"} <= set(
-        mermaid_labels(page, EVERYTHING)
-    )
+    assert {"8 ESPs", "partitions", "warning[ship-without-tq]", "MDTQ 2"} <= set(mermaid_labels(page, EVERYTHING))
 
 
 @pytest.mark.parametrize("text", NASTY)
@@ -92,9 +90,7 @@ def test_the_page_draws_regions_heat_widths_and_findings(show):
     page = show(explainer.parse(FAULTY))
     assert page.locator(".place").all_text_contents() == ["coordinator", "partitions"]
     assert page.locator(".box.warning").get_attribute("data-id") == "5"
-    colours = page.eval_on_selector_all(
-        ".box", "boxes => boxes.map((box) => getComputedStyle(box).backgroundColor)"
-    )
+    colours = page.eval_on_selector_all(".box", "boxes => boxes.map((box) => getComputedStyle(box).backgroundColor)")
     assert colours[4] != colours[0]
     widths = [float(edge.get_attribute("stroke-width")) for edge in page.locator(".edge").all()]
     assert widths[3] > widths[0] > widths[2]
@@ -104,13 +100,10 @@ def test_the_page_draws_regions_heat_widths_and_findings(show):
 
 def test_boxes_never_overlap(show):
     boxes = [
-        box.bounding_box()
-        for box in show(explainer.parse(sample("db2-recursive.graph.exfmt"))).locator(".box").all()
+        box.bounding_box() for box in show(explainer.parse(sample("db2-recursive.graph.exfmt"))).locator(".box").all()
     ]
     assert len(boxes) == 13
-    assert not any(
-        a is not b and a["y"] == b["y"] and abs(a["x"] - b["x"]) < a["width"] for a in boxes for b in boxes
-    )
+    assert not any(a is not b and a["y"] == b["y"] and abs(a["x"] - b["x"]) < a["width"] for a in boxes for b in boxes)
 
 
 def test_the_page_by_keyboard(show):

@@ -56,8 +56,7 @@ def test_installed_outside_the_checkout(source, tmp_path, way):
         (tmp_path / "plan").write_text(text if options else text.replace(".75", ".99"))
         assert run(scripts / "pytest", "test_plan.py", *options).returncode == status
         assert (
-            run(scripts / "explainer", "diff", CASES / "db2-parallel-fetch.report.exfmt", "plan").returncode
-            == status
+            run(scripts / "explainer", "diff", CASES / "db2-parallel-fetch.report.exfmt", "plan").returncode == status
         )
 
 

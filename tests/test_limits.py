@@ -59,9 +59,7 @@ def test_too_much_input(limit, message, monkeypatch):
     assert message in read(sample("db2-join.exfmt")).errors[0].message
 
 
-@pytest.mark.parametrize(
-    "data", [bytes(5000), bytes(range(256)) * 9, gzip.compress(sample("db2-join.exfmt").encode())]
-)
+@pytest.mark.parametrize("data", [bytes(5000), bytes(range(256)) * 9, gzip.compress(sample("db2-join.exfmt").encode())])
 def test_binary_input(cli, data):
     result = cli("check", stdin=data)
     assert (result.status, "binary data" in result.err) == (2, True)

@@ -58,17 +58,11 @@ def test_rules_lists_every_rule_and_prints_a_page(cli):
     assert "did you mean 'spill'" in cli("rules", "spil").err
 
 
-@pytest.mark.parametrize(
-    ("page", "command", "output"), SHOWN, ids=[f"{page}: {command}" for page, command, _ in SHOWN]
-)
+@pytest.mark.parametrize(("page", "command", "output"), SHOWN, ids=[f"{page}: {command}" for page, command, _ in SHOWN])
 def test_output_shown_in_the_docs_is_real(cli, page, command, output):
     result = cli(*shlex.split(command)[1:])
     assert result.status != 2
-    assert (
-        result.out.startswith(output.removesuffix("...\n"))
-        if output.endswith("...\n")
-        else result.out == output
-    )
+    assert result.out.startswith(output.removesuffix("...\n")) if output.endswith("...\n") else result.out == output
 
 
 @pytest.mark.parametrize(("page", "command"), TYPED)

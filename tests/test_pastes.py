@@ -73,9 +73,7 @@ def test_lost_columns_are_read_where_the_rest_settles_the_structure(how):
 def test_names_in_any_script_and_with_blanks(name, encoding):
     if encoding == "cp1252" and max(name) > "\xff":
         name = "CAF\xc9 \u20ac"
-    both = db2.join(
-        db2.scan(f"{name}.{name}"), db2.join(db2.scan("APP.B", "Q2"), db2.scan(f"APP.{name}", "Q3"))
-    )
+    both = db2.join(db2.scan(f"{name}.{name}"), db2.join(db2.scan("APP.B", "Q2"), db2.scan(f"APP.{name}", "Q3")))
     for text in (db2.graph(both), db2.report(both), db2.details(both)):
         plan = plan_of(text.encode(encoding))
         assert [str(item) for op in plan.operators.values() for item in op.objects] == [
@@ -104,9 +102,7 @@ def test_every_made_up_file_decodes_rightly_with_one_accent_in_it():
             )
 
 
-@pytest.mark.parametrize(
-    "name", [*FORMS, "db2-parallel-fetch.exfmt", "neoview-self-reference.listing.explain"]
-)
+@pytest.mark.parametrize("name", [*FORMS, "db2-parallel-fetch.exfmt", "neoview-self-reference.listing.explain"])
 def test_a_plan_cut_at_any_line_is_refused_or_read_whole(name):
     lines = sample(name).splitlines(keepends=True)
     whole = plan_of(sample(name))

@@ -52,7 +52,8 @@ def test_without_syrupy_only_the_fixture_fails(run, pytester):
 
 
 def test_the_plugin_loads_nothing_else():
-    code = "import sys, explainer.pytest_plugin; print([m for m in sys.modules if m.startswith(('explainer.', 'lark', 'syrupy'))])"
+    loaded = "[name for name in sys.modules if name.startswith(('explainer.', 'lark', 'syrupy'))]"
+    code = f"import sys, explainer.pytest_plugin; print({loaded})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['explainer.pytest_plugin']\n"
 
 

@@ -74,17 +74,13 @@ def test_a_graph_can_lack_lines_of_figures():
 
 def test_a_decimal_comma():
     assert (
-        plan_of(sample("db2-parallel-fetch.graph.exfmt").replace("1224.55", "1224,55"))
-        .operators[2]
-        .cost.value
+        plan_of(sample("db2-parallel-fetch.graph.exfmt").replace("1224.55", "1224,55")).operators[2].cost.value
         == 1224.55
     )
 
 
 def test_keys_under_repeated_names_and_wrapped_values_are_collected():
-    text = JOIN.replace(
-        "1: Q1.TOTAL(D)\n", "1: Q1.TOTAL(D)\n\t\tSORTKEY : (Sort Key column)\n\t\t\t2: Q1.A+B C(A)\n"
-    )
+    text = JOIN.replace("1: Q1.TOTAL(D)\n", "1: Q1.TOTAL(D)\n\t\tSORTKEY : (Sort Key column)\n\t\t\t2: Q1.A+B C(A)\n")
     plan = plan_of(text.replace(' FROM "CRM"', '\n\t\t\tFROM "CRM"'))
     assert [key.column for key in plan.operators[4].keys] == ["TOTAL", "A+B C"]
     assert plan.operators[8].ship == plan_of(JOIN).operators[8].ship
@@ -171,7 +167,25 @@ def test_a_whole_plan_is_kept_beside_a_cut_one():
 
 
 def test_db2expln_is_told_from_db2exfmt():
-    text = "Section Code Page = 1208\nEnd of section\nOptimizer Plan:\n Rows\n Operator\n (ID)\n Cost\n 1\n RETURN\n ( 1)\n 20.3\n"
+    text = "Section Code Page = 1208\nEnd of section\nOptimizer Plan:\n"
+    text += " Rows\n Operator\n (ID)\n Cost\n 1\n RETURN\n ( 1)\n 20.3\n"
     plans, errors = read(text + JOIN)
     assert len(plans) == 1
     assert [(error.line, "db2expln" in error.message) for error in errors] == [(1, True)]
+
+
+def test_a_stray_numbered_line_does_not_stop_the_details():
+    assert structure(plan_of(JOIN.replace("\t3) TBSCAN", "\t1) See below\n\t3) TBSCAN"))) == structure(plan_of(JOIN))
+
+
+def test_a_report_that_ends_with_its_graph_says_so():
+    assert verdicts(JOIN[: JOIN.index("Plan Details")]) == [("note", "doubtful-text", "return")]
+
+
+def test_a_queue_of_another_kind_in_the_details_is_said():
+    (caveat,) = plan_of(JOIN.replace(" BTQ", " ATQ")).caveats
+    assert "kind of table queue of operator 7: ATQ" in caveat.message
+
+
+def test_an_xml_scan_is_a_leaf():
+    assert plan_of(db2.graph(db2.join(db2.Op("GENROW"), db2.Op("XSCAN"), "NLJOIN"))).operators[4].inputs == ()

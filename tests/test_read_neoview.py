@@ -55,9 +55,7 @@ def test_a_command_serves_one_plan():
 
 
 def test_settings_are_followed():
-    session = (
-        ">>cqd A 'ON';\n>>control query default B '2';\n>>cqd a reset;\n>>control query shape sort(cut);\n"
-    )
+    session = ">>cqd A 'ON';\n>>control query default B '2';\n>>cqd a reset;\n>>control query shape sort(cut);\n"
     assert dict(plan_of(session + table(root(scan()))).context) == {
         "setting B": "2",
         "setting QUERY SHAPE": "forced",
@@ -157,12 +155,8 @@ def test_values_wrap_even_inside_a_token():
 
 
 def test_older_keys_aliases_and_indexes():
-    leaf = Op(
-        "trafodion_index_scan", table="X (CAT.SCH.T)", scan_type="subset scan of index CAT.SCH.IX(CAT.SCH.T)"
-    )
-    plan = plan_of(
-        listing(root(Op("esp_exchange", leaf, top_degree_parallelism=1, bottom_degree_parallelism=4)))
-    )
+    leaf = Op("trafodion_index_scan", table="X (CAT.SCH.T)", scan_type="subset scan of index CAT.SCH.IX(CAT.SCH.T)")
+    plan = plan_of(listing(root(Op("esp_exchange", leaf, top_degree_parallelism=1, bottom_degree_parallelism=4))))
     assert plan.operators[2].exchange.producers.processes == 4
     assert [(str(item), item.alias) for item in plan.operators[1].objects] == [("CAT.SCH.IX", "X")]
 
@@ -194,12 +188,8 @@ def test_a_key_inside_the_statement_is_no_field():
 
 
 def test_the_explain_function_with_chosen_columns():
-    chosen = {
-        name: WIDTHS[name] for name in ("SEQ_NUM", "OPERATOR", "LEFT_CHILD_SEQ_NUM", "RIGHT_CHILD_SEQ_NUM")
-    }
-    text = rows(UNMERGED, widths=chosen).replace(
-        "explain options 'm' s1", "select * from table(explain(null, 'Q'))"
-    )
+    chosen = {name: WIDTHS[name] for name in ("SEQ_NUM", "OPERATOR", "LEFT_CHILD_SEQ_NUM", "RIGHT_CHILD_SEQ_NUM")}
+    text = rows(UNMERGED, widths=chosen).replace("explain options 'm' s1", "select * from table(explain(null, 'Q'))")
     plan = plan_of(f">>prepare q from select * from t order by a;\n{text}")
     assert (len(plan.operators), plan.statement) == (4, "select * from t order by a")
     assert failures(text) == []

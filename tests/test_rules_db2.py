@@ -156,12 +156,8 @@ def test_one_fault_gives_one_finding(name):
 
 
 def test_a_graph_alone_proves_less():
-    assert verdicts(graph(join(scan(), sort(other(), K), "MSJOIN"))) == [
-        ("warning", "unordered-input", "msjoin")
-    ]
-    assert verdicts(graph(join(tq(sort(many(), K)), sort(other(), K), "MSJOIN"))) == [
-        ("note", "missing-merge", "dtq")
-    ]
+    assert verdicts(graph(join(scan(), sort(other(), K), "MSJOIN"))) == [("warning", "unordered-input", "msjoin")]
+    assert verdicts(graph(join(tq(sort(many(), K)), sort(other(), K), "MSJOIN"))) == [("note", "missing-merge", "dtq")]
 
 
 def test_an_estimate_of_one_row_makes_missing_order_a_note():

@@ -40,9 +40,7 @@ SOUND = {
     "one row": root(exchange(dam(scan(name="file_scan_unique")), name="split_top"), "A"),
     "a scan's key is no proof": root(exchange(scan(key_columns="B"), merge="A"), "A"),
     "a join may extend the order": root(join(sort(scan(), "A"), scan("U"), "nested_join"), "A, B"),
-    "grouping in any arrangement": root(
-        Op("sort_groupby", sort(scan(), "inverse(B), A, C"), grouping_columns="A, B")
-    ),
+    "grouping in any arrangement": root(Op("sort_groupby", sort(scan(), "inverse(B), A, C"), grouping_columns="A, B")),
     "an unknown operator": root(exchange(Op("teleport", join(scan(), scan("U"))), merge="A"), "A"),
     "a write": root(Op("tuple_flow", exchange(sort(scan())), scan(name="trafodion_insert")), "A"),
     "a protected exchange": root(exchange(sort(scan()), merge="B", self_referencing_update="yes"), "A"),

@@ -16,19 +16,12 @@ def project(cli, tmp_path, monkeypatch):
 
 
 def found(cli, *arguments):
-    return [
-        (f["file"], f["line"])
-        for f in json.loads(cli("check", "--format", "json", *arguments).out)["findings"]
-    ]
+    return [(f["file"], f["line"]) for f in json.loads(cli("check", "--format", "json", *arguments).out)["findings"]]
 
 
-@pytest.mark.parametrize(
-    "pattern", ["plans/federated/*", "plans/federated", "**/federated/*.exfmt", "remote.*"]
-)
+@pytest.mark.parametrize("pattern", ["plans/federated/*", "plans/federated", "**/federated/*.exfmt", "remote.*"])
 def test_an_override_by_path(cli, project, monkeypatch, pattern):
-    (project / "pyproject.toml").write_text(
-        f'[[tool.explainer.overrides]]\npath = "{pattern}"\nexpect = "parallel"\n'
-    )
+    (project / "pyproject.toml").write_text(f'[[tool.explainer.overrides]]\npath = "{pattern}"\nexpect = "parallel"\n')
     assert [file for file, _ in found(cli, "plans")] == ["plans/federated/remote.exfmt"]
     assert found(cli, "plans", "--expect", "any") == []
     monkeypatch.chdir(project / "plans")
@@ -40,9 +33,7 @@ def test_an_override_by_statement_silences_one_plan(cli, project):
     (project / "two.explain").write_text(
         table(faulty, "select * from t order by a") + table(faulty, "select * from t2 order by a")
     )
-    (project / "explainer.toml").write_text(
-        '[[overrides]]\nstatement = "FROM  T"\nignore = ["missing-merge"]\n'
-    )
+    (project / "explainer.toml").write_text('[[overrides]]\nstatement = "FROM  T"\nignore = ["missing-merge"]\n')
     assert found(cli, "two.explain") == [("two.explain", 24)]
 
 

@@ -82,9 +82,7 @@ def test_the_summary_of_a_listing_is_the_engines_table(form):
 
 def test_summary_codes_and_cut_digits():
     leaf = neoview.scan(name="file_scan", rows=1999, fast_scan="used", olt_optimization="used", mdam="on")
-    rows = explainer.render(
-        plan_of(neoview.listing(neoview.root(leaf, upd_action_on_error="return"))), "summary"
-    )
+    rows = explainer.render(plan_of(neoview.listing(neoview.root(leaf, upd_action_on_error="return"))), "summary")
     assert [row[15:].split() for row in rows.splitlines()[3:]] == [
         ["root", "r", "1.99E+003"],
         ["file_scan", "o", "fs", "T", "(m)", "1.99E+003"],
@@ -114,9 +112,7 @@ def test_redaction_leaves_no_literal(cli, format):
     texts = [write(top, statement) for write in (neoview.listing, neoview.rows)]
     texts.append(neoview.table(top, f"{statement}\n", "*** WARNING[8402] Overflow on s3cr3t."))
     texts.append(
-        db2.report(
-            db2.sort(fetch, "(Q1.A + 987654321)(A)"), statement, ["EXP0060W  Value s3cr3t."], statement
-        )
+        db2.report(db2.sort(fetch, "(Q1.A + 987654321)(A)"), statement, ["EXP0060W  Value s3cr3t."], statement)
     )
     secret = re.compile("s3cr3t|987654321|5EC2E7|4242|1999")
     for text in texts:
@@ -150,13 +146,9 @@ def db2_plans(draw):
     temps, actuals = [], draw(st.booleans())
 
     def build(depth):
-        shape = draw(
-            st.sampled_from(["scan", "again"] + ["one", "temp", "join", "fetch", "union"] * (depth < 4))
-        )
+        shape = draw(st.sampled_from(["scan", "again"] + ["one", "temp", "join", "fetch", "union"] * (depth < 4)))
         more = {"rows": draw(figures), "cost": draw(figures), "actual": draw(figures) if actuals else None}
-        table = db2.Object(
-            f"{draw(names)}.{draw(names)}", draw(st.sampled_from(list(db2.TYPES))), rows=draw(figures)
-        )
+        table = db2.Object(f"{draw(names)}.{draw(names)}", draw(st.sampled_from(list(db2.TYPES))), rows=draw(figures))
         if shape == "again" and temps:
             return db2.Op("TBSCAN", draw(st.sampled_from(temps)), **more)
         if shape == "temp":  # Known before its input is built, so that a plan can recurse.
@@ -173,11 +165,7 @@ def db2_plans(draw):
             return db2.Op("UNION", *(build(depth + 2) for _ in range(draw(st.integers(2, 6)))), **more)
         if shape == "one":
             return db2.tq(build(depth + 1), **more)
-        return (
-            db2.Op("FETCH", build(depth + 1), table, **more)
-            if shape == "fetch"
-            else db2.Op("TBSCAN", table, **more)
-        )
+        return db2.Op("FETCH", build(depth + 1), table, **more) if shape == "fetch" else db2.Op("TBSCAN", table, **more)
 
     return plan_of(db2.details(build(0)))
 
@@ -208,12 +196,11 @@ def _grow(below):
     )
 
 
-@given(
-    st.recursive(
-        st.builds(neoview.scan, names, rows=st.sampled_from([0, 1, 0.25, 3.14e9])), _grow, max_leaves=6
-    )
-)
+@given(st.recursive(st.builds(neoview.scan, names, rows=st.sampled_from([0, 1, 0.25, 3.14e9])), _grow, max_leaves=6))
 def test_a_printed_summary_reads_back_as_the_same_plan(child):
+    def sides(exchange):
+        return [(side.processes, side.partitioning.scheme) for side in (exchange.producers, exchange.consumers)]
+
     def facts(plan):
         return [
             (
@@ -222,14 +209,15 @@ def test_a_printed_summary_reads_back_as_the_same_plan(child):
                 op.input_ids,
                 op.rows.value,
                 [item.name for item in op.objects],
-                op.merges,
-            )
-            + tuple(
-                (side.processes, side.partitioning.scheme)
-                for side in (op.exchange and (op.exchange.producers, op.exchange.consumers)) or ()
+                op.exchange and (op.merges, sides(op.exchange)),
             )
             for op in plan.operators.values()
         ]
 
     plan = plan_of(neoview.listing(neoview.root(child)))
     assert facts(plan_of(explainer.render(plan, "summary"))) == facts(plan)
+
+
+def test_a_comment_that_a_listing_wraps_leaks_nothing():
+    statement = "select a -- " + "x " * 30 + "it's from t where b = 's3cr3t'"
+    assert "s3cr3t" not in explainer.render(neoview.listing(neoview.root(neoview.scan()), statement), redact=True)

@@ -53,9 +53,7 @@ def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
 
 def _parser(name: str, description: str | None, examples: list[str], more: str = "") -> ArgumentParser:
     epilog = "\n  ".join(["examples:", *examples]) + f"\n\n{more}"
-    parser = ArgumentParser(
-        name, description=description, epilog=epilog, formatter_class=RawDescriptionHelpFormatter
-    )
+    parser = ArgumentParser(name, description=description, epilog=epilog, formatter_class=RawDescriptionHelpFormatter)
     parser.add_argument("--version", action="version", version=f"explainer {__version__}")
     return parser
 
@@ -85,9 +83,7 @@ def _shared(parser: ArgumentParser) -> None:
 
 
 def _redact(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--redact", action="store_true", help="mask the literals of statements and predicates"
-    )
+    parser.add_argument("--redact", action="store_true", help="mask the literals of statements and predicates")
 
 
 def _show(parser: ArgumentParser) -> None:

@@ -48,8 +48,7 @@ def _check_file(arguments: Namespace, settings: Settings, history: "History | No
     for plan in plans:
         policy = settings.policy(file, plan)
         judged += [
-            (policy, finding)
-            for finding in policy.findings(Analysis(redact(plan) if arguments.redact else plan))
+            (policy, finding) for finding in policy.findings(Analysis(redact(plan) if arguments.redact else plan))
         ]
     if history and plans:
         judged += history.judge(file, plans, report.counts)

@@ -36,9 +36,7 @@ def find_files(arguments: list[str], settings: Settings) -> tuple[list[str], lis
             continue
         found = []
         for folder, subfolders, names in os.walk(argument, onerror=unreadable):
-            subfolders[:] = [
-                name for name in subfolders if not name.startswith(".") and name != "node_modules"
-            ]
+            subfolders[:] = [name for name in subfolders if not name.startswith(".") and name != "node_modules"]
             paths = (os.path.normpath(os.path.join(folder, name)) for name in names)
             found += [path for path in paths if settings.matches(path, settings.include)]
         if not found:
@@ -83,9 +81,7 @@ def on_all_cores(work: Callable[[str], Result], files: list[str]) -> Iterator[Re
     from concurrent.futures import ProcessPoolExecutor
 
     # Ctrl-C reaches the workers too, and must end them without a traceback.
-    with ProcessPoolExecutor(
-        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
-    ) as pool:
+    with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)) as pool:
         results = pool.map(work, files, chunksize=max(1, min(16, len(files) // (8 * workers))))
         yield from _with_progress(results, len(files))
 

@@ -81,9 +81,7 @@ def _baseline(top: Path, revision: str) -> Baseline:
         if revision == "HEAD":
             return Baseline(top, None, {}, [])
         raise UsageError(f"unknown revision {revision!r}; in a shallow clone, fetch it first")
-    changes = (
-        _git(top, "diff", "--name-status", "-z", "--find-renames", "--diff-filter=DR", commit, "--") or ""
-    )
+    changes = _git(top, "diff", "--name-status", "-z", "--find-renames", "--diff-filter=DR", commit, "--") or ""
     words = iter(changes.split("\0")[:-1])
     renamed, deleted = {}, []
     for status in words:

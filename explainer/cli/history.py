@@ -24,8 +24,7 @@ class History:
         earlier = earlier_version(self._baselines[file], file, plans)
         old, errors = earlier.reading if earlier else ([], [])
         verdicts = [
-            (plans[0], Level.NOTE, f"at {self.revision}, {error}; that plan is not compared", "")
-            for error in errors
+            (plans[0], Level.NOTE, f"at {self.revision}, {error}; that plan is not compared", "") for error in errors
         ]
         for change in diff_plans(old, plans, bool(earlier and earlier.same_path)).plans:
             counts["new"] += change.old is None
@@ -50,7 +49,9 @@ class History:
                 f"worse than at {self.revision}: {' '.join(change.regressions)} If this is intended, add "
                 f'accept = ["{change.id}"] to explainer.toml and commit it with the plan.'
             )
-            help = "in pyproject.toml the key goes under [tool.explainer]; SKIP=explainer-regressions skips the hook once"
+            help = (
+                "in pyproject.toml the key goes under [tool.explainer]; SKIP=explainer-regressions skips the hook once"
+            )
             return Level.ERROR, message, help
         accepted = " (accepted)" if change.regressions else ""
         return (

@@ -57,9 +57,7 @@ class Settings:
         self._options = options
         self._policy = Policy().under(table)
         self._overrides = table.get("overrides", [])
-        if not isinstance(self._overrides, list) or not all(
-            isinstance(item, dict) for item in self._overrides
-        ):
+        if not isinstance(self._overrides, list) or not all(isinstance(item, dict) for item in self._overrides):
             raise UsageError("'overrides' must be an array of tables: write [[overrides]]")
         for override in self._overrides:
             for key in override:
@@ -96,14 +94,10 @@ def _strings(table: Table, key: str) -> list[str]:
 
 
 def _floors(table: object) -> dict[str, float]:
-    if not isinstance(table, dict) or not all(
-        type(value) in (int, float) and value >= 0 for value in table.values()
-    ):
+    if not isinstance(table, dict) or not all(type(value) in (int, float) and value >= 0 for value in table.values()):
         raise UsageError("'floors' must be a table of rule names and numbers")
     for name in table:
-        require_known(
-            "rule with a floor", name, [rule.name for rule in RULES.values() if rule.floor is not None]
-        )
+        require_known("rule with a floor", name, [rule.name for rule in RULES.values() if rule.floor is not None])
     return table
 
 
@@ -112,9 +106,7 @@ def load_settings(arguments: Namespace) -> Settings:
     options = {key: value for key, value in given.items() if value is not None}
     Policy().under(options)
     here = Path.cwd()
-    nearby = (
-        folder / name for folder in (here, *here.parents) for name in ("explainer.toml", "pyproject.toml")
-    )
+    nearby = (folder / name for folder in (here, *here.parents) for name in ("explainer.toml", "pyproject.toml"))
     for path in [Path(arguments.config)] if arguments.config else filter(Path.is_file, nearby):
         try:
             if (table := _table_in(path)) is not None:

@@ -25,27 +25,19 @@ def run(arguments: Namespace) -> int:
             number += 1
             if arguments.plan in (None, number) and (not arguments.match or _mentions(plan, arguments.match)):
                 analysis = Analysis(redact(plan) if arguments.redact else plan)
-                subjects.append(
-                    Subject(analysis, settings.policy(file, plan).findings(analysis), file, number)
-                )
+                subjects.append(Subject(analysis, settings.policy(file, plan).findings(analysis), file, number))
     if number and not subjects:
         problems.append(
-            Problem(
-                files[0], None, f"none of the {counted(number, 'plan')} fits --plan or --match; see --list"
-            )
+            Problem(files[0], None, f"none of the {counted(number, 'plan')} fits --plan or --match; see --list")
         )
 
     format = "index" if arguments.list else arguments.format
     console.say_problems(problems)
     if format not in ("tree", "html"):  # These two list the caveats themselves.
         caveats = ((subject.file, caveat) for subject in subjects for caveat in subject.analysis.plan.caveats)
-        console.say_problems(
-            Problem(file or "", caveat.line, f"note: {caveat.message}") for file, caveat in caveats
-        )
+        console.say_problems(Problem(file or "", caveat.line, f"note: {caveat.message}") for file, caveat in caveats)
     if subjects or format == "json":
-        console.write(
-            views.draw(subjects, format, Style(console.wants_colour(), arguments.details, problems))
-        )
+        console.write(views.draw(subjects, format, Style(console.wants_colour(), arguments.details, problems)))
     return 2 if problems else 0
 
 

@@ -54,9 +54,7 @@ def diff_shapes(old: Shape, new: Shape, same_statement: bool = True) -> PlanDiff
     before, after = Tree(old), Tree(new)
     entries = merged_tree(Matching(before, after))
     worse = tuple(regressions(before, after, same_statement))
-    return PlanDiff(
-        regressions=worse, sentences=(*worse, *describe(before, after, entries)), entries=tuple(entries)
-    )
+    return PlanDiff(regressions=worse, sentences=(*worse, *describe(before, after, entries)), entries=tuple(entries))
 
 
 def diff_plans(old: Sequence[Plan], new: Sequence[Plan], same_file: bool = True) -> Diff:
@@ -86,9 +84,7 @@ def _causes(old: Plan, new: Plan) -> Iterator[tuple[str, str, str]]:
     before, after = dict(old.context), dict(new.context)
     for name in before | after:
         # Only settings are known to be unset when the text does not name them.
-        comparable = (name in before and name in after) or (
-            name.startswith("setting ") and old.form is new.form
-        )
+        comparable = (name in before and name in after) or (name.startswith("setting ") and old.form is new.form)
         if comparable and before.get(name) != after.get(name):
             yield name, before.get(name, "unset"), after.get(name, "unset")
     if old.statement and new.statement and statement_key(old) != statement_key(new):

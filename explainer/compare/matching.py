@@ -60,8 +60,7 @@ def same_node(old: Node, new: Node) -> bool:
 
 def same_shape(old: Shape, new: Shape) -> bool:
     return len(old.nodes) == len(new.nodes) and all(
-        one.depth == other.depth and same_node(one, other)
-        for one, other in zip(old.nodes, new.nodes, strict=True)
+        one.depth == other.depth and same_node(one, other) for one, other in zip(old.nodes, new.nodes, strict=True)
     )
 
 
@@ -72,13 +71,9 @@ class Matching:
         self.to_old = {0: 0}
         self._pair_equal_subtrees()
         self._pair_by(lambda tree, i: (tree.scopes[i], tree.nodes[i][1:]))
-        self._pair_by(
-            lambda tree, i: (tree.nodes[i].objects, tree.kind(i)) if tree.nodes[i].objects else None
-        )
+        self._pair_by(lambda tree, i: (tree.nodes[i].objects, tree.kind(i)) if tree.nodes[i].objects else None)
         self._pair_by(lambda tree, i: (tree.scopes[i], tree.nodes[i].name))
-        self._pair_by(
-            lambda tree, i: (tree.scopes[i], tree.kind(i)) if tree.kind(i) is not Kind.SCAN else None
-        )
+        self._pair_by(lambda tree, i: (tree.scopes[i], tree.kind(i)) if tree.kind(i) is not Kind.SCAN else None)
         self._pair_neighbours()
 
     def _pair(self, old: int, new: int) -> None:
@@ -197,9 +192,7 @@ def merged_tree(matching: Matching) -> list[Entry]:
             before, below, is_new = wrappers[index].pop(), [(True, index)], False
         old_node = None if before is None else old.nodes[before]
         new_node = new.nodes[index] if is_new else None
-        entries.append(
-            Entry(depth, _status(old_node, new_node, is_new and index in moved), old_node, new_node)
-        )
+        entries.append(Entry(depth, _status(old_node, new_node, is_new and index in moved), old_node, new_node))
         if before is not None:
             below += [(False, child) for child in old.children[before] if child not in stands_over]
         pending.extend((depth + 1, *item) for item in reversed(below))

@@ -27,8 +27,7 @@ def parallel_routes(tree: Tree, or_unknown: bool = False) -> set[Route]:
     for node, semantics in zip(tree.nodes, tree.semantics, strict=True):
         sides = [node.fact("from"), node.fact("to")]
         if semantics.route and (
-            any(side and side.startswith("many") for side in sides)
-            or (None in sides and semantics.route in implying)
+            any(side and side.startswith("many") for side in sides) or (None in sides and semantics.route in implying)
         ):
             routes.add(semantics.route)
     return routes
@@ -79,9 +78,7 @@ def _pushed_work(tree: Tree) -> Counter[str]:
     for index, node in enumerate(tree.nodes):
         if tree.kind(index) is Kind.SHIP:
             words = [token[0].upper() for token in sql.tokens(node.fact("remote") or "")]
-            conditions = sum(word in ("WHERE", "AND", "HAVING", "ON") for word in words) - words.count(
-                "BETWEEN"
-            )
+            conditions = sum(word in ("WHERE", "AND", "HAVING", "ON") for word in words) - words.count("BETWEEN")
             aggregates = any(word in _AGGREGATES and after == "(" for word, after in pairwise(words))
             work["filters"] += conditions
             work["joins"] += max(len(node.objects) - 1, words.count("JOIN"), 0)
@@ -91,9 +88,7 @@ def _pushed_work(tree: Tree) -> Counter[str]:
 
 
 def _lost_pushdown(old: Tree, new: Tree, same_statement: bool) -> Iterator[str]:
-    remote = [
-        [node.fact("remote") for i, node in enumerate(t.nodes) if t.kind(i) is Kind.SHIP] for t in (old, new)
-    ]
+    remote = [[node.fact("remote") for i, node in enumerate(t.nodes) if t.kind(i) is Kind.SHIP] for t in (old, new)]
     if not all(remote):
         return
     before, after = _pushed_work(old), _pushed_work(new)
@@ -105,9 +100,7 @@ def _lost_pushdown(old: Tree, new: Tree, same_statement: bool) -> Iterator[str]:
         for work, kind in _PUSHED.items()
         if before[work] > after[work]
         and (statements_shown or work == "joins")
-        and (
-            _count(new, kind) > _count(old, kind) or (same_statement and (same_fetches or work != "filters"))
-        )
+        and (_count(new, kind) > _count(old, kind) or (same_statement and (same_fetches or work != "filters")))
     ]
     if lost:
         yield f"Pushdown was lost: the remote server no longer {listed(lost).replace(' and ', ' or ')} as it did."

@@ -52,13 +52,12 @@ def _gained_parallelism(old: Tree, new: Tree) -> Iterator[str]:
 def _join_order(old: Tree, new: Tree) -> Iterator[str]:
     before, after = ([name for node in tree.nodes for name in node.objects] for tree in (old, new))
     common = set(before) & set(after)
-    before, after = (
-        list(dict.fromkeys(name for name in names if name in common)) for names in (before, after)
-    )
+    before, after = (list(dict.fromkeys(name for name in names if name in common)) for names in (before, after))
     if before != after and any(item.kind is Kind.JOIN for item in new.semantics):
         first = next(position for position, name in enumerate(before) if name != after[position])
         start = first if len(before) > _MOST_NAMES else 0
-        yield f"The join order changed from {listed(before[start:], _MOST_NAMES)} to {listed(after[start:], _MOST_NAMES)}."
+        was, now = (listed(names[start:], _MOST_NAMES) for names in (before, after))
+        yield f"The join order changed from {was} to {now}."
 
 
 def _broadcasts(old: Tree, new: Tree) -> Iterator[str]:

@@ -31,10 +31,7 @@ class Shape(NamedTuple):
 
 def shape_of(plan: Plan) -> Shape:
     visits = list(plan.walk())
-    shared = {
-        id: str(number)
-        for number, id in enumerate(dict.fromkeys(v.operator.id for v in visits if v.repeat), 1)
-    }
+    shared = {id: str(number) for number, id in enumerate(dict.fromkeys(v.operator.id for v in visits if v.repeat), 1)}
     locations = {stream.source: stream.location for visit in visits for stream in visit.operator.inputs}
     nodes = []
     for operator, depth, _, repeat in visits:

@@ -32,9 +32,7 @@ def read_shapes(text: str) -> list[Shape]:
             continue
         if header := _HEADER.fullmatch(line):
             if int(header[1]) > VERSION:
-                raise ReadError(
-                    f"this shape has format version {header[1]}; upgrade explainer to read it", number
-                )
+                raise ReadError(f"this shape has format version {header[1]}; upgrade explainer to read it", number)
             shapes.append(Shape(header[2], []))
         elif shapes and shapes[-1].nodes and (fact := _FACT.fullmatch(line)):
             node = shapes[-1].nodes[-1]

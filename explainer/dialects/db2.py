@@ -17,7 +17,7 @@ OPERATORS = {
     "IXSCAN": Semantics(Kind.SCAN, "index scan", gives=Gives.OWN_KEYS),
     "EISCAN": Semantics(Kind.SCAN, "index scan"),
     "XISCAN": Semantics(Kind.SCAN, "index scan"),
-    "XSCAN": Semantics(Kind.OTHER, "XML scan"),
+    "XSCAN": Semantics(Kind.VALUES, "XML scan"),
     "FETCH": Semantics(Kind.FETCH, "fetch by row id", gives=Gives.INPUT),
     "RIDSCN": Semantics(Kind.OTHER, "row id scan"),
     "IXAND": Semantics(Kind.OTHER, "index intersection"),
@@ -109,11 +109,7 @@ class Name(NamedTuple):
 
     @property
     def join_type(self) -> JoinType:
-        return next(
-            type
-            for type, (left, right) in JOIN_SYMBOLS.items()
-            if left in self.before and right in self.after
-        )
+        return next(type for type, (left, right) in JOIN_SYMBOLS.items() if left in self.before and right in self.after)
 
 
 @lru_cache(maxsize=1024)

@@ -24,16 +24,12 @@ _EXCHANGE = Semantics(Kind.EXCHANGE, "exchange", gives=Gives.INTERLEAVED, runs_i
 _SCAN = Semantics(Kind.SCAN, "table scan", gives=Gives.KEYS_AT_BEST)
 _INDEX_SCAN = _SCAN._replace(what="index scan")
 _WRITE = Semantics(Kind.WRITE, "write")
-_HASH_JOIN = Semantics(
-    Kind.JOIN, "hash join", gives=Gives.NO_ORDER, meets=Meets.MATCHES, builds_hash_table=True
-)
+_HASH_JOIN = Semantics(Kind.JOIN, "hash join", gives=Gives.NO_ORDER, meets=Meets.MATCHES, builds_hash_table=True)
 _ORDERED_HASH_JOIN = _HASH_JOIN._replace(what="ordered hash join", gives=Gives.OUTER)
 _MERGE_JOIN = Semantics(Kind.JOIN, "merge join", Needs.JOIN_GROUPS, Gives.OUTER, Meets.MATCHES)
 _NESTED_JOIN = Semantics(Kind.JOIN, "nested join", gives=Gives.OUTER, repeats_inner=True)
 _SORT_GROUP = Semantics(Kind.GROUP, "sorted group-by", Needs.GROUPS, Gives.INPUT, Meets.GROUPS)
-_HASH_GROUP = Semantics(
-    Kind.GROUP, "hash group-by", gives=Gives.NO_ORDER, meets=Meets.GROUPS, builds_hash_table=True
-)
+_HASH_GROUP = Semantics(Kind.GROUP, "hash group-by", gives=Gives.NO_ORDER, meets=Meets.GROUPS, builds_hash_table=True)
 _AGGREGATE = Semantics(Kind.GROUP, "aggregate", gives=Gives.ONE_ROW)
 _UNION = Semantics(Kind.UNION, "union")
 
@@ -50,9 +46,7 @@ OPERATORS = {
     "root": Semantics(Kind.ROOT, "result", Needs.KEYS, Gives.INPUT),
     "esp_exchange": _EXCHANGE._replace(route=Route.PROCESSES),
     "split_top": _EXCHANGE._replace(what="read of several partitions", route=Route.FAN_IN),
-    "partition_access": Semantics(
-        Kind.STORAGE_ACCESS, "DAM request", gives=Gives.INPUT, runs_in=OUTSIDE_STORAGE
-    ),
+    "partition_access": Semantics(Kind.STORAGE_ACCESS, "DAM request", gives=Gives.INPUT, runs_in=OUTSIDE_STORAGE),
     "file_scan": _SCAN._replace(runs_in=IN_STORAGE),
     "index_scan": _INDEX_SCAN._replace(runs_in=IN_STORAGE),
     "file_scan_unique": _SCAN._replace(what="one-row lookup", gives=Gives.ONE_ROW, runs_in=IN_STORAGE),

@@ -71,9 +71,7 @@ class Columns:
         for identity, key in self.varying(given).items():
             if wanted and wanted.pop(identity, None) is None:
                 differs = all(_differ(need, key) for need in wanted.values())
-                return Comparison(
-                    Match.DIFFERS if differs else Match.INCOMPARABLE, next(iter(wanted.values())), key
-                )
+                return Comparison(Match.DIFFERS if differs else Match.INCOMPARABLE, next(iter(wanted.values())), key)
         return _too_short(list(wanted.values())) if wanted else _HOLDS
 
 

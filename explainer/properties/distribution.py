@@ -33,10 +33,7 @@ def distribute_operators(
             distribution = Distribution(Partitioning(Scheme.SINGLE), distribution.source, True)
         elif output and output.location and operator.route not in _MOVING:
             distribution = _as_stated(distribution, output)
-        if (
-            distribution.scheme in (Scheme.UNKNOWN, Scheme.SINGLE)
-            and placements[operator.id].many is not False
-        ):
+        if distribution.scheme in (Scheme.UNKNOWN, Scheme.SINGLE) and placements[operator.id].many is not False:
             distribution = Distribution(arriving.get(operator.id, Partitioning()), distribution.source)
         distributions[operator.id] = distribution
     return distributions

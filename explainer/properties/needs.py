@@ -38,9 +38,7 @@ def unmet_needs(
 ) -> Iterator[UnmetNeed]:
     for consumer in plan.operators.values():
         needs = semantics[consumer.id].needs
-        if needs is Needs.NOTHING or (
-            consumer.kind is Kind.ROOT and not (consumer.id == plan.root and plan.ordered)
-        ):
+        if needs is Needs.NOTHING or (consumer.kind is Kind.ROOT and not (consumer.id == plan.root and plan.ordered)):
             continue
         for position, (keys, id) in enumerate(
             zip(consumer.join.keys if consumer.join else [consumer.keys], consumer.input_ids, strict=False)
@@ -58,9 +56,7 @@ def unmet_needs(
 
 
 def _merge_would_help(consumer: Operator, exchange: Operator, orders: Mapping[int, Order]) -> bool:
-    return not consumer.merges and all(
-        orders[id].state is not State.UNORDERED for id in exchange.input_ids[:1]
-    )
+    return not consumer.merges and all(orders[id].state is not State.UNORDERED for id in exchange.input_ids[:1])
 
 
 def _compare(needs: Needs, keys: Keys, order: Order, columns: Columns, partial: bool) -> Comparison:
@@ -71,8 +67,4 @@ def _compare(needs: Needs, keys: Keys, order: Order, columns: Columns, partial: 
         return derived
     # Where details are cut off, a lost predicate could explain any difference.
     refutes = not (order.at_best or partial or (order.may_go_on and comparison.match is Match.ENDS_EARLY))
-    return (
-        comparison
-        if refutes or comparison.match is Match.HOLDS
-        else comparison._replace(match=Match.INCOMPARABLE)
-    )
+    return comparison if refutes or comparison.match is Match.HOLDS else comparison._replace(match=Match.INCOMPARABLE)

@@ -89,6 +89,4 @@ def _derive(operator: Operator, semantics: Semantics, below: Order, columns: Col
 def _contradicts(order: Order, keys: Keys, columns: Columns) -> bool:
     if order.unproven or order.state is State.UNORDERED:
         return True
-    return (
-        bool(order.keys) and not order.at_best and columns.compare(keys, order.keys).match is not Match.HOLDS
-    )
+    return bool(order.keys) and not order.at_best and columns.compare(keys, order.keys).match is not Match.HOLDS

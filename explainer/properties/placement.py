@@ -16,9 +16,7 @@ class Placement(NamedTuple):
     columnar: bool = False
 
 
-def place_operators(
-    plan: Plan, top_down: list[Operator], outputs: Mapping[int, Stream]
-) -> dict[int, Placement]:
+def place_operators(plan: Plan, top_down: list[Operator], outputs: Mapping[int, Stream]) -> dict[int, Placement]:
     placements: dict[int, Placement] = {}
     inherited = {plan.root: Placement(Place.MASTER, 1, False, plan.root)}
     partitions: dict[int, int | None] = {}

@@ -8,9 +8,7 @@ from explainer.plan import Keys
 from explainer.read.expressions import column_key
 
 _QUERY_WORDS = frozenset({"SELECT", "SEL", "WITH", "VALUES", "TABLE"})
-_AFTER_ORDER_BY = frozenset(
-    {"FETCH", "FOR", "LIMIT", "OFFSET", "OPTIMIZE", "WITH", "SKIP", "READ", "IN", ";"}
-)
+_AFTER_ORDER_BY = frozenset({"FETCH", "FOR", "LIMIT", "OFFSET", "OPTIMIZE", "WITH", "SKIP", "READ", "IN", ";"})
 _NAME = r'(?:"[^"]*"|[^\W\d][\w$#@]*|\$[\w$]+)'
 _COLUMN = re.compile(rf"{_NAME}(?: \. {_NAME})*")
 

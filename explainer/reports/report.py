@@ -39,7 +39,8 @@ class Report:
         if self.revision is None:
             return text
         new = f", {self.counts['new']} new" if self.counts["new"] else ""
-        return f"{text} {counted(self.counts['compared'], 'plan')} compared with {self.revision}: {self.counts['changed']} changed{new}."
+        compared = counted(self.counts["compared"], "plan")
+        return f"{text} {compared} compared with {self.revision}: {self.counts['changed']} changed{new}."
 
 
 def tally(findings: list[Finding]) -> str:

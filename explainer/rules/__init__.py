@@ -82,9 +82,7 @@ def run_rules(
             continue
         options = Options(expect_parallel, (floors or {}).get(name, rule.floor or 0))
         gravest: dict[int, Claim] = {}
-        for claim in sorted(
-            rule.check(analysis, options), key=lambda claim: (claim.level.rank, claim.routine)
-        ):
+        for claim in sorted(rule.check(analysis, options), key=lambda claim: (claim.level.rank, claim.routine)):
             gravest.setdefault(claim.operator.id, claim)
         findings += [
             Finding(

@@ -10,8 +10,8 @@ def doubtful_text(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
     Plan Details or descriptions are cut short, a damaged graph was passed over for its details, or
     graph and details give different figures. What the missing part could explain does not fail the
-    check. Where graph and details disagree on operators, inputs or a queue's kind, the plan is
-    refused instead.
+    check. Where graph and details disagree on operators, inputs, or how a queue sends or merges,
+    the plan is refused instead.
 
     Example: samples/advice/doubtful-text.exfmt
     """

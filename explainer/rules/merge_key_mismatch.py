@@ -23,20 +23,12 @@ def merge_key_mismatch(analysis: Analysis, options: Options) -> Iterator[Claim]:
             continue
         merge = need.consumer if need.consumer.merges else need.source
         if need.is_refuted_by_keys:
-            wants = (
-                f"{named(merge)} merges on {key_names(need.keys)}"
-                if need.consumer.merges
-                else who_needs(need)
-            )
+            wants = f"{named(merge)} merges on {key_names(need.keys)}" if need.consumer.merges else who_needs(need)
             message = f"{wants}, but {what_is_given(analysis, need)}"
             yield Claim(merge, message, level_of(analysis, need), path_of(analysis, need))
         elif need.order.unproven:
-            yield unverified(
-                analysis, merge, f"that the one stream under {named(need.source)} is in its merge order"
-            )
+            yield unverified(analysis, merge, f"that the one stream under {named(need.source)} is in its merge order")
         else:
-            keys = (
-                f" ({key_names(need.order.keys)} against {key_names(need.keys)})" if need.comparison else ""
-            )
+            keys = f" ({key_names(need.order.keys)} against {key_names(need.keys)})" if need.comparison else ""
             what = f"that {named(need.source)} gives the keys that {named(need.consumer)} needs{keys}"
             yield unverified(analysis, merge, what, routine=not need.comparison or need.order.at_best)

@@ -67,20 +67,15 @@ def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Iterator[Claim]
     least = analysis.semantics[operator.id].least_inputs
     if operator.kind is Kind.ROOT and operator.id in analysis.parents:
         parent = analysis.parents[operator.id]
-        yield Claim(
-            operator, f"{named(operator)} must be at the top, but {named(parent)} reads it", Level.ERROR
-        )
+        yield Claim(operator, f"{named(operator)} must be at the top, but {named(parent)} reads it", Level.ERROR)
     if len(operator.inputs) < least:
-        message = (
-            f"{named(operator)} needs {counted(least, 'input')}, but has {len(operator.inputs) or 'none'}"
-        )
+        message = f"{named(operator)} needs {counted(least, 'input')}, but has {len(operator.inputs) or 'none'}"
         yield Claim(operator, message, Level.ERROR)
     for below in analysis.inputs(operator) if operator.route is Route.FAN_IN else ():
         leaf = analysis.leaves[below.id]
         # A scan that lacks its partition_access is the same fault, and is reported itself.
         stranded = (
-            analysis.semantics[leaf.id].runs_in == IN_STORAGE
-            and not analysis.placements[leaf.id].under_storage_access
+            analysis.semantics[leaf.id].runs_in == IN_STORAGE and not analysis.placements[leaf.id].under_storage_access
         )
         if below.kind not in (Kind.STORAGE_ACCESS, Kind.OTHER) and not stranded:
             yield Claim(
@@ -93,9 +88,7 @@ def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Iterator[Claim]
 def _wrong_engine(analysis: Analysis, scan: Operator) -> Iterator[Claim]:
     for item in scan.objects:
         if item.kind is ObjectKind.NICKNAME:
-            yield Claim(
-                scan, f"{named(scan)} reads the nickname {item} with no SHIP or RPD above it", Level.WARNING
-            )
+            yield Claim(scan, f"{named(scan)} reads the nickname {item} with no SHIP or RPD above it", Level.WARNING)
         elif item.kind is ObjectKind.COLUMN_TABLE and not analysis.placements[scan.id].columnar:
             message = f"{named(scan)} reads the column-organized table {item} with no CTQ above it"
             yield Claim(scan, message, Level.WARNING)

@@ -21,5 +21,7 @@ def not_parallel(analysis: Analysis, options: Options) -> Iterator[Claim]:
     if analysis.is_parallel is None:
         yield unverified(analysis, analysis.root, "that the plan is parallel")
     elif not analysis.is_parallel:
-        message = f"a parallel plan is expected, but the {analysis.dialect.places[Place.MASTER]} does all the work alone"
+        message = (
+            f"a parallel plan is expected, but the {analysis.dialect.places[Place.MASTER]} does all the work alone"
+        )
         yield Claim(analysis.root, message, Level.ERROR)

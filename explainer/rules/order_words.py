@@ -15,9 +15,7 @@ def who_needs(need: UnmetNeed) -> str:
     """`ORDER BY A needs its input in order`."""
     keys = key_names(need.keys)
     if need.consumer.kind is Kind.ROOT:
-        return (
-            f"ORDER BY {keys} needs one stream in that order" if keys else "ORDER BY needs one ordered stream"
-        )
+        return f"ORDER BY {keys} needs one stream in that order" if keys else "ORDER BY needs one ordered stream"
     side = ("left ", "right ")[need.position] if need.consumer.join else ""
     return f"{named(need.consumer)} needs its {side}input in order{f' of {keys}' if keys else ''}"
 

@@ -60,17 +60,11 @@ def _spread_by(analysis: Analysis, distribution: Distribution) -> str:
     return f"{dealing(partitioning)}{function} from {named(analysis.plan.operators[distribution.source])}"
 
 
-def _claim(
-    analysis: Analysis, operator: Operator, fault: Fault, blamed: list[Distribution], why: str
-) -> Claim:
+def _claim(analysis: Analysis, operator: Operator, fault: Fault, blamed: list[Distribution], why: str) -> Claim:
     """A fault that rests on an inferred spread is only a note."""
-    level = (
-        analysis.dialect.levels.get(fault, Level.NOTE) if all(item.stated for item in blamed) else Level.NOTE
-    )
+    level = analysis.dialect.levels.get(fault, Level.NOTE) if all(item.stated for item in blamed) else Level.NOTE
     inputs = [_spread_by(analysis, analysis.distributions[id]) for id in operator.input_ids[:2]]
-    shown = [
-        f"{side} input {text}" for side, text in zip(_SIDES, inputs, strict=False) if not text.startswith(" ")
-    ]
+    shown = [f"{side} input {text}" for side, text in zip(_SIDES, inputs, strict=False) if not text.startswith(" ")]
     evidence = "; ".join(shown) if operator.join else f"input {inputs[0]}"
     if level is Level.NOTE:
         return unverified(analysis, operator, f"{named(operator)} ({evidence}): it looks as if {why}")
@@ -95,20 +89,16 @@ def _join(analysis: Analysis, join: Operator, type: JoinType) -> Iterator[Claim]
         why = "every process joins the same rows, so each result row is repeated"
         yield _claim(analysis, join, Fault.BOTH_SIDES_COPIED, sides, why)
     elif kept:
-        why = f"each process decides alone whether a {_SIDES[kept[0]]} row has a match, so rows are repeated or wrongly kept"
+        why = f"each process decides alone if a {_SIDES[kept[0]]} row has a match, so rows are repeated or wrongly kept"
         yield _claim(analysis, join, Fault.KEPT_SIDE_COPIED, [sides[kept[0]]], why)
     elif copied:
         return
     elif any(side.scheme is Scheme.UNKNOWN for side in sides):
-        yield unverified(
-            analysis, join, f"that the inputs of {named(join)} are partitioned alike", routine=True
-        )
+        yield unverified(analysis, join, f"that the inputs of {named(join)} are partitioned alike", routine=True)
     elif random:
         why = "rows that match land in different processes, so matches are lost"
         yield _claim(analysis, join, Fault.RANDOM_INPUT, random + sides, why)
-    elif len({side.partitioning.function for side in sides}) > 1 and all(
-        side.partitioning.function for side in sides
-    ):
+    elif len({side.partitioning.function for side in sides}) > 1 and all(side.partitioning.function for side in sides):
         why = "equal keys go to different processes, so matches are lost"
         yield _claim(analysis, join, Fault.FUNCTIONS_DIFFER, sides, why)
     else:
@@ -155,9 +145,7 @@ def _group(analysis: Analysis, group: Operator) -> Iterator[Claim]:
         why = "a group's rows land in different processes, so groups are repeated"
         yield _claim(analysis, group, Fault.RANDOM_INPUT, [spread], why)
     elif not keys or not group.keys:
-        yield unverified(
-            analysis, group, f"that each group of {named(group)} is in one process", routine=True
-        )
+        yield unverified(analysis, group, f"that each group of {named(group)} is in one process", routine=True)
     elif analysis.columns.varying(keys).keys() - analysis.columns.varying(group.keys).keys():
         what = (
             f"that each group of {named(group)} is in one process: it groups by {key_names(group.keys)}, "
@@ -177,7 +165,7 @@ def _collected_copies(analysis: Analysis, exchange: Operator) -> Iterator[Claim]
 def _result(analysis: Analysis) -> Iterator[Claim]:
     for below in analysis.inputs(analysis.root)[:1]:
         if analysis.outputs[below.id].location is Location.MANY:
-            message = f"{named(analysis.root)} reads {named(below)} on many partitions, and no table queue gathers the rows"
-            yield Claim(
-                analysis.root, message, Level.ERROR, _step_to(analysis.root, below, "needs one partition")
+            message = (
+                f"{named(analysis.root)} reads {named(below)} on many partitions, and no table queue gathers the rows"
             )
+            yield Claim(analysis.root, message, Level.ERROR, _step_to(analysis.root, below, "needs one partition"))

@@ -42,9 +42,7 @@ def _against_fragment(
             what = f"that {named(operator)} sends to as many processes as its fragment has"
             yield unverified(analysis, operator, what, routine=True)
         elif consumers != count:
-            runs_in = (
-                place_name(analysis, operator.id) if boundary.exchange else "the master, which is 1 process"
-            )
+            runs_in = place_name(analysis, operator.id) if boundary.exchange else "the master, which is 1 process"
             sends = f"sends to {counted(consumers, 'process', 'processes')}"
             remarks = {
                 boundary.id: f"reads from {count}" if boundary.exchange else "is 1 process",
@@ -59,7 +57,9 @@ def _against_itself(operator: Operator, exchange: Exchange) -> Iterator[Claim]:
     for noun, side in (("consumer", exchange.consumers), ("producer", exchange.producers)):
         ways = side.partitioning.ways
         if side.processes and ways and ways != side.processes:
-            message = f"{named(operator)} has {counted(side.processes, noun)}, but their partitioning function has {ways}"
+            message = (
+                f"{named(operator)} has {counted(side.processes, noun)}, but their partitioning function has {ways}"
+            )
             yield Claim(operator, message, Level.ERROR)
     size, producers = exchange.node_map and exchange.node_map.size, exchange.producers.processes
     if isinstance(size, int) and producers and size != producers:

@@ -30,9 +30,7 @@ def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
     for fetch in analysis.fetches:
         what = _describe(fetch.ship)
         if fetch.is_parallel is None and options.expect_parallel:
-            yield unverified(
-                analysis, fetch.ship, f"that {what} is fetched in parallel, as its table queue suggests"
-            )
+            yield unverified(analysis, fetch.ship, f"that {what} is fetched in parallel, as its table queue suggests")
         elif fetch.covered and fetch.is_parallel is False and options.expect_parallel:
             yield Claim(fetch.ship, f"{what} is fetched {_alone(fetch)}, and only then spread", Level.ERROR)
         elif not fetch.covered and (level := uncovered_level(analysis, fetch, options.expect_parallel)):
@@ -65,7 +63,8 @@ def _reason(analysis: Analysis, fetch: Fetch, path: list[Operator]) -> str:
     if fetch.is_parallel:
         reason = "is fetched on many partitions, but no table queue above it gathers the rows"
     elif analysis.crossings:
-        reason = f"is fetched {_alone(fetch)}, while {named(analysis.crossings[0])} shows that the plan is parallel elsewhere"
+        queue = named(analysis.crossings[0])
+        reason = f"is fetched {_alone(fetch)}, while {queue} shows that the plan is parallel elsewhere"
     else:
         reason = f"is fetched {_alone(fetch)}, but a parallel plan is expected"
     local = [named(operator) for operator in path if operator.exchange]

@@ -42,18 +42,11 @@ def unordered_input(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
 def _inputs_disagree(analysis: Analysis, join: Operator) -> bool:
     """Any arrangement of a merge join's keys will do, but it must be the same on both sides."""
-    if (
-        not join.join
-        or analysis.semantics[join.id].needs is not Needs.JOIN_GROUPS
-        or len(join.input_ids) != 2
-    ):
+    if not join.join or analysis.semantics[join.id].needs is not Needs.JOIN_GROUPS or len(join.input_ids) != 2:
         return False
     columns, wanted = analysis.columns, join.join.keys[0]
     orders = [analysis.orders[id] for id in join.input_ids]
-    if any(
-        order.at_best or columns.compare_groups(wanted, order.keys).match is not Match.HOLDS
-        for order in orders
-    ):
+    if any(order.at_best or columns.compare_groups(wanted, order.keys).match is not Match.HOLDS for order in orders):
         return False
     leading = tuple(columns.varying(orders[0].keys).values())[: len(columns.varying(wanted))]
     return columns.compare(leading, orders[1].keys).match is not Match.HOLDS

@@ -21,9 +21,7 @@ def unordered_merge(analysis: Analysis, options: Options) -> Iterator[Claim]:
         merge = need.consumer
         if merge.merges and need.order.state is State.UNORDERED and not need.mixer:
             keys = f" on {key_names(need.keys)}" if need.keys else ""
-            message = (
-                f"{named(merge)} merges{keys}, but {what_is_given(analysis, need)}, so rows come out of order"
-            )
+            message = f"{named(merge)} merges{keys}, but {what_is_given(analysis, need)}, so rows come out of order"
             yield Claim(merge, message, level_of(analysis, need), path_of(analysis, need))
         elif merge.merges and need.order.state is State.UNKNOWN and not need.source.exchange:
             what = f"that {named(need.source)} gives the order that {named(merge)} merges"

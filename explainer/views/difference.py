@@ -27,9 +27,7 @@ def draw_diff(diff: Diff, files: Files = (None, None), colour: bool = False) -> 
     counts = _counts(diff)
     others = "".join(f", {counts[name]} {name}" for name in ("added", "gone") if counts[name])
     verdict = f"{counts['changed']} changed{others}" if diff else "the same shape"
-    return joined(
-        filter(None, [*blocks, unpaired, [f"{counted(counts['compared'], 'plan')} compared: {verdict}."]])
-    )
+    return joined(filter(None, [*blocks, unpaired, [f"{counted(counts['compared'], 'plan')} compared: {verdict}."]]))
 
 
 def change_blocks(change: PlanDiff, files: Files = (None, None), colour: bool = False) -> Iterator[list[str]]:
@@ -102,8 +100,7 @@ def _drift(change: PlanDiff) -> Iterator[str]:
 
 def _causes(change: PlanDiff) -> Iterator[str]:
     causes = [
-        "the statement changed" if name == "statement" else f"{name} {old} -> {new}"
-        for name, old, new in change.causes
+        "the statement changed" if name == "statement" else f"{name} {old} -> {new}" for name, old, new in change.causes
     ]
     if causes:
         yield f"Likely causes: {listed(causes, 8)}."
@@ -128,9 +125,7 @@ def _entry(entry: Entry) -> str:
     if entry.status is not Status.CHANGED or entry.old is None:
         return _node(node)
     notes = [f"was {_node(entry.old)}"] if _node(entry.old) != _node(node) else []
-    notes += [
-        f"remote was {old}; is {new}" for name, old, new in changed_facts(entry.old, node) if name == "remote"
-    ]
+    notes += [f"remote was {old}; is {new}" for name, old, new in changed_facts(entry.old, node) if name == "remote"]
     return f"{_node(node)}  ({'; '.join(notes)})"
 
 
@@ -141,9 +136,7 @@ def diff_json(diff: Diff, files: Files, problems: Sequence[Problem]) -> str:
 
 def _change_json(change: PlanDiff, files: Files) -> Json:
     def side(plan: Plan | None, file: str | None) -> Json | None:
-        return (
-            {"file": file, "line": plan.line, "statement": plan.statement, **_figures(plan)} if plan else None
-        )
+        return {"file": file, "line": plan.line, "statement": plan.statement, **_figures(plan)} if plan else None
 
     def node(item: Node | None) -> Json | None:
         return {"name": item.name, "objects": item.objects, "facts": dict(item.facts)} if item else None

@@ -8,6 +8,7 @@ from explainer.words import fragment_name
 
 # Graphviz reads backslash escapes and HTML entities even in a quoted string.
 _PLAIN = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_FRAGMENT_STYLE = 'peripheries=1; style="rounded,filled"; color="#c5cedb"; fillcolor="#f1f4f9";'
 
 
 def draw(subjects: Sequence[Subject], style: Style) -> str:
@@ -33,7 +34,7 @@ def _plan(subject: Subject) -> Iterator[str]:
     yield f"  {_label(subject.title, subject.statement(80))}; peripheries=0;"
     for boundary, members in analysis.fragments.items():
         yield f"  subgraph cluster_{prefix}{boundary} {{"
-        yield f'    {_label(fragment_name(analysis, boundary))}; peripheries=1; style="rounded,filled"; color="#c5cedb"; fillcolor="#f1f4f9";'
+        yield f"    {_label(fragment_name(analysis, boundary))}; {_FRAGMENT_STYLE}"
         for operator in members:
             findings = marks.get(operator.id, [])
             level = findings[0].level if findings else None

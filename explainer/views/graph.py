@@ -40,9 +40,7 @@ def _lines(plan: Plan) -> Iterator[str]:
     for cell in cells:
         bands[cell.depth].append(cell)
     if sum(band[-1].axis for band in bands) * (len(cells[0].texts) + 1) > _MOST_CHARACTERS:
-        raise UsageError(
-            f"the graph of the plan on line {plan.line} is too large to draw; use the tree or html format"
-        )
+        raise UsageError(f"the graph of the plan on line {plan.line} is too large to draw; use the tree or html format")
     for band in bands:
         for row in range(len(band[0].texts)):
             if line := _line([(cell.axis + 1 - len(cell.texts[row]) // 2, cell.texts[row]) for cell in band]):
@@ -74,11 +72,7 @@ def _cells(plan: Plan) -> list[_Cell]:
     """Depth first. A shared operator has its inputs only where it is first met."""
     operators = [operator for id, operator in plan.operators.items() if id != plan.root]
     above, below = (
-        [
-            label
-            for label, name in labels.items()
-            if any(getattr(operator, name).text for operator in operators)
-        ]
+        [label for label, name in labels.items() if any(getattr(operator, name).text for operator in operators)]
         for labels in (_ABOVE, _BELOW)
     )
     as_printed = plan.form in (Form.GRAPH, Form.REPORT, Form.DETAILS)
@@ -110,11 +104,7 @@ def _cells(plan: Plan) -> list[_Cell]:
     while pending:
         stream, parent = pending.pop()
         source = stream.source
-        texts = (
-            operator_texts(plan.operators[source])
-            if isinstance(source, int)
-            else object_texts(source, stream)
-        )
+        texts = operator_texts(plan.operators[source]) if isinstance(source, int) else object_texts(source, stream)
         cell = _Cell([*texts, ""][:height], parent.depth + 1 if parent else 0)
         cells.append(cell)
         if parent:

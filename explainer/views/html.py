@@ -23,9 +23,7 @@ _SCRIPTS = ("layout.js", "drawing.js", "controls.js")
 
 def draw(subjects: Sequence[Subject], style: Style) -> str:
     css, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     page = environment.from_string(_asset("page.html")).render(
         subjects=subjects,
         problems=style.problems,

@@ -28,9 +28,7 @@ def _plan(subject: Subject) -> Json:
         "root": plan.root,
         "operators": [_operator(analysis, operator) for operator in plan.operators.values()],
         "context": dict(plan.context),
-        "diagnostics": [
-            {"code": item.code, "text": item.text, "line": item.line} for item in plan.diagnostics
-        ],
+        "diagnostics": [{"code": item.code, "text": item.text, "line": item.line} for item in plan.diagnostics],
         "explanation": narrate(analysis),
         "findings": [finding_json(subject.file, finding) for finding in subject.findings],
     }

@@ -23,8 +23,7 @@ def draw(subjects: Sequence[Subject], style: Style) -> str:
         lines.append(f"{prefix}{edge.source} -->{rows} {prefix}{edge.reader}")
     lines += [f"linkStyle {number} stroke-width:{edge.width}px" for number, (_, edge) in enumerate(links)]
     lines += [
-        f"classDef {level} fill:{FILLS[level]},stroke:{STROKES[level]},stroke-width:2px,color:#000"
-        for level in Level
+        f"classDef {level} fill:{FILLS[level]},stroke:{STROKES[level]},stroke-width:2px,color:#000" for level in Level
     ]
     return joined([["flowchart BT", *(f"  {line}" for line in lines)]])
 

@@ -35,9 +35,7 @@ def _rows(subject: Subject) -> Iterator[str]:
     if plan.form is Form.TABLE:
         operators = list(plan.operators.values())
     else:  # The root comes first, whether it has the highest id or the lowest.
-        operators = sorted(
-            plan.operators.values(), key=lambda op: op.id, reverse=plan.root > min(plan.operators)
-        )
+        operators = sorted(plan.operators.values(), key=lambda op: op.id, reverse=plan.root > min(plan.operators))
     for operator in operators:
         fields = dict(operator.fields)
         if plan.form is Form.TABLE:
@@ -55,25 +53,18 @@ def _rows(subject: Subject) -> Iterator[str]:
 
 
 def _options(fields: Mapping[str, str]) -> str:
-    codes = (
-        next((code for code, (key, value) in group.items() if fields.get(key) == value), "")
-        for group in _CODES
-    )
+    codes = (next((code for code, (key, value) in group.items() if fields.get(key) == value), "") for group in _CODES)
     return " ".join(filter(None, codes))
 
 
 def _side(side: Side) -> str:
     count = side.processes or ("n" if side.many else "#")
-    return (
-        f"{count}({side.partitioning.tag})" if side.processes != 1 and side.partitioning.tag else str(count)
-    )
+    return f"{count}({side.partitioning.tag})" if side.processes != 1 and side.partitioning.tag else str(count)
 
 
 def _description(operator: Operator, fields: Mapping[str, str]) -> str:
     if operator.kind is Kind.ROOT:
-        return _ON_ERROR.get(fields.get("upd_action_on_error", ""), "") + "d" * (
-            fields.get("dp2_xns") == "enabled"
-        )
+        return _ON_ERROR.get(fields.get("upd_action_on_error", ""), "") + "d" * (fields.get("dp2_xns") == "enabled")
     if exchange := operator.exchange:
         merge = " (m)" if exchange.merges or operator.keys else ""
         return f"{_side(exchange.consumers)}:{_side(exchange.producers)}{merge}"

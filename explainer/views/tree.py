@@ -59,9 +59,7 @@ def _tree(subject: Subject, style: Style) -> Iterator[str]:
         max(len(lines[0]) for lines in labels), max(room, _LEAST_ROOM + max(len(f.first) for f in frames))
     )
 
-    def line(
-        id: object, text: str, row: dict[str, str], role: str | None = None, costly: bool = False
-    ) -> str:
+    def line(id: object, text: str, row: dict[str, str], role: str | None = None, costly: bool = False) -> str:
         name = text.lstrip(" |`+-")
         parts = [
             f"{id:>{id_width}}",
@@ -72,9 +70,7 @@ def _tree(subject: Subject, style: Style) -> Iterator[str]:
             parts.append(paint(cell, "costly" if costly and heading == "SHARE" else None, style.colour))
         return "  ".join(parts).rstrip()
 
-    yield paint(
-        line("ID", "OPERATOR", {name: _TITLES.get(name, name) for name in widths}), "strong", style.colour
-    )
+    yield paint(line("ID", "OPERATOR", {name: _TITLES.get(name, name) for name in widths}), "strong", style.colour)
     marks = subject.findings_by_operator()
     costly = {operator.id for operator in costliest(analysis)}
     margin = " " * (id_width + 2)
@@ -84,9 +80,7 @@ def _tree(subject: Subject, style: Style) -> Iterator[str]:
             yield line(operator.id, first, dict.fromkeys(row, ""))
             continue
         findings = marks.get(operator.id, [])
-        yield line(
-            operator.id, first, row, _role(operator, findings, operator.id in costly), operator.id in costly
-        )
+        yield line(operator.id, first, row, _role(operator, findings, operator.id in costly), operator.id in costly)
         yield from (margin + text for text in more)
         for finding in findings:
             yield margin + frame.more + paint(f"^ {tag(finding)}", finding.level, style.colour)
@@ -111,6 +105,4 @@ def _notes(operator: Operator, details: bool) -> Iterator[str]:
     if note := node_map_note(operator):
         yield note
     if details:
-        yield from (
-            f"{name}: {' '.join(value.splitlines())}".rstrip() for name, value in particulars(operator)
-        )
+        yield from (f"{name}: {' '.join(value.splitlines())}".rstrip() for name, value in particulars(operator))

@@ -55,9 +55,7 @@ class Op:
         self.own_cost = 0.5 + self.rows / 1e3 if cost is None else cost
         self.on = on or (first.on if first else None)
         self.columns, self.spread, self.map_id = columns, spread, map_id
-        self.arguments = {
-            key.replace("_", " "): value for key, value in arguments.items() if value is not None
-        }
+        self.arguments = {key.replace("_", " "): value for key, value in arguments.items() if value is not None}
 
 
 class Object(Op):
@@ -72,9 +70,7 @@ def scan(table="APP.ORDERS", alias="Q1", kind="TABLE", rows=1000, on=None, **mor
     return Op(name, source, **{"rows": rows, "cost": 7 + rows / 50, **more})
 
 
-def ship(
-    nickname="ORA.CUSTOMER", alias="Q2", on=None, rows=1000, remote='SELECT A0."K" FROM "S"."T" A0', **more
-):
+def ship(nickname="ORA.CUSTOMER", alias="Q2", on=None, rows=1000, remote='SELECT A0."K" FROM "S"."T" A0', **more):
     source = Object(nickname, "NICKNM", alias, rows * 4, on)
     return Op(
         "SHIP",
@@ -159,9 +155,7 @@ def _block(op, numbers):
     for name, value in sorted(op.arguments.items()):
         lines.append(f"\t\t{name:<8}: ({DESCRIPTIONS.get(name, name.title())})")
         lines += (
-            [f"\t\t\t{n}: {key}" for n, key in enumerate(value, 1)]
-            if isinstance(value, list)
-            else [f"\t\t\t{value}"]
+            [f"\t\t\t{n}: {key}" for n, key in enumerate(value, 1)] if isinstance(value, list) else [f"\t\t\t{value}"]
         )
     lines += _part("Predicates") if op.predicates else []
     for n, text in enumerate(op.predicates, 2):

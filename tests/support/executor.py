@@ -80,9 +80,7 @@ def _matches(node, left, right):
     if node.method == "hash":
         return [[other for other in right if other["C"] == row["A"]] for row in left]
     # The engine merges in the direction of its input.
-    values = (
-        [row["A"] for row in left] if len({row["A"] for row in left}) > 1 else [row["C"] for row in right]
-    )
+    values = [row["A"] for row in left] if len({row["A"] for row in left}) > 1 else [row["C"] for row in right]
     sign = -1 if values and values[0] > values[-1] else 1
     runs, found = [list(run) for _, run in groupby(right, lambda row: row["C"])], []
     for row in left:
@@ -158,19 +156,14 @@ def is_right(query, data, top_processes=1):
     """Whether the first process returns the serial plan's rows, in the order asked for."""
     rows = _run(query.child, top_processes, data)[0]
     ranks = list(map(_rank(query.order), rows))
-    got, wanted = (
-        Counter(frozenset(row.items()) for row in some) for some in (rows, _serial(query.child, data))
-    )
+    got, wanted = (Counter(frozenset(row.items()) for row in some) for some in (rows, _serial(query.child, data)))
     return got == wanted and ranks == sorted(ranks)
 
 
 def as_neoview(query):
     def keys(names):
         columns = ((name[0] == "-", f"CAT.SCH.{TABLES[name[-1]]}.{name[-1]}") for name in names)
-        return (
-            ", ".join(f"inverse({column})" if descending else column for descending, column in columns)
-            or None
-        )
+        return ", ".join(f"inverse({column})" if descending else column for descending, column in columns) or None
 
     def build(node):
         match node:
@@ -211,9 +204,7 @@ def as_db2(query, top="COOR", remote=False):
     def build(node, on):
         match node:
             case Scan(table):
-                return (db2.ship if remote else db2.scan)(
-                    f"APP.{table}", "Q1" if table == "T" else "Q2", on=on
-                )
+                return (db2.ship if remote else db2.scan)(f"APP.{table}", "Q1" if table == "T" else "Q2", on=on)
             case Sort(child, names):
                 return db2.sort(build(child, on), *keys(names))
             case Group(child, name, method):
@@ -221,15 +212,9 @@ def as_db2(query, top="COOR", remote=False):
                     build(child, on), column(name), mode="HASHED COMPLETE" if method == "hash" else "COMPLETE"
                 )
             case Join(left, right, method, type):
-                merged = (
-                    {"name": "MSJOIN", "OUTERCOL": keys("A"), "INNERCOL": keys("C")}
-                    if method == "merge"
-                    else {}
-                )
+                merged = {"name": "MSJOIN", "OUTERCOL": keys("A"), "INNERCOL": keys("C")} if method == "merge" else {}
                 outer = {"left": "LEFT", "anti": "LEFT (ANTI)"}.get(type)
-                return db2.join(
-                    build(left, on), build(right, on), equal="(Q1.A = Q2.C)", OUTERJN=outer, **merged
-                )
+                return db2.join(build(left, on), build(right, on), equal="(Q1.A = Q2.C)", OUTERJN=outer, **merged)
         send = {"broadcast": "BROADCAST", "round": "SCATTER"}.get(node.how, "DIRECTED")
         spread = f"+1: {column(node.on)}" if send == "DIRECTED" and on == "MULT" else ""
         below = build(node.child, "MULT" if node.producers > 1 else "COOR")
@@ -243,6 +228,4 @@ def as_db2(query, top="COOR", remote=False):
         )
 
     order = ", ".join(column(name) + " DESC" * (name[0] == "-") for name in query.order)
-    return db2.report(
-        build(query.child, top), f"SELECT * FROM T{f' ORDER BY {order}' if order else ''}", drawn=False
-    )
+    return db2.report(build(query.child, top), f"SELECT * FROM T{f' ORDER BY {order}' if order else ''}", drawn=False)

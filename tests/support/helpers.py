@@ -31,9 +31,7 @@ def plan_of(text):
 def verdicts(text, expect=None):
     """Level, rule and operator name of every finding that is listed by default."""
     plan = plan_of(text)
-    return [
-        (str(f.level), f.rule, plan.operators[f.operator].name.lower()) for f in explainer.check(plan, expect)
-    ]
+    return [(str(f.level), f.rule, plan.operators[f.operator].name.lower()) for f in explainer.check(plan, expect)]
 
 
 def failures(text, expect=None):
@@ -59,9 +57,7 @@ def node_file(pattern, name):
 
 def git(folder, *arguments, check=True):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    return subprocess.run(
-        ["git", *identity, *arguments], cwd=folder, check=check, capture_output=True, text=True
-    )
+    return subprocess.run(["git", *identity, *arguments], cwd=folder, check=check, capture_output=True, text=True)
 
 
 def drift(text):

@@ -18,8 +18,7 @@ def _to_tabs(width):
 
 def _timestamps(text):
     return "".join(
-        f"2026-03-01T10:{n // 60 % 60:02}:{n % 60:02}.1234567Z {line}\n"
-        for n, line in enumerate(text.splitlines())
+        f"2026-03-01T10:{n // 60 % 60:02}:{n % 60:02}.1234567Z {line}\n" for n, line in enumerate(text.splitlines())
     )
 
 

@@ -84,9 +84,7 @@ def table(top, statement="select * from t", warning=""):
     for op in numbered(top):
         description = op.table.split(".", 2)[-1]
         if "child_processes" in op.fields:
-            description = f"{_side(op, 'parent')}:{_side(op, 'child')}" + " (m)" * (
-                "merged_order" in op.fields
-            )
+            description = f"{_side(op, 'parent')}:{_side(op, 'child')}" + " (m)" * ("merged_order" in op.fields)
         left, right = _children(op, ".")
         lines.append(
             f"{left:<4} {right:<4} {op.id:<4} {op.name:<20.20}  {'':8}  {description:<20.20}  {_figure(op.rows, 2)}"
@@ -102,9 +100,7 @@ def _field(key, value, indent=""):
         column = 28 - len(value.partition(".")[0])
     gap = max(column - len(key), 2)
     lead = key + (f" {'.' * (gap - 2)} " if gap >= 5 else " " * gap)
-    return textwrap.wrap(
-        value, 79, initial_indent=lead, subsequent_indent=" " * 29, break_on_hyphens=False
-    ) or [key]
+    return textwrap.wrap(value, 79, initial_indent=lead, subsequent_indent=" " * 29, break_on_hyphens=False) or [key]
 
 
 def listing(top, statement="select * from t"):

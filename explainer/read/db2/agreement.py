@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from explainer.dialects.db2 import QUEUES, split_name
 from explainer.errors import ReadError
-from explainer.plan import Caveat, Figure, Stream
+from explainer.plan import PARALLEL_ROUTES, Caveat, Figure, Route, Stream
 from explainer.read.db2.details import Block
 from explainer.read.db2.graph import Cell
 
@@ -23,9 +23,7 @@ def reconcile(
     for id, detail in described.items():
         cell = drawn.get(id)
         if cell is None:
-            raise ReadError(
-                f"graph and details disagree: {detail.name} {id} is not in the graph", detail.line
-            )
+            raise ReadError(f"graph and details disagree: {detail.name} {id} is not in the graph", detail.line)
         for what, in_graph, in_details in _conflicts(cell, detail, blocks[id]):
             raise ReadError(_disagreement(what, cell, in_graph, detail, in_details), detail.line)
         differences.extend(
@@ -36,9 +34,7 @@ def reconcile(
     if not differences:
         return cells, []
     others = f", and in {len(differences) - 1} more places" if differences[1:] else ""
-    return cells, [
-        Caveat(f"{differences[0].message}{others}; the graph's version is used", differences[0].line)
-    ]
+    return cells, [Caveat(f"{differences[0].message}{others}; the graph's version is used", differences[0].line)]
 
 
 def _disagreement(what: str, cell: Cell, in_graph: object, detail: Cell, in_details: object) -> str:
@@ -58,14 +54,11 @@ def _objects(cell: Cell) -> list[Stream]:
 
 def _conflicts(cell: Cell, detail: Cell, block: Block) -> Iterator[tuple[str, object, object]]:
     drawn, described = split_name(cell.name), split_name(detail.name)
-    letters = {drawn.queue_letters, described.queue_letters}
-    if drawn.base != described.base or (
-        drawn.base == "TQ"
-        and (
-            (len(letters) > 1 and letters <= QUEUES.keys())
-            or (block.argument("TQMERGE") and drawn.merges != described.merges)
-        )
-    ):
+    routes = (drawn.queue.route, described.queue.route)
+    # Only for these is it documented how the arguments and the letters correspond.
+    other_letter = routes == (Route.PROCESSES,) * 2 and drawn.queue_letters != described.queue_letters
+    other_merge = routes[0] in PARALLEL_ROUTES and block.argument("TQMERGE") and drawn.merges != described.merges
+    if drawn.base != described.base or other_letter or other_merge:
         yield "name", cell.name, detail.name
     if sorted(_ids(cell)) != sorted(_ids(detail)):
         yield "inputs", _ids(cell) or "none", _ids(detail) or "none"
@@ -74,8 +67,11 @@ def _conflicts(cell: Cell, detail: Cell, block: Block) -> Iterator[tuple[str, ob
 def _differences(cell: Cell, detail: Cell) -> Iterator[tuple[str, object, object]]:
     if _ids(cell) != _ids(detail):
         yield "order of the inputs", _ids(cell), _ids(detail)
-    if split_name(cell.name).join_type is not split_name(detail.name).join_type:
+    names = [split_name(one.name) for one in (cell, detail)]
+    if len({name.join_type for name in names}) > 1:
         yield "join type", cell.name, detail.name
+    if len({name.queue_letters for name in names} & QUEUES.keys()) > 1:
+        yield "kind of table queue", cell.name, detail.name
     for drawn, described in zip(_objects(cell), _objects(detail), strict=False):
         # The graph shortens long names, and marks the cut with ~.
         if not str(described.source).startswith(str(drawn.source).partition("~")[0]):

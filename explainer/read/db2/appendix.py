@@ -12,19 +12,16 @@ from explainer.read.parsers import Builder, Parser
 
 
 class _Items(Builder):
-    def text(self, lines: list[Token]) -> list[Token]:
-        return lines
+    def object(self, items: list[Token]) -> Labelled:
+        return labelled("".join(items))
 
-    def object(self, items: list[Any]) -> Labelled:
-        return labelled([items[0], *items[1]])
-
-    def diagnostic(self, items: list[Any]) -> Diagnostic:
-        more = [line for line in items[1] if not line.startswith("Diagnostic Identifier")]
-        code, *words = " ".join([items[0].partition(":")[2], *more]).split()
-        return Diagnostic(code, " ".join(words), items[0].line, code in MISSING_STATISTICS)
+    def diagnostic(self, items: list[Token]) -> Diagnostic:
+        text = "".join(items).partition(":")[2].partition("\nDiagnostic Identifier")[0]
+        code, *words = text.split()
+        return Diagnostic(code, " ".join(words), items[0].line or 1, code in MISSING_STATISTICS)
 
     def appendix(self, items: list[Any]) -> list[Any]:
-        return items[1:]
+        return items
 
 
 _PARSER = Parser("db2_appendix", _Items(), "appendix")

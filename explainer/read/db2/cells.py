@@ -54,23 +54,16 @@ _LOCATIONS = {"MULT": Location.MANY, "COOR": Location.COORDINATOR}
 
 def cells_of(blocks: Mapping[int, Block], objects: list[Labelled]) -> dict[int, Cell]:
     types = {f"{item['Schema']}.{item.get('Name')}": item.get("Type", "").lower() for item in objects}
-    outputs = {
-        stream.other_end: stream.values
-        for block in blocks.values()
-        for stream in block.streams
-        if stream.is_input
-    }
+    outputs = {stream.other_end: stream.values for block in blocks.values() for stream in block.streams}
     has_actuals = any("Actual number of rows" in values for values in outputs.values())
     cells = {}
     for block in blocks.values():
         output = outputs.get(block.id, {})
-        # A changed table is the target of an output stream, but the graph draws it as the last input.
-        streams = [stream for stream in block.streams if stream.is_input or isinstance(stream.other_end, str)]
         cells[block.id] = Cell(
             block.id,
             _printed_name(block),
             block.line,
-            [_stream(stream, block, types) for stream in streams],
+            [_stream(stream, block, types) for stream in block.streams],
             local_figure(output.get("Estimated number of rows")),
             local_figure(output.get("Actual number of rows", "NA")) if has_actuals and output else NO_FIGURE,
             local_figure(block.costs.get("Cumulative Total Cost")),

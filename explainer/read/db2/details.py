@@ -1,7 +1,7 @@
 """Parse Plan Details."""
 
 import re
-from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lark import Token, UnexpectedInput
@@ -13,11 +13,12 @@ from explainer.read.page import Page
 from explainer.read.parsers import Builder, Parser
 
 Labelled = dict[str, str]
+_OUTPUT = object()
+_POSITION = re.compile(r"^\+(?:\d+: *)?")
 _EXPRESSION = re.compile(r"['()]| [-+*/|]+ |^\d")
 
 
 class StreamText(NamedTuple):
-    is_input: bool
     other_end: int | str  # An operator's id or an object's name.
     values: Labelled
     columns: str = ""
@@ -43,7 +44,8 @@ class Block(NamedTuple):
     costs: Labelled
     arguments: dict[str, list[str]]
     predicates: list[PredicateText]
-    streams: list[StreamText]
+    streams: list[StreamText]  # Its inputs, and the objects that it changes.
+    has_output: bool = False
 
     def argument(self, name: str) -> str | None:
         value = " ".join(self.arguments.get(name, ()))
@@ -54,67 +56,71 @@ class Block(NamedTuple):
         return tuple(key for line in lines for key, _ in column_list(f"+{line}"))
 
 
-def labelled(lines: Iterable[str]) -> Labelled:
-    values: Labelled = {}
-    for line in lines:
-        label, colon, value = line.partition(":")
-        if colon:
-            values.setdefault(label.strip(), value.strip())
-    return values
+def labelled(text: str) -> Labelled:
+    """The lines of the shape `label: value`."""
+    parts = [line.partition(":") for line in text.split("\n")]
+    return {label.strip(): value.strip() for label, colon, value in parts if colon}
+
+
+def _values(items: list[Any]) -> Labelled:
+    return labelled("".join([item for item in items[1:] if isinstance(item, Token)]))
 
 
 class _Details(Builder):
-    def text(self, lines: list[Token]) -> list[str]:
-        return [line[:-1] for line in lines]
-
-    def labelled(self, lines: list[Token]) -> Labelled:
-        return labelled(lines)
-
-    def heading(self, items: list[Any]) -> None:
+    def heading(self, items: list[Token]) -> None:
         return None
 
-    def argument(self, items: list[Any]) -> _Argument:
-        return _Argument(" ".join(items[0].partition(":")[0].split()), items[1])
+    def output(self, items: list[Token]) -> object:
+        return _OUTPUT
+
+    def argument(self, items: list[Token]) -> _Argument:
+        return _Argument(" ".join(items[0].partition(":")[0].split()), [line[:-1] for line in items[1:]])
+
+    def predicate_text(self, lines: list[Token]) -> list[str]:
+        return [line[:-1] for line in lines]
 
     def predicate(self, items: list[Any]) -> PredicateText:
-        return PredicateText(
-            items[0].partition(")")[2].strip(" ,\n"), " ".join(items[2]) if items[2:] else ""
-        )
+        text = " ".join(items[-1]) if isinstance(items[-1], list) else ""
+        return PredicateText(items[0].partition(")")[2].strip(" ,\n"), text)
 
-    def columns(self, items: list[Any]) -> tuple[str, str]:
-        return "columns", "".join(items[0])
+    def columns(self, lines: list[Token]) -> tuple[str, str]:
+        return "columns", "".join(lines).replace("\n", "")
 
-    def partition_columns(self, items: list[Any]) -> tuple[str, str]:
-        return "partition_columns", "".join(items[0])
+    def partition_columns(self, lines: list[Token]) -> tuple[str, str]:
+        return "partition_columns", self.columns(lines)[1]
 
     def stream(self, items: list[Any]) -> StreamText:
-        _, direction, kind, name = items[0].split(maxsplit=3)
+        _, _, kind, name = items[0].split(maxsplit=3)
         other_end = int(name[1:]) if kind == "Operator" else name.strip()
-        return StreamText(direction == "From", other_end, items[1], **dict(items[2:]))
+        lists: dict[str, str] = dict(item for item in items if isinstance(item, tuple))
+        return StreamText(other_end, _values(items), **lists)
 
     def block(self, items: list[Any]) -> Block:
         id, _, rest = items[0].partition(")")
-        block = Block(int(id), rest.partition(":")[0].strip(), items[0].line, items[1], {}, [], [])
-        for part in items[2:]:
+        block = Block(int(id), rest.partition(":")[0].strip(), items[0].line, _values(items), {}, [], [])
+        for part in items:
             if isinstance(part, _Argument):
                 # Several keys can come under one name, or each under a name of its own.
                 block.arguments.setdefault(part.name, []).extend(part.lines)
             elif isinstance(part, PredicateText):
                 block.predicates.append(part)
-            elif part:
+            elif isinstance(part, StreamText):
                 block.streams.append(part)
-        return block
+        return block._replace(has_output=any(item is _OUTPUT for item in items))
 
     def details(self, items: list[Any]) -> list[Block]:
         return [item for item in items if isinstance(item, Block)]
 
-    def column(self, items: list[Token]) -> tuple[Key, bool]:
-        text, descending = items[0].value, items[-1] == "(D)"
-        key = Key(text, descending=descending) if _EXPRESSION.search(text) else column_key(text, descending)
-        return key, len(items) > 1
+    def column_list(self, columns: list[Token]) -> list[tuple[Key, bool]]:
+        return [_column(column.value) for column in columns if column != "+NONE"]
 
-    def column_list(self, columns: list[tuple[Key, bool]]) -> list[tuple[Key, bool]]:
-        return [column for column in columns if column[0].text != "NONE"]
+
+@lru_cache(maxsize=4096)
+def _column(printed: str) -> tuple[Key, bool]:
+    text = _POSITION.sub("", printed)
+    marked, descending = text.endswith(("(A)", "(D)")), text.endswith("(D)")
+    text = text[:-3] if marked else text
+    return Key(text, descending=descending) if _EXPRESSION.search(text) else column_key(text, descending), marked
 
 
 _PARSER = Parser("db2_details", _Details(), "details", "column_list")

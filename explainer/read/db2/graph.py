@@ -196,9 +196,7 @@ def _nearest(axes: list[int], column: int) -> int:
     return min(axes[max(position - 1, 0) : position + 1], key=lambda axis: abs(axis - column))
 
 
-def _connect(
-    page: Page, parents: dict[int, Cell], joints: list[Token], placed: list[_Placed], index: int
-) -> None:
+def _connect(page: Page, parents: dict[int, Cell], joints: list[Token], placed: list[_Placed], index: int) -> None:
     """Joints, left to right, take the band's cells, left to right."""
     owners = list(parents)
     if owners and len(joints) < len(owners):

@@ -48,9 +48,7 @@ def build_operator(cell: Cell, details: Block | None, output: Stream | None, cha
         keys=block.keys(_KEY_ARGUMENTS.get(name.base, "")),
         predicates=tuple(predicate(sql.tidy(text), role) for role, text in block.predicates),
         exchange=_exchange(name, cell, block, output) if kind is Kind.EXCHANGE else None,
-        join=Join(name.join_type, (block.keys("OUTERCOL"), block.keys("INNERCOL")))
-        if kind is Kind.JOIN
-        else None,
+        join=Join(name.join_type, (block.keys("OUTERCOL"), block.keys("INNERCOL"))) if kind is Kind.JOIN else None,
         group=_group(name, block) if kind is Kind.GROUP else None,
         sort=_sort(block) if kind is Kind.SORT else None,
         ship=_ship(cell, block, changes_data) if name.base == "SHIP" else None,
@@ -102,9 +100,7 @@ def _group(name: Name, block: Block) -> Group:
 
 
 def _sort(block: Block) -> Sort:
-    rows, width, spilled = (
-        local_figure(block.argument(name)).value for name in ("NUMROWS", "ROWWIDTH", "SPILLED")
-    )
+    rows, width, spilled = (local_figure(block.argument(name)).value for name in ("NUMROWS", "ROWWIDTH", "SPILLED"))
     return Sort(rows * width if rows and width else None, spilled * PAGE_BYTES if spilled else None)
 
 

@@ -37,23 +37,14 @@ _HEADER_LINES = 60
 def read_report(page: Page, report: Report) -> Plan:
     if Section.GRAPH not in report and Section.DETAILS not in report:
         last = report[max(section for section in report if section < Section.GRAPH)]
-        raise page.error(
-            last.start, "incomplete plan: the report has neither a graph nor Plan Details after this"
-        )
+        raise page.error(last.start, "incomplete plan: the report has neither a graph nor Plan Details after this")
     header = _header(page, report)
     objects = read_objects(page, report.get(Section.OBJECTS))
     blocks = _whole_blocks(page, report)
     cells, form, caveats = _cells(page, report, blocks, objects)
-    if missing := [cell for cell in cells.values() if cell.id not in blocks and Section.DETAILS in report]:
-        message = (
-            f"Plan Details are cut off or incomplete: {len(missing)} of {len(cells)} operators, the first "
-            f"being {missing[0].name} {missing[0].id}, are judged from the graph alone"
-        )
-        caveats.append(Caveat(message, page.number(report[Section.DETAILS].stop - 1)))
+    caveats += _missing_details(page, report, cells, blocks)
 
-    original, optimized = (
-        _statement(page, report.get(part)) for part in (Section.ORIGINAL, Section.OPTIMIZED)
-    )
+    original, optimized = (_statement(page, report.get(part)) for part in (Section.ORIGINAL, Section.OPTIMIZED))
     order = statement_order(optimized or original)
     operators = _operators(cells, blocks, order.is_query)
     root = operators[1]
@@ -74,10 +65,26 @@ def read_report(page: Page, report: Report) -> Plan:
         context=tuple(_context(header, blocks.get(1), objects)),
         diagnostics=read_diagnostics(page, report.get(Section.DIAGNOSTICS)),
         caveats=tuple(caveats),
-        partial=bool(missing),
+        partial=0 < len(blocks) < len(cells),
     )
     require_one_plan(plan)
     return plan
+
+
+def _missing_details(
+    page: Page, report: Report, cells: Mapping[int, Cell], blocks: Mapping[int, Block]
+) -> list[Caveat]:
+    missing = [cell for cell in cells.values() if cell.id not in blocks]
+    if missing and Section.DETAILS in report:
+        message = (
+            f"Plan Details are cut off or incomplete: {len(missing)} of {len(cells)} operators, the first "
+            f"being {missing[0].name} {missing[0].id}, are judged from the graph alone"
+        )
+        return [Caveat(message, page.number(report[Section.DETAILS].stop - 1))]
+    if missing and Section.STATEMENT in report:
+        message = "Plan Details are cut off or were not asked for, so the plan is judged from the graph alone"
+        return [Caveat(message, cells[1].line)]
+    return []
 
 
 def _cost_of(block: Block | None) -> str | None:
@@ -89,7 +96,7 @@ def _header(page: Page, report: Report) -> Labelled:
     header: Labelled = {}
     for section in (Section.INSTANCE, Section.STATEMENT, Section.ACCESS_PLAN):
         if span := report.get(section):
-            header |= labelled(page.lines[span.start : min(span.stop, span.start + _HEADER_LINES)])
+            header |= labelled(page.stripped(span.start, min(span.stop, span.start + _HEADER_LINES)))
     return header
 
 
@@ -103,9 +110,7 @@ def _statement(page: Page, span: range | None) -> str | None:
 def _whole_blocks(page: Page, report: Report) -> dict[int, Block]:
     """A block ends with its output streams, so a last one without any is cut and proves nothing."""
     blocks = read_blocks(page, report[Section.DETAILS]) if Section.DETAILS in report else []
-    if blocks and not any(
-        isinstance(stream.other_end, int) and not stream.is_input for stream in blocks[-1].streams
-    ):
+    if blocks and not blocks[-1].has_output:
         blocks.pop()
     by_id: dict[int, Block] = {}
     for block in blocks:
@@ -154,14 +159,10 @@ def _require_leaves(graph: Graph, described: Mapping[int, Cell]) -> None:
             raise ReadError(f"incomplete plan: the graph is cut off under {cell.name} {cell.id}", cell.line)
 
 
-def _operators(
-    cells: Mapping[int, Cell], blocks: Mapping[int, Block], is_query: bool | None
-) -> dict[int, Operator]:
+def _operators(cells: Mapping[int, Cell], blocks: Mapping[int, Block], is_query: bool | None) -> dict[int, Operator]:
     outputs = {stream.source: stream for cell in cells.values() for stream in cell.inputs}
     # A change that no local operator makes is made by the remote statement.
-    remote_change = is_query is False and not any(
-        lookup(cell.name).kind is Kind.WRITE for cell in cells.values()
-    )
+    remote_change = is_query is False and not any(lookup(cell.name).kind is Kind.WRITE for cell in cells.values())
     top = {stream.source for stream in cells[1].inputs}
     return {
         id: build_operator(cells[id], blocks.get(id), outputs.get(id), remote_change and id in top)

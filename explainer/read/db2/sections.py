@@ -87,9 +87,7 @@ def find_reports(page: Page) -> Iterator[Report | ReadError]:
 
 
 def _marks(page: Page) -> list[_Mark]:
-    found = [
-        _Mark(Section[str(match.lastgroup)], index, match.start()) for index, match in page.find(_LANDMARK)
-    ]
+    found = [_Mark(Section[str(match.lastgroup)], index, match.start()) for index, match in page.find(_LANDMARK)]
     marks: list[_Mark] = []
     position = 0
     while position < len(found):

@@ -74,9 +74,7 @@ def _printout(page: Page, start: int, indexes: list[int]) -> Printout:
     headings = [line for line in lines if "SEQ_NO" in line and _HEADING.match(line)]
     require_operator_count(len(headings), page.number(start))
     margin = indent_of(headings[-1]) if headings else 0
-    lines = [
-        line.lstrip() if _HEADING.match(line) else line[min(margin, indent_of(line)) :] for line in lines
-    ]
+    lines = [line.lstrip() if _HEADING.match(line) else line[min(margin, indent_of(line)) :] for line in lines]
     try:
         summary, *operators = _PARSER.parse("\n".join([*lines, ""]))
     except UnexpectedInput as error:
@@ -86,13 +84,9 @@ def _printout(page: Page, start: int, indexes: list[int]) -> Printout:
     records = [_record(items, page.number(indexes[items[0].line - 1]), has_indents) for items in operators]
     described = [any(line.strip() == "DESCRIPTION" for line in items[-1]) for items in operators]
     if any(described) and not described[-1]:
-        raise ReadError(
-            f"incomplete plan: the listing is cut off inside {records[-1].name}", records[-1].line
-        )
+        raise ReadError(f"incomplete plan: the listing is cut off inside {records[-1].name}", records[-1].line)
     head = dict(_fields(summary, has_indents))
-    return Printout(
-        Form.LISTING, page.number(start), records, head.get("STATEMENT"), head.get("STATEMENT_NAME")
-    )
+    return Printout(Form.LISTING, page.number(start), records, head.get("STATEMENT"), head.get("STATEMENT_NAME"))
 
 
 def _record(items: list[Any], line: int, has_indents: bool) -> Record:
@@ -119,9 +113,7 @@ def _fields(lines: list[Token], has_indents: bool) -> list[tuple[str, str]]:
     open_field = False
     for line in lines:
         text = line.strip()
-        may_wrap = open_field and (
-            fields[-1][0] == "STATEMENT" or len(fields[-1][1][-1]) >= _FULL_PIECE - _BREAK_ZONE
-        )
+        may_wrap = open_field and (fields[-1][0] == "STATEMENT" or len(fields[-1][1][-1]) >= _FULL_PIECE - _BREAK_ZONE)
         lost_indent = line.type == "OTHER" and not has_indents and may_wrap and text != "DESCRIPTION"
         if (line.type == "WRAPPED" and open_field) or lost_indent:
             fields[-1][1].append(text)

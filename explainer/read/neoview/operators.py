@@ -50,9 +50,7 @@ def build_operator(record: Record, form: Form, root: Values, marks_merges: bool)
     predicates = tuple(_predicates(record, values))
     exchange = None
     if kind is Kind.EXCHANGE:
-        sides = (
-            _table_sides(values, marks_merges) if form is Form.TABLE else _listed_sides(record, values, form)
-        )
+        sides = _table_sides(values, marks_merges) if form is Form.TABLE else _listed_sides(record, values, form)
         exchange = _exchange(record, values, root, *sides)
     return Operator(
         record.id,
@@ -159,6 +157,4 @@ def _exchange(
     cpus = values.get("bottom_node_map")
     if route is Route.PROCESSES:
         cpus = cpus or root.get(f"esp_{values.get('fragment_id')}_node_map")
-    return Exchange(
-        route, producers, consumers, merges, False if one_each else producers.many, node_map=node_map(cpus)
-    )
+    return Exchange(route, producers, consumers, merges, False if one_each else producers.many, node_map=node_map(cpus))

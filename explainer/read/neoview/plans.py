@@ -76,17 +76,14 @@ def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
     # Printers from the time of partition_access never mark a merge, unless the input shows that this one does.
     marks_merges = merge_seen or Kind.STORAGE_ACCESS not in kinds
     operators = {
-        record.id: build_operator(record, printout.form, root_fields, marks_merges)
-        for record in printout.records
+        record.id: build_operator(record, printout.form, root_fields, marks_merges) for record in printout.records
     }
     statement = (printout.statement or session.text or "").rstrip("; ") or None
     order = statement_order(statement)
     ordered = order.ordered
     if printout.form is not Form.TABLE and (root.whole or "order_by" in root_fields):
         ordered = "order_by" in root_fields
-    settings = {
-        f"setting {key}": value for key, value in root.fields if key.isupper() and key != "REQUESTS_IN"
-    }
+    settings = {f"setting {key}": value for key, value in root.fields if key.isupper() and key != "REQUESTS_IN"}
     context = dict(session.settings) if printout.form is Form.TABLE else settings
     if version := root_fields.get("plan_version"):
         context["plan version"] = version.replace(",", "")

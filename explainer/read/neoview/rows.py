@@ -57,13 +57,9 @@ class _Layout:
         starts = [start for start, _ in self._bounds]
         if len(starts) != len(self._names) or any(line[start - 1 : start].strip() for start in starts[1:]):
             return None
-        texts = (
-            line[start:end].strip() for start, end in zip([0, *starts[1:]], [*starts[1:], None], strict=True)
-        )
+        texts = (line[start:end].strip() for start, end in zip([0, *starts[1:]], [*starts[1:], None], strict=True))
         row = dict(zip(self._names, texts, strict=True))
-        return (
-            row if all(cell.fullmatch(row[name]) for name, cell in _CHECKED.items() if name in row) else None
-        )
+        return row if all(cell.fullmatch(row[name]) for name, cell in _CHECKED.items() if name in row) else None
 
     def fills_description(self, row: Row) -> bool:
         widths = dict(zip(self._names, (end - start for start, end in self._bounds), strict=False))
@@ -83,17 +79,13 @@ def read_rows(page: Page, start: int) -> Found:
         rows.append((row if len(rows) < MAX_OPERATORS else rows[0][0], page.number(end)))
         end += 1
     if not plans and not (end < len(page.lines) and page.lines[end].lstrip().startswith("--- ")):
-        message = (
-            "incomplete plan: no row can be read under this header; the rows are cut, wrapped or misaligned"
-        )
+        message = "incomplete plan: no row can be read under this header; the rows are cut, wrapped or misaligned"
         return Found(end, [page.error(start, message)])
     told_apart = "PLAN_ID" in names or "STATEMENT_NAME" in names
     return Found(end, list(_printouts(list(plans.values()), layout, told_apart)))
 
 
-def _printouts(
-    plans: list[list[tuple[Row, int]]], layout: _Layout, told_apart: bool
-) -> Iterator[Printout | ReadError]:
+def _printouts(plans: list[list[tuple[Row, int]]], layout: _Layout, told_apart: bool) -> Iterator[Printout | ReadError]:
     for rows in plans:
         first, line = rows[0]
         try:

@@ -74,9 +74,7 @@ def _records(page: Page, start: int, indexes: list[int]) -> list[Record]:
         rows = _PARSER.parse("".join(f"{page.lines[index]}\n" for index in indexes), "table")
     except UnexpectedInput as error:
         index = indexes[min(max(error.line, 1), len(indexes)) - 1]
-        cause = (
-            "the table prints **** for numbers above 9999" if "****" in page.lines[index] else "it is damaged"
-        )
+        cause = "the table prints **** for numbers above 9999" if "****" in page.lines[index] else "it is damaged"
         raise page.error(index, f"incomplete plan: this row cannot be read; {cause}") from None
     records = [_record(row, page.number(index)) for row, index in zip(rows, indexes, strict=True)]
     if len(records[-1].rows.text) < min((len(record.rows.text) for record in records[:-1]), default=0):

@@ -1,6 +1,7 @@
 """Undo what editors, terminals, mail and logs do to a text, so that no reader has to know of it."""
 
 import re
+from itertools import compress, count
 
 from explainer.errors import ReadError
 from explainer.read.limits import require_input_size, require_line_count
@@ -9,9 +10,11 @@ from explainer.read.paste.prefixes import strip_prefixes
 from explainer.read.paste.tabs import expand_tabs
 
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])")
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
-_ODD_BLANK = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROLS = "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff"
+_ODD_BLANKS = "\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_INVISIBLES = "\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
+_CONTROL = re.compile(f"[{_CONTROLS}]")
+_ODD = re.compile(f"[{_CONTROLS}{_ODD_BLANKS}{_INVISIBLES}]")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _NOT_TEXT = "this is binary data, not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark"
 
@@ -23,8 +26,8 @@ def clean(source: str | bytes) -> Page:
     lines = text.split("\n")
     strip_prefixes(lines)
     # No format needs its empty lines, and pastes add and drop them.
-    numbers = [number for number, line in enumerate(lines, 1) if line and not line.isspace()]
-    return Page(expand_tabs([lines[number - 1].rstrip() for number in numbers]), numbers)
+    lines = list(map(str.rstrip, lines))
+    return Page(expand_tabs(list(filter(None, lines))), list(compress(count(1), lines)))
 
 
 def _decode(data: bytes) -> str:
@@ -44,6 +47,6 @@ def _plain_characters(text: str) -> str:
     if len(_CONTROL.findall(head)) > len(head) / 16 + 8:
         raise ReadError(_NOT_TEXT, 1)
     text = _TERMINAL_CODE.sub("", text.replace("\r", "" if "\n" in text else "\n"))
-    if not text.isascii():
-        text = _ODD_BLANK.sub(" ", _INVISIBLE.sub("", text))
-    return _CONTROL.sub(" ", text)
+    if not _ODD.search(text):
+        return text
+    return _ODD.sub(" ", re.sub(f"[{_INVISIBLES}]", "", text))

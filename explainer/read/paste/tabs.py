@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from operator import methodcaller
 
 # Editors put a tab for the blanks up to a tab stop; search and replace puts one for a fixed number.
@@ -18,9 +19,9 @@ _OFFSETS = {"|": 0, "/": -2, "\\": 2}
 def expand_tabs(lines: list[str]) -> list[str]:
     """Only a graph depends on the width of a tab, so take the one that puts its joints over its figures."""
     pairs = [
-        (line, lines[index + 1])
-        for index, line in enumerate(lines[:-1])
-        if line[-1] in "|\\+" and "\t" in line + lines[index + 1] and _JOINTS.fullmatch(line)
+        (line, below)
+        for line, below in pairwise(lines)
+        if line[-1] in "|\\+" and "\t" in line + below and _JOINTS.fullmatch(line)
     ]
     return list(map(max(_EXPANSIONS, key=partial(_alignment, pairs)), lines))
 

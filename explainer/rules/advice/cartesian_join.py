@@ -32,30 +32,20 @@ def cartesian_join(analysis: Analysis, options: Options) -> Iterator[Claim]:
         outer, inner = analysis.inputs(join)
         sizes = [side.rows.value or 0 for side in (outer, inner)]
         if earliest[inner.id] >= positions[inner.id] and min(sizes) > 1:
-            message = (
-                f"{named(join)} pairs each of {rows_of(analysis, outer)} with all {rows_of(analysis, inner)}"
-            )
+            message = f"{named(join)} pairs each of {rows_of(analysis, outer)} with all {rows_of(analysis, inner)}"
             yield Claim(join, message)
 
 
 def _earliest_references(analysis: Analysis, positions: dict[int, int]) -> dict[int, int]:
     """For each subtree, the position of the first operator, depth first, whose table its predicates name."""
     readers = {
-        item.alias: positions[operator.id]
-        for operator in reversed(analysis.operators)
-        for item in operator.objects
+        item.alias: positions[operator.id] for operator in reversed(analysis.operators) for item in operator.objects
     }
     earliest: dict[int, int] = {}
     for operator in analysis.bottom_up:
         # An unknown alias, and a remote statement's parameters, may refer to anything.
-        named_here = [
-            readers.get(block, 0) for predicate in operator.predicates for block in predicate.blocks
-        ]
-        own = (
-            0
-            if operator.kind in (Kind.SHIP, Kind.VALUES) or _calls_function(operator)
-            else positions[operator.id]
-        )
+        named_here = [readers.get(block, 0) for predicate in operator.predicates for block in predicate.blocks]
+        own = 0 if operator.kind in (Kind.SHIP, Kind.VALUES) or _calls_function(operator) else positions[operator.id]
         earliest[operator.id] = min([own, *named_here, *(earliest.get(id, 0) for id in operator.input_ids)])
     return earliest
 

@@ -40,9 +40,7 @@ def database_warning(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
 
 def _joined(texts: list[str]) -> str:
-    return "; ".join(texts[:_MOST_QUOTED]) + (
-        f"; and {len(texts) - _MOST_QUOTED} more" if texts[_MOST_QUOTED:] else ""
-    )
+    return "; ".join(texts[:_MOST_QUOTED]) + (f"; and {len(texts) - _MOST_QUOTED} more" if texts[_MOST_QUOTED:] else "")
 
 
 def _first_sentence(text: str) -> str:

@@ -15,14 +15,7 @@ def esps_on_one_cpu(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """
     for operator, exchange in analysis.exchanges:
         cpus = exchange.node_map
-        if (
-            cpus
-            and cpus.size
-            and cpus.size >= options.floor
-            and sum(count for _, count in cpus.pinned) == cpus.size
-        ):
+        if cpus and cpus.size and cpus.size >= options.floor and sum(count for _, count in cpus.pinned) == cpus.size:
             cpu, count = max(cpus.pinned, key=lambda pair: pair[1])
             if count * 2 > cpus.size:
-                yield Claim(
-                    operator, f"{count} of the {cpus.size} producers of {named(operator)} run on CPU {cpu}"
-                )
+                yield Claim(operator, f"{count} of the {cpus.size} producers of {named(operator)} run on CPU {cpu}")

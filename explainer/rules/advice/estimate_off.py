@@ -25,5 +25,5 @@ def estimate_off(analysis: Analysis, options: Options) -> Iterator[Claim]:
             low, high = sorted((max(estimated, 1), max(actual, 1)))
             if high >= low * _FACTOR and high >= options.floor:
                 affected.add(operator.id)
-                message = f"{named(operator)} was estimated at {long_number(estimated)} rows, but returned {long_number(actual)}"
-                yield Claim(operator, message)
+                figures = f"at {long_number(estimated)} rows, but returned {long_number(actual)}"
+                yield Claim(operator, f"{named(operator)} was estimated {figures}")

@@ -17,19 +17,9 @@ def _gathers(
         worker = analysis.parents[gather.id]
         from_many = gather.exchange and gather.exchange.producers.many
         in_master = analysis.placements[gather.id].place is Place.MASTER
-        if (
-            from_many
-            and in_master
-            and is_heavy(worker)
-            and not worker.protection
-            and reaches(gather.rows.value, floor)
-        ):
-            where = place_name(analysis, gather.id)
-            yield (
-                gather,
-                worker,
-                f"{named(worker)} works alone in the {where} on {rows_of(analysis, gather)} that {named(gather)} gathers",
-            )
+        if from_many and in_master and is_heavy(worker) and not worker.protection and reaches(gather.rows.value, floor):
+            rows = f"{rows_of(analysis, gather)} that {named(gather)} gathers"
+            yield gather, worker, f"{named(worker)} works alone in the {place_name(analysis, gather.id)} on {rows}"
 
 
 @rule("coordinator-bottleneck", floor=1_000_000)

@@ -25,6 +25,4 @@ def large_broadcast(analysis: Analysis, options: Options) -> Iterator[Claim]:
             and reaches(operator.rows.value, options.floor)
         ):
             receivers = place_name(analysis, operator.id)
-            yield Claim(
-                operator, f"{named(operator)} copies {rows_of(analysis, operator)} to each of the {receivers}"
-            )
+            yield Claim(operator, f"{named(operator)} copies {rows_of(analysis, operator)} to each of the {receivers}")

@@ -19,21 +19,14 @@ def large_repartition(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """
     for operator, exchange in analysis.exchanges:
         dealt = exchange.consumers.partitioning
-        if (
-            dealt.scheme not in (Scheme.HASHED, Scheme.RANDOM)
-            or analysis.placements[operator.id].many is False
-        ):
+        if dealt.scheme not in (Scheme.HASHED, Scheme.RANDOM) or analysis.placements[operator.id].many is False:
             continue
         consumer = analysis.parents[operator.id]
         while consumer.kind in _PREPARING:
             consumer = analysis.parents[consumer.id]
         for below in analysis.inputs(operator)[:1]:
             reads_table = analysis.leaves[below.id].kind in (Kind.SCAN, Kind.FETCH)
-            if (
-                consumer.kind in (Kind.JOIN, Kind.GROUP)
-                and reads_table
-                and reaches(below.rows.value, options.floor)
-            ):
+            if consumer.kind in (Kind.JOIN, Kind.GROUP) and reads_table and reaches(below.rows.value, options.floor):
                 keys = f" on {key_names(dealt.keys)}" if dealt.keys else ""
-                message = f"{named(operator)} deals {rows_of(analysis, below)} per partition out again{keys} for {named(consumer)}"
-                yield Claim(operator, message)
+                rows = f"{rows_of(analysis, below)} per partition"
+                yield Claim(operator, f"{named(operator)} repartitions {rows}{keys} for {named(consumer)}")

@@ -18,6 +18,4 @@ def large_serial_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
         # Under --expect parallel, ship-without-tq reports it.
         serial = fetch.covered and fetch.is_parallel is False and not options.expect_parallel
         if serial and reaches(fetch.ship.rows.value, options.floor):
-            yield Claim(
-                fetch.ship, f"{named(fetch.ship)} fetches {rows_of(analysis, fetch.ship)} on one partition"
-            )
+            yield Claim(fetch.ship, f"{named(fetch.ship)} fetches {rows_of(analysis, fetch.ship)} on one partition")

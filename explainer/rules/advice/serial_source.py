@@ -17,16 +17,10 @@ def serial_source(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """
     for operator, exchange in analysis.exchanges:
         consumers = exchange.consumers
-        spreads = (
-            exchange.producers.processes == 1 and consumers.many and not consumers.partitioning.scheme.copies
-        )
-        if (
-            exchange.route is not Route.PROCESSES
-            or not spreads
-            or not reaches(operator.rows.value, options.floor)
-        ):
+        spreads = exchange.producers.processes == 1 and consumers.many and not consumers.partitioning.scheme.copies
+        if exchange.route is not Route.PROCESSES or not spreads or not reaches(operator.rows.value, options.floor):
             continue
         # Where the one ESP reads a gather, serial-bottleneck names the cause.
         if not any(member.route is Route.PROCESSES for member in analysis.fragments.get(operator.id, ())):
-            message = f"one process produces {rows_of(analysis, operator)} for the {place_name(analysis, operator.id)} above {named(operator)}"
-            yield Claim(operator, message)
+            receivers = f"the {place_name(analysis, operator.id)} above {named(operator)}"
+            yield Claim(operator, f"one process produces {rows_of(analysis, operator)} for {receivers}")

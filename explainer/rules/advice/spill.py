@@ -22,13 +22,9 @@ def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
     for operator in analysis.operators:
         sort = operator.sort
         if sort and sort.spilled_bytes and sort.spilled_bytes >= options.floor:
-            yield Claim(
-                operator, f"{named(operator)} is expected to spill {_size(sort.spilled_bytes)} to disk"
-            )
+            yield Claim(operator, f"{named(operator)} is expected to spill {_size(sort.spilled_bytes)} to disk")
         elif heap and sort and sort.bytes and sort.bytes - heap >= options.floor:
-            yield Claim(
-                operator, f"{named(operator)} sorts {_size(sort.bytes)} in a sort heap of {_size(heap)}"
-            )
+            yield Claim(operator, f"{named(operator)} sorts {_size(sort.bytes)} in a sort heap of {_size(heap)}")
         elif heap and analysis.semantics[operator.id].builds_hash_table:
             for inner in analysis.inputs(operator)[1:2]:
                 size = (inner.rows.value or 0) * _GUESSED_ROW_BYTES
@@ -37,9 +33,7 @@ def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
                         f"{named(operator)} may spill: its hash table of {rows_of(analysis, inner)} takes "
                         f"roughly {_size(size)}, and the sort heap is {_size(heap)}"
                     )
-                    yield Claim(
-                        operator, message, help="raise the sort heap, or filter the inner side further"
-                    )
+                    yield Claim(operator, message, help="raise the sort heap, or filter the inner side further")
 
 
 def _size(size: float) -> str:

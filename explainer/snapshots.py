@@ -9,7 +9,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from explainer.api import as_plans, render
 from explainer.compare.changes import diff_shapes
-from explainer.compare.matching import same_shape
+from explainer.compare.equality import same_shape
 from explainer.compare.shape import Shape
 from explainer.compare.shape_text import read_shapes
 from explainer.errors import ReadError

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explainer
-from explainer.compare.matching import Status
+from explainer.compare.marks import Status
 from explainer.compare.shape import shape_of
 from explainer.compare.shape_text import read_shapes
 from explainer.errors import ReadError

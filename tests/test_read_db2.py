@@ -189,3 +189,9 @@ def test_a_queue_of_another_kind_in_the_details_is_said():
 
 def test_an_xml_scan_is_a_leaf():
     assert plan_of(db2.graph(db2.join(db2.Op("GENROW"), db2.Op("XSCAN"), "NLJOIN"))).operators[4].inputs == ()
+
+
+def test_prose_after_a_cut_is_no_objects_name():
+    graph = db2.graph(db2.join(db2.Op("GENROW"), db2.scan()))
+    with pytest.raises(ReadError, match="incomplete plan"):
+        explainer.parse(graph[: graph.index("ORDERS")].rstrip(" ") + "Thanks\n")

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from explainer.compare.matching import Entry, Matching, Tree, merged_tree, same_shape
+from explainer.compare.equality import same_shape
+from explainer.compare.marks import Entry, merged_tree
+from explainer.compare.matching import Matching
 from explainer.compare.pairing import pair_plans, statement_key
 from explainer.compare.regressions import regressions
 from explainer.compare.sentences import describe
 from explainer.compare.shape import Node, Shape, shape_of
 from explainer.compare.shape_text import write_shape
+from explainer.compare.tree import Tree
 from explainer.dialects.neoview import NAME_WIDTH
 from explainer.plan import Form, Plan
 

@@ -2,66 +2,9 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
-from enum import StrEnum, auto
-from typing import NamedTuple
-from zlib import crc32
 
-from explainer.compare.shape import Node, Shape
-from explainer.dialects import DIALECTS
+from explainer.compare.tree import Tree
 from explainer.plan import Kind
-
-# Absent, these are known not to hold, where the form of the text shows them at all.
-_SHOWN_ONLY_IF_SET = frozenset({"protection", "shared", "same as"})
-
-
-class Tree:
-    """A shape with its links. A node is its position, depth first, so a subtree is a range."""
-
-    def __init__(self, shape: Shape) -> None:
-        self.dialect = DIALECTS[shape.dialect]
-        self.nodes = shape.nodes
-        self.semantics = [self.dialect.lookup(node.name) for node in self.nodes]
-        self.parents: list[int] = []
-        self.children: list[list[int]] = [[] for _ in self.nodes]
-        path: list[int] = []
-        for index, node in enumerate(self.nodes):
-            del path[node.depth :]
-            self.parents.append(path[-1] if path else -1)
-            if path:
-                self.children[path[-1]].append(index)
-            path.append(index)
-        self.sizes = [1] * len(self.nodes)
-        # Equal for two subtrees over the same objects, however they are joined.
-        self.scopes = [sum(crc32(name.encode()) for name in node.objects) for node in self.nodes]
-        for index in range(len(self.nodes) - 1, 0, -1):
-            self.sizes[self.parents[index]] += self.sizes[index]
-            self.scopes[self.parents[index]] += self.scopes[index]
-
-    def kind(self, index: int) -> Kind:
-        kind = self.semantics[index].kind
-        return Kind.SCAN if kind is Kind.FETCH else kind
-
-
-def changed_facts(old: Node, new: Node) -> list[tuple[str, str, str]]:
-    """Name, old value and new value. What only one of the texts shows is no change."""
-    before, after = dict(old.facts), dict(new.facts)
-    return [
-        (name, before.get(name, "none"), after.get(name, "none"))
-        for name in before | after
-        if (name in _SHOWN_ONLY_IF_SET or (name in before and name in after))
-        # Where a long value was wrapped depends on the length of its literals.
-        and before.get(name, "").replace(" ", "") != after.get(name, "").replace(" ", "")
-    ]
-
-
-def same_node(old: Node, new: Node) -> bool:
-    return (old.name, old.objects) == (new.name, new.objects) and not changed_facts(old, new)
-
-
-def same_shape(old: Shape, new: Shape) -> bool:
-    return len(old.nodes) == len(new.nodes) and all(
-        one.depth == other.depth and same_node(one, other) for one, other in zip(old.nodes, new.nodes, strict=True)
-    )
 
 
 class Matching:
@@ -150,58 +93,3 @@ def _anchors(tree: Tree, paired: dict[int, int]) -> dict[int, tuple[int, int]]:
         for side, child in enumerate(children):
             anchors[child] = (parent, side) if parent in paired else anchors[parent]
     return {index: anchors[index] for index in sorted(anchors) if index in paired}
-
-
-class Status(StrEnum):
-    SAME = auto()
-    ADDED = auto()
-    REMOVED = auto()
-    MOVED = auto()
-    CHANGED = auto()
-
-
-class Entry(NamedTuple):
-    """A line of the one tree that shows both plans."""
-
-    depth: int
-    status: Status
-    old: Node | None
-    new: Node | None
-
-
-def merged_tree(matching: Matching) -> list[Entry]:
-    """The new tree, with each removed operator over what it read or under what read it."""
-    old, new = matching.old, matching.new
-    # For each old node, the new node that it stands over; absent where its whole subtree is gone.
-    stands_over = dict(matching.to_new)
-    wrappers: defaultdict[int, list[int]] = defaultdict(list)
-    for index in reversed(range(len(old.nodes))):
-        kept = next((child for child in old.children[index] if child in stands_over), None)
-        if index not in stands_over and kept is not None:
-            stands_over[index] = stands_over[kept]
-            wrappers[stands_over[kept]].append(index)
-
-    moved = matching.moved()
-    entries: list[Entry] = []
-    pending = [(0, True, 0)]  # Depth, whether the index is the new tree's, index.
-    while pending:
-        depth, is_new, index = pending.pop()
-        before = matching.to_old.get(index) if is_new else index
-        below = [(True, child) for child in new.children[index]] if is_new else []
-        if is_new and wrappers[index]:
-            before, below, is_new = wrappers[index].pop(), [(True, index)], False
-        old_node = None if before is None else old.nodes[before]
-        new_node = new.nodes[index] if is_new else None
-        entries.append(Entry(depth, _status(old_node, new_node, is_new and index in moved), old_node, new_node))
-        if before is not None:
-            below += [(False, child) for child in old.children[before] if child not in stands_over]
-        pending.extend((depth + 1, *item) for item in reversed(below))
-    return entries
-
-
-def _status(old: Node | None, new: Node | None, moved: bool) -> Status:
-    if old is None or new is None:
-        return Status.ADDED if new else Status.REMOVED
-    if not same_node(old, new):
-        return Status.CHANGED
-    return Status.MOVED if moved else Status.SAME

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from explainer import sql
-from explainer.compare.matching import Tree
+from explainer.compare.tree import Tree
 from explainer.plan import PARALLEL_ROUTES, Kind, Route
 from explainer.semantics import Place
 from explainer.words import listed

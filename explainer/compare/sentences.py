@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from explainer.compare.matching import Entry, Status, Tree, changed_facts
+from explainer.compare.equality import changed_facts
+from explainer.compare.marks import Entry, Status
 from explainer.compare.regressions import fetches, parallel_routes
 from explainer.compare.shape import Node
+from explainer.compare.tree import Tree
 from explainer.plan import Kind
 from explainer.words import counted, listed
 

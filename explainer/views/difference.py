@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from explainer import sql
 from explainer.ascii import WIDTH, branches, paint, paragraph, wrap
 from explainer.compare.changes import Diff, PlanDiff, diff_plans
-from explainer.compare.matching import Entry, Status, changed_facts
+from explainer.compare.equality import changed_facts
+from explainer.compare.marks import Entry, Status
 from explainer.compare.pairing import lookalikes
 from explainer.compare.shape import Node
 from explainer.plan import Plan

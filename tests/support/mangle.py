@@ -48,6 +48,7 @@ HARMLESS = {
     "quoted tightly": _each(lambda line: f">{line}"),
     "commented": _each(lambda line: f"-- {line}".rstrip()),
     "timestamps": _timestamps,
+    "line numbers": lambda text: "".join(f"[{n:>2}] {line}\n" for n, line in enumerate(text.splitlines())),
     "log of a job": lambda text: _each(lambda line: f"build\tRun explain\t{line}")(_timestamps(text)),
     "coloured": _each(lambda line: f"\x1b[1;32m{line}\x1b[0m"),
     "coloured words": lambda text: re.sub("(RETURN|root|ROOT)", "\x1b[01;31m\x1b[K\\1\x1b[m\x1b[K", text),

@@ -178,6 +178,9 @@ def _place(page: Page, band: _Band, index: int, labels: list[str]) -> list[_Plac
         else:
             label, _, schema = name.partition(":")
             kind = OBJECT_KINDS.get(label, ObjectKind.OTHER)
+            # With no Q number under it, a line that is far off the axis is the text after a cut.
+            if axis not in aliases and id.isascii() and name.isascii() and abs(_axis(id) - axis) > 2 * _SLACK:
+                raise _damaged(page, index)
             source = DataObject(schema.strip().strip('"'), id.strip('"'), kind, label, aliases.get(axis, ""))
             placed.append(_Placed(axis, Stream(source, rows[0]), None))
     return placed

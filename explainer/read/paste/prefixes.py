@@ -43,7 +43,7 @@ def _prefix_at(lines: list[str], index: int) -> re.Pattern[str] | None:
         return None
     parts = re.findall(r"\d+|\s+|.", prefix)
     pattern = re.compile(
-        r"\s*" + "".join(r"\d+" if p.isdigit() else r"\s+" if p.isspace() else re.escape(p) for p in parts)
+        r"\s*" + "".join(r" *+\d+" if p.isdigit() else r"\s*+" if p.isspace() else re.escape(p) for p in parts)
     )
     return pattern if following and pattern.match(following[0]) else None
 

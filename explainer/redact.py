@@ -6,9 +6,10 @@ from dataclasses import replace
 from explainer.dialects import DIALECTS
 from explainer.plan import Form, Keys, Operator, Partitioning, Plan, Side, Stream
 from explainer.semantics import Dialect
-from explainer.sql import mask_literals
+from explainer.sql import mask_literals, opaque_spans
 
 _MASK = "?"
+_WORD_AFTER_LITERAL = re.compile(r"\?\w+\?")  # As in 'O'Neil'.
 _FLAG = re.compile(r"TRUE|FALSE|ON|OFF|SYSTEM|NONE|yes|no|used|enabled|- \(NULL\)\.|")
 
 
@@ -22,12 +23,24 @@ def redact(plan: Plan) -> Plan:
     return replace(
         plan,
         operators={id: _operator(operator, dialect) for id, operator in plan.operators.items()},
-        statement=statement and mask_literals(statement),
-        rewritten_statement=plan.rewritten_statement and mask_literals(plan.rewritten_statement),
+        statement=statement and _masked(statement),
+        rewritten_statement=plan.rewritten_statement and _masked(plan.rewritten_statement),
         context=tuple((name, _flag(value) if name.startswith("setting ") else value) for name, value in plan.context),
         # A warning about statistics names objects; any other can quote a value, even without quotes.
         diagnostics=tuple(item if item.missing_statistics else item._replace(text=_MASK) for item in plan.diagnostics),
     )
+
+
+def _masked(text: str) -> str:
+    """Where the quotes may be out of step, literals and code swap places: then all from the first quote on goes."""
+    parts = (text[start:end] for start, end in opaque_spans(text))
+    out_of_step = any(
+        (part[0] == "'" and (part.count("'") % 2 or part.endswith("\\'"))) or (part[0] == "/" and "/*" in part[2:])
+        for part in parts
+    )
+    if out_of_step or ("`" in text and "'" in text) or _WORD_AFTER_LITERAL.search(mask_literals(text)):
+        return mask_literals(re.split(r"'|/\*", text, maxsplit=1)[0]) + _MASK
+    return mask_literals(text)
 
 
 def _flag(value: str) -> str:
@@ -37,11 +50,11 @@ def _flag(value: str) -> str:
 def _field(name: str, value: str, dialect: Dialect) -> str:
     if name in dialect.plain_fields:
         return value
-    return mask_literals(value) if name in dialect.sql_fields else _flag(value)
+    return _masked(value) if name in dialect.sql_fields else _flag(value)
 
 
 def _keys(keys: Keys) -> Keys:
-    return tuple(key if key.column else key._replace(text=mask_literals(key.text)) for key in keys)
+    return tuple(key if key.column else key._replace(text=_masked(key.text)) for key in keys)
 
 
 def _partitioning(partitioning: Partitioning) -> Partitioning:
@@ -65,7 +78,7 @@ def _operator(operator: Operator, dialect: Dialect) -> Operator:
         keys=_keys(operator.keys),
         predicates=tuple(
             item._replace(
-                text=mask_literals(item.text),
+                text=_masked(item.text),
                 equal=tuple((_keys((left,))[0], _keys((right,))[0]) for left, right in item.equal),
                 fixed=_keys(item.fixed),
             )
@@ -74,6 +87,6 @@ def _operator(operator: Operator, dialect: Dialect) -> Operator:
         exchange=exchange
         and replace(exchange, producers=_side(exchange.producers), consumers=_side(exchange.consumers)),
         join=join and join._replace(keys=(_keys(join.keys[0]), _keys(join.keys[1]))),
-        ship=ship and ship._replace(statement=ship.statement and mask_literals(ship.statement)),
+        ship=ship and ship._replace(statement=ship.statement and _masked(ship.statement)),
         fields=tuple((name, _field(name, value, dialect)) for name, value in operator.fields),
     )

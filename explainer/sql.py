@@ -62,7 +62,7 @@ def template(text: str) -> str:
 
 def fingerprint(text: str) -> str:
     """Equal for two statements that differ only in layout, case and comments."""
-    return "".join(token[0] for token in tokens(text)).rstrip(";").casefold()
+    return "".join(token[0].casefold() if token.lastgroup == "word" else token[0] for token in tokens(text)).rstrip(";")
 
 
 def contains(statement: str, part: str) -> bool:

@@ -80,9 +80,7 @@ def test_choosing_among_plans(cli, snapshot):
 
 def test_every_check_not_made_is_counted_and_can_be_listed(cli):
     assert cli("check", "samples/neoview-join.table.explain").out == "1 plan checked: no findings; 1 check not made.\n"
-    assert (
-        "could not verify that esp_exchange 6" in cli("check", "--unverified", "samples/neoview-join.table.explain").out
-    )
+    assert "could not verify that sort 5" in cli("check", "--unverified", "samples/neoview-join.table.explain").out
 
 
 def test_concise(cli):
@@ -184,3 +182,8 @@ def test_the_api_refuses_what_it_cannot_do():
         explainer.check(explainer.parse(text)[0], expect="paralel")
     with pytest.raises(ValueError, match="unknown format"):
         explainer.render(explainer.parse(text), "pdf")
+
+
+def test_a_finding_is_not_held_back_for_a_rule_that_does_not_run(cli):
+    text = db2.report(db2.ship(on="MULT"))
+    assert "error[partitioning-mismatch]" in cli("check", "--ignore", "ship-without-tq", stdin=text).out

@@ -49,6 +49,7 @@ def test_drift_is_no_change():
             db2.report(db2.ship(remote="SELECT A WHERE B IN (1, 2) AND C = -3")),
             db2.report(db2.ship(remote="SELECT A WHERE B IN (7) AND C = 4")),
         ),
+        (table(root(exchange(exchange(scan(), 4, 4), 4))), table(root(exchange(exchange(scan(), 1024, 1024), 1024)))),
         (PARALLEL, sample("db2-parallel-fetch.graph.exfmt")),
         (sample("neoview-join.table.explain"), sample("neoview-join.listing.explain")),
     ],
@@ -100,6 +101,8 @@ DAMS = exchange(Op("partition_access", scan(name="file_scan")), name="split_top"
         ),
         (fetch("SELECT A FROM T GROUP BY A"), fetch("SELECT A FROM T", "SORT", "GRPBY"), "no longer groups"),
         (db2.graph(BOTH), db2.graph(db2.join(db2.ship("O.A"), db2.ship("O.B"))), "no longer joins"),
+        (fetch("SELECT A FROM T ORDER BY A"), fetch("SELECT A FROM T", "SORT"), "no longer sorts"),
+        (fetch("UPDATE T SET A = 1"), fetch("SELECT A FROM T FOR UPDATE", "UPDATE"), "no longer changes the rows"),
         (fetches(db2.tq(db2.ship())), fetches(db2.ship()), "fell back to a serial one"),
         (table(root(exchange(DAMS))), table(root(DAMS)), "no longer runs on several ESPs"),
         (insert(self_referencing_update="forced_sort"), insert(), "protection is gone"),
@@ -252,3 +255,13 @@ GROUP BY A0."REGION" ORDER BY ?
     assert read_shapes(stored) == [shape_of(plan_of(PARALLEL))]
     with pytest.raises(ReadError, match="upgrade explainer"):
         read_shapes(stored.replace("shape 1", "shape 2"))
+
+
+def test_another_spelling_of_a_remote_statement_is_no_regression():
+    old = fetch("SELECT 1 FROM T JOIN U ON T.K = U.K WHERE 1 <= T.A AND T.A <= 5")
+    assert change(old, fetch("SELECT 1 FROM T, U WHERE U.K = T.K AND T.A BETWEEN 1 AND 5")).regressions == ()
+
+
+def test_statements_that_differ_in_a_literals_case_pair_with_themselves():
+    one, other = table(root(scan()), "select 'x'"), table(root(exchange(scan())), "select 'X'")
+    assert not explainer.diff(one + other, other + one)

@@ -153,3 +153,25 @@ def test_any_input_gives_plans_or_a_read_error(source):
     for format in FORMATS if plans else ():
         assert format == "html" or explainer.render(plans, format, details=True, redact=format == "json")
     assert not plans or not explainer.diff(plans, plans)
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("db2-recursive.graph.exfmt", "TBSCAN"),
+        ("neoview-join.table.explain", "4    .    5"),
+        ("neoview-join.listing.explain", "SORT =="),
+    ],
+)
+def test_a_plan_whose_top_is_missing_is_refused_beside_a_whole_one(name, start):
+    text = sample(name)
+    headless = text[text.index(start) :]
+    for both in (f"{text}\nAnd:\n{headless}", f"{headless}\nAnd:\n{text}"):
+        plans, errors = read(both)
+        assert (list(map(structure, plans)), len(errors)) == ([structure(plan_of(text))], 1)
+
+
+def test_a_cut_report_does_not_adopt_the_next_graph():
+    report = sample("db2-join.exfmt")
+    (plan,), errors = read(report[: report.index("Access Plan")] + sample("db2-parallel-fetch.graph.exfmt"))
+    assert (plan.statement, len(errors)) == (None, 1)

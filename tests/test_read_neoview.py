@@ -40,6 +40,9 @@ def test_listing_and_rows_give_the_same_facts():
         (">>-- it's next\n>>explain options 'f'\n+>select 3;\n>>", "select 3"),
         (">>prepare q from select 1;\n>>explain options 'f' for qid MXID1;", None),
         (">>explain options 'f' select 1;\n>>execute other;", None),
+        (">>prepare q -- first\n+>from select 1;\n>>explain options 'f' q /* again */;", "select 1"),
+        ("```>>prepare q from select 1;\n>>explain options 'f' q;", "select 1"),
+        ("{code:sql}>>prepare q from select 1;\n>>explain options 'f' q;", "select 1"),
         (">>explain options 'f' never_prepared;", None),
     ],
 )
@@ -73,6 +76,12 @@ def test_settings_are_followed():
         ("insert into u select * from t order by a", False, []),
         ("select * from t where t.a = 5 and 'x' = t.b order by b, a", None, []),
         ("select a from t where a = ? order by 1", None, []),
+        ("select * from (select * from t, u where t.a = u.b and (b = 1)) x order by a", None, []),
+        ("select * from t where a = 1 or a = 2 order by a", True, ["A"]),
+        ("select case when a = 1 then 2 end from t where b + a = 5 order by a", True, ["A"]),
+        ("select * from t where b in (select b from u where a = 1) order by a", True, ["A"]),
+        ("declare c cursor with hold for select * from t order by a", True, ["A"]),
+        ("with x as (select * from t) insert into u select * from x order by a", False, []),
         ("select * from t where a >= 5 order by a", True, ["A"]),
     ],
 )
@@ -227,3 +236,8 @@ def test_a_damaged_table_is_refused(old, new, message):
 def test_a_cycle_is_refused():
     with pytest.raises(ReadError, match="is read twice"):
         explainer.parse(table(UNMERGED).replace(".    .    1 ", "3    .    1 "))
+
+
+def test_run_time_statistics_are_no_tail_of_a_table():
+    statistics = "LC RC Id PaId TDBName Rows\n1 . 2 . EX_ROOT 4\n. . 1 2 EX_SCAN 4\n--- SQL operation complete.\n"
+    assert len(explainer.parse(SMALL + statistics)) == 1

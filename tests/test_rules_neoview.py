@@ -34,6 +34,9 @@ SOUND = {
         "K, A", "A", "A", join(scan(), scan("U", executor_predicates="(J = 1)"), on="(T.K = U.J)")
     ),
     "aliases and index columns": merged("CAT.SCH.IX.A@", "X.A", "CAT.SCH.T.A"),
+    "an interval, and a column called DATE": merged(
+        "B, DATE, A", "A", "A", scan(executor_predicates="(B = INTERVAL '1' DAY) and (DATE = 3)")
+    ),
     "expressions": merged("(A + 1)", "B", "B"),
     "one producer": root(exchange(sort(scan(), "A"), 1), "A"),
     "a sort above the gather": root(sort(exchange(scan())), "A"),
@@ -125,6 +128,17 @@ FAULTY = {
         "file_scan",
     ),
     "an exchange in the DAM": (root(dam(exchange(dam(), 4, 4))), "misplaced-operator", "esp_exchange"),
+    "a missing sort under two consumers": (
+        root(Op("sort_groupby", join(scan(), scan("U")), grouping_columns="A"), "A"),
+        "unordered-input",
+        "sort_groupby",
+    ),
+    "one random spread under two consumers": (
+        joined(Op("hash_groupby", spread(ROUND)), spread(None)),
+        "partitioning-mismatch",
+        "hash_groupby",
+    ),
+    "one row from each of many": (root(exchange(Op("sort_scalar_aggr", scan())), "A"), "missing-merge", "esp_exchange"),
     "a second root": (root(root(scan())), "misplaced-operator", "root"),
 }
 

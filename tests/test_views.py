@@ -221,3 +221,9 @@ def test_a_printed_summary_reads_back_as_the_same_plan(child):
 def test_a_comment_that_a_listing_wraps_leaks_nothing():
     statement = "select a -- " + "x " * 30 + "it's from t where b = 's3cr3t'"
     assert "s3cr3t" not in explainer.render(neoview.listing(neoview.root(neoview.scan()), statement), redact=True)
+
+
+@pytest.mark.parametrize("start", ["/* a /* b */ don't */", "`it's`", "'it\\'s'", "'O'Neil'"])
+def test_quotes_out_of_step_leak_nothing(start):
+    for text in (f"SELECT {start} FROM T WHERE A = 's3cr3t' AND B = {end}" for end in (start, "1")):
+        assert "s3cr3t" not in explainer.render(db2.report(db2.ship(remote=text), text), redact=True, details=True)

@@ -80,10 +80,13 @@ def on_all_cores(work: Callable[[str], Result], files: list[str]) -> Iterator[Re
     import signal
     from concurrent.futures import ProcessPoolExecutor
 
-    # Ctrl-C reaches the workers too, and must end them without a traceback.
-    with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)) as pool:
+    # Ctrl-C reaches the workers too. Only this process acts on it, so that they print no traceback.
+    with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
         results = pool.map(work, files, chunksize=max(1, min(16, len(files) // (8 * workers))))
-        yield from _with_progress(results, len(files))
+        try:
+            yield from _with_progress(results, len(files))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _with_progress(results: Iterator[Result], total: int) -> Iterable[Result]:

@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
                 subjects.append(Subject(analysis, settings.policy(file, plan).findings(analysis), file, number))
     if number and not subjects:
         problems.append(
-            Problem(files[0], None, f"none of the {counted(number, 'plan')} fits --plan or --match; see --list")
+            Problem(files[0], None, f"no plan fits --plan or --match; --list shows the {counted(number, 'plan')}")
         )
 
     format = "index" if arguments.list else arguments.format

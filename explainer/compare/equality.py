@@ -13,6 +13,8 @@ def changed_facts(old: Node, new: Node) -> list[tuple[str, str, str]]:
         (name, before.get(name, "none"), after.get(name, "none"))
         for name in before | after
         if (name in _SHOWN_ONLY_IF_SET or (name in before and name in after))
+        # A summary table can cut a side's partitioning off.
+        and not ("many" in (before.get(name), after.get(name)) and before[name][:4] == after[name][:4])
         # Where a long value was wrapped depends on the length of its literals.
         and before.get(name, "").replace(" ", "") != after.get(name, "").replace(" ", "")
     ]

@@ -17,7 +17,15 @@ _PUSHED = {
     "joins": Kind.JOIN,
     "groups": Kind.GROUP,
     "removes duplicates": Kind.SORT,
+    "sorts": Kind.SORT,
+    "changes the rows": Kind.WRITE,
 }
+# Whether each word starts a condition or ends one.
+_CLAUSES = dict.fromkeys(("WHERE", "ON", "HAVING"), True) | dict.fromkeys(
+    ("SELECT", "FROM", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "GROUP", "ORDER", "UNION", "FOR", "FETCH", "WITH"),
+    False,
+)
+_CONDITION_WORDS = frozenset({"AND", "OR", "NOT", "IN", "IS", "NULL", "LIKE", "BETWEEN", "EXISTS"})
 
 
 def parallel_routes(tree: Tree, or_unknown: bool = False) -> set[Route]:
@@ -73,17 +81,30 @@ def _lost_parallelism(old: Tree, new: Tree) -> Iterator[str]:
         yield f"The parallel fetch of {listed(serial)} fell back to a serial one."
 
 
+def _filtered_columns(words: list[str]) -> set[str]:
+    """Not the conditions themselves, since the same one can be spelt in many ways."""
+    columns = set()
+    in_condition = False
+    for word, after in pairwise([*words, ""]):
+        in_condition = _CLAUSES.get(word, in_condition)
+        is_name = word[0] == '"' or (word[0].isalpha() and word not in _CLAUSES and word not in _CONDITION_WORDS)
+        if in_condition and is_name and after not in (".", "(", "?"):
+            columns.add(word.strip('"'))
+    return columns
+
+
 def _pushed_work(tree: Tree) -> Counter[str]:
     work: Counter[str] = Counter()
     for index, node in enumerate(tree.nodes):
         if tree.kind(index) is Kind.SHIP:
             words = [token[0].upper() for token in sql.tokens(node.fact("remote") or "")]
-            conditions = sum(word in ("WHERE", "AND", "HAVING", "ON") for word in words) - words.count("BETWEEN")
             aggregates = any(word in _AGGREGATES and after == "(" for word, after in pairwise(words))
-            work["filters"] += conditions
-            work["joins"] += max(len(node.objects) - 1, words.count("JOIN"), 0)
+            work["filters"] += len(_filtered_columns(words))
+            work["joins"] += max(len(node.objects) - 1, 0)
             work["groups"] += "GROUP" in words or aggregates
             work["removes duplicates"] += "DISTINCT" in words
+            work["sorts"] += "ORDER" in words
+            work["changes the rows"] += words[:1] in (["UPDATE"], ["DELETE"], ["INSERT"], ["MERGE"])
     return work
 
 
@@ -92,15 +113,15 @@ def _lost_pushdown(old: Tree, new: Tree, same_statement: bool) -> Iterator[str]:
     if not all(remote):
         return
     before, after = _pushed_work(old), _pushed_work(new)
-    statements_shown = all(map(all, remote))
-    # A parallel fetch's template has conditions of its own, which a serial fetch does not need.
-    same_fetches = fetches(old) == fetches(new)
+    # Work may also vanish because the query changed, or because only a parallel fetch's template needed it.
+    # An order is often needed by nothing but another join method.
+    still_needed = same_statement and fetches(old) == fetches(new)
     lost = [
         work
         for work, kind in _PUSHED.items()
         if before[work] > after[work]
-        and (statements_shown or work == "joins")
-        and (_count(new, kind) > _count(old, kind) or (same_statement and (same_fetches or work != "filters")))
+        and (all(map(all, remote)) or work == "joins")
+        and (_count(new, kind) > _count(old, kind) or (still_needed and work != "sorts"))
     ]
     if lost:
-        yield f"Pushdown was lost: the remote server no longer {listed(lost).replace(' and ', ' or ')} as it did."
+        yield f"Pushdown was lost: the remote server no longer {' or '.join(lost)} as it did."

@@ -67,7 +67,7 @@ def _derive(operator: Operator, inputs: list[Distribution]) -> Distribution | No
         left, right = inputs[:2]
         if operator.join.type is JoinType.FULL:
             return None
-        follows_right = left.scheme.copies or operator.join.type.kept_sides == (1,)
+        follows_right = (left.scheme.copies and not right.scheme.copies) or operator.join.type.kept_sides == (1,)
         return (right if follows_right else left)._replace(stated=False)
     if len(inputs) == 1:
         return inputs[0]._replace(stated=False) if operator.kind is Kind.OTHER else inputs[0]

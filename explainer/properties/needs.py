@@ -36,7 +36,10 @@ def unmet_needs(
     orders: Mapping[int, Order],
     columns: Columns,
 ) -> Iterator[UnmetNeed]:
-    for consumer in plan.operators.values():
+    """From the bottom up, which is how `orders` was filled."""
+    # A wrong order that is passed on fails several consumers, but is one fault.
+    at_fault: set[int] = set()
+    for consumer in (plan.operators[id] for id in orders):
         needs = semantics[consumer.id].needs
         if needs is Needs.NOTHING or (consumer.kind is Kind.ROOT and not (consumer.id == plan.root and plan.ordered)):
             continue
@@ -44,7 +47,7 @@ def unmet_needs(
             zip(consumer.join.keys if consumer.join else [consumer.keys], consumer.input_ids, strict=False)
         ):
             order = orders[id]
-            if order.state is State.ONE_ROW or (keys and not columns.varying(keys)):
+            if order.state is State.ONE_ROW or order.source in at_fault or (keys and not columns.varying(keys)):
                 continue
             comparison = _compare(needs, keys, order, columns, plan.partial) if keys and order.keys else None
             if comparison and comparison.match is Match.HOLDS and not order.unproven:
@@ -52,7 +55,10 @@ def unmet_needs(
             source = plan.operators[order.source]
             mixes = order.state is State.UNORDERED and source.exchange is not None
             blamed = mixes and (dialect.blames_any_mixing or _merge_would_help(consumer, source, orders))
-            yield UnmetNeed(consumer, position, keys, order, source, comparison, source if blamed else None)
+            need = UnmetNeed(consumer, position, keys, order, source, comparison, source if blamed else None)
+            if order.state is State.UNORDERED or need.is_refuted_by_keys:
+                at_fault.add(source.id)
+            yield need
 
 
 def _merge_would_help(consumer: Operator, exchange: Operator, orders: Mapping[int, Order]) -> bool:

@@ -23,6 +23,7 @@ class Order(NamedTuple):
     derived_keys: Keys = ()  # Where `keys` are a stream's marks: the keys under their earlier names.
     may_go_on: bool = False  # Further keys may follow these.
     at_best: bool = False  # The keys can confirm a need, but not refute one.
+    each_process: bool = False  # The one row is one in each process.
     unproven: bool = False  # Promised by a merge of one stream that is not in that order.
 
 
@@ -61,14 +62,14 @@ def _derive(operator: Operator, semantics: Semantics, below: Order, columns: Col
         case Gives.NO_ORDER:
             return Order(State.UNORDERED, operator.id)
         case Gives.ONE_ROW:
-            return Order(State.ONE_ROW, operator.id)
+            return Order(State.ONE_ROW, operator.id, each_process=operator.group is not None)
         case Gives.UNKNOWN:
             return unknown
         case Gives.OUTER:
             return unknown if below.state is State.ONE_ROW else below._replace(may_go_on=True)
         case Gives.KEYS_AT_BEST:
             return own._replace(at_best=True) if operator.keys or exchange else unknown
-        case _ if below.state is State.ONE_ROW:
+        case _ if below.state is State.ONE_ROW and not (below.each_process and exchange and exchange.many_senders):
             return below
         case Gives.INPUT:
             return below

@@ -39,4 +39,7 @@ def _no_plan(page: Page) -> ReadError:
         return ReadError("no plan found: the input is empty", 1)
     for index, _ in page.find(_MIDDLE_OF_A_PLAN):
         return page.error(index, "incomplete plan: this looks like part of a plan whose top is missing")
-    return ReadError("no plan found: expected db2exfmt output, or the output of a Neoview or Trafodion EXPLAIN", 1)
+    return ReadError(
+        "no plan found: expected the output of db2exfmt or of a Neoview or Trafodion EXPLAIN, with no lines wrapped",
+        1,
+    )

@@ -12,8 +12,9 @@ from explainer.read.parsers import Builder, Parser
 
 _NAME_PART = re.compile(r'(?:"[^"]*"|[^."])+')
 _BLOCK = re.compile(r"\bQ\d+(?=\.)")
-# Words that can stand in a constant: CURRENT DATE, DATE '2020-01-01'.
-_CONSTANT_WORDS = frozenset({"CURRENT", "DATE", "TIME", "TIMESTAMP", "NULL", "TRUE", "FALSE", "USER"})
+_CONSTANT_WORDS = frozenset({"NULL", "TRUE", "FALSE", "CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP"})
+# These start a constant of several words, as in INTERVAL '1' DAY. Alone, each can be a column.
+_CONSTANT_STARTS = frozenset({"CURRENT", "DATE", "TIME", "TIMESTAMP", "INTERVAL"})
 
 
 class _Term(NamedTuple):
@@ -56,6 +57,8 @@ def _atom(token: Token, is_name: bool = False, varies: bool = False) -> _Term:
 
 def _varies(terms: list[_Term]) -> bool:
     """Whether an expression depends on the row. A name before brackets is a function's."""
+    if terms[1:] and terms[0].text.upper() in _CONSTANT_STARTS and (terms[1].is_name or terms[1].text[:1] == "'"):
+        return False
     return any(
         term.varies and not (term.is_name and following and following.inside)
         for term, following in zip(terms, [*terms[1:], None], strict=False)

@@ -1,13 +1,18 @@
 """The order that a statement asks for."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from explainer import sql
-from explainer.plan import Keys
-from explainer.read.expressions import column_key
+from explainer.plan import Key, Keys
+from explainer.read.expressions import column_key, predicate
 
-_QUERY_WORDS = frozenset({"SELECT", "SEL", "WITH", "VALUES", "TABLE"})
+_QUERY_WORDS = frozenset({"SELECT", "SEL", "VALUES", "TABLE"})
+_CHANGE_WORDS = frozenset({"INSERT", "UPDATE", "DELETE", "MERGE", "UPSERT"})
+_AFTER_CONDITION = frozenset(
+    {"WHERE", "GROUP", "HAVING", "ORDER", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "UNION", ","}
+)
 _AFTER_ORDER_BY = frozenset({"FETCH", "FOR", "LIMIT", "OFFSET", "OPTIMIZE", "WITH", "SKIP", "READ", "IN", ";"})
 _NAME = r'(?:"[^"]*"|[^\W\d][\w$#@]*|\$[\w$]+)'
 _COLUMN = re.compile(rf"{_NAME}(?: \. {_NAME})*")
@@ -23,11 +28,15 @@ def statement_order(statement: str | None) -> StatementOrder:
     first = next((token for token in sql.tokens(statement or "") if token[0] != "("), None)
     if not statement or not first:
         return StatementOrder(None, None)
-    is_query = first[0].upper() in _QUERY_WORDS
-    if not is_query or "ORDER" not in statement.upper():
-        return StatementOrder(is_query, False)
+    lead = first[0].upper()
+    if lead in _QUERY_WORDS and "ORDER" not in statement.upper():
+        return StatementOrder(True, False)
     tokens = list(sql.tokens(statement))
     words = _outer_words(tokens)
+    if lead == "WITH" or (lead == "DECLARE" and "CURSOR" in words):
+        lead = next((word for word in words if word in _QUERY_WORDS | _CHANGE_WORDS), "SELECT")
+    if lead not in _QUERY_WORDS:
+        return StatementOrder(False, False)
     starts = [i + 2 for i in range(len(words) - 1) if words[i] == "ORDER" and words[i + 1] == "BY"]
     if not starts:
         return StatementOrder(True, False)
@@ -37,7 +46,9 @@ def statement_order(statement: str | None) -> StatementOrder:
     by_position = {str(position): item for position, item in enumerate(selected, 1)}
     constants = _constant_columns(tokens)
     columns = [by_position.get("".join(name), name) for name in names]
-    if all(column and column[-1].strip('"') in constants for column in columns):
+    if all(
+        _COLUMN.fullmatch(" ".join(column[-1:])) and column[-1].strip('"').upper() in constants for column in columns
+    ):
         return StatementOrder(True, None)
     if not all(_COLUMN.fullmatch(" ".join(name)) for name in names):
         return StatementOrder(True, True)
@@ -72,27 +83,34 @@ def _items(words: list[str], enders: frozenset[str]) -> list[list[str]]:
     return items
 
 
+def _conditions(tokens: list[re.Match[str]]) -> Iterator[str]:
+    """The WHERE, ON and HAVING clauses, but not those of a subquery inside one."""
+    clause: list[str] | None = None
+    depth = end = 0
+    for token in tokens:
+        word = _folded(token)
+        if clause is not None and depth == 0 and (word == ")" or word in _AFTER_CONDITION):
+            yield "".join(clause)
+            clause = None
+        if clause is not None:
+            depth += (word == "(") - (word == ")")
+            clause.append(" " * (token.start() > end) + token[0])
+        elif word in ("WHERE", "ON", "HAVING"):
+            clause = []
+        end = token.end()
+
+
 def _constant_columns(tokens: list[re.Match[str]]) -> set[str]:
-    """The names that stand on one side of an = with a constant on the other."""
-
-    def is_constant(token: re.Match[str]) -> bool:
-        return token.lastgroup in ("string", "number") or _folded(token) in (
-            "?",
-            ":",
-            "-",
-            "DATE",
-            "TIMESTAMP",
-        )
-
+    """The columns that the conditions fix, directly or through an equal column."""
+    predicates = [predicate(text, "") for text in _conditions(tokens)]
+    equals: dict[str | None, list[Key]] = {}
+    for pair in (pair for item in predicates for pair in item.equal):
+        for key in pair:
+            equals.setdefault(key.column and key.column.upper(), []).extend(pair)
+    pending = [key for item in predicates for key in item.fixed]
     names = set()
-    for index, token in enumerate(tokens[1:-1], 1):
-        if token[0] != "=":
-            continue
-        last = index + 1
-        while last + 2 < len(tokens) and tokens[last + 1][0] == ".":
-            last += 2
-        if is_constant(tokens[index + 1]) and tokens[index - 1].lastgroup != "symbol":
-            names.add(_folded(tokens[index - 1]).strip('"'))
-        elif is_constant(tokens[index - 1]):
-            names.add(_folded(tokens[last]).strip('"'))
+    while pending:
+        if column := pending.pop().column:
+            names.add(column.upper())
+            pending += equals.pop(column.upper(), ())
     return names

@@ -11,7 +11,7 @@ def require_one_plan(plan: Plan) -> None:
             if id not in plan.operators:
                 raise ReadError(
                     f"incomplete plan: {operator.name} {operator.id} reads operator {id}, which is missing; "
-                    "the text is cut or rows were left out",
+                    "the text is cut or wrapped, or rows were left out",
                     operator.line,
                 )
     top = plan.operators[plan.root]

@@ -74,16 +74,19 @@ def run_rules(
     expect_parallel: bool = False,
     floors: Mapping[str, float] | None = None,
 ) -> list[Finding]:
-    """At most one finding for each rule and operator, the gravest first."""
+    """At most one finding for each rule and operator or cause, the gravest first."""
     findings = []
     for name, rule in RULES.items():
         remedy = analysis.dialect.remedies.get(name)
         if name not in names or remedy is None or rule.check is None:
             continue
-        options = Options(expect_parallel, (floors or {}).get(name, rule.floor or 0))
+        options = Options(expect_parallel, (floors or {}).get(name, rule.floor or 0), names)
         gravest: dict[int, Claim] = {}
+        causes: set[int | None] = set()
         for claim in sorted(rule.check(analysis, options), key=lambda claim: (claim.level.rank, claim.routine)):
-            gravest.setdefault(claim.operator.id, claim)
+            if claim.cause is None or claim.cause not in causes:
+                gravest.setdefault(claim.operator.id, claim)
+                causes.add(claim.cause)
         findings += [
             Finding(
                 name,

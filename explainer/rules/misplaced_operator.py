@@ -5,7 +5,7 @@ from explainer.plan import Kind, ObjectKind, Operator, Route
 from explainer.properties import Analysis
 from explainer.rules.paths import path_between
 from explainer.rules.rule import Claim, Options, rule
-from explainer.semantics import IN_STORAGE, Place
+from explainer.semantics import IN_STORAGE, UNKNOWN_OPERATOR, Place
 from explainer.words import counted, label, named, the_place
 
 
@@ -27,7 +27,7 @@ def misplaced_operator(analysis: Analysis, options: Options) -> Iterator[Claim]:
     remote: set[int] = set()  # Under a SHIP, or under an unknown operator that may be one.
     explained: set[int] = set()  # Under an operator that is itself out of place.
     for operator in reversed(analysis.bottom_up):
-        if operator.id in remote or operator.kind in (Kind.SHIP, Kind.OTHER):
+        if operator.id in remote or operator.kind is Kind.SHIP or analysis.semantics[operator.id] is UNKNOWN_OPERATOR:
             remote.update(operator.input_ids)
         claim = None if operator.id in explained else _wrong_side(analysis, operator)
         if claim or operator.id in explained:

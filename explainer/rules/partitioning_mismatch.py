@@ -32,9 +32,11 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Iterator[Clai
     Example: samples/faulty/partitioning-mismatch.explain
     """
     # Streams in different places are then all one fault, which ship-without-tq reports.
-    ship_to_blame = any(fetch.is_parallel and not fetch.covered for fetch in analysis.fetches)
+    ship_to_blame = "ship-without-tq" in options.running and any(
+        fetch.is_parallel and not fetch.covered for fetch in analysis.fetches
+    )
     ungathered = ship_to_blame
-    for operator in analysis.operators:
+    for operator in analysis.bottom_up:
         inputs = analysis.inputs(operator)[:2]
         placements = [analysis.placements[below.id] for below in inputs]
         spread = bool(inputs) and all(item.many and item.place is Place.WORKERS for item in placements)
@@ -66,16 +68,13 @@ def _claim(analysis: Analysis, operator: Operator, fault: Fault, blamed: list[Di
     inputs = [_spread_by(analysis, analysis.distributions[id]) for id in operator.input_ids[:2]]
     shown = [f"{side} input {text}" for side, text in zip(_SIDES, inputs, strict=False) if not text.startswith(" ")]
     evidence = "; ".join(shown) if operator.join else f"input {inputs[0]}"
-    if level is Level.NOTE:
-        return unverified(analysis, operator, f"{named(operator)} ({evidence}): it looks as if {why}")
     source = analysis.plan.operators[blamed[0].source]
+    if level is Level.NOTE:
+        what = f"{named(operator)} ({evidence}): it looks as if {why}"
+        return unverified(analysis, operator, what)._replace(cause=source.id)
     remarks = {operator.id: "needs matching rows together", source.id: "deals the rows"}
-    return Claim(
-        operator,
-        f"{named(operator)}: {why} ({evidence})",
-        level,
-        path_between(analysis, operator, source, remarks),
-    )
+    path = path_between(analysis, operator, source, remarks)
+    return Claim(operator, f"{named(operator)}: {why} ({evidence})", level, path, cause=source.id)
 
 
 def _join(analysis: Analysis, join: Operator, type: JoinType) -> Iterator[Claim]:
@@ -85,7 +84,7 @@ def _join(analysis: Analysis, join: Operator, type: JoinType) -> Iterator[Claim]
     copied = [position for position, side in enumerate(sides) if side.scheme.copies]
     kept = [position for position in copied if position in type.kept_sides]
     random = [side for side in sides if side.scheme is Scheme.RANDOM]
-    if len(copied) == 2:
+    if len(copied) == 2 and not kept:
         why = "every process joins the same rows, so each result row is repeated"
         yield _claim(analysis, join, Fault.BOTH_SIDES_COPIED, sides, why)
     elif kept:
@@ -159,7 +158,7 @@ def _collected_copies(analysis: Analysis, exchange: Operator) -> Iterator[Claim]
     source = analysis.plan.operators[spread.source]
     if spread.scheme is Scheme.BROADCAST and source.exchange:
         what = f"that {named(exchange)} passes each row on once: {named(source)} gave every producer a copy"
-        yield unverified(analysis, exchange, what)
+        yield unverified(analysis, exchange, what)._replace(cause=source.id)
 
 
 def _result(analysis: Analysis) -> Iterator[Claim]:

@@ -6,7 +6,8 @@ It runs under `check --against REV`. These changes are errors:
 
 - Lost parallelism: a parallel plan is now serial, no longer uses ESPs or database partitions, or
   fetches a nickname serially that it fetched in parallel.
-- Lost pushdown: a remote statement no longer filters, joins, groups or removes duplicates.
+- Lost pushdown: a remote statement no longer filters, joins, groups, removes duplicates or changes
+  the rows, or its sort is now made locally.
 - Lost self-reference protection, in a plan that still writes.
 - A cross product where there was none.
 

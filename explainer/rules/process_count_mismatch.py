@@ -49,6 +49,8 @@ def _against_fragment(
                 operator.id: sends,
             }
             message = f"{named(operator)} {sends}, but the fragment under {named(boundary)} runs in {runs_in}"
+            if outvoted:
+                message = f"{named(boundary)} reads from {runs_in}, but {named(operator)} under it {sends}"
             path = path_between(analysis, boundary, operator, remarks)
             yield Claim(boundary if outvoted else operator, message, Level.ERROR, path)
 

@@ -1,6 +1,6 @@
 """What a rule is, and what it is given."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from explainer.findings import Level, Step
@@ -14,6 +14,7 @@ _NO_FULLER_FORM = "no explain option shows more; if in doubt, compare the result
 class Options(NamedTuple):
     expect_parallel: bool
     floor: float  # The rule's own.
+    running: Collection[str]  # The names of all the rules that run.
 
 
 class Claim(NamedTuple):
@@ -25,6 +26,7 @@ class Claim(NamedTuple):
     path: tuple[Step, ...] = ()
     help: str | None = None  # The dialect's remedy, unless given.
     line: int | None = None  # The operator's, unless given.
+    cause: int | None = None  # The id of the operator at fault, where that is another one.
     unverified: bool = False
     routine: bool = False
 

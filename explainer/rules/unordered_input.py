@@ -36,6 +36,11 @@ def unordered_input(analysis: Analysis, options: Options) -> Iterator[Claim]:
         else:
             what = f"that {named(need.source)} gives the order that {named(need.consumer)} needs"
             yield unverified(analysis, need.consumer, what, routine=True)
+    order = analysis.orders[analysis.root.id]
+    if analysis.plan.ordered is None and order.state is State.UNORDERED:
+        source = analysis.plan.operators[order.source]
+        if not source.exchange:
+            yield unverified(analysis, analysis.root, f"that no ORDER BY relies on {named(source)}", routine=True)
     for join in filter(lambda operator: _inputs_disagree(analysis, operator), analysis.operators):
         yield unverified(analysis, join, f"that both inputs of {named(join)} are sorted the same way")
 

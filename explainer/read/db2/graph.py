@@ -87,6 +87,10 @@ def read_graph(page: Page, span: range) -> Graph:
     return Graph(_by_id(drawn), {cell.id for cell in parents.values()})
 
 
+def graph_end(page: Page, span: range) -> int:
+    return _end(page, span.start + 2 + len(_labels(page, span)), span.stop)
+
+
 def name_lines(page: Page, span: range) -> dict[int, int]:
     """The line of each operator's name, which even a graph without columns shows."""
     lines: dict[int, int] = {}

@@ -1,5 +1,6 @@
 """Put one plan together from whichever sections its report has."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -32,6 +33,7 @@ _CONTEXT = {
     "Isolation Level": "isolation level",
 }
 _HEADER_LINES = 60
+_AFTER_STATEMENT = re.compile(r"\nExplain level:|\nRows\n(?:Rows Actual\n)?\Z")
 
 
 def read_report(page: Page, report: Report) -> Plan:
@@ -103,7 +105,8 @@ def _header(page: Page, report: Report) -> Labelled:
 def _statement(page: Page, span: range | None) -> str | None:
     if not span:
         return None
-    text = page.stripped(span.start + 2, span.stop).partition("\nExplain level:")[0]
+    text = page.stripped(span.start + 2, span.stop)
+    text = _AFTER_STATEMENT.split(text, maxsplit=1)[0]
     return sql.tidy(text) or None
 
 

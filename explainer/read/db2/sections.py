@@ -73,7 +73,9 @@ def find_reports(page: Page) -> Iterator[Report | ReadError]:
             if previous is not section:
                 yield page.error(mark.at, _DB2EXPLN)
         elif section <= Section.DETAILS:
-            if any(section <= earlier <= Section.DETAILS for earlier in report):
+            # In a whole report, the graph stands under its heading.
+            foreign = section is Section.GRAPH and Section.STATEMENT in report and Section.ACCESS_PLAN not in report
+            if foreign or any(section <= earlier <= Section.DETAILS for earlier in report):
                 yield report
                 report = dict(instance) if section is Section.STATEMENT else {}
             report[section] = range(mark.at, end)

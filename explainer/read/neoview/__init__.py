@@ -8,17 +8,19 @@ from explainer.plan import Plan
 from explainer.read.page import Page
 
 # A table or a listing can also start at its root, when its heading was not copied.
+# A last row that no table has taken is the tail of one whose top is missing.
 _LANDMARK = re.compile(
     r"""\n\ *+(?:
         (?P<table>LC\ +RC\ +OP\ +OPERATOR)
       | (?P<bare_table>\d+\ +[\d.]+\ +\d+\ +root\ )
+      | (?P<tail>\.\ +\.\ +\d+\ +[a-z].*\dE[-+]\d+(?=\n\ *---\ SQL\ operation))
       | (?P<listing>-++\ +(?:PLAN\ SUMMARY|NODE\ LISTING)(?=\n))
-      | (?P<bare_listing>ROOT\ =+\ +SEQ_NO\ .*(?=\n\ *(?:REQUESTS_IN|DESCRIPTION)))
+      | (?P<bare_listing>\w++\ =+\ +SEQ_NO\ .*(?=\n\ *(?:REQUESTS_IN|DESCRIPTION)))
       | (?P<rows>(?:[\w()]++\ ++)*?SEQ_NUM\b.*(?=\n\ *--))
     )""",
     re.X,
 )
-_HINTS = ("OPERATOR", "root ", "PLAN SUMMARY", "NODE LISTING", "SEQ_NO")
+_HINTS = ("OPERATOR", "root ", "PLAN SUMMARY", "NODE LISTING", "SEQ_NO", "--- SQL")
 
 
 def read_plans(page: Page) -> Iterator[Plan | ReadError]:

@@ -7,7 +7,7 @@ from explainer.errors import ReadError
 from explainer.plan import Caveat, Form, Kind, Plan
 from explainer.read.neoview.listing import read_listing
 from explainer.read.neoview.operators import build_operator
-from explainer.read.neoview.records import Printout, Record
+from explainer.read.neoview.records import Found, Printout, Record
 from explainer.read.neoview.rows import read_rows
 from explainer.read.neoview.table import exchange_sides, read_table
 from explainer.read.neoview.transcript import Statement, Transcript
@@ -15,33 +15,50 @@ from explainer.read.order_by import statement_order
 from explainer.read.page import Page
 from explainer.read.structure import require_one_plan
 
-_READERS = {"table": read_table, "listing": read_listing, "rows": read_rows}
-
 
 def plans_at(page: Page, starts: list[tuple[int, str]]) -> Iterator[Plan | ReadError]:
-    found: list[tuple[int, bool, Printout | ReadError]] = []
+    found: list[tuple[int, str, Printout | ReadError]] = []
     end = 0
     for index, landmark in starts:
         if index >= end:
-            end, printouts = _READERS[landmark.removeprefix("bare_")](page, index)
-            found.extend((index, landmark.startswith("bare_"), printout) for printout in printouts)
+            end, printouts = _READERS[landmark](page, index)
+            found.extend((index, landmark, printout) for printout in printouts)
     merge_seen = any(_has_merge_mark(printout) for _, _, printout in found if isinstance(printout, Printout))
     transcript = Transcript(page)
-    for index, bare, printout in found:
+    last_was_whole = True
+    for index, landmark, printout in found:
+        name = printout.statement_name if isinstance(printout, Printout) else None
+        statement = transcript.statement_at(index, name)
         try:
             if isinstance(printout, ReadError):
-                transcript.statement_at(index, None)
                 raise printout
-            yield _plan(printout, transcript.statement_at(index, printout.statement_name), merge_seen)
+            yield _plan(printout, statement, merge_seen)
+            last_was_whole = True
         except ReadError as error:
-            if not (bare and isinstance(printout, Printout) and _is_stray_root(printout)):
+            stray = landmark.startswith("bare") and isinstance(printout, Printout) and _is_stray(printout)
+            # The tail of a table that has just been refused is the same fault.
+            if not stray and (last_was_whole or landmark != "tail"):
                 yield error
+            last_was_whole = False
 
 
-def _is_stray_root(printout: Printout) -> bool:
-    """A root with no heading above it and not its input under it is what a grep leaves, not a cut plan."""
-    root, *others = printout.records
-    return not any(record.id in root.children for record in others)
+def _refuse_tail(page: Page, index: int) -> Found:
+    return Found(index + 1, [page.error(index, "incomplete plan: this row ends a table whose top is missing")])
+
+
+_READERS = {
+    "table": read_table,
+    "bare_table": read_table,
+    "listing": read_listing,
+    "bare_listing": read_listing,
+    "rows": read_rows,
+    "tail": _refuse_tail,
+}
+
+
+def _is_stray(printout: Printout) -> bool:
+    """An operator with no heading above it and not its input under it is what a grep leaves, not a cut plan."""
+    return not any(record.id in printout.records[0].children for record in printout.records)
 
 
 def _has_merge_mark(printout: Printout) -> bool:
@@ -65,7 +82,9 @@ def _root(printout: Printout) -> Record:
             children.add(child)
     tops = [record for record in printout.records if record.id not in children]
     if not tops:
-        raise ReadError("incomplete plan: no root operator follows this heading", printout.line)
+        raise ReadError(
+            "incomplete plan: no root operator follows this heading; the text is cut or wrapped", printout.line
+        )
     return max(tops, key=lambda record: (lookup(record.name).kind is Kind.ROOT, record.id))
 
 

@@ -14,8 +14,9 @@ _ECHO = re.compile(r" *(?:>>|SQL>|\+>)")
 _OUTPUT = re.compile(r" *(?:--- |\*\*\* |LC +RC +OP |-----)")
 _WARNING = re.compile(r" *\*\*\* WARNING\[(\d+)\] *(.*)")
 _NAME = r'(?:"[^"]*"|\w+)'
-_PREPARE = re.compile(rf"prepare\s+({_NAME})\s+from\b(.*)", re.I | re.S)
-_EXPLAIN = re.compile(r"(?:display_)?explain\s+(?:options\s*'[^']*')?(.*)", re.I | re.S)
+_GAP = r"(?:\s|--.*?\n|/\*.*?\*/)"
+_PREPARE = re.compile(rf"prepare{_GAP}++({_NAME}){_GAP}++from\b(.*)", re.I | re.S)
+_EXPLAIN = re.compile(rf"(?:display_)?explain{_GAP}++(?:options\s*'[^']*')?(.*)", re.I | re.S)
 _EXPLAIN_FUNCTION = re.compile(r"\bexplain\s*\(\s*null\s*,\s*'(\w+)'", re.I)
 _NOT_SQL = re.compile(r"(?:for\s+)?qid\b|procedure\b", re.I)
 _SETTING = re.compile(r"(?:cqd|control\s+query\s+default)\s+(\w+|\*)\s*(.*)", re.I | re.S)
@@ -58,9 +59,9 @@ class Transcript:
             if prepare := _PREPARE.match(command):
                 self._prepared[prepare[1].strip('"').upper()] = self._compiled(prepare[2], start, end)
             elif explain := _EXPLAIN.match(command):
-                target = explain[1].strip()
+                target = sql.one_line(explain[1])
                 by_name = re.fullmatch(_NAME, target) or _NOT_SQL.match(target)
-                self._explained.append(self._named(target) if by_name else self._compiled(target, start, end))
+                self._explained.append(self._named(target) if by_name else self._compiled(explain[1], start, end))
             elif setting := _SETTING.match(command):
                 self._set(setting[1].upper(), setting[2].strip("' "))
             elif shape := _SHAPE.match(command):

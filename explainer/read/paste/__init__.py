@@ -15,6 +15,8 @@ _ODD_BLANKS = "\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _INVISIBLES = "\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
 _ODD = re.compile(f"[{_CONTROLS}{_ODD_BLANKS}{_INVISIBLES}]")
+_FENCE = r"(?:```|\{code[^}\n]{0,40}\}|\{noformat\})"
+_FENCE_ON_A_LINE_OF_THE_PLAN = re.compile(rf"^{_FENCE}(?![\w`]*$)|(?<=[^`\n]){_FENCE}$", re.M)
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _NOT_TEXT = "this is binary data, not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark"
 
@@ -23,6 +25,8 @@ def clean(source: str | bytes) -> Page:
     require_input_size(len(source))
     text = _plain_characters(source if isinstance(source, str) else _decode(source))
     require_line_count(text.count("\n"))
+    if any(mark in text for mark in ("```", "{code", "{noformat}")):
+        text = _FENCE_ON_A_LINE_OF_THE_PLAN.sub("", text)
     lines = text.split("\n")
     strip_prefixes(lines)
     # No format needs its empty lines, and pastes add and drop them.

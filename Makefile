@@ -26,8 +26,10 @@ $(BIN)/python:
 
 .venv/has-package: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q explainer
 	@touch $@
 
 .venv/has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@$(BIN)/python -m compileall -q explainer
 	@touch $@ .venv/has-package

@@ -265,3 +265,18 @@ def test_another_spelling_of_a_remote_statement_is_no_regression():
 def test_statements_that_differ_in_a_literals_case_pair_with_themselves():
     one, other = table(root(scan()), "select 'x'"), table(root(exchange(scan())), "select 'X'")
     assert not explainer.diff(one + other, other + one)
+
+
+def test_less_filtering_that_is_no_loss():
+    apart = db2.join(
+        db2.ship("O.A", remote="SELECT 1 FROM A WHERE K = 1"), db2.ship("O.B", remote="SELECT 1 FROM B WHERE K = 1")
+    )
+    together = db2.Op("SHIP", *BOTH.inputs, RMTQTXT="SELECT 1 FROM A, B WHERE A.K = 1 AND A.K = B.K")
+    assert change(db2.report(apart), db2.report(together)).regressions == ()
+    assert change(fetch('SELECT 1 FROM T A0 WHERE (A0."K" = :H0 )'), fetch("SELECT 1 FROM T A0")).regressions == ()
+
+
+def test_plans_without_statements_pair_by_their_objects_first():
+    old = table(root(exchange(scan())), None)
+    (added,) = explainer.diff(old, table(root(scan("U")), None) + old)
+    assert added.old is None

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from explainer.compare.pairing import statement_key
+from explainer.compare.pairing import subject
 from explainer.errors import UsageError
 from explainer.plan import Plan
 from explainer.read import Reading, read
@@ -115,10 +115,10 @@ def earlier_version(baseline: Baseline, file: str, plans: list[Plan]) -> Earlier
         return Earlier(reading)
     # Reports are so alike that git takes unrelated ones for a rename, and misses one whose plan has
     # changed much. What they explain tells better.
-    subjects = set(map(_subject, plans))
+    subjects = set(map(subject, plans))
     for source in _sources(baseline, path):
         reading = _read_deleted(baseline.top, baseline.commit, source)
-        if reading and subjects.intersection(map(_subject, reading.plans)):
+        if reading and subjects.intersection(map(subject, reading.plans)):
             return Earlier(reading, same_path=False)
     return None
 
@@ -127,9 +127,3 @@ def _sources(baseline: Baseline, path: str) -> Iterator[str]:
     if path in baseline.renamed:
         yield baseline.renamed[path]
     yield from (source for source in baseline.deleted if Path(source).suffix == Path(path).suffix)
-
-
-def _subject(plan: Plan) -> object:
-    """The statement or, where that is not shown, the objects."""
-    objects = (str(item) for operator in plan.operators.values() for item in operator.objects)
-    return statement_key(plan) or frozenset(objects)

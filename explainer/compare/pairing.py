@@ -15,6 +15,12 @@ def statement_key(plan: Plan) -> str | None:
     return sql.fingerprint(sql.template(plan.statement)) if plan.statement else None
 
 
+def subject(plan: Plan) -> Hashable:
+    """What a plan is about: its statement or, where that is not shown, its objects."""
+    objects = (str(item) for operator in plan.operators.values() for item in operator.objects)
+    return statement_key(plan) or frozenset(objects)
+
+
 def pair_plans(
     old: Sequence[Plan], new: Sequence[Plan], same_file: bool = True
 ) -> list[tuple[Plan | None, Plan | None]]:
@@ -48,6 +54,7 @@ def pair_plans(
 
     pair_by(exact, exact)
     pair_by(but_for_literals, but_for_literals)
+    pair_by(lambda plan: unknown(plan) and subject(plan), subject)
     pair_by(unknown, unknown)
     pair_by(unknown, lambda plan: True)
     pair_by(lambda plan: True, unknown)

@@ -1,5 +1,6 @@
 """The changes of shape that are clearly for the worse."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -25,6 +26,8 @@ _CLAUSES = dict.fromkeys(("WHERE", "ON", "HAVING"), True) | dict.fromkeys(
     ("SELECT", "FROM", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "GROUP", "ORDER", "UNION", "FOR", "FETCH", "WITH"),
     False,
 )
+# A nested-loop join sends each outer row's value along. Another join method has no need to.
+_PROBE = re.compile(r'[\w."]{1,300} ?= ?:H\d+|:H\d+ ?= ?[\w."]+')
 _CONDITION_WORDS = frozenset({"AND", "OR", "NOT", "IN", "IS", "NULL", "LIKE", "BETWEEN", "EXISTS"})
 
 
@@ -95,16 +98,18 @@ def _filtered_columns(words: list[str]) -> set[str]:
 
 def _pushed_work(tree: Tree) -> Counter[str]:
     work: Counter[str] = Counter()
+    filtered: set[str] = set()
     for index, node in enumerate(tree.nodes):
         if tree.kind(index) is Kind.SHIP:
-            words = [token[0].upper() for token in sql.tokens(node.fact("remote") or "")]
+            words = [token[0].upper() for token in sql.tokens(_PROBE.sub("", node.fact("remote") or ""))]
             aggregates = any(word in _AGGREGATES and after == "(" for word, after in pairwise(words))
-            work["filters"] += len(_filtered_columns(words))
+            filtered |= _filtered_columns(words)
             work["joins"] += max(len(node.objects) - 1, 0)
             work["groups"] += "GROUP" in words or aggregates
             work["removes duplicates"] += "DISTINCT" in words
             work["sorts"] += "ORDER" in words
             work["changes the rows"] += words[:1] in (["UPDATE"], ["DELETE"], ["INSERT"], ["MERGE"])
+    work["filters"] = len(filtered)
     return work
 
 

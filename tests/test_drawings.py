@@ -11,6 +11,7 @@ from tests.support import db2
 from tests.support.helpers import FORMS, node_file, require, sample
 
 NASTY = [
+    "**b** [a](b) ~~c~~ _SALT_ \\_",
     "<img src=x onerror=alert(1)>",
     '</script><b>"a"</b> \\N &amp;',
     "`*x*` _y_ #35; %%{init}%% $$z$$ |",

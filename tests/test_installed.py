@@ -34,7 +34,7 @@ def test_installed_outside_the_checkout(source, tmp_path, way):
 
     if way == "wheel":
         assert run(sys.executable, "-m", "pip", "wheel", "--no-deps", source).returncode == 0
-    url = next(tmp_path.glob("*.whl")).as_uri() if way == "wheel" else f"git+{source.as_uri()}"
+    url = next(tmp_path.glob("*.whl")).as_uri() if way == "wheel" else f"git+file://localhost{source}"
     run(sys.executable, "-m", "venv", "env")
     scripts = tmp_path / "env/bin"
     installed = run(scripts / "pip", "install", f"plan-explainer[pytest] @ {url}")

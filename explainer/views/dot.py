@@ -16,7 +16,7 @@ def draw(subjects: Sequence[Subject], style: Style) -> str:
         "digraph plans {",
         '  graph [fontname="Helvetica", labeljust=l];',
         '  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor=white];',
-        '  edge [fontname="Helvetica", fontsize=10, dir=back, arrowsize=0.5, color="#6b7686"];',
+        '  edge [fontname="Helvetica", fontsize=10, dir=none, color="#6b7686"];',
         *(f"  {line}" for subject in subjects for line in _plan(subject)),
         "}",
     ]
@@ -42,5 +42,5 @@ def _plan(subject: Subject) -> Iterator[str]:
             yield f"    {prefix}{operator.id} [{_label(*box_lines(analysis, operator, findings))}{mark}];"
         yield "  }"
     for edge in edges(analysis):
-        yield f"  {prefix}{edge.reader} -> {prefix}{edge.source} [{_label(f' {edge.rows}')}, penwidth={edge.width}];"
+        yield f"  {prefix}{edge.reader} -> {prefix}{edge.source} [{_label(f'  {edge.rows}')}, penwidth={edge.width}];"
     yield "}"

@@ -13,6 +13,8 @@ from explainer.words import fragment_name
 _MARKUP = re.compile(r"[^\w .,()/-]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) ")
 # Formulas ($$) and icons (fa:fa-car) are found even when escaped, so an invisible joiner parts them.
 _DECODED_FIRST = re.compile(r"(?<=\$)(?=\$)|(?<=:)(?=fa-)")
+# Some releases find Markdown even when it is escaped, but none does inside an HTML block.
+_MARKDOWN = re.compile(r"[*`~\\]|\]\(|\b_|_\b|://|@|www\.")
 
 
 def draw(subjects: Sequence[Subject], style: Style) -> str:
@@ -30,7 +32,8 @@ def draw(subjects: Sequence[Subject], style: Style) -> str:
 
 def _label(*lines: str) -> str:
     parted = (_DECODED_FIRST.sub("\u2060", line) for line in lines)
-    return '"' + "<br/>".join(_MARKUP.sub(lambda match: f"#{ord(match[0])};", line) for line in parted) + '"'
+    label = "<br/>".join(_MARKUP.sub(lambda match: f"#{ord(match[0])};", line) for line in parted)
+    return f'"<div>{label}</div>"' if any(map(_MARKDOWN.search, lines)) else f'"{label}"'
 
 
 def _boxes(subject: Subject) -> Iterator[str]:

@@ -58,23 +58,29 @@ def page(browser):
     assert troubles == []
 
 
-def mermaid_labels(page, plans):
+def visible(text):
+    """Mermaid wraps labels as it likes."""
+    return "".join(text.replace("\ufeff", "").split())
+
+
+def mermaid_text(page, plans):
     page.add_script_tag(path=node_file("mermaid/dist/mermaid.min.js", "mermaid"))
     draw = """async (text) => {
         await mermaid.parse(text);
         document.body.innerHTML = (await mermaid.render("drawing", text)).svg;
-        return [...document.querySelectorAll(".nodeLabel")].flatMap((label) => label.innerText.split("\\n"));
+        return [...document.querySelectorAll(".node, .cluster")].map((part) => part.textContent).join("|");
     }"""
-    return [label.replace("\u2060", "") for label in page.evaluate(draw, explainer.render(plans, "mermaid"))]
+    return visible(page.evaluate(draw, explainer.render(plans, "mermaid")))
 
 
 def test_mermaid_draws_fragments_and_findings(page):
-    assert {"8 ESPs", "partitions", "warning[ship-without-tq]", "MDTQ 2"} <= set(mermaid_labels(page, EVERYTHING))
+    drawn = mermaid_text(page, EVERYTHING)
+    assert all(visible(text) in drawn for text in ("|8 ESPs|", "|partitions|", "warning[ship-without-tq]", "MDTQ 2"))
 
 
 @pytest.mark.parametrize("text", NASTY)
 def test_names_stay_text_in_mermaid(page, text):
-    assert f"S.{text}, from ORASRV" in mermaid_labels(page, nasty_plan(text))
+    assert visible(f"|SHIP 2 S.{text}, from ORASRV 100%") in mermaid_text(page, nasty_plan(text))
 
 
 @pytest.fixture

@@ -11,10 +11,8 @@ from explainer.words import fragment_name
 # Labels can be read as HTML, Markdown, icons, formulas or Mermaid's own statements, so only letters,
 # digits and a little punctuation stay as they are. "direction TB" is a statement wherever it stands.
 _MARKUP = re.compile(r"[^\w .,()/-]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) ")
-# Formulas ($$) and icons (fa:fa-car) are found even when escaped, so an invisible joiner parts them.
-_DECODED_FIRST = re.compile(r"(?<=\$)(?=\$)|(?<=:)(?=fa-)")
-# Some releases find Markdown even when it is escaped, but none does inside an HTML block.
-_MARKDOWN = re.compile(r"[*`~\\]|\]\(|\b_|_\b|://|@|www\.")
+# Some releases find Markdown, formulas and icons even when escaped. An invisible blank on each side disarms them.
+_FOUND_ANYWAY = re.compile(r"[*~`\\@]|\b_|_\b|\](?=\()|\$(?=\$)|:(?=fa-|//)|(?<=www)\.")
 
 
 def draw(subjects: Sequence[Subject], style: Style) -> str:
@@ -31,9 +29,8 @@ def draw(subjects: Sequence[Subject], style: Style) -> str:
 
 
 def _label(*lines: str) -> str:
-    parted = (_DECODED_FIRST.sub("\u2060", line) for line in lines)
-    label = "<br/>".join(_MARKUP.sub(lambda match: f"#{ord(match[0])};", line) for line in parted)
-    return f'"<div>{label}</div>"' if any(map(_MARKDOWN.search, lines)) else f'"{label}"'
+    parted = (_FOUND_ANYWAY.sub("\ufeff\\g<0>\ufeff", line) for line in lines)
+    return '"' + "<br/>".join(_MARKUP.sub(lambda match: f"#{ord(match[0])};", line) for line in parted) + '"'
 
 
 def _boxes(subject: Subject) -> Iterator[str]:

@@ -9,15 +9,16 @@ _SHOWN_ONLY_IF_SET = frozenset({"protection", "shared", "same as"})
 def changed_facts(old: Node, new: Node) -> list[tuple[str, str, str]]:
     """Name, old value and new value. What only one of the texts shows is no change."""
     before, after = dict(old.facts), dict(new.facts)
-    return [
-        (name, before.get(name, "none"), after.get(name, "none"))
-        for name in before | after
-        if (name in _SHOWN_ONLY_IF_SET or (name in before and name in after))
-        # A summary table can cut a side's partitioning off.
-        and not ("many" in (before.get(name), after.get(name)) and before[name][:4] == after[name][:4])
-        # Where a long value was wrapped depends on the length of its literals.
-        and before.get(name, "").replace(" ", "") != after.get(name, "").replace(" ", "")
-    ]
+    comparable = (name for name in before | after if name in _SHOWN_ONLY_IF_SET or (name in before and name in after))
+    facts = ((name, before.get(name, "none"), after.get(name, "none")) for name in comparable)
+    return [(name, was, now) for name, was, now in facts if not _same_value(was, now)]
+
+
+def _same_value(one: str, other: str) -> bool:
+    if "many" in (one, other):  # A summary table can cut a side's partitioning off.
+        return one.startswith("many") and other.startswith("many")
+    # Where a long value was wrapped depends on the length of its literals.
+    return one.replace(" ", "") == other.replace(" ", "")
 
 
 def same_node(old: Node, new: Node) -> bool:

@@ -19,7 +19,7 @@ docs: .venv/has-package
 	$(BIN)/explainer rules --all > docs/rules.md
 
 bench: .venv/has-package
-	$(BIN)/python -m benchmarks.run $(ARGS)
+	$(BIN)/python -m benchmarks.run
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -22,10 +22,11 @@ __all__ = [
     "parse",
     "render",
 ]
+_TYPES = {"Finding": "findings", "Level": "findings", "Operator": "plan", "Plan": "plan", "ReadError": "errors"}
 
 
 def __getattr__(name: str) -> object:
     # Every pytest run of a user imports this package, so the API loads on first use.
     if name in __all__:
-        return getattr(import_module("explainer.api"), name)
+        return getattr(import_module(f"explainer.{_TYPES.get(name, 'api')}"), name)
     raise AttributeError(f"module 'explainer' has no attribute {name!r}")

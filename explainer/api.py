@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from explainer import views
 from explainer.errors import ReadError, require_known
 from explainer.findings import Finding, Level
-from explainer.plan import Operator, Plan
+from explainer.plan import Plan
 from explainer.properties import Analysis
 from explainer.read import read
 from explainer.redact import redact as redacted
@@ -17,19 +17,6 @@ from explainer.views.subject import Style, Subject
 
 if TYPE_CHECKING:
     from explainer.compare.changes import Diff
-
-__all__ = [
-    "Finding",
-    "Level",
-    "Operator",
-    "Plan",
-    "ReadError",
-    "assert_plan_ok",
-    "check",
-    "diff",
-    "parse",
-    "render",
-]
 
 Plans = str | bytes | Plan | Sequence[Plan]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from explainer import sql
-from explainer.plan import Kind, Location, Operator, Route, Scheme
+from explainer.plan import Kind, Operator, Route, Scheme
 from explainer.properties import Analysis
 from explainer.properties.fetches import Fetch
 from explainer.semantics import Meets, Place
-from explainer.words import counted, key_names, listed, named, object_names, percent, the_place
+from explainer.words import alone, counted, data_under, key_names, listed, named, object_names, percent, the_place
 
 _MOST_OF_A_KIND = 3
 
@@ -44,10 +44,6 @@ def costliest(analysis: Analysis) -> list[Operator]:
     return [analysis.plan.operators[id] for id in chosen] if total > 0.5 else []
 
 
-def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."
-
-
 def _processes(analysis: Analysis) -> Iterator[str]:
     nouns = analysis.dialect.places
     master, workers = nouns[Place.MASTER], f"{nouns[Place.WORKERS]}s"
@@ -75,7 +71,7 @@ def _storage(analysis: Analysis) -> Iterator[str]:
     fans = [(op, exchange.producers.processes) for op, exchange in analysis.exchanges if exchange.route is Route.FAN_IN]
     widest = max(fans, key=lambda fan: fan[1] or 0, default=None)
     if widest and widest[1]:
-        table = listed(object_names([analysis.leaves[widest[0].id]])) or "a table"
+        table = data_under(analysis, widest[0]) or "a table"
         others = f", as do {counted(len(fans) - 1, 'other read')} of partitioned tables" if fans[2:] else ""
         yield (
             f"The read of {table} fans out from {the_place(analysis, widest[0].id)} to the disk processes "
@@ -110,12 +106,7 @@ def _manner(fetch: Fetch) -> str:
         )
     if fetch.is_parallel:
         return "fetched in parallel: each partition gets a share of the rows"
-    where = "on one partition alone" if fetch.location is Location.ONE else "on the coordinator alone"
-    return f"fetched serially, {where}" + (", and only then spread" if fetch.covered else "")
-
-
-def _side_name(analysis: Analysis, operator: Operator, fallback: str) -> str:
-    return listed(object_names([analysis.leaves[operator.id]])) or fallback
+    return f"fetched serially, {alone(fetch)}" + (", and only then spread" if fetch.covered else "")
 
 
 def _joins(analysis: Analysis) -> Iterator[str]:
@@ -129,7 +120,7 @@ def _joins(analysis: Analysis) -> Iterator[str]:
     ]
     joins.sort(key=lambda join: -max(below.rows.value or 0 for below in analysis.inputs(join)))
     for join in joins[:_MOST_OF_A_KIND]:
-        yield _sentence(f"the {analysis.semantics[join.id].what} ({named(join)}) {_strategy(analysis, join)}")
+        yield f"The {analysis.semantics[join.id].what} ({named(join)}) {_strategy(analysis, join)}."
     if smaller := joins[_MOST_OF_A_KIND:]:
         yield f"The plan has {counted(len(smaller), 'smaller parallel join')} besides."
 
@@ -138,7 +129,7 @@ def _strategy(analysis: Analysis, join: Operator) -> str:
     worker = analysis.dialect.places[Place.WORKERS]
     sides = analysis.inputs(join)[:2]
     names = [
-        _side_name(analysis, side, f"its {word} input") for side, word in zip(sides, ("left", "right"), strict=True)
+        data_under(analysis, side) or f"its {word} input" for side, word in zip(sides, ("left", "right"), strict=True)
     ]
     copied, moved = [], []
     for name, side in zip(names, sides, strict=True):

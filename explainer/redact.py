@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from explainer.dialects import DIALECTS
-from explainer.plan import Form, Keys, Operator, Partitioning, Plan, Side, Stream
+from explainer.plan import Form, Key, Keys, Operator, Partitioning, Plan, Side, Stream
 from explainer.semantics import Dialect
 from explainer.sql import mask_literals, opaque_spans
 
@@ -38,9 +38,10 @@ def _masked(text: str) -> str:
         (part[0] == "'" and (part.count("'") % 2 or part.endswith("\\'"))) or (part[0] == "/" and "/*" in part[2:])
         for part in parts
     )
-    if out_of_step or ("`" in text and "'" in text) or _WORD_AFTER_LITERAL.search(mask_literals(text)):
+    masked = mask_literals(text)
+    if out_of_step or ("`" in text and "'" in text) or _WORD_AFTER_LITERAL.search(masked):
         return mask_literals(re.split(r"'|/\*", text, maxsplit=1)[0]) + _MASK
-    return mask_literals(text)
+    return masked
 
 
 def _flag(value: str) -> str:
@@ -53,8 +54,12 @@ def _field(name: str, value: str, dialect: Dialect) -> str:
     return _masked(value) if name in dialect.sql_fields else _flag(value)
 
 
+def _key(key: Key) -> Key:
+    return key if key.column else key._replace(text=_masked(key.text))
+
+
 def _keys(keys: Keys) -> Keys:
-    return tuple(key if key.column else key._replace(text=_masked(key.text)) for key in keys)
+    return tuple(map(_key, keys))
 
 
 def _partitioning(partitioning: Partitioning) -> Partitioning:
@@ -79,7 +84,7 @@ def _operator(operator: Operator, dialect: Dialect) -> Operator:
         predicates=tuple(
             item._replace(
                 text=_masked(item.text),
-                equal=tuple((_keys((left,))[0], _keys((right,))[0]) for left, right in item.equal),
+                equal=tuple((_key(left), _key(right)) for left, right in item.equal),
                 fixed=_keys(item.fixed),
             )
             for item in operator.predicates

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from explainer.plan import Exchange, Key, Keys, Operator, Partitioning, Route, Scheme, Side
+from explainer import sql
+from explainer.plan import Exchange, Key, Keys, Location, Operator, Partitioning, Plan, Route, Scheme, Side
 from explainer.properties import Analysis
+from explainer.properties.fetches import Fetch
 from explainer.properties.order import State
 from explainer.semantics import Place
 
@@ -59,6 +61,20 @@ def named(operator: Operator) -> str:
 
 def object_names(operators: Iterable[Operator]) -> list[str]:
     return list(dict.fromkeys(str(item) for operator in operators for item in operator.objects))
+
+
+def data_under(analysis: Analysis, operator: Operator) -> str:
+    """The objects whose rows an operator passes on; empty above a join or a union."""
+    return listed(object_names([analysis.leaves[operator.id]]))
+
+
+def alone(fetch: Fetch) -> str:
+    """Where a serial fetch runs."""
+    return "on one partition alone" if fetch.location is Location.ONE else "on the coordinator alone"
+
+
+def short_statement(plan: Plan, width: int) -> str:
+    return shortened(sql.one_line(plan.statement or ""), width)
 
 
 def partitioning_name(partitioning: Partitioning) -> str:

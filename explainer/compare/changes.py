@@ -70,10 +70,12 @@ def _diff_pair(old: Plan | None, new: Plan | None) -> PlanDiff:
     shapes = [shape_of(old), shape_of(new)]
     if (old.form is Form.TABLE) != (new.form is Form.TABLE):
         shapes = [Shape(shape.dialect, list(map(_as_in_a_table, shape.nodes))) for shape in shapes]
-    statements = {statement_key(old), statement_key(new)} - {None}
-    change = diff_shapes(shapes[0], shapes[1], same_statement=len(statements) <= 1)
-    identity = "\n".join([*map(write_shape, shapes), statement_key(new) or ""]) if change else ""
-    return replace(change, old=old, new=new, id=sha256(identity.encode()).hexdigest()[:10] if change else "")
+    before, after = statement_key(old), statement_key(new)
+    change = diff_shapes(shapes[0], shapes[1], same_statement=before is None or after is None or before == after)
+    if not change:
+        return PlanDiff(old, new)
+    identity = "\n".join([*map(write_shape, shapes), after or ""])
+    return replace(change, old=old, new=new, id=sha256(identity.encode()).hexdigest()[:10])
 
 
 def _as_in_a_table(node: Node) -> Node:

@@ -38,6 +38,8 @@ def pair_plans(
         for index, plan in enumerate(old):
             if index not in taken and (key := old_key(plan)):
                 waiting[plan.dialect, key].append(index)
+        if not waiting:
+            return
         for index, plan in enumerate(new):
             if index not in partners and (candidates := waiting.get((plan.dialect, new_key(plan)))):
                 partners[index] = candidates.popleft()

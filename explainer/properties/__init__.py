@@ -39,7 +39,9 @@ class Analysis:
         predicates = (predicate for operator in top_down for predicate in operator.predicates)
         self.columns = Columns(predicates, self.dialect.unordered_columns)
         self.orders = order_operators(self.bottom_up, self.semantics, self.outputs, self.columns)
-        self.unmet_needs = list(unmet_needs(plan, self.dialect, self.semantics, self.orders, self.columns))
+        self.unmet_needs = list(
+            unmet_needs(plan, self.bottom_up, self.dialect, self.semantics, self.orders, self.columns)
+        )
         self.distributions = distribute_operators(self.bottom_up, self.placements, self.outputs)
         self.uncovered = uncovered_parents(plan)
         self.fetches = find_fetches(plan, self.uncovered, self.outputs)

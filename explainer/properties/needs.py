@@ -18,7 +18,7 @@ class UnmetNeed(NamedTuple):
     order: Order
     source: Operator
     comparison: Comparison | None  # None unless both sides name their keys.
-    mixer: Operator | None  # The exchange that should have merged, if one is to blame.
+    should_merge: bool  # The source is an exchange that is to blame for not merging.
 
     @property
     def is_refuted_by_keys(self) -> bool:
@@ -31,15 +31,15 @@ class UnmetNeed(NamedTuple):
 
 def unmet_needs(
     plan: Plan,
+    bottom_up: list[Operator],
     dialect: Dialect,
     semantics: Mapping[int, Semantics],
     orders: Mapping[int, Order],
     columns: Columns,
 ) -> Iterator[UnmetNeed]:
-    """From the bottom up, which is how `orders` was filled."""
-    # A wrong order that is passed on fails several consumers, but is one fault.
+    # A wrong order that is passed on fails several consumers, but is one fault: the lowest stands for all.
     at_fault: set[int] = set()
-    for consumer in (plan.operators[id] for id in orders):
+    for consumer in bottom_up:
         needs = semantics[consumer.id].needs
         if needs is Needs.NOTHING or (consumer.kind is Kind.ROOT and not (consumer.id == plan.root and plan.ordered)):
             continue
@@ -55,7 +55,7 @@ def unmet_needs(
             source = plan.operators[order.source]
             mixes = order.state is State.UNORDERED and source.exchange is not None
             blamed = mixes and (dialect.blames_any_mixing or _merge_would_help(consumer, source, orders))
-            need = UnmetNeed(consumer, position, keys, order, source, comparison, source if blamed else None)
+            need = UnmetNeed(consumer, position, keys, order, source, comparison, blamed)
             if order.state is State.UNORDERED or need.is_refuted_by_keys:
                 at_fault.add(source.id)
             yield need

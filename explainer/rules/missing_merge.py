@@ -27,9 +27,9 @@ def missing_merge(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """
     for need in analysis.unmet_needs:
         exchange = need.source.exchange
-        if exchange and need.mixer:
-            message = f"{who_needs(need)}, but {_interleaves(need.mixer, exchange)}, so rows can arrive out of order"
-            yield Claim(need.mixer, message, level_of(analysis, need), path_of(analysis, need))
+        if exchange and need.should_merge:
+            message = f"{who_needs(need)}, but {_interleaves(need.source, exchange)}, so rows can arrive out of order"
+            yield Claim(need.source, message, level_of(analysis, need), path_of(analysis, need))
         elif exchange and need.order.state is State.UNKNOWN:
             what = "merges its streams" if exchange.merges is None else "has a single sender"
             yield unverified(analysis, need.source, f"that {named(need.source)} {what}: {who_needs(need)}")

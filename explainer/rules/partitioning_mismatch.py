@@ -65,9 +65,13 @@ def _spread_by(analysis: Analysis, distribution: Distribution) -> str:
 def _claim(analysis: Analysis, operator: Operator, fault: Fault, blamed: list[Distribution], why: str) -> Claim:
     """A fault that rests on an inferred spread is only a note."""
     level = analysis.dialect.levels.get(fault, Level.NOTE) if all(item.stated for item in blamed) else Level.NOTE
-    inputs = [_spread_by(analysis, analysis.distributions[id]) for id in operator.input_ids[:2]]
-    shown = [f"{side} input {text}" for side, text in zip(_SIDES, inputs, strict=False) if not text.startswith(" ")]
-    evidence = "; ".join(shown) if operator.join else f"input {inputs[0]}"
+    inputs = [analysis.distributions[id] for id in operator.input_ids[:2]]
+    names = [f"{side} input" for side in _SIDES] if operator.join else ["input"]
+    evidence = "; ".join(
+        f"{name} {_spread_by(analysis, spread)}"
+        for name, spread in zip(names, inputs, strict=False)
+        if dealing(spread.partitioning)
+    )
     source = analysis.plan.operators[blamed[0].source]
     if level is Level.NOTE:
         what = f"{named(operator)} ({evidence}): it looks as if {why}"

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
 from explainer.findings import Level
-from explainer.plan import Location, Operator
+from explainer.plan import Operator
 from explainer.properties import Analysis
 from explainer.properties.fetches import Fetch
 from explainer.rules.paths import path_between
 from explainer.rules.rule import Claim, Options, rule, unverified
-from explainer.words import listed, long_number, named, object_names
+from explainer.words import alone, listed, long_number, named, object_names
 
 
 @rule("ship-without-tq", can_fail=True)
@@ -32,15 +32,15 @@ def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
         if fetch.is_parallel is None and options.expect_parallel:
             yield unverified(analysis, fetch.ship, f"that {what} is fetched in parallel, as its table queue suggests")
         elif fetch.covered and fetch.is_parallel is False and options.expect_parallel:
-            yield Claim(fetch.ship, f"{what} is fetched {_alone(fetch)}, and only then spread", Level.ERROR)
-        elif not fetch.covered and (level := uncovered_level(analysis, fetch, options.expect_parallel)):
+            yield Claim(fetch.ship, f"{what} is fetched {alone(fetch)}, and only then spread", Level.ERROR)
+        elif not fetch.covered and (level := _uncovered_level(analysis, fetch, options.expect_parallel)):
             remarks = {analysis.root.id: "no DTQ, BTQ or STQ below", fetch.ship.id: "fetches the nickname"}
             path = path_between(analysis, analysis.root, fetch.ship, remarks, analysis.uncovered)
             queues = [analysis.plan.operators[step.operator] for step in path if step.operator is not None]
             yield Claim(fetch.ship, f"{what} {_reason(analysis, fetch, queues)}", level, path)
 
 
-def uncovered_level(analysis: Analysis, fetch: Fetch, expect_parallel: bool) -> Level | None:
+def _uncovered_level(analysis: Analysis, fetch: Fetch, expect_parallel: bool) -> Level | None:
     if fetch.is_parallel or expect_parallel:
         return Level.ERROR
     return Level.WARNING if analysis.crossings else None
@@ -55,17 +55,13 @@ def _describe(ship: Operator) -> str:
     return f"{listed(object_names([ship])) or 'the remote result'} ({', '.join(facts)})"
 
 
-def _alone(fetch: Fetch) -> str:
-    return "on one partition alone" if fetch.location is Location.ONE else "on the coordinator alone"
-
-
 def _reason(analysis: Analysis, fetch: Fetch, path: list[Operator]) -> str:
     if fetch.is_parallel:
         reason = "is fetched on many partitions, but no table queue above it gathers the rows"
     elif analysis.crossings:
         queue = named(analysis.crossings[0])
-        reason = f"is fetched {_alone(fetch)}, while {queue} shows that the plan is parallel elsewhere"
+        reason = f"is fetched {alone(fetch)}, while {queue} shows that the plan is parallel elsewhere"
     else:
-        reason = f"is fetched {_alone(fetch)}, but a parallel plan is expected"
+        reason = f"is fetched {alone(fetch)}, but a parallel plan is expected"
     local = [named(operator) for operator in path if operator.exchange]
     return f"{reason}; {listed(local)} above it moves no rows between partitions" if local else reason

@@ -23,7 +23,7 @@ def unordered_input(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """
     for need in analysis.unmet_needs:
         hidden_by_exchange = need.source.exchange and need.order.state is State.UNKNOWN
-        if need.involves_merge or need.mixer or hidden_by_exchange:
+        if need.involves_merge or need.should_merge or hidden_by_exchange:
             continue
         if need.order.state is State.UNORDERED or need.is_refuted_by_keys:
             rows = analysis.inputs(need.consumer)[need.position].rows.value

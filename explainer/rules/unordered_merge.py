@@ -19,7 +19,7 @@ def unordered_merge(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """
     for need in analysis.unmet_needs:
         merge = need.consumer
-        if merge.merges and need.order.state is State.UNORDERED and not need.mixer:
+        if merge.merges and need.order.state is State.UNORDERED and not need.should_merge:
             keys = f" on {key_names(need.keys)}" if need.keys else ""
             message = f"{named(merge)} merges{keys}, but {what_is_given(analysis, need)}, so rows come out of order"
             yield Claim(merge, message, level_of(analysis, need), path_of(analysis, need))

@@ -21,13 +21,16 @@ def footnotes(analysis: Analysis) -> list[str]:
     return [f"{_PER_PARTITION} rows per partition"] if marked else []
 
 
+def rows_cell(analysis: Analysis, operator: Operator) -> str:
+    return short_number(operator.rows.value) + _PER_PARTITION * _is_per_partition(analysis, operator)
+
+
 def cells(analysis: Analysis, operator: Operator) -> dict[str, str]:
     """By heading. What the plan does not show is empty."""
     id = operator.id
-    mark = _PER_PARTITION * _is_per_partition(analysis, operator)
     share = analysis.shares.get(id)
     return {
-        "ROWS": short_number(operator.rows.value) + mark,
+        "ROWS": rows_cell(analysis, operator),
         "ACTUAL": short_number(operator.actual_rows.value),
         "OWN COST": short_number(analysis.own_costs.get(id)),
         "TOTAL COST": short_number(operator.cost.value),

@@ -8,8 +8,8 @@ from explainer.findings import Finding, Level
 from explainer.plan import Operator
 from explainer.properties import Analysis
 from explainer.reports.text import tag
-from explainer.views.columns import cells
-from explainer.words import detail, named, shortened
+from explainer.views.columns import rows_cell
+from explainer.words import detail, named, percent, shortened
 
 FILLS = {Level.ERROR: "#fde2e1", Level.WARNING: "#fff1cc", Level.NOTE: "#e0efff"}
 STROKES = {Level.ERROR: "#c62828", Level.WARNING: "#a86500", Level.NOTE: "#1565c0"}
@@ -30,10 +30,11 @@ def edges(analysis: Analysis) -> Iterator[Edge]:
     for reader in analysis.operators:
         for source in analysis.inputs(reader):
             width = round(1 + scale * math.log10(1 + (source.rows.value or 0)), 1)
-            yield Edge(reader.id, source.id, cells(analysis, source)["ROWS"], width)
+            yield Edge(reader.id, source.id, rows_cell(analysis, source), width)
 
 
 def box_lines(analysis: Analysis, operator: Operator, findings: list[Finding]) -> list[str]:
-    share = cells(analysis, operator)["SHARE"] if analysis.shares.get(operator.id, 0) >= 0.01 else ""
-    lines = [named(operator), detail(operator), share and f"{share} of the cost", *map(tag, findings)]
+    share = analysis.shares.get(operator.id, 0)
+    cost = f"{percent(share)} of the cost" if share >= 0.01 else ""
+    lines = [named(operator), detail(operator), cost, *map(tag, findings)]
     return [shortened(line, _LONGEST_LINE) for line in lines if line]

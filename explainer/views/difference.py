@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from explainer import sql
 from explainer.ascii import WIDTH, branches, paint, paragraph, wrap
 from explainer.compare.changes import Diff, PlanDiff, diff_plans
 from explainer.compare.equality import changed_facts
@@ -14,7 +13,7 @@ from explainer.reports.json import Json, document
 from explainer.reports.report import Problem
 from explainer.reports.text import location
 from explainer.views.subject import joined
-from explainer.words import counted, listed, long_number, shortened
+from explainer.words import counted, listed, long_number, short_statement
 
 _MARKS = {Status.SAME: " ", Status.ADDED: "+", Status.REMOVED: "-", Status.MOVED: ">", Status.CHANGED: "~"}
 _ROLES = {Status.ADDED: "added", Status.REMOVED: "removed", Status.MOVED: "note", Status.CHANGED: "warning"}
@@ -34,7 +33,7 @@ def draw_diff(diff: Diff, files: Files = (None, None), colour: bool = False) -> 
 def change_blocks(change: PlanDiff, files: Files = (None, None), colour: bool = False) -> Iterator[list[str]]:
     if change.old and change.new:
         title = f"{location(files[0], change.old.line)} -> {location(files[1], change.new.line)}"
-        yield [paint(title, "strong", colour), *paragraph([_statement(change.new, 2 * WIDTH)])]
+        yield [paint(title, "strong", colour), *paragraph([short_statement(change.new, 2 * WIDTH)])]
     yield [*paragraph(change.sentences), *paragraph(_drift(change)), *paragraph(_causes(change))]
     lines = []
     for entry, frame in zip(change.entries, branches([entry.depth for entry in change.entries]), strict=True):
@@ -49,14 +48,10 @@ def change_blocks(change: PlanDiff, files: Files = (None, None), colour: bool = 
     yield [*lines, f"({', '.join(f'{_MARKS[status]} {status}' for status in _ROLES if status in used)})"]
 
 
-def _statement(plan: Plan, width: int) -> str:
-    return shortened(sql.one_line(plan.statement or ""), width)
-
-
 def _unpaired(change: PlanDiff, files: Files) -> str:
     word, file, plan = ("added", files[1], change.new) if change.new else ("gone", files[0], change.old)
     assert plan is not None
-    return f"{word:<5}  {location(file, plan.line)}  {plan.form}  {_statement(plan, 60)}".rstrip()
+    return f"{word:<5}  {location(file, plan.line)}  {plan.form}  {short_statement(plan, 60)}".rstrip()
 
 
 def _hints(diff: Diff) -> Iterator[str]:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from explainer import sql
 from explainer.findings import Finding
 from explainer.properties import Analysis
 from explainer.reports.report import Problem
 from explainer.reports.text import location
-from explainer.words import headline, shortened
+from explainer.words import headline, short_statement
 
 
 class Subject(NamedTuple):
@@ -26,7 +25,7 @@ class Subject(NamedTuple):
         return f"{location(self.file, self.analysis.plan.line)}  {headline(self.analysis)}"
 
     def statement(self, width: int) -> str:
-        return shortened(sql.one_line(self.analysis.plan.statement or ""), width)
+        return short_statement(self.analysis.plan, width)
 
     def findings_by_operator(self) -> dict[int, list[Finding]]:
         """The gravest first."""

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 
 from explainer.errors import ReadError
 from explainer.plan import Form, Plan
-from explainer.read.db2.graph import graph_end
-from explainer.read.db2.report import read_report
 from explainer.read.db2.sections import Report, Section, find_reports
 from explainer.read.page import Page
 
@@ -23,6 +21,9 @@ def read_plans(page: Page) -> Iterator[Plan | ReadError]:
             has_db2expln = True
             yield report
             continue
+        # Imported late, so that input with no Db2 plan does not pay for the reader.
+        from explainer.read.db2.report import read_report
+
         result: Plan | ReadError
         try:
             result = read_report(page, report)
@@ -36,6 +37,8 @@ def read_plans(page: Page) -> Iterator[Plan | ReadError]:
 
 def _accounted_for(page: Page, report: Report, result: Plan | ReadError, floor: int) -> range:
     """Where a graph's lines are this report's. A piece of a graph before lone details is taken for theirs."""
+    from explainer.read.db2.graph import graph_end
+
     span = report.get(Section.GRAPH) or report.get(Section.ACCESS_PLAN)
     if span and isinstance(result, Plan) and result.form is Form.GRAPH:
         return range(span.start, graph_end(page, span))

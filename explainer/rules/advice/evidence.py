@@ -2,10 +2,10 @@
 
 from explainer.plan import Operator
 from explainer.properties import Analysis
-from explainer.words import listed, long_number, object_names
+from explainer.words import data_under, long_number
 
 
 def rows_of(analysis: Analysis, operator: Operator) -> str:
     """`2,000,000 rows of APP.ORDERS`."""
-    objects = listed(object_names([analysis.leaves[operator.id]]))
+    objects = data_under(analysis, operator)
     return f"{long_number(operator.rows.value or 0)} rows{f' of {objects}' if objects else ''}"

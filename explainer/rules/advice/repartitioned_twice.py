@@ -18,11 +18,7 @@ def repartitioned_twice(analysis: Analysis, options: Options) -> Iterator[Claim]
     for operator in analysis.crossings:
         for below in analysis.inputs(operator):
             spreads = below.exchange and below.route is Route.PROCESSES and below.exchange.consumers.many
-            if (
-                spreads
-                and not (operator.protection or below.protection)
-                and reaches(operator.rows.value, options.floor)
-            ):
+            if spreads and not below.protection and reaches(operator.rows.value, options.floor):
                 message = (
                     f"{named(below)} deals {rows_of(analysis, operator)} to {place_name(analysis, below.id)} "
                     f"that only pass them on through {named(operator)}"

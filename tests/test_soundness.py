@@ -1,150 +1,163 @@
 """The verifier against an executor: what it passes is right, and what it refuses can go wrong."""
 
-import random
-from collections import Counter
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-import explainer
-from tests.support.executor import Group, Join, Move, Query, Scan, Sort, Storage, as_db2, as_neoview, is_right
-from tests.support.helpers import failures, plan_of
+from tests.support.executor.as_db2 import as_db2
+from tests.support.executor.as_neoview import as_neoview
+from tests.support.executor.nodes import Group, Join, Move, Query, Scan, Sort, Storage, Union, Window, walk
+from tests.support.executor.running import DATA, is_right
+from tests.support.executor.trials import DATABASES, outcome, share_caught, trials
+from tests.support.helpers import failures
 
-
-def _data(seed):
-    chance = random.Random(seed)
-    return {
-        table: [{column: chance.randrange(5) for column in columns} for _ in range(chance.randrange(4, 14))]
-        for table, columns in {"T": "AB", "U": "CD"}.items()
-    }
+# The least share of wrong plans that must exit 1. `python -m tests.support.executor` shows the rest.
+FLOORS = {"db2": 0.98, "neoview": 0.98}
 
 
-DATA = [_data(seed) for seed in range(12)]
+@pytest.fixture(scope="module", params=DATABASES)
+def database(request):
+    return request.param
 
 
-@st.composite
-def queries(draw, counts):
-    """Plans as an optimizer would make them, with now and then one choice made at random instead."""
-
-    def pick(*options):
-        return draw(st.sampled_from(options))
-
-    def usually(right, *wrong):
-        return pick(*wrong) if draw(st.integers(0, 13)) == 7 else right
-
-    def some_keys(columns):
-        return tuple(pick("", "", "-") + column for column in draw(st.permutations(columns))[: pick(1, 2)])
-
-    def deliver(source, columns, processes, order=(), how="hash2", on=None):
-        """The rows of `source`, dealt to these processes and in this order."""
-        producers = pick(1, *counts)
-        other = some_keys(columns)
-
-        def ordered(node):
-            return usually(Sort(node, order), node, Sort(node, other)) if order else node
-
-        if processes == producers == 1 and pick(True, False):
-            return ordered(source(1))
-        consumers = usually(processes, *counts) if len(counts) > 1 else processes
-        how = usually(how, "hash1", "broadcast", "round")
-        on = usually(on or columns[0], *columns)
-        if order and pick(True, False):
-            return Move(ordered(source(producers)), producers, consumers, how, on, usually(order, (), other))
-        return ordered(Move(source(producers), producers, consumers, how, on))
-
-    def joined(processes):
-        method, type = pick("hash", "merge"), pick("inner", "left", "anti")
-        left_how, right_how = pick(("hash2", "hash2"), ("round", "broadcast"), ("broadcast", "hash2"))
-        left_order, right_order = (("A",), ("C",)) if method == "merge" else ((), ())
-        left = deliver(lambda _: Scan("T"), "AB", processes, left_order, left_how)
-        return Join(left, deliver(lambda _: Scan("U"), "CD", processes, right_order, right_how), method, type)
-
-    base = pick(joined, joined, lambda _: Scan("T"))
-    group_on = pick(None, "A", "B")
-
-    def grouped(processes):
-        method = pick("hash", "sort")
-        return Group(
-            deliver(base, "AB", processes, (group_on,) if method == "sort" else (), on=group_on),
-            group_on,
-            method,
-        )
-
-    columns = group_on or "AB"
-    order = pick((), some_keys(columns))
-    return Query(deliver(grouped if group_on else base, columns, 1, order), order)
+@pytest.fixture(scope="module")
+def results(database):
+    return trials(database)
 
 
-@pytest.mark.parametrize(("write", "counts"), [(as_neoview, (2, 3)), (as_db2, (3,))])
-def test_a_plan_that_passes_returns_the_serial_plans_rows(write, counts):
-    outcomes = Counter()
-
-    @settings(max_examples=400)
-    @given(queries(counts))
-    def run(query):
-        passes = not explainer.check(plan_of(write(query)), unverified=True)
-        right = all(is_right(query, data) for data in DATA)
-        outcomes[passes, right] += 1
-        assert right or not passes
-
-    run()
-    # Neither half may be empty, or the property would hold of a verifier that passes nothing.
-    assert outcomes[True, True] >= 100
-    assert outcomes[False, False] >= 30
+def having(results, name):
+    return [(trial.seed, trial.fault) for trial in results if outcome(trial) == name]
 
 
-T, U = Scan("T"), Scan("U")
+def test_the_generator_makes_right_plans_and_wrong_ones_of_every_operator(results):
+    sound, wrong = [trial for trial in results if not trial.fault], [trial for trial in results if not trial.right]
+    assert [trial.seed for trial in sound if not trial.right] == []
+    assert len({trial.fault for trial in wrong}) >= 20
+    for half in (sound, wrong):
+        assert len(half) >= 200
+        assert {type(node) for trial in half for node in walk(trial.query)} >= {Join, Group, Union, Window, Sort, Move}
 
 
-def gather(child, merge=()):
+def test_no_sound_plan_fails(results):
+    assert having(results, "sound-but-failed") == []
+
+
+def test_no_wrong_plan_passes_with_every_check_made(results):
+    assert having(results, "missed-silently") == []
+
+
+def test_wrong_plans_fail(database, results):
+    assert share_caught(results) >= FLOORS[database]
+
+
+T, U, T_AGAIN = Scan("T", "Q1"), Scan("U", "Q2"), Scan("T", "Q2")
+A, B, OTHER_A, OTHER_B, UNITED = "Q1.A", "Q1.B", "Q2.A", "Q2.B", "Q3.A"
+
+
+def gather(child, *merge):
     return Move(child, 3, 1, merge=merge)
 
 
-def join(left="hash2", right="hash2", type="inner"):
-    return Query(gather(Join(Move(T, 3, 3, left, "A"), Move(U, 3, 3, right, "C"), type=type)))
+def deal(child, how="hash2", on=A, consumers=3):
+    return Move(child, 3, consumers, how, on if how.startswith("hash") else None)
 
 
-SORTED = Query(gather(Sort(T, ("A",)), ("A",)), ("A",))
-GROUPED = Query(gather(Group(Move(T, 3, 3), "A")))
-BOTH, NEOVIEW = (as_neoview, as_db2), (as_neoview,)
-WITNESSES = [
-    ("missing-merge", BOTH, SORTED, Query(gather(Sort(T, ("A",))), ("A",))),
-    ("unordered-merge", BOTH, SORTED, Query(gather(Join(T, Move(U, 3, 3, "broadcast")), ("A",)), ("A",))),
-    ("merge-key-mismatch", BOTH, SORTED, Query(gather(Sort(T, ("-A",)), ("A",)), ("A",))),
-    ("merge-key-mismatch", BOTH, SORTED, Query(gather(Sort(T, ("B",)), ("B",)), ("A",))),
-    ("merge-key-mismatch", BOTH, SORTED, Query(gather(Sort(T, ("A",)), ("A",)), ("A", "B"))),
-    ("unordered-input", BOTH, Query(Sort(Join(T, U), ("A",)), ("A",)), Query(Join(T, U), ("A",))),
-    (
-        "unordered-input",
-        BOTH,
-        Query(Group(Sort(T, ("A",)), "A", "sort")),
-        Query(Group(Sort(T, ("B",)), "A", "sort")),
-    ),
-    ("process-count-mismatch", NEOVIEW, GROUPED, Query(gather(Group(Move(T, 3, 4), "A")))),
-    ("partitioning-mismatch", BOTH, join(), join(right="hash1")),
-    (
-        "partitioning-mismatch",
-        BOTH,
-        join(right="broadcast", type="left"),
-        join(left="broadcast", type="left"),
-    ),
-    ("partitioning-mismatch", NEOVIEW, join(left="broadcast"), join("broadcast", "broadcast")),
-    ("partitioning-mismatch", NEOVIEW, join(), join(left="round")),
-    ("partitioning-mismatch", NEOVIEW, GROUPED, Query(gather(Group(Move(T, 3, 3, "round"), "A")))),
-    (
-        "misplaced-operator",
-        NEOVIEW,
-        Query(Sort(Storage(T), ("A",)), ("A",)),
-        Query(Storage(Sort(T, ("A",))), ("A",)),
-    ),
-]
+def joined(left=T, right=U, hows=("hash2", "hash2"), on=A, **more):
+    return Join(deal(left, hows[0], on), deal(right, hows[1], OTHER_A), (A, OTHER_A), **more)
 
 
-@pytest.mark.parametrize(("rule", "writers", "sound", "faulty"), WITNESSES)
-def test_each_kind_of_error_has_data_on_which_the_plan_is_wrong(rule, writers, sound, faulty):
-    assert all(is_right(sound, data) for data in DATA)
-    assert not all(is_right(faulty, data) for data in DATA)
+def join(left="hash2", right="hash2", **more):
+    return Query(gather(joined(hows=(left, right), **more)))
+
+
+def merged(child, on, *asked):
+    return Query(gather(Sort(child, (on,)), on), asked)
+
+
+def united(right):
+    return Union(Sort(T, (A,)), right, "Q3", ((A, OTHER_A), (B, OTHER_B)), (UNITED,))
+
+
+def ranked(on, *keys):
+    return Query(gather(Window(Sort(deal(T, on=on), keys), "Q3", (A,), (B,))))
+
+
+def grouped(child):
+    return Query(gather(Group(child, "Q3", (A,))))
+
+
+def counted(child, step):
+    return Group(child, "Q3", (), "sort", step)
+
+
+SORTED, GROUPED, SERIAL_JOIN = merged(T, A, A), grouped(deal(T)), Join(T, U, (A, OTHER_A))
+FIXED_T, FIXED_U = T._replace(fixed=(B,)), U._replace(fixed=(OTHER_B,))
+COUNTED = Query(counted(gather(counted(T, "partial")), "final"))
+BOTH, NEOVIEW, DB2 = (as_neoview, as_db2), (as_neoview,), (as_db2,)
+# For each rule: the databases that can show the fault, a sound plan, and a faulty one much like it.
+WITNESSES = {
+    "missing-merge": {
+        "plain gather": (BOTH, SORTED, Query(gather(Sort(T, (A,))), (A,))),
+        "constant on a namesake": (
+            BOTH,
+            Query(gather(joined(FIXED_T)), (B,)),
+            Query(gather(Sort(joined(right=FIXED_U), (B,))), (B,)),
+        ),
+        "constant only in ON": (
+            BOTH,
+            Query(gather(joined(FIXED_T, type="left")), (B,)),
+            Query(gather(Sort(joined(type="left", fixed=(B,)), (B,))), (B,)),
+        ),
+        "constant on the side that supplies NULLs": (
+            BOTH,
+            Query(gather(joined(right=FIXED_U)), (OTHER_B,)),
+            Query(gather(Sort(joined(right=FIXED_U, type="left"), (OTHER_B,))), (OTHER_B,)),
+        ),
+        "under a merging union": (
+            NEOVIEW,
+            Query(united(gather(Sort(U, (OTHER_A,)), OTHER_A)), (UNITED,)),
+            Query(united(gather(Sort(U, (OTHER_A,)))), (UNITED,)),
+        ),
+    },
+    "unordered-merge": {"hash join": (BOTH, SORTED, Query(gather(joined(), A), (A,)))},
+    "merge-key-mismatch": {
+        "reversed": (BOTH, SORTED, Query(gather(Sort(T, (f"-{A}",)), A), (A,))),
+        "another column": (BOTH, SORTED, merged(T, B, A)),
+        "too few keys": (NEOVIEW, SORTED, merged(T, A, A, B)),
+        "other side of a self-join": (
+            BOTH,
+            merged(joined(right=T_AGAIN), OTHER_A, A),
+            merged(joined(right=T_AGAIN), OTHER_B, B),
+        ),
+        "equal only where matched": (BOTH, merged(joined(), OTHER_A, A), merged(joined(type="left"), OTHER_A, A)),
+    },
+    "unordered-input": {
+        "hash join": (BOTH, Query(Sort(SERIAL_JOIN, (A,)), (A,)), Query(SERIAL_JOIN, (A,))),
+        "group": (BOTH, *(Query(Group(Sort(T, (key,)), "Q3", (A,), "sort")) for key in (A, B))),
+        "window": (NEOVIEW, ranked(A, A, B), ranked(A, B)),
+    },
+    "process-count-mismatch": {"one too many": (NEOVIEW, GROUPED, grouped(deal(T, consumers=4)))},
+    "partitioning-mismatch": {
+        "two hash functions": (BOTH, join(), join(right="hash1")),
+        "hashed on another column": (BOTH, join(), join(on=B)),
+        "left side broadcast": (BOTH, join(right="broadcast", type="left"), join(left="broadcast", type="left")),
+        "right side broadcast": (DB2, join(left="broadcast", type="right"), join(right="broadcast", type="right")),
+        "both broadcast": (NEOVIEW, join(left="broadcast"), join("broadcast", "broadcast")),
+        "join of random rows": (NEOVIEW, join(), join(left="round")),
+        "groups of random rows": (NEOVIEW, GROUPED, grouped(deal(T, "round"))),
+        "groups hashed on another column": (BOTH, GROUPED, grouped(deal(T, on=B))),
+        "window hashed on another column": (NEOVIEW, ranked(A, A, B), ranked(B, A, B)),
+        "count finished in each process": (NEOVIEW, COUNTED, Query(gather(counted(T, "whole")))),
+    },
+    "misplaced-operator": {
+        "sort in storage": (NEOVIEW, Query(Sort(Storage(T), (A,)), (A,)), Query(Storage(Sort(T, (A,))), (A,))),
+    },
+}
+
+
+@pytest.mark.parametrize(("rule", "kind"), [(rule, kind) for rule, kinds in WITNESSES.items() for kind in kinds])
+def test_each_kind_of_error_has_data_on_which_the_plan_is_wrong(rule, kind):
+    writers, sound, faulty = WITNESSES[rule][kind]
+    assert is_right(sound, DATA[:20])
+    assert not is_right(faulty)
     for write in writers:
         assert failures(write(sound)) == []
         assert [found for _, found, _ in failures(write(faulty))] == [rule]
@@ -152,7 +165,7 @@ def test_each_kind_of_error_has_data_on_which_the_plan_is_wrong(rule, writers, s
 
 @pytest.mark.parametrize(("remote", "rule"), [(True, "ship-without-tq"), (False, "partitioning-mismatch")])
 def test_rows_on_many_partitions_are_lost_without_a_queue(remote, rule):
-    assert not is_right(Query(T), DATA[0], top_processes=3)
+    assert not is_right(Query(T), top_processes=3)
     assert [found for _, found, _ in failures(as_db2(Query(T), "MULT", remote))] == [rule]
-    assert is_right(Query(gather(T)), DATA[0])
+    assert is_right(Query(gather(T)))
     assert failures(as_db2(Query(gather(T)), remote=remote)) == []

@@ -9,18 +9,16 @@ _STRING = r"'[^']*(?:''[^']*)*'?"
 _QUOTED = r'"[^"\n]*"'
 _OPAQUE = re.compile(f"{_COMMENT}|{_STRING}|{_QUOTED}", re.S)
 _BLANKS = re.compile(rf"({_STRING}|{_QUOTED})|(--[^\n]*)|\s+")
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""(?P<comment>{_COMMENT}) | (?P<string>{_STRING}) | (?P<quoted>{_QUOTED})
     | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*) | (?P<word>[\w$\#@]+) | (?P<symbol>\S)""",
     re.S | re.X,
 )
-_LITERAL_LIST = re.compile(r"\?(?: ?, ?\?)+")
-_SIGNED_LITERAL = re.compile(r"(?:(?<=[=<>(,])|(?<=[=<>(,] )|(?<=AND )|(?<=BETWEEN ))[-+]\?", re.I)
 
 
 def tokens(text: str) -> Iterator[re.Match[str]]:
     """Each token but the comments; `lastgroup` is string, quoted, number, word or symbol."""
-    return (token for token in _TOKEN.finditer(text) if token.lastgroup != "comment")
+    return (token for token in TOKEN.finditer(text) if token.lastgroup != "comment")
 
 
 def opaque_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -46,26 +44,3 @@ def tidy(text: str) -> str:
 def one_line(text: str) -> str:
     without_comments = _OPAQUE.sub(lambda match: " " if match[0][0] in "-/" else match[0], text)
     return tidy(without_comments.replace("\n", " "))
-
-
-def mask_literals(text: str) -> str:
-    """Put ? for each string and number. Comments go too, since they often repeat the values."""
-    masks = {"comment": "", "string": "?", "number": "?"}
-    return _TOKEN.sub(lambda token: masks.get(token.lastgroup or "", token[0]), text)
-
-
-def template(text: str) -> str:
-    """The statement on one line, the same whatever its literals' values, signs and number."""
-    masked = _SIGNED_LITERAL.sub("?", one_line(mask_literals(text)))
-    return _LITERAL_LIST.sub("?", masked).rstrip("; ")
-
-
-def fingerprint(text: str) -> str:
-    """Equal for two statements that differ only in layout, case and comments."""
-    return "".join(token[0].casefold() if token.lastgroup == "word" else token[0] for token in tokens(text)).rstrip(";")
-
-
-def contains(statement: str, part: str) -> bool:
-    """Whether the statement holds these whole tokens, in any layout and case."""
-    haystack, needle = ("".join(f" {token[0]} " for token in tokens(text)).casefold() for text in (statement, part))
-    return needle.removesuffix(" ; ") in haystack

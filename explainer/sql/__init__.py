@@ -1,0 +1,6 @@
+"""SQL as text. `parser` reads its expressions, and `statement` what a whole statement asks for."""
+
+from explainer.sql.lexer import code_only, one_line, opaque_spans, tidy, tokens
+from explainer.sql.masking import contains, fingerprint, mask_literals, template
+
+__all__ = ["code_only", "contains", "fingerprint", "mask_literals", "one_line", "opaque_spans", "template", "tidy", "tokens"]

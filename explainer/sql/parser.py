@@ -1,0 +1,65 @@
+"""Predicates, keys and select items as expressions. Nothing here raises: what does not parse is opaque."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from lark import UnexpectedInput
+
+from explainer.parsers import Builder, Parser
+from explainer.sql.building import build, column_named, opaque
+from explainer.sql.expressions import And, Expression
+from explainer.sql.nesting import Pieces, name_parts, nest, split, split_conjuncts, unwrap
+from explainer.sql.terms import conjuncts
+
+__all__ = ["ListedKey", "conjunct_texts", "name_parts", "parse_expression", "parse_keys"]
+
+_PARSER = Parser("expression", Builder(), "start")
+# Db2 prints a key whose name has blanks without its quotes.
+_NAME_WITH_BLANKS = re.compile(r"Q\d+\.[\w$#@]+(?: [\w$#@]+)+")
+
+
+class ListedKey(NamedTuple):
+    text: str
+    expression: Expression
+    descending: bool
+
+
+@lru_cache(maxsize=4096)
+def parse_expression(text: str) -> Expression:
+    """Where the whole does not parse, the conjuncts that do are kept."""
+    if whole := _parse(text):
+        return whole
+    terms = tuple(term for part in conjunct_texts(text) for term in conjuncts(_parse(part) or opaque(part)))
+    return And(terms) if len(terms) > 1 else terms[0] if terms else opaque(text)
+
+
+@lru_cache(maxsize=1024)
+def parse_keys(text: str) -> tuple[ListedKey, ...]:
+    """`A, inverse(B)`."""
+    return tuple(_key(pieces, text) for pieces in split(nest(text)) if pieces)
+
+
+def conjunct_texts(text: str) -> list[str]:
+    """Each condition that must hold on its own, as printed but for the brackets around it."""
+    return [_printed(pieces, text) for pieces in split_conjuncts(nest(text))]
+
+
+def _parse(text: str) -> Expression | None:
+    try:
+        return build(_PARSER.parse(text), text)
+    except UnexpectedInput:
+        return None
+
+
+def _key(pieces: Pieces, text: str) -> ListedKey:
+    pieces, descending = unwrap(pieces), False
+    while len(pieces) == 2 and pieces[0].text == "INVERSE" and pieces[1].is_closed:
+        pieces, descending = unwrap(pieces[1:]), not descending
+    printed = _printed(pieces, text)
+    expression = column_named(printed) if _NAME_WITH_BLANKS.fullmatch(printed) else parse_expression(printed)
+    return ListedKey(printed, expression, descending)
+
+
+def _printed(pieces: Pieces, text: str) -> str:
+    return text[pieces[0].start : pieces[-1].end]

@@ -1,0 +1,184 @@
+"""What a statement asks for. Each answer is worked out when it is first wanted, and no text makes one raise."""
+
+import re
+from enum import Enum
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from explainer.sql import work
+from explainer.sql.blocks import Blocks
+from explainer.sql.clauses import order_item
+from explainer.sql.conditions import resolved_conjuncts, row_conditions
+from explainer.sql.cuts import ends_early
+from explainer.sql.expressions import Column, Expression, Literal, Opaque
+from explainer.sql.lexer import tokens
+from explainer.sql.nesting import CHANGE_WORDS, QUERY_WORDS, Pieces, find, folded_text, nest, split, word_at
+from explainer.sql.resolution import Resolver, expression_of
+
+_POSITION = re.compile(r"[1-9]\d{0,5}")
+
+
+class StatementKind(Enum):
+    QUERY = "query"
+    CHANGE = "change"
+    OTHER = "other"
+
+
+class OrderItem(NamedTuple):
+    text: str
+    expression: Expression
+    descending: bool
+
+
+class TableRef(NamedTuple):
+    name: tuple[str, ...]
+    alias: str  # The last part of the name, where the statement gives none.
+
+
+class Statement:
+    """Unquoted names are in capitals. A bare column of an inner block that reads one table gets that table's alias."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def kind(self) -> StatementKind | None:
+        if not (lead := self._lead):
+            return None
+        if lead == "DECLARE" and word_at(self._pieces, 0) != "DECLARE":
+            return StatementKind.QUERY  # A cursor, whose pieces are its query's.
+        if lead == "WITH":
+            lead = self._verb_after_with() if any(word in self._text.upper() for word in CHANGE_WORDS) else ""
+            return StatementKind.CHANGE if lead in CHANGE_WORDS else StatementKind.QUERY
+        if lead in QUERY_WORDS:
+            return StatementKind.QUERY
+        return StatementKind.CHANGE if lead in CHANGE_WORDS else StatementKind.OTHER
+
+    @cached_property
+    def cut(self) -> bool:
+        """The text visibly ends early."""
+        return ends_early(self._text) or (self._lead == "WITH" and not self._verb_after_with())
+
+    @cached_property
+    def order(self) -> tuple[OrderItem, ...] | None:
+        """The outermost ORDER BY, resolved. None where the text cannot tell whether there is one."""
+        if self.kind is None:
+            return None
+        asks = self.kind is not StatementKind.OTHER and "ORDER" in self._text.upper()
+        items = split(self._blocks.outermost.clauses.get("ORDER", [])) if asks else [[]]
+        if self.cut and self._may_go_on(items[-1]):
+            items.pop()
+        return tuple(self._order_item(item) for item in items if item) or (None if self.cut else ())
+
+    @property
+    def first_n(self) -> bool:
+        return self._blocks.outermost.first_n
+
+    @cached_property
+    def tables(self) -> tuple[TableRef, ...]:
+        sources = [*self._blocks.targets, *(source for block in self._blocks.all for source in block.sources)]
+        return tuple(TableRef(source.table, source.alias) for source in sources if source.table)
+
+    def resolve(self, expression: Expression) -> Expression:
+        """With each column of a derived table or common table expression replaced by what it stands for."""
+        return self._resolver.resolve(expression, self._blocks.outermost)
+
+    def is_block(self, alias: str) -> bool:
+        return alias in self._block_aliases
+
+    def result_column(self, name: str) -> Expression | None:
+        return self._resolver.result(self._blocks.outermost, name)
+
+    @cached_property
+    def conditions(self) -> tuple[Expression, ...]:
+        """The conjuncts that hold of every row of the outermost select."""
+        return tuple(row_conditions(self._blocks.outermost, self._resolver))
+
+    @cached_property
+    def leg_conditions(self) -> tuple[Expression, ...]:
+        """Every conjunct at any depth, whichever rows it holds of."""
+        blocks = self._blocks.all
+        return tuple(term for block in blocks for term in resolved_conjuncts(block.conditions, block, self._resolver))
+
+    @cached_property
+    def filtered_columns(self) -> frozenset[str]:
+        return frozenset(work.filtered_columns(self._blocks.all))
+
+    @cached_property
+    def groups(self) -> bool:
+        return any("GROUP" in block.clauses for block in self._blocks.all) or work.has_aggregate(self._pieces)
+
+    @cached_property
+    def distinct(self) -> bool:
+        return work.has_distinct(self._pieces)
+
+    @cached_property
+    def sorts(self) -> bool:
+        return any("ORDER" in block.clauses for block in self._blocks.all)
+
+    @cached_property
+    def joins(self) -> bool:
+        return any(len(block.sources) > 1 for block in self._blocks.all)
+
+    @cached_property
+    def has_parameters(self) -> bool:
+        """Host variables and named markers. A bare ? does not count, since it may be a masked literal."""
+        return work.has_named_parameter(self._pieces)
+
+    @cached_property
+    def _lead(self) -> str:
+        return next((token[0].upper() for token in tokens(self._text) if token[0] != "("), "")
+
+    @cached_property
+    def _pieces(self) -> Pieces:
+        pieces = nest(self._text)
+        pieces = pieces[: find(pieces, (";",))]
+        while len(pieces) == 1 and pieces[0].inside:
+            pieces = pieces[0].inside
+        if word_at(pieces, 0) == "DECLARE" and (cursor := find(pieces, ("CURSOR",))) < len(pieces):
+            return pieces[find(pieces, ("FOR",), cursor) + 1 :]
+        return pieces
+
+    @cached_property
+    def _blocks(self) -> Blocks:
+        return Blocks(self._pieces)
+
+    @cached_property
+    def _resolver(self) -> Resolver:
+        return Resolver(self._blocks)
+
+    @cached_property
+    def _block_aliases(self) -> frozenset[str]:
+        aliases = (source.alias for block in self._blocks.all for source in block.sources if source.block)
+        return frozenset([*aliases, *self._blocks.common])
+
+    def _verb_after_with(self) -> str:
+        """What follows the common table expressions: a word, or the bracket of a query."""
+        pieces = self._pieces
+        if word_at(pieces, 0) != "WITH":
+            return word_at(pieces, 0)
+        after_bodies = (word_at(pieces, i + 2) for i in range(len(pieces) - 1) if pieces[i].text == "AS")
+        return next((word for word in after_bodies if word != ","), "")
+
+    def _may_go_on(self, item: Pieces) -> bool:
+        """Whether the cut may have taken a part of the last item of ORDER BY."""
+        if not item or item[-1].text in ("ASC", "DESC"):
+            return False
+        return next(tokens(self._text[item[-1].end :]), None) is None
+
+    def _order_item(self, item: Pieces) -> OrderItem:
+        pieces, descending = order_item(item)
+        text, expression, block = folded_text(pieces), expression_of(pieces), self._blocks.outermost
+        match expression:
+            case Literal(number) if _POSITION.fullmatch(number):
+                selected = self._resolver.result(block, int(number) - 1)
+            case Column(name, ()) if self._resolver.names_item(block, name):
+                selected = self._resolver.result(block, name)
+            case _:
+                selected = self.resolve(expression)
+        return OrderItem(text, selected or Opaque(text), descending)
+
+
+@lru_cache(maxsize=128)
+def read_statement(text: str | None) -> Statement:
+    return Statement(text or "")

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from explainer.errors import ReadError
-from explainer.plan import Plan
+from explainer.ir import Plan
 from explainer.read import db2, neoview
 from explainer.read.page import Page
 from explainer.read.paste import clean

@@ -3,7 +3,7 @@
 import math
 import re
 
-from explainer.plan import NO_FIGURE, Figure
+from explainer.ir import NO_FIGURE, Figure
 
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d*)?")
 
@@ -33,6 +33,11 @@ def local_figure(text: str | None) -> Figure:
     return figure(text)
 
 
-def count(text: str | None) -> int | None:
+def whole_number(text: str | None) -> int | None:
     value = grouped_figure(text).value
-    return int(value) if value else None
+    return None if value is None else int(value)
+
+
+def count(text: str | None) -> int | None:
+    """A number of processes or the like, of which 0 means "not known"."""
+    return whole_number(text) or None

@@ -1,7 +1,7 @@
 """The test of wholeness that every form shares."""
 
 from explainer.errors import ReadError
-from explainer.plan import Kind, Plan
+from explainer.ir import Kind, Plan
 
 
 def require_one_plan(plan: Plan) -> None:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from explainer.errors import ReadError
-from explainer.plan import Form, Plan
+from explainer.ir import Form, Plan
 from explainer.read.db2.sections import Report, Section, find_reports
 from explainer.read.page import Page
 

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from explainer.dialects.db2 import QUEUES, split_name
 from explainer.errors import ReadError
-from explainer.plan import PARALLEL_ROUTES, Caveat, Figure, Route, Stream
+from explainer.ir import PARALLEL_ROUTES, Caveat, Figure, Route, Stream
+from explainer.read.db2.cells import Cell
 from explainer.read.db2.details import Block
-from explainer.read.db2.graph import Cell
 
 
 def reconcile(
@@ -30,11 +29,14 @@ def reconcile(
             Caveat(_disagreement(what, cell, in_graph, detail, in_details), detail.line)
             for what, in_graph, in_details in _differences(cell, detail)
         )
-        cells[id] = cell._replace(inputs=_merged_inputs(cell, detail))
+        variant = cell.variant._replace(origin=detail.variant.origin)
+        cells[id] = cell._replace(inputs=_merged_inputs(cell, detail), variant=variant)
     if not differences:
         return cells, []
     others = f", and in {len(differences) - 1} more places" if differences[1:] else ""
-    return cells, [Caveat(f"{differences[0].message}{others}; the graph's version is used", differences[0].line)]
+    overruled = any(_other_queue(drawn[id], detail) and detail.variant.origin for id, detail in described.items())
+    used = "the graph's version is used" + " except where TQORIGIN names the kind of queue" * overruled
+    return cells, [Caveat(f"{differences[0].message}{others}; {used}", differences[0].line)]
 
 
 def _disagreement(what: str, cell: Cell, in_graph: object, detail: Cell, in_details: object) -> str:
@@ -53,12 +55,12 @@ def _objects(cell: Cell) -> list[Stream]:
 
 
 def _conflicts(cell: Cell, detail: Cell, block: Block) -> Iterator[tuple[str, object, object]]:
-    drawn, described = split_name(cell.name), split_name(detail.name)
-    routes = (drawn.queue.route, described.queue.route)
+    drawn, described = cell.variant, detail.variant
+    routes = (drawn.route, described.route)
     # Only for these is it documented how the arguments and the letters correspond.
     other_letter = routes == (Route.PROCESSES,) * 2 and drawn.queue_letters != described.queue_letters
     other_merge = routes[0] in PARALLEL_ROUTES and block.argument("TQMERGE") and drawn.merges != described.merges
-    if drawn.base != described.base or other_letter or other_merge:
+    if split_name(cell.name).base != block.name or other_letter or other_merge:
         yield "name", cell.name, detail.name
     if sorted(_ids(cell)) != sorted(_ids(detail)):
         yield "inputs", _ids(cell) or "none", _ids(detail) or "none"
@@ -67,10 +69,9 @@ def _conflicts(cell: Cell, detail: Cell, block: Block) -> Iterator[tuple[str, ob
 def _differences(cell: Cell, detail: Cell) -> Iterator[tuple[str, object, object]]:
     if _ids(cell) != _ids(detail):
         yield "order of the inputs", _ids(cell), _ids(detail)
-    names = [split_name(one.name) for one in (cell, detail)]
-    if len({name.join_type for name in names}) > 1:
+    if cell.variant.join_type is not detail.variant.join_type:
         yield "join type", cell.name, detail.name
-    if len({name.queue_letters for name in names} & QUEUES.keys()) > 1:
+    if _other_queue(cell, detail):
         yield "kind of table queue", cell.name, detail.name
     for drawn, described in zip(_objects(cell), _objects(detail), strict=False):
         # The graph shortens long names, and marks the cut with ~.
@@ -79,6 +80,13 @@ def _differences(cell: Cell, detail: Cell) -> Iterator[tuple[str, object, object
     for what, in_graph, in_details in (("rows", cell.rows, detail.rows), ("cost", cell.cost, detail.cost)):
         if not _same_figure(in_graph, in_details):
             yield what, in_graph.text, in_details.text
+
+
+def _other_queue(cell: Cell, detail: Cell) -> bool:
+    # Older releases print CTQ for both directions.
+    if (cell.variant.route, detail.variant.origin) == (Route.FROM_COLUMNS, Route.TO_COLUMNS):
+        return False
+    return len({cell.variant.queue_letters, detail.variant.queue_letters} & QUEUES.keys()) > 1
 
 
 def _same_figure(one: Figure, other: Figure) -> bool:
@@ -91,6 +99,6 @@ def _merged_inputs(cell: Cell, detail: Cell) -> list[Stream]:
     return [
         by_id[stream.source]
         if isinstance(stream.source, int)
-        else replace(next(objects, stream), source=stream.source, rows=stream.rows)
+        else next(objects, stream)._replace(source=stream.source, rows=stream.rows)
         for stream in cell.inputs
     ]

@@ -1,43 +1,132 @@
-"""A report's objects and diagnostics."""
+"""A report's diagnostics, and its objects with their statistics and run-time counters."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from lark import Token
 
 from explainer.dialects.db2 import MISSING_STATISTICS
-from explainer.plan import Diagnostic
-from explainer.read.db2.details import Labelled, labelled
+from explainer.dialects.db2_arguments import OBJECT_LABELS
+from explainer.ir import CatalogEntry, DataObject, Diagnostic, Field, Fields, Index, Key, Keys, RowsRead
+from explainer.parsers import Builder, Parser
+from explainer.read.db2.objects import data_object, object_name
+from explainer.read.db2.values import Labelled, labelled, timestamp
+from explainer.read.figures import local_figure, whole_number
 from explainer.read.page import Page
-from explainer.read.parsers import Builder, Parser
+from explainer.sql.expressions import Column
+
+_Identity = tuple[str, str, bool]  # An index can have the name of a table.
+_DESCENDING = {"(A)": False, "(D)": True}
+
+
+class _Object(NamedTuple):
+    object: DataObject
+    values: Labelled
+    columns: Keys
+    rows_read: tuple[RowsRead, ...]
+
+    @property
+    def identity(self) -> _Identity:
+        return self.object.schema, self.object.name, self.object.is_index
+
+    def number(self, label: str) -> float | None:
+        return local_figure(self.values.get(label)).value
 
 
 class _Items(Builder):
-    def object(self, items: list[Token]) -> Labelled:
-        return labelled("".join(items))
-
     def diagnostic(self, items: list[Token]) -> Diagnostic:
-        text = "".join(items).partition(":")[2].partition("\nDiagnostic Identifier")[0]
-        code, *words = text.split()
-        return Diagnostic(code, " ".join(words), items[0].line or 1, code in MISSING_STATISTICS)
+        heading, code, *message = items
+        words = " ".join("".join(message).split())
+        return Diagnostic(code.strip(), words, heading.line or 1, code.strip() in MISSING_STATISTICS)
 
-    def appendix(self, items: list[Any]) -> list[Any]:
-        return items
+    def diagnostics(self, items: list[Any]) -> list[Diagnostic]:
+        return [item for item in items if isinstance(item, Diagnostic)]
+
+    def index_columns(self, lines: list[Token]) -> Keys:
+        """A column that is only included, (I), or in random order has no direction."""
+        marked = ((line[:-4], line[-4:-1]) if line.endswith(")\n") else (line[:-1], "") for line in lines)
+        return tuple(Key(name, Column(name.strip('"')), _DESCENDING.get(mark)) for name, mark in marked)
+
+    def member(self, items: list[Token]) -> int:
+        return int(items[0])
+
+    def object(self, items: list[Any]) -> _Object:
+        values: Labelled = {}
+        columns: Keys = ()
+        rows: dict[int, float] = {}
+        member = 0
+        for item in items:
+            if isinstance(item, int):
+                member = item
+                rows.setdefault(member, 0.0)
+            elif isinstance(item, tuple):
+                columns = item
+            elif item.type == "ROWS_READ":
+                rows[member] = rows.get(member, 0.0) + float(item)
+            elif not rows:
+                values = labelled(item) | values
+        found = data_object(values["Schema"], values.get("Name", ""), _label(values.get("Type", "").lower()))
+        # Db2 counts the rows that are read through an index for its table.
+        counters = () if found.is_index and not any(rows.values()) else tuple(map(RowsRead._make, rows.items()))
+        return _Object(found, values, columns, counters)
+
+    def objects(self, items: list[Any]) -> list[_Object]:
+        return [item for item in items if isinstance(item, _Object) and item.object.name]
 
 
-_PARSER = Parser("db2_appendix", _Items(), "appendix")
+_PARSER = Parser("db2_appendix", _Items(), "diagnostics", "objects")
 
 
-def _items(page: Page, span: range | None) -> list[object]:
-    return list(_PARSER.parse(page.stripped(span.start, span.stop))) if span else []
+def _label(printed_type: str) -> str:
+    known = printed_type.removesuffix(" (reference only)")
+    return OBJECT_LABELS.get(known) or next((word.upper() for word in ("index", "table") if word in known), "")
 
 
-def read_objects(page: Page, span: range | None) -> list[Labelled]:
-    return [item for item in _items(page, span) if isinstance(item, dict)]
+def _parse(page: Page, span: range | None, start: str) -> list[Any]:
+    return list(_PARSER.parse(page.stripped(span.start, span.stop), start)) if span else []
 
 
 def read_diagnostics(page: Page, span: range | None) -> tuple[Diagnostic, ...]:
-    return tuple(
-        item._replace(line=page.number(span.start + item.line - 1))
-        for item in _items(page, span)
-        if span and isinstance(item, Diagnostic)
+    found: list[Diagnostic] = _parse(page, span, "diagnostics")
+    return tuple(item._replace(line=page.number(span.start + item.line - 1)) for item in found if span)
+
+
+def read_catalog(page: Page, objects: range | None, runtime: range | None) -> tuple[tuple[CatalogEntry, ...], Fields]:
+    """The entries, and the dates of their statistics as printed."""
+    used: dict[_Identity, _Object] = {item.identity: item for item in _parse(page, objects, "objects")}
+    for run in _parse(page, runtime, "objects"):
+        used[run.identity] = used.get(run.identity, run)._replace(rows_read=run.rows_read)
+    dates = (
+        Field(f"statistics date of {item.values['Schema']}.{item.values['Name']}", date)
+        for item in used.values()
+        if (date := item.values.get("Last statistics update"))
+    )
+    return tuple(_entry(item, used) for item in used.values()), tuple(dates)
+
+
+def _entry(item: _Object, used: Mapping[_Identity, _Object]) -> CatalogEntry:
+    return CatalogEntry(
+        item.object,
+        rows=item.number("Number of rows"),
+        pages=item.number("Number of buffer pool pages"),
+        statistics_time=timestamp(item.values.get("Last statistics update")),
+        overflow_rows=item.number("Table overflow record count"),
+        data_partitions=whole_number(item.values.get("Number of data partitions")),
+        index=_index(item, used) if item.object.is_index else None,
+        rows_read=item.rows_read,
+    )
+
+
+def _index(item: _Object, used: Mapping[_Identity, _Object]) -> Index:
+    base = object_name(item.values.get("Base Table Schema", ""), item.values.get("Base Table Name", ""))
+    listed = used.get((*base, False))
+    clustering = item.number("Index clustering statistic")
+    return Index(
+        table=listed.object if listed else data_object(*base, "TABLE") if base.name else None,
+        columns=item.columns,
+        unique={"Yes": True, "No": False}.get(item.values.get("Distinct row values", "")),
+        # Detailed statistics give a factor up to 1, and plain ones a percentage.
+        clustering=clustering / 100 if clustering and clustering > 1 else clustering,
+        entries=item.number("Index RID count"),
+        deleted_entries=item.number("Index deleted RID count"),
     )

@@ -1,120 +1,120 @@
-"""Work out from Plan Details what the graph shows, or would show."""
+"""An operator as the graph shows it, and the same worked out from Plan Details."""
 
 from collections.abc import Mapping
-from itertools import takewhile
+from functools import lru_cache
+from typing import NamedTuple
 
-from explainer.dialects.db2 import JOIN_SYMBOLS, OBJECT_KINDS, lookup
-from explainer.plan import (
-    NO_FIGURE,
-    DataObject,
-    JoinType,
-    Kind,
-    Location,
-    ObjectKind,
-    Partitioning,
-    Scheme,
-    Stream,
+from explainer.dialects import db2
+from explainer.dialects.db2_arguments import (
+    BUILT_IN_FUNCTIONS,
+    JOIN_TYPES,
+    OBJECT_LABELS,
+    QUEUE_ARGUMENTS,
+    QUEUE_ORIGINS,
 )
-from explainer.read.db2.details import Block, Labelled, StreamText, column_list
-from explainer.read.db2.graph import Cell
+from explainer.ir import NO_FIGURE, CatalogEntry, Figure, JoinType, Kind, Partitioning, Route, Stream
+from explainer.read.db2.details import Block, Input
+from explainer.read.db2.objects import data_object
 from explainer.read.figures import local_figure
 
-# The first that fits decides.
-_QUEUE_LETTERS = (
-    ("TQORIGIN", "COLUMN-ORGANIZED", "C"),
-    ("TQORIGIN", "ROW-ORGANIZED", "RC"),
-    ("TQORIGIN", "ASYNCHRONY", "A"),
-    ("TQORIGIN", "XML", "X"),
-    ("TQTYPE", "LOCAL", "L"),
-    ("TQ TYPE", "LOCAL", "L"),
-    ("TQSEND", "DIRECTED", "D"),
-    ("TQSEND", "BROADCAST", "B"),
-    ("TQSEND", "SCATTER", "S"),
-)
-_JOIN_TYPES = {
-    "LEFT": JoinType.LEFT,
-    "RIGHT": JoinType.RIGHT,
-    "FULL": JoinType.FULL,
-    "LEFT (ANTI)": JoinType.ANTI,
-    "RIGHT (ANTI)": JoinType.RIGHT_ANTI,
-}
-_LABELS_BY_TYPE = {
-    "table": "TABLE",
-    "column-organized table": "CO-TABLE",
-    "data partitioned table": "DP-TABLE",
-    "index": "INDEX",
-    "partitioned index": "DP-INDEX",
-    "vector index": "VECIDX",
-    "nickname": "NICKNM",
-    "table function": "TABFNC",
-}
-_LABELS_BY_READER = {"SHIP": "NICKNM", "RPD": "NICKNM", "IXSCAN": "INDEX"}
-_LOCATIONS = {"MULT": Location.MANY, "COOR": Location.COORDINATOR}
+_Labels = Mapping[tuple[str, str, bool], str]  # By schema, name, and whether it is an index.
 
 
-def cells_of(blocks: Mapping[int, Block], objects: list[Labelled]) -> dict[int, Cell]:
-    types = {f"{item['Schema']}.{item.get('Name')}": item.get("Type", "").lower() for item in objects}
-    outputs = {stream.other_end: stream.values for block in blocks.values() for stream in block.streams}
-    has_actuals = any("Actual number of rows" in values for values in outputs.values())
+class Variant(NamedTuple):
+    """What the graph says with letters and symbols, and Plan Details with arguments."""
+
+    queue_letters: str = ""
+    merges: bool = False
+    listens: bool = False
+    join_type: JoinType = JoinType.INNER
+    early: bool = False  # It hashes a part of the groups early.
+    origin: Route | None = None  # Only Plan Details have this.
+
+    @property
+    def route(self) -> Route:
+        """By the letters alone."""
+        return db2.QUEUES[self.queue_letters].route if self.queue_letters in db2.QUEUES else Route.UNKNOWN
+
+    @property
+    def partitioning(self) -> Partitioning:
+        return db2.QUEUES[self.queue_letters].partitioning if self.queue_letters in db2.QUEUES else Partitioning()
+
+
+class Cell(NamedTuple):
+    id: int
+    name: str
+    line: int
+    inputs: list[Stream]
+    variant: Variant = Variant()
+    rows: Figure = NO_FIGURE
+    actual_rows: Figure = NO_FIGURE
+    cost: Figure = NO_FIGURE
+    io_cost: Figure = NO_FIGURE
+
+
+@lru_cache(maxsize=1024)
+def drawn_variant(printed: str) -> Variant:
+    name = db2.split_name(printed)
+    return Variant(name.queue_letters, name.merges, "*" in name.after, name.join_type, early="p" in name.before)
+
+
+def cells_of(blocks: Mapping[int, Block], catalog: tuple[CatalogEntry, ...]) -> dict[int, Cell]:
+    objects = (entry.object for entry in catalog if entry.object.label in OBJECT_LABELS.values())
+    labels = {(item.schema, item.name, item.is_index): item.label for item in objects}
+    outputs = {stream.source: stream for block in blocks.values() for stream in block.streams}
+    has_actuals = any(stream.actual_rows.text for stream in outputs.values())
     cells = {}
     for block in blocks.values():
-        output = outputs.get(block.id, {})
+        output = outputs.get(block.id)
+        variant = _described_variant(block)
         cells[block.id] = Cell(
             block.id,
-            _printed_name(block),
+            _printed_name(block, variant),
             block.line,
-            [_stream(stream, block, types) for stream in block.streams],
-            local_figure(output.get("Estimated number of rows")),
-            local_figure(output.get("Actual number of rows", "NA")) if has_actuals and output else NO_FIGURE,
+            [_stream(stream, block, labels) for stream in block.streams],
+            variant,
+            output.rows if output else NO_FIGURE,
+            local_figure(output.actual_rows.text or "NA") if has_actuals and output else NO_FIGURE,
             local_figure(block.costs.get("Cumulative Total Cost")),
             local_figure(block.costs.get("Cumulative I/O Cost", "NA")),
         )
     return cells
 
 
-def _printed_name(block: Block) -> str:
-    def has(argument: str, value: str) -> bool:
-        return (block.argument(argument) or "").startswith(value)
-
-    if block.name == "TQ":
-        letter = next((letter for argument, value, letter in _QUEUE_LETTERS if has(argument, value)), "")
-        merge = "M" if has("TQMERGE", "TRUE") else ""
-        letters = letter + merge if letter == "L" else merge + letter
-        return f"{letters}TQ{'*' if has('LISTENER', 'TRUE') else ''}"
-    if lookup(block.name).kind is Kind.JOIN:
-        before, after = JOIN_SYMBOLS[_JOIN_TYPES.get(block.argument("OUTERJN") or "", JoinType.INNER)]
-        return f"{'^' * has('EARLYOUT', 'LEFT')}{before}{block.name}{after}{'^' * has('EARLYOUT', 'RIGHT')}"
-    if has("AGGMODE", "HASHED PARTIAL") or has("UNIQUE", "HASHED PARTIAL"):
-        return f"p{block.name}"
-    return block.name
+def _described_variant(block: Block) -> Variant:
+    kind = db2.lookup(block.name).kind
+    if kind is Kind.EXCHANGE:
+        origin = next((letters for start, letters in QUEUE_ORIGINS.items() if block.says("TQORIGIN", start)), "")
+        letters = origin or next((letter for name, start, letter in QUEUE_ARGUMENTS if block.says(name, start)), "")
+        route = db2.QUEUES[origin].route if origin else None
+        return Variant(letters, block.says("TQMERGE", "TRUE"), block.says("LISTENER", "TRUE"), origin=route)
+    if kind is Kind.JOIN:
+        return Variant(join_type=JOIN_TYPES.get(block.argument("OUTERJN") or "", JoinType.INNER))
+    return Variant(early=block.says("AGGMODE", "HASHED PARTIAL") or block.says("UNIQUE", "HASHED PARTIAL"))
 
 
-def _stream(text: StreamText, reader: Block, types: Mapping[str, str]) -> Stream:
-    marked = column_list(text.columns)
-    columns = tuple(key for key, _ in marked)
-    source: int | DataObject
-    if isinstance(text.other_end, str):
-        schema, _, name = (part.strip(' "') for part in text.other_end.partition("."))
-        guess = "TABFNC" if name == "GENROW" else _LABELS_BY_READER.get(reader.name, "TABLE")
-        label = _LABELS_BY_TYPE.get(types.get(f"{schema}.{name}", ""), guess)
-        alias = (columns[0].block or "") if columns else ""
-        source = DataObject(schema, name, OBJECT_KINDS.get(label, ObjectKind.OTHER), label, alias)
-    else:
-        source = text.other_end
-    code = text.values.get("Partitioning", "").partition(")")[0].strip("( ")
-    return Stream(
-        source,
-        local_figure(text.values.get("Estimated number of rows")),
-        columns,
-        tuple(key for key, _ in takewhile(lambda column: column[1], marked)),
-        Location.ONE if code.isdigit() else _LOCATIONS.get(code),
-        _partitioning(text),
-    )
+def _printed_name(block: Block, variant: Variant) -> str:
+    """The name that the graph would print. It is for display: the facts are in the variant."""
+    kind = db2.lookup(block.name).kind
+    if kind is Kind.EXCHANGE:
+        merge = "M" * variant.merges
+        letters = variant.queue_letters + merge if variant.route is Route.AGENTS else merge + variant.queue_letters
+        return f"{letters}{block.name}{'*' * variant.listens}"
+    if kind is Kind.JOIN:
+        before, after = db2.JOIN_SYMBOLS[variant.join_type]
+        left, right = ("^" * block.says("EARLYOUT", side) for side in ("LEFT", "RIGHT"))
+        return f"{left}{before}{block.name}{after}{right}"
+    return "p" * variant.early + block.name
 
 
-def _partitioning(text: StreamText) -> Partitioning | None:
-    keys = tuple(key for key, _ in column_list(text.partition_columns))
-    if not keys:
-        return None
-    function = f"map {text.values.get('Partition Map ID', '?')} on {len(keys)} column{'s' * (len(keys) > 1)}"
-    return Partitioning(Scheme.HASHED, "hash", keys, function=function)
+def _stream(stream: Input, reader: Block, labels: _Labels) -> Stream:
+    if isinstance(stream.source, int):
+        return stream.stream(stream.source)
+    schema, name = stream.source
+    semantics = db2.lookup(reader.name)
+    guess = "NICKNM" if semantics.kind is Kind.SHIP else "INDEX" if semantics.reads_index else "TABLE"
+    listed = labels.get((schema, name, semantics.reads_index)) or labels.get((schema, name, not semantics.reads_index))
+    label = listed or ("TABFNC" if name in BUILT_IN_FUNCTIONS else guess)
+    first = stream.columns[0].column if stream.columns else None
+    alias = first.qualifier[0] if first and len(first.qualifier) == 1 else ""
+    return stream.stream(data_object(schema, name, label, alias))

@@ -1,28 +1,38 @@
 """Parse Plan Details."""
 
 import re
-from functools import lru_cache
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from lark import Token, UnexpectedInput
 
-from explainer.plan import Key, Keys
-from explainer.read.expressions import column_key
+from explainer import sql
+from explainer.dialects.db2_arguments import PREDICATE_ROLES
+from explainer.ir import DataObject, Figure, Key, Keys, Location, Partitioning, Predicate, Role, Scheme, Stream
+from explainer.parsers import Builder, Parser
+from explainer.read.db2.objects import ObjectName, object_name
+from explainer.read.db2.values import Labelled, labelled, listed_column
+from explainer.read.figures import local_figure
 from explainer.read.limits import require_operator_count
 from explainer.read.page import Page
-from explainer.read.parsers import Builder, Parser
 
-Labelled = dict[str, str]
-_OUTPUT = object()
-_POSITION = re.compile(r"^\+(?:\d+: *)?")
-_EXPRESSION = re.compile(r"['()]| [-+*/|]+ |^\d")
+_OUTPUT, _ELIMINATION = object(), object()
+_PLACE = re.compile(r"[( ]*(?:(?P<MANY>MULT)|(?P<COORDINATOR>COOR)|(?P<ONE>\d+)) *(?:\)|$)")
 
 
-class StreamText(NamedTuple):
-    other_end: int | str  # An operator's id or an object's name.
-    values: Labelled
-    columns: str = ""
-    partition_columns: str = ""
+class Input(NamedTuple):
+    """A stream whose source, if it is an object, is only named so far."""
+
+    source: int | ObjectName
+    rows: Figure
+    actual_rows: Figure
+    columns: Keys
+    order: Keys
+    location: Location | None
+    partitioning: Partitioning | None
+
+    def stream(self, source: int | DataObject) -> Stream:
+        return Stream(source, self.rows, self.columns, self.order, self.location, self.partitioning)
 
 
 class _Argument(NamedTuple):
@@ -30,8 +40,8 @@ class _Argument(NamedTuple):
     lines: list[str]
 
 
-class PredicateText(NamedTuple):
-    role: str
+class _Columns(NamedTuple):
+    partitioning: bool
     text: str
 
 
@@ -43,84 +53,101 @@ class Block(NamedTuple):
     line: int
     costs: Labelled
     arguments: dict[str, list[str]]
-    predicates: list[PredicateText]
-    streams: list[StreamText]  # Its inputs, and the objects that it changes.
+    predicates: list[Predicate]
+    streams: list[Input]  # Its inputs, and the objects that it changes.
     has_output: bool = False
+    eliminates_partitions: bool = False
 
     def argument(self, name: str) -> str | None:
         value = " ".join(self.arguments.get(name, ()))
         return None if value in ("", "- (NULL).") else value
 
+    def says(self, name: str, start: str) -> bool:
+        return (self.argument(name) or "").startswith(start)
+
     def keys(self, name: str) -> Keys:
         lines = self.arguments[name] if self.argument(name) else []
-        return tuple(key for line in lines for key, _ in column_list(f"+{line}"))
-
-
-def labelled(text: str) -> Labelled:
-    """The lines of the shape `label: value`."""
-    parts = [line.partition(":") for line in text.split("\n")]
-    return {label.strip(): value.strip() for label, colon, value in parts if colon}
+        return tuple(key for line in lines for key, _ in _column_list(f"+{line}"))
 
 
 def _values(items: list[Any]) -> Labelled:
-    return labelled("".join([item for item in items[1:] if isinstance(item, Token)]))
+    return labelled("".join([item for item in items if isinstance(item, Token)]))
 
 
 class _Details(Builder):
     def heading(self, items: list[Token]) -> None:
         return None
 
-    def output(self, items: list[Token]) -> object:
+    def output(self, items: list[Token]) -> Any:
         return _OUTPUT
 
+    def elimination(self, items: list[Token]) -> Any:
+        return _ELIMINATION
+
     def argument(self, items: list[Token]) -> _Argument:
-        return _Argument(" ".join(items[0].partition(":")[0].split()), [line[:-1] for line in items[1:]])
+        return _Argument(" ".join(items[0].split()), [line[:-1] for line in items[1:]])
 
     def predicate_text(self, lines: list[Token]) -> list[str]:
         return [line[:-1] for line in lines]
 
-    def predicate(self, items: list[Any]) -> PredicateText:
-        text = " ".join(items[-1]) if isinstance(items[-1], list) else ""
-        return PredicateText(items[0].partition(")")[2].strip(" ,\n"), text)
+    def predicate(self, items: list[Any]) -> Predicate:
+        label = items[0].strip(" ,\n")
+        role = next((PREDICATE_ROLES[word] for word in label.lower().split() if word in PREDICATE_ROLES), Role.FILTER)
+        values = _values(items[1:])
+        return Predicate(
+            sql.tidy(" ".join(items[-1])) if isinstance(items[-1], list) else "",
+            role,
+            label,
+            local_figure(values.get("Filter Factor")).value,
+            needs_subquery=values.get("Subquery Input Required") == "Yes",
+        )
 
-    def columns(self, lines: list[Token]) -> tuple[str, str]:
-        return "columns", "".join(lines).replace("\n", "")
+    def columns(self, lines: list[Token]) -> _Columns:
+        return _Columns(False, "".join(lines).replace("\n", ""))
 
-    def partition_columns(self, lines: list[Token]) -> tuple[str, str]:
-        return "partition_columns", self.columns(lines)[1]
+    def partition_columns(self, lines: list[Token]) -> _Columns:
+        return self.columns(lines)._replace(partitioning=True)
 
-    def stream(self, items: list[Any]) -> StreamText:
-        _, _, kind, name = items[0].split(maxsplit=3)
-        other_end = int(name[1:]) if kind == "Operator" else name.strip()
-        lists: dict[str, str] = dict(item for item in items if isinstance(item, tuple))
-        return StreamText(other_end, _values(items), **lists)
+    def object(self, items: list[Token]) -> ObjectName:
+        return object_name(items[0][:-1] if items[1:] else "", items[-1][:-1])
+
+    def stream(self, items: list[Any]) -> Input:
+        values = _values(items[1:])
+        lists = {item.partitioning: item.text for item in items if isinstance(item, _Columns)}
+        marked = _column_list(lists.get(False, ""))
+        place = _PLACE.match(values.get("Partitioning", ""))
+        return Input(
+            items[0] if isinstance(items[0], ObjectName) else int(items[0]),
+            local_figure(values.get("Estimated number of rows")),
+            local_figure(values.get("Actual number of rows")),
+            tuple([key for key, _ in marked]),
+            tuple([key for key, _ in takewhile(lambda column: column[1], marked)]),
+            Location[str(place.lastgroup)] if place else None,
+            _hashed(lists.get(True, ""), values.get("Partition Map ID", "?")),
+        )
 
     def block(self, items: list[Any]) -> Block:
-        id, _, rest = items[0].partition(")")
-        block = Block(int(id), rest.partition(":")[0].strip(), items[0].line, _values(items), {}, [], [])
-        for part in items:
+        id, name, *parts = items
+        block = Block(int(id), name.value, id.line, _values(parts), {}, [], [])
+        for part in parts:
             if isinstance(part, _Argument):
                 # Several keys can come under one name, or each under a name of its own.
                 block.arguments.setdefault(part.name, []).extend(part.lines)
-            elif isinstance(part, PredicateText):
+            elif isinstance(part, Predicate):
                 block.predicates.append(part)
-            elif isinstance(part, StreamText):
+            elif isinstance(part, Input):
                 block.streams.append(part)
-        return block._replace(has_output=any(item is _OUTPUT for item in items))
+            elif part is _OUTPUT:
+                block = block._replace(has_output=True)
+            elif part is _ELIMINATION:
+                block = block._replace(eliminates_partitions=True)
+        return block
 
     def details(self, items: list[Any]) -> list[Block]:
         return [item for item in items if isinstance(item, Block)]
 
     def column_list(self, columns: list[Token]) -> list[tuple[Key, bool]]:
-        return [_column(column.value) for column in columns if column != "+NONE"]
-
-
-@lru_cache(maxsize=4096)
-def _column(printed: str) -> tuple[Key, bool]:
-    text = _POSITION.sub("", printed)
-    marked, descending = text.endswith(("(A)", "(D)")), text.endswith("(D)")
-    text = text[:-3] if marked else text
-    return Key(text, descending=descending) if _EXPRESSION.search(text) else column_key(text, descending), marked
+        return [listed_column(column.value) for column in columns if column.value != "+NONE"]
 
 
 _PARSER = Parser("db2_details", _Details(), "details", "column_list")
@@ -134,9 +161,17 @@ def read_blocks(page: Page, span: range) -> list[Block]:
     return [block._replace(line=page.number(span.start + block.line - 1)) for block in blocks]
 
 
-def column_list(text: str) -> list[tuple[Key, bool]]:
+def _column_list(text: str) -> list[tuple[Key, bool]]:
     """Each column, and whether it has an order mark."""
     try:
         return list(_PARSER.parse(text, "column_list")) if text else []
     except UnexpectedInput:
         return []
+
+
+def _hashed(columns: str, map_id: str) -> Partitioning | None:
+    keys = tuple(key for key, _ in _column_list(columns))
+    if not keys:
+        return None
+    function = f"map {map_id} on {len(keys)} column{'s' * (len(keys) > 1)}"
+    return Partitioning(Scheme.HASHED, "hash", keys, function=function)

@@ -1,39 +1,24 @@
 """Turn the access plan graph into cells and edges."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lark import Token, UnexpectedInput
 
-from explainer.dialects.db2 import OBJECT_KINDS
 from explainer.errors import ReadError
-from explainer.plan import NO_FIGURE, DataObject, Figure, ObjectKind, Stream
+from explainer.ir import NO_FIGURE, Stream
+from explainer.parsers import Builder, Parser
+from explainer.read.db2.cells import Cell, drawn_variant
+from explainer.read.db2.joints import SLACK, Placed, axis_of, connect, damaged, nearest
+from explainer.read.db2.objects import data_object
 from explainer.read.figures import local_figure
 from explainer.read.limits import require_operator_count
 from explainer.read.page import Page, indent_of
-from explainer.read.parsers import Builder, Parser
 
-_JOINTS = re.compile(r"(?: *(?:\||/[-+]*\\|\+[-+]*\+))++")
-_FIGURES = re.compile(r"(?: *(?:-?\d[\d.,]*+(?:[eE][-+]?\d+)?|NA|inf|Q\d+)(?!\S))++")
+_JOINTS = re.compile(r"(?>(?: *(?:\||/[-+]*\\|\+[-+]*\+))+)")
+_FIGURES = re.compile(r"(?>(?: *(?:-?\d[\d.,]*+(?:[eE][-+]?\d+)?|NA|inf|Q\d+)(?!\S))+)")
 _LABEL = re.compile(r" *[A-Za-z][A-Za-z/ -]{0,20}")
 _ID = re.compile(r"\( *(\d{1,9})\)")
-_SLACK = 3  # Older releases and web pages centre text differently.
-_DAMAGED = "its lines are cut, wrapped or have lost their columns"
-
-
-class Cell(NamedTuple):
-    """An operator as the graph shows it."""
-
-    id: int
-    name: str
-    line: int
-    inputs: list[Stream]
-    rows: Figure = NO_FIGURE
-    actual_rows: Figure = NO_FIGURE
-    cost: Figure = NO_FIGURE
-    io_cost: Figure = NO_FIGURE
 
 
 class Graph(NamedTuple):
@@ -41,23 +26,32 @@ class Graph(NamedTuple):
     last_band: set[int]
 
 
+class _Name(NamedTuple):
+    text: str  # An operator's name, or an object's kind.
+    schema: str | None  # None for an operator.
+    line: int
+    axis: int
+
+
 class _Band(NamedTuple):
     joints: list[Token]
     above: list[list[Token]]
-    names: list[Token]
+    names: list[_Name]
     ids: list[Token]
     below: list[list[Token]]
-
-
-class _Placed(NamedTuple):
-    axis: int
-    stream: Stream
-    cell: Cell | None
 
 
 class _Bands(Builder):
     def band(self, items: list[Any]) -> _Band:
         return _Band(*items)
+
+    def operator(self, items: list[Token]) -> _Name:
+        return _Name(items[0].value, None, items[0].line or 1, axis_of(items[0]))
+
+    def object(self, items: list[Token]) -> _Name:
+        kind, schema = items
+        width = (schema.end_pos or 0) - (kind.start_pos or 0)
+        return _Name(kind.value, schema.value, kind.line or 1, (kind.column or 0) - 2 + width // 2)
 
     def _list(self, items: list[Any]) -> list[Any]:
         return items
@@ -68,20 +62,22 @@ class _Bands(Builder):
 _PARSER = Parser("db2_graph", _Bands(), "graph")
 
 
-def read_graph(page: Page, span: range) -> Graph:
-    """`span` starts at RETURN."""
+def read_graph(page: Page, span: range, may_be_lone: bool) -> Graph:
+    """`span` starts at the root, which stands alone only where the whole statement runs at a remote source."""
     labels = _labels(page, span)
     start = span.start + 2 + len(labels)
     bands = _parse(page, span, start)
-    drawn = [Cell(1, "RETURN", page.number(span.start), [])]
+    if not bands and not may_be_lone:
+        raise page.error(span.start, "incomplete plan: the graph ends at RETURN")
+    drawn = [Cell(1, page.lines[span.start].strip(), page.number(span.start), [])]
     parents = {0: drawn[0]}
     for band in bands:
-        index = start + (band.names[0].line or 1) - 1
+        index = start + band.names[0].line - 1
         short = band is not bands[-1] and len(band.below) != len(labels or bands[0].below)
         if short or len(band.above) != len(bands[0].above):
             raise page.error(index, "incomplete plan: a line of the graph is missing near here")
         placed = _place(page, band, index, labels)
-        _connect(page, parents, band.joints, placed, index)
+        connect(page, parents, band.joints, placed, index)
         parents = {item.axis: item.cell for item in placed if item.cell}
         drawn.extend(parents.values())
     return Graph(_by_id(drawn), {cell.id for cell in parents.values()})
@@ -131,7 +127,7 @@ def _end(page: Page, start: int, stop: int) -> int:
 def _parse(page: Page, span: range, start: int) -> list[_Band]:
     lines = page.lines[start : _end(page, start, span.stop)]
     if not lines:
-        raise page.error(span.start, "incomplete plan: the graph ends at RETURN")
+        return []
     text = "\n".join([*lines, ""])
     require_operator_count(len(set(_ID.findall(text))), page.number(span.start))
     forked = any(line.strip() != "|" and _JOINTS.fullmatch(line) for line in lines)
@@ -144,21 +140,13 @@ def _parse(page: Page, span: range, start: int) -> list[_Band]:
     try:
         bands: list[_Band] = _PARSER.parse(text)
     except UnexpectedInput as error:
-        raise _damaged(page, start + max(error.line, 1) - 1) from None
+        raise damaged(page, start + max(error.line, 1) - 1) from None
     return bands
 
 
-def _damaged(page: Page, index: int) -> ReadError:
-    return page.error(index, f"incomplete plan: the graph does not add up here; {_DAMAGED}")
-
-
-def _axis(token: Token) -> int:
-    return (token.column or 0) - 2 + len(token) // 2
-
-
-def _place(page: Page, band: _Band, index: int, labels: list[str]) -> list[_Placed]:
+def _place(page: Page, band: _Band, index: int, labels: list[str]) -> list[Placed]:
     """Put each cell's texts together. They go by sequence, since wide characters shift the columns."""
-    is_operator = [name.type == "OPERATOR" for name in band.names]
+    is_operator = [name.schema is None for name in band.names]
     costs = [[token for token in line if token.type == "FIGURE"] for line in band.below]
     costs = [line for line in costs if line]
     if (
@@ -166,27 +154,26 @@ def _place(page: Page, band: _Band, index: int, labels: list[str]) -> list[_Plac
         or any(len(line) != len(band.names) for line in band.above)
         or any(len(line) != sum(is_operator) for line in costs if any(is_operator))
     ):
-        raise _damaged(page, index)
+        raise damaged(page, index)
     # A figure is plain ASCII, so it marks the axis best.
-    axes = [_axis(token) for token in (band.above[0] if band.above else band.names)]
+    axes = [axis_of(token) for token in band.above[0]] if band.above else [name.axis for name in band.names]
     aliases = _aliases(band, [axis for axis, operator in zip(axes, is_operator, strict=True) if not operator])
     below = (dict(zip(labels or ("Cost", "I/O"), texts, strict=False)) for texts in zip(*costs, strict=True))
     placed = []
     for position, (axis, name, id) in enumerate(zip(axes, band.names, band.ids, strict=True)):
         rows = [local_figure(line[position].value) for line in band.above] + [NO_FIGURE] * 2
-        if is_operator[position]:
+        if name.schema is None:
             texts = next(below, {})
             cost, io_cost = (local_figure(str(texts.get(label, ""))) for label in ("Cost", "I/O"))
-            cell = Cell(int(id[1:-1]), name.value, page.number(index), [], rows[0], rows[1], cost, io_cost)
-            placed.append(_Placed(axis, Stream(cell.id, cell.rows), cell))
+            variant = drawn_variant(name.text)
+            cell = Cell(int(id[1:-1]), name.text, page.number(index), [], variant, rows[0], rows[1], cost, io_cost)
+            placed.append(Placed(axis, Stream(cell.id, cell.rows), cell))
         else:
-            label, _, schema = name.partition(":")
-            kind = OBJECT_KINDS.get(label, ObjectKind.OTHER)
             # With no Q number under it, a line that is far off the axis is the text after a cut.
-            if axis not in aliases and id.isascii() and name.isascii() and abs(_axis(id) - axis) > 2 * _SLACK:
-                raise _damaged(page, index)
-            source = DataObject(schema.strip().strip('"'), id.strip('"'), kind, label, aliases.get(axis, ""))
-            placed.append(_Placed(axis, Stream(source, rows[0]), None))
+            if axis not in aliases and id.isascii() and name.schema.isascii() and abs(axis_of(id) - axis) > 2 * SLACK:
+                raise damaged(page, index)
+            source = data_object(name.schema, id.value, name.text, aliases.get(axis, ""))
+            placed.append(Placed(axis, Stream(source, rows[0]), None))
     return placed
 
 
@@ -195,39 +182,7 @@ def _aliases(band: _Band, axes: list[int]) -> dict[int, str]:
     aliases = [token for line in band.below for token in line if token.type == "ALIAS"]
     if len(aliases) == len(axes):
         return {axis: alias.value for axis, alias in zip(axes, aliases, strict=True)}
-    return {_nearest(axes, _axis(alias)): alias.value for alias in aliases if axes}
-
-
-def _nearest(axes: list[int], column: int) -> int:
-    position = bisect_left(axes, column)
-    return min(axes[max(position - 1, 0) : position + 1], key=lambda axis: abs(axis - column))
-
-
-def _connect(page: Page, parents: dict[int, Cell], joints: list[Token], placed: list[_Placed], index: int) -> None:
-    """Joints, left to right, take the band's cells, left to right."""
-    owners = list(parents)
-    if owners and len(joints) < len(owners):
-        middles = [_axis(joint) + 1 for joint in joints]
-        owners = [_nearest(owners, middle) for middle in middles]
-        if any(abs(owner - middle) > _SLACK for owner, middle in zip(owners, middles, strict=True)):
-            raise _damaged(page, index)
-    counts = list(_child_counts(joints, [item.axis for item in placed]))
-    if len(set(owners)) != len(joints) or sum(counts) != len(placed):
-        raise _damaged(page, index)
-    children = iter(placed)
-    for owner, count in zip(owners, counts, strict=True):
-        parents[owner].inputs.extend(next(children).stream for _ in range(count))
-
-
-def _child_counts(joints: list[Token], axes: list[int]) -> Iterator[int]:
-    for joint in joints:
-        if joint.type == "COMB":
-            # A + for each child and one for the parent, unless the parent stands right over a child.
-            left = (joint.column or 0) - 1
-            under = bisect_right(axes, left + len(joint) + 1) - bisect_left(axes, left - 2)
-            yield under if under == joint.count("+") else joint.count("+") - 1
-        else:
-            yield 1 if joint.type == "BAR" else max(2, joint.count("+") + 1)
+    return {nearest(axes, axis_of(alias)): alias.value for alias in aliases if axes}
 
 
 def _by_id(drawn: list[Cell]) -> dict[int, Cell]:

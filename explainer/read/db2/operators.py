@@ -1,40 +1,53 @@
-"""Type what a cell and its block say about an operator."""
+"""Type what the cells and their blocks say about the operators."""
 
-import re
+from collections.abc import Mapping
 
 from explainer import sql
-from explainer.dialects.db2 import Name, lookup, split_name
-from explainer.plan import (
-    Exchange,
-    Fields,
-    Group,
-    Join,
-    Kind,
-    Location,
-    Operator,
-    Partitioning,
-    Route,
-    Scheme,
-    Ship,
-    Side,
-    Sort,
-    Stream,
-)
+from explainer.dialects.db2 import lookup, split_name
+from explainer.dialects.db2_arguments import FINAL_UNLESS_MARKED, GROUP_KEYS
+from explainer.ir import Exchange, Field, Fields, Group, Join, Kind, Operator, Scan, Ship, Sort
+from explainer.read.db2.cells import Cell
 from explainer.read.db2.details import Block
-from explainer.read.db2.graph import Cell
-from explainer.read.expressions import predicate
-from explainer.read.figures import count, local_figure
+from explainer.read.db2.queues import exchange, queue_routes
+from explainer.read.db2.remote import is_change, runs_at_source, ship
+from explainer.read.db2.values import PAGE_BYTES
+from explainer.read.figures import count, local_figure, whole_number
 
-PAGE_BYTES = 4096
-_KEY_ARGUMENTS = {"SORT": "SORTKEY", "TQ": "SORTKEY", "GRPBY": "GROUPBYR", "UNIQUE": "UNIQKEY"}
-_REMOTE_CHANGE = re.compile(r"\s*(?:INSERT|UPDATE|DELETE|MERGE)\b", re.I)
 _NO_DETAILS = Block(0, "", 0, {}, {}, [], [])
+_REVERSE = {"FORWARD": False, "REVERSE": True}
+_NO_LOCK = ("NONE", "REUSE")
 
 
-def build_operator(cell: Cell, details: Block | None, output: Stream | None, changes_data: bool) -> Operator:
-    name = split_name(cell.name)
+def build_operators(
+    cells: Mapping[int, Cell], blocks: Mapping[int, Block], statement: str | None
+) -> dict[int, Operator]:
+    outputs = {stream.source: stream for cell in cells.values() for stream in cell.inputs}
+    exchanges = {
+        id: exchange(cells[id], blocks.get(id, _NO_DETAILS), outputs.get(id), route)
+        for id, route in queue_routes(cells).items()
+    }
+    ships = _ships(cells, blocks, statement)
+    return {
+        id: _operator(cells[id], blocks.get(id, _NO_DETAILS), exchanges.get(id), ships.get(id)) for id in sorted(cells)
+    }
+
+
+def _ships(cells: Mapping[int, Cell], blocks: Mapping[int, Block], statement: str | None) -> dict[int, Ship]:
+    if 1 in blocks and runs_at_source(blocks[1]):
+        return {1: ship(cells[1], blocks[1], cells, makes_change=True)}
+    semantics = {id: lookup(cell.name) for id, cell in cells.items()}
+    ids = [id for id, meaning in semantics.items() if meaning.kind is Kind.SHIP and not meaning.reads_source]
+    # A change that no local operator makes is made by the remote statement.
+    remote = (
+        bool(ids) and all(meaning.kind is not Kind.WRITE for meaning in semantics.values()) and is_change(statement)
+    )
+    top = {stream.source for stream in cells[1].inputs}
+    return {id: ship(cells[id], blocks.get(id, _NO_DETAILS), cells, remote and id in top) for id in ids}
+
+
+def _operator(cell: Cell, block: Block, queue: Exchange | None, shipment: Ship | None) -> Operator:
     kind = lookup(cell.name).kind
-    block = details or _NO_DETAILS
+    reads_object = any(not isinstance(stream.source, int) for stream in cell.inputs)
     return Operator(
         cell.id,
         cell.name,
@@ -45,68 +58,57 @@ def build_operator(cell: Cell, details: Block | None, output: Stream | None, cha
         cell.actual_rows,
         cell.cost,
         io_cost=cell.io_cost,
-        keys=block.keys(_KEY_ARGUMENTS.get(name.base, "")),
-        predicates=tuple(predicate(sql.tidy(text), role) for role, text in block.predicates),
-        exchange=_exchange(name, cell, block, output) if kind is Kind.EXCHANGE else None,
-        join=Join(name.join_type, (block.keys("OUTERCOL"), block.keys("INNERCOL"))) if kind is Kind.JOIN else None,
-        group=_group(name, block) if kind is Kind.GROUP else None,
+        predicates=tuple(block.predicates),
+        exchange=queue,
+        join=_join(cell, block) if kind is Kind.JOIN else None,
+        group=_group(cell, block) if kind is Kind.GROUP else None,
         sort=_sort(block) if kind is Kind.SORT else None,
-        ship=_ship(cell, block, changes_data) if name.base == "SHIP" else None,
+        scan=_scan(block) if kind is Kind.FETCH or (kind is Kind.SCAN and reads_object) else None,
+        ship=shipment,
         one_row=block.argument("MAX CARD") == "1",
-        drawn_only=details is None,
+        described=block is not _NO_DETAILS,
         fields=_fields(block),
     )
 
 
 def _fields(block: Block) -> Fields:
-    arguments = ((name, sql.tidy(" ".join(lines))) for name, lines in block.arguments.items())
-    return (*block.costs.items(), *arguments)
+    arguments = [Field(name, sql.tidy(" ".join(lines))) for name, lines in block.arguments.items()]
+    return (*map(Field._make, block.costs.items()), *arguments)
 
 
-def _side(stream: Stream | None, partitioning: Partitioning) -> Side:
-    if stream is None or stream.location is None:
-        return Side(partitioning=partitioning)
-    if stream.location is Location.MANY:
-        return Side(None, True, partitioning)
-    return Side(1, False, Partitioning(Scheme.SINGLE))
+def _join(cell: Cell, block: Block) -> Join:
+    return Join(cell.variant.join_type, (block.keys("OUTERCOL"), block.keys("INNERCOL")))
 
 
-def _exchange(name: Name, cell: Cell, block: Block, output: Stream | None) -> Exchange:
-    route, dealt, _ = name.queue
-    source = cell.inputs[0] if cell.inputs else None
-    producers = consumers = Side()
-    if route is Route.PROCESSES:
-        if dealt.scheme is Scheme.HASHED:
-            stated = (output and output.partitioning) or dealt
-            dealt = stated._replace(tag=dealt.tag, keys=block.keys("PARTCOLS") or stated.keys)
-        producers = _side(source, (source and source.partitioning) or Partitioning())
-        consumers = _side(output, dealt)
-    elif route in (Route.AGENTS, Route.FROM_COLUMNS) and (degree := count(block.argument("TQDEGREE"))):
-        producers, consumers = Side(degree, degree > 1), Side(1, False)
-    # An LTQ's degree can be raised at run time, so a degree of 1 does not prove one sender.
-    many_senders = (producers.many or None) if route is Route.AGENTS else producers.many
-    return Exchange(route, producers, consumers, name.merges, many_senders, listens="*" in name.after)
-
-
-def _group(name: Name, block: Block) -> Group:
+def _group(cell: Cell, block: Block) -> Group:
+    name, early = split_name(cell.name).base, cell.variant.early
     mode = (block.argument("AGGMODE") or block.argument("UNIQUE") or "").split()
-    early = "p" in name.before
     final = None
     if early or "PARTIAL" in mode or "INTERMEDIATE" in mode:
         final = False
-    elif "COMPLETE" in mode or "FINAL" in mode or name.base == "UNIQUE":
+    elif "COMPLETE" in mode or "FINAL" in mode or name in FINAL_UNLESS_MARKED:
         final = True
-    return Group(final, scalar=block.argument("GROUPBYC") == "FALSE", hashed=early or "HASHED" in mode)
+    keys = block.keys(GROUP_KEYS.get(name, ""))
+    return Group(final, keys, scalar=block.argument("GROUPBYC") == "FALSE", hashed=early or "HASHED" in mode)
 
 
 def _sort(block: Block) -> Sort:
     rows, width, spilled = (local_figure(block.argument(name)).value for name in ("NUMROWS", "ROWWIDTH", "SPILLED"))
-    return Sort(rows * width if rows and width else None, spilled * PAGE_BYTES if spilled else None)
+    return Sort(
+        block.keys("SORTKEY"),
+        unique=block.says("UNIQUE", "TRUE"),
+        bytes=rows * width if rows and width else None,
+        spilled_bytes=spilled * (count(block.argument("TEMPSIZE")) or PAGE_BYTES) if spilled else None,
+    )
 
 
-def _ship(cell: Cell, block: Block, changes_data: bool) -> Ship:
-    statement = sql.tidy(block.argument("RMTQTXT") or "") or None
-    source, destination = block.argument("SRCSEVER"), block.argument("DSTSEVER")
-    has_input = any(isinstance(stream.source, int) for stream in cell.inputs)
-    writes = _REMOTE_CHANGE.match(statement) if statement else changes_data or (destination and not source)
-    return Ship(source or destination, statement, sends=has_input or bool(writes))
+def _scan(block: Block) -> Scan:
+    lock = block.argument("TABLOCK")
+    partitions = whole_number(block.argument("DPNUMPRT"))
+    return Scan(
+        reverse=_REVERSE.get(block.argument("SCANDIR") or ""),
+        skips_through_key=block.says("JUMPSCAN", "TRUE"),
+        data_partitions_read=partitions,
+        eliminates_partitions=block.eliminates_partitions or (None if partitions is None else False),
+        locks_table=lock if lock and "INTENT" not in lock and lock not in _NO_LOCK else None,
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from explainer import sql
@@ -23,8 +24,9 @@ class Section(IntEnum):
     BLOCK = 7
     DIAGNOSTICS = 8
     OBJECTS = 9
-    SKIPPED = 10
-    DB2EXPLN = 11
+    RUNTIME = 10
+    SKIPPED = 11
+    DB2EXPLN = 12
 
 
 Report = dict[Section, range]
@@ -42,12 +44,14 @@ _LANDMARK = re.compile(
       | (?P<BLOCK>\d+\)\ +[A-Z]\w*\ *:\ *\(.*(?=\n\ *Cumulative\ ))
       | (?P<DIAGNOSTICS>Extended\ Diagnostic\ Information:{_RULE})
       | (?P<OBJECTS>Objects\ Used\ in\ Access\ Plan:{_RULE})
-      | (?P<SKIPPED>(?:Operator\ Symbols|Extended\ Statistics|Runtime\ statistics).*:{_RULE}|DB2\ Universal\ )
+      | (?P<RUNTIME>Runtime\ statistics.*:{_RULE})
+      | (?P<SKIPPED>(?:Operator\ Symbols|Extended\ Statistics).*:{_RULE}|DB2\ Universal\ )
       | (?P<DB2EXPLN>IBM\ D[Bb]2\ .*SQL\ .*Explain\ Tool|Section\ Code\ Page\ =|Estimated\ Cost\ =
           | Access\ Table\ Name\ =|End\ of\ section(?=\n)|Optimizer\ Plan:(?=\n)|\(ID\)(?=\n\ *Cost\n))
     )""",
     re.X,
 )
+_MOST_LANDMARKS_IN_SQL = 20
 _FIRST_BLOCK = re.compile(r" *1\) ")
 _DB2EXPLN = (
     "this is db2expln output, which is not read yet; run EXPLAIN PLAN FOR <statement>, "
@@ -106,29 +110,26 @@ def _marks(page: Page) -> list[_Mark]:
             if page.lines[mark.at - 1].lstrip()[0].isdigit() or mark.at == last.at + 1:
                 continue
         elif mark.section in (Section.ORIGINAL, Section.OPTIMIZED):
-            position = _after_statement(page, found, position)
+            position += _landmarks_in_statement(page, mark, found[position : position + _MOST_LANDMARKS_IN_SQL + 1])
         marks.append(mark)
     return marks
 
 
-def _after_statement(page: Page, found: list[_Mark], first: int) -> int:
-    """The first landmark that is not part of the SQL, which can hold anything."""
-    # Db2 cuts long statements, even inside a literal, so a literal never hides a graph or details.
-    limit = first
-    while limit < min(len(found), first + 20) and found[limit].section not in (Section.GRAPH, Section.BLOCK):
-        limit += 1
-    start = found[first - 1].offset
-    text = page.text[start : found[limit].offset if limit < len(found) else len(page.text)]
-    hidden = [(left + start, right + start) for left, right in sql.opaque_spans(text) if right < len(text)]
-    outside = [
-        position
-        for position in range(first, limit)
-        if not any(left < found[position].offset < right for left, right in hidden)
-    ]
-    if found[first - 1].section is Section.ORIGINAL:
-        for position in outside:
-            if found[position].section is Section.OPTIMIZED:
-                return position
-            if found[position].section <= Section.ORIGINAL:
-                break
-    return outside[0] if outside else first
+def _landmarks_in_statement(page: Page, heading: _Mark, following: list[_Mark]) -> int:
+    """How many of the landmarks after a statement's heading are part of its SQL, which can hold anything."""
+    # Db2 cuts long statements, even inside a literal, so the SQL never hides a graph or details.
+    doubtful = list(takewhile(lambda mark: mark.section not in (Section.GRAPH, Section.BLOCK), following))
+    doubtful = doubtful[:_MOST_LANDMARKS_IN_SQL]
+    end = following[len(doubtful)].offset if len(following) > len(doubtful) else len(page.text)
+    unquoted = _outside_literals(page, doubtful, heading.offset, end)
+    if heading.section is Section.ORIGINAL:
+        # The original statement runs up to the optimized one, if its report has that.
+        same_report = takewhile(lambda mark: mark.section > Section.ORIGINAL, unquoted)
+        unquoted = [mark for mark in same_report if mark.section is Section.OPTIMIZED] or unquoted
+    return following.index(unquoted[0]) if unquoted else 0
+
+
+def _outside_literals(page: Page, marks: list[_Mark], start: int, end: int) -> list[_Mark]:
+    """A literal or a comment that is still open at `end` was cut, and hides nothing."""
+    spans = [(start + left, start + right) for left, right in sql.opaque_spans(page.text[start:end])]
+    return [mark for mark in marks if not any(left < mark.offset < right < end for left, right in spans)]

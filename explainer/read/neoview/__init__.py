@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from explainer.errors import ReadError
-from explainer.plan import Plan
+from explainer.ir import Plan
 from explainer.read.page import Page
 
 # A table or a listing can also start at its root, when its heading was not copied.

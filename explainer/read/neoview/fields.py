@@ -7,43 +7,39 @@ from typing import Any
 from lark import Token, UnexpectedInput
 
 from explainer import sql
-from explainer.dialects.neoview import NEOVIEW, SCHEMES
-from explainer.plan import NodeMap, Partitioning, Scheme
-from explainer.read.expressions import key_list
+from explainer.dialects.neoview import SCHEMES
+from explainer.dialects.neoview_fields import LONG_KEYS, OLDER_KEYS
+from explainer.ir import Field, NodeMap, Partitioning, Scheme, Skew
+from explainer.parsers import Builder, Parser
 from explainer.read.figures import count
-from explainer.read.parsers import Builder, Parser
+from explainer.read.neoview.keys import key_list
 
-_OLDER_KEYS = {
-    "top_partitioning_function": "parent_partitioning_function",
-    "bottom_partitioning_function": "child_partitioning_function",
-    "top_degree_parallelism": "parent_processes",
-    "bottom_degree_parallelism": "child_processes",
-}
-_KNOWN_KEYS = NEOVIEW.plain_fields | NEOVIEW.sql_fields | _OLDER_KEYS.keys()
 _SHORTEST_CUT_KEY = 16
 _SKEW = re.compile(r"hash(\d?)-(ud|br)")
+_SKEWS: dict[str, Skew] = {"-ud": Skew.SCATTERED, "-br": Skew.BROADCAST}
 _ANY_CPU = "-1"
 
 
 def full_key(printed: str) -> str:
     """A listing cuts keys to 23 characters, and down to 16 to make room for a number."""
-    if len(printed) >= _SHORTEST_CUT_KEY and printed not in _KNOWN_KEYS:
-        candidates = [key for key in _KNOWN_KEYS if key.startswith(printed)]
+    if len(printed) >= _SHORTEST_CUT_KEY and printed not in LONG_KEYS:
+        candidates = [key for key in LONG_KEYS if key.startswith(printed)]
         printed = candidates[0] if len(candidates) == 1 else printed
-    return _OLDER_KEYS.get(printed, printed)
+    return OLDER_KEYS.get(printed, printed)
 
 
 def tagged(tag: str) -> Partitioning:
     # The two halves of a skew pair, h2-ud and h2-br, are made to meet.
-    return Partitioning(SCHEMES.get(tag, Scheme.UNKNOWN), tag, function=re.sub(r"-(ud|br)$", "-skew", tag))
+    skew = _SKEWS.get(tag[-3:])
+    return Partitioning(SCHEMES.get(tag, Scheme.UNKNOWN), tag, function=f"{tag[:-3]}-skew" if skew else tag, skew=skew)
 
 
 class _Values(Builder):
-    def pair(self, items: list[Token]) -> tuple[str, str]:
-        return full_key(items[0][:-1]), sql.tidy(items[1]) if items[1:] else ""
+    def pair(self, items: list[Token]) -> Field:
+        return Field(full_key(items[0][:-1]), sql.tidy(items[1]) if items[1:] else "")
 
-    def description(self, items: list[Any]) -> list[tuple[str, str]]:
-        return [item for item in items if isinstance(item, tuple)]
+    def description(self, items: list[Any]) -> list[Field]:
+        return [item for item in items if isinstance(item, Field)]
 
     def single(self, items: list[Token]) -> Partitioning:
         return Partitioning(Scheme.SINGLE, ways=1)
@@ -94,7 +90,7 @@ class _Values(Builder):
 _PARSER = Parser("neoview_fields", _Values(), "description", "partitioning", "node_map")
 
 
-def description_fields(text: str) -> list[tuple[str, str]]:
+def description_fields(text: str) -> list[Field]:
     try:
         return list(_PARSER.parse(text, "description"))
     except UnexpectedInput:

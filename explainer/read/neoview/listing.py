@@ -6,14 +6,15 @@ from typing import Any
 from lark import Token, UnexpectedInput
 
 from explainer import sql
+from explainer.dialects.neoview import lookup
 from explainer.errors import ReadError
-from explainer.plan import Form
+from explainer.ir import Field, Form, Kind
+from explainer.parsers import Builder, Parser
 from explainer.read.figures import grouped_figure
 from explainer.read.limits import require_operator_count
 from explainer.read.neoview.fields import full_key
-from explainer.read.neoview.records import Found, Printout, Record
+from explainer.read.neoview.records import LINES_DROPPED, Found, Printout, Record, ends_in_cut_mark
 from explainer.read.page import Page, indent_of
-from explainer.read.parsers import Builder, Parser
 
 _RULER = re.compile(r" *-+ +(PLAN SUMMARY|NODE LISTING)")
 _HEADING = re.compile(r" *(\w+) +=+ +SEQ_NO +(\d+)(.*)")
@@ -61,7 +62,7 @@ def _extent(page: Page, start: int) -> tuple[int, list[int]]:
             if _STATUS.match(line.lstrip()) or (not in_summary and _PROMPT.match(line.lstrip())):
                 return index, indexes
         if heading := _HEADING.match(line):
-            if awaited and heading[1] == "ROOT" and heading[2] not in awaited:
+            if awaited and lookup(heading[1]).kind is Kind.ROOT and heading[2] not in awaited:
                 return index, indexes
             awaited.update(re.findall(r"\d+", heading[3]))
         if heading or index > start:
@@ -86,29 +87,34 @@ def _printout(page: Page, start: int, indexes: list[int]) -> Printout:
     if any(described) and not described[-1]:
         raise ReadError(f"incomplete plan: the listing is cut off inside {records[-1].name}", records[-1].line)
     head = dict(_fields(summary, has_indents))
-    return Printout(Form.LISTING, page.number(start), records, head.get("STATEMENT"), head.get("STATEMENT_NAME"))
+    statement = LINES_DROPPED.sub("*", head.get("STATEMENT", "")) or None
+    return Printout(Form.LISTING, page.number(start), records, statement, head.get("STATEMENT_NAME"))
 
 
 def _record(items: list[Any], line: int, has_indents: bool) -> Record:
     name, id, *children, lines = items
     fields = _fields(lines, has_indents)
     values = dict(fields)
+    dropped = any(line.type == "DROPPED" or LINES_DROPPED.search(line) for line in lines)
+    cut = dropped or bool(fields and ends_in_cut_mark(fields[-1].value))
+    has_description = any(line.strip() == "DESCRIPTION" for line in lines) or any(key.islower() for key in values)
     typed = ("ROWS_OUT", "ROWS/REQUEST", "EST_OPER_COST", "EST_TOTAL_COST", "TABLE_NAME")
     return Record(
         int(id),
-        name.partition("=")[0].strip(),
+        name.strip(),
         line,
         tuple(map(int, children)),
         grouped_figure(values.get("ROWS_OUT") or values.get("ROWS/REQUEST")),
         grouped_figure(values.get("EST_OPER_COST")),
         grouped_figure(values.get("EST_TOTAL_COST")),
         values.get("TABLE_NAME", ""),
-        tuple(field for field in fields if field[0] not in typed),
-        whole=not any(token.type == "DROPPED" for token in lines),
+        tuple(field for field in fields if field.name not in typed),
+        whole=has_description and not cut,
+        cut_key=fields[-1].name if cut and fields else None,
     )
 
 
-def _fields(lines: list[Token], has_indents: bool) -> list[tuple[str, str]]:
+def _fields(lines: list[Token], has_indents: bool) -> list[Field]:
     fields: list[tuple[str, list[str]]] = []
     open_field = False
     for line in lines:
@@ -122,7 +128,7 @@ def _fields(lines: list[Token], has_indents: bool) -> list[tuple[str, str]]:
             open_field = True
         else:
             open_field = False
-    return [(key, _unwrapped(pieces, "\n" if key == "STATEMENT" else " ")) for key, pieces in fields]
+    return [Field(key, _unwrapped(pieces, "\n" if key == "STATEMENT" else " ")) for key, pieces in fields]
 
 
 def _unwrapped(pieces: list[str], blank: str) -> str:

@@ -1,104 +1,129 @@
 """Type what a record says about an operator."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
 
 from explainer.dialects import neoview
-from explainer.plan import (
-    DataObject,
-    Exchange,
-    Form,
-    Join,
-    Key,
-    Keys,
-    Kind,
-    ObjectKind,
-    Operator,
-    Partitioning,
-    Predicate,
-    Route,
-    Scheme,
-    Side,
-    Sort,
-    Stream,
-)
-from explainer.read.expressions import conditions, key_list, name_parts, predicate
-from explainer.read.figures import count
-from explainer.read.neoview.fields import node_map, partitioning
+from explainer.dialects.neoview_fields import DAM_TRANSACTION, ERROR_ACTIONS, ERROR_CODES, OPTION_CODES
+from explainer.ir import Form, Group, Join, Kind, Operator, Predicate, Role, Scan, Sort, Stream, Union, Window
+from explainer.read.figures import count, grouped_figure
+from explainer.read.neoview.exchanges import Values, exchange
+from explainer.read.neoview.keys import equated_keys, key_list
+from explainer.read.neoview.objects import data_object, listed_object
 from explainer.read.neoview.records import Record
-from explainer.read.neoview.table import exchange_sides
 
-Values = Mapping[str, str]
-
-_KEY_FIELDS = {
-    Kind.ROOT: "order_by",
-    Kind.EXCHANGE: "merged_order",
-    Kind.SORT: "sort_key",
-    Kind.GROUP: "grouping_columns",
-    Kind.WINDOW: "required_order",
-    Kind.SCAN: "key_columns",
-}
-_ALIASED = re.compile(r"(.+?) \((.+)\)")
-_INDEX = re.compile(r'of index +((?:"[^"]*"|[^\s(])+)')
-_ACCESS_MARK = re.compile(r" \((?:[ms]\)?)?$")
+_ROLES = {"begin_key": Role.RANGE_START, "end_key": Role.RANGE_END, "mdam_disjunct": Role.ALTERNATIVE}
+_REVERSE = {"forward": False, "reverse": True}
+_SALT_VALUES = re.compile(r'_SALT_"? = \([^()]*Hash2Distrib ?(\d{1,9})\)')
+# A table's name, and the mark for MDAM or plain key access, which the cell's end can cut.
+_TABLE_CELL = re.compile(r"(?P<name>.*?)(?: \((?:(?P<access>[ms])\)?)?)?")
 
 
 def build_operator(record: Record, form: Form, root: Values, marks_merges: bool) -> Operator:
-    """`root` holds the root's fields, where Trafodion puts the node maps."""
+    """`root` holds the root's fields."""
     kind = neoview.lookup(record.name).kind
-    values = dict(record.fields)
-    predicates = tuple(_predicates(record, values))
-    exchange = None
-    if kind is Kind.EXCHANGE:
-        sides = _table_sides(values, marks_merges) if form is Form.TABLE else _listed_sides(record, values, form)
-        exchange = _exchange(record, values, root, *sides)
-    return Operator(
+    values = record.values
+    operator = Operator(
         record.id,
         record.name,
         kind,
         record.line,
-        (*map(Stream, record.children), *map(Stream, _objects(record, kind, values, form))),
+        tuple(map(Stream, record.children)),
         record.rows,
         cost=record.cost,
         own_cost=record.own_cost,
-        keys=_keys(kind, values),
-        predicates=predicates,
-        exchange=exchange,
-        join=_join(record.name, predicates) if kind is Kind.JOIN else None,
-        group=neoview.group(record.name) if kind is Kind.GROUP else None,
-        sort=Sort() if kind is Kind.SORT else None,
+        requests=grouped_figure(values.get("REQUESTS_IN")).value,
+        predicates=tuple(_predicates(record, values)),
+        exchange=exchange(record, values, form, root, marks_merges) if kind is Kind.EXCHANGE else None,
+        join=_join(record.name, values) if kind is Kind.JOIN else None,
+        group=_group(record.name, values) if kind is Kind.GROUP else None,
+        sort=_sort(values) if kind is Kind.SORT else None,
+        window=_window(values) if kind is Kind.WINDOW else None,
+        union=Union(key_list(values.get("sort_order"))) if kind is Kind.UNION else None,
         protection=_protection(values),
-        fields=tuple(field for field in record.fields if field[0] != "statement"),
+        described=record.whole and form is not Form.TABLE,
+        fields=tuple(field for field in record.fields if field.name != "statement"),
+    )
+    return _with_cells(operator, values) if form is Form.TABLE else _with_fields(operator, record, values)
+
+
+def _with_fields(operator: Operator, record: Record, values: Values) -> Operator:
+    source = listed_object(record, values.get("scan_type", ""))
+    return replace(
+        operator,
+        inputs=(*operator.inputs, Stream(source)) if source else operator.inputs,
+        scan=_scan(values) if operator.kind is Kind.SCAN else None,
+        options=tuple(code.option for code in (*OPTION_CODES, DAM_TRANSACTION) if values.get(code.key) == code.value),
+        on_error=ERROR_ACTIONS.get(values.get("upd_action_on_error", "")),
     )
 
 
-def _keys(kind: Kind, values: Values) -> Keys:
-    keys = key_list(values.get(_KEY_FIELDS.get(kind, "")), directed=kind is not Kind.SCAN)
-    if kind is Kind.SORT and values.get("sort_type", "").startswith("partial"):
-        # A partial sort only refines the order that its input has.
-        return key_list(values.get("PartialSort_FromChild")) + keys if keys else ()
-    return keys
+def _with_cells(operator: Operator, values: Values) -> Operator:
+    """The same facts from a summary table's OPT and DESCRIPTION."""
+    codes, description = values.get("OPT", "").split(), values.get("DESCRIPTION", "")
+    options = tuple(code.option for code in OPTION_CODES if code.code in codes)
+    if operator.kind is Kind.ROOT:
+        mode = description.removesuffix(DAM_TRANSACTION.code)
+        on_error = next((action for action, code in ERROR_CODES.items() if code == mode.strip()), None)
+        return replace(operator, options=options + (DAM_TRANSACTION.option,) * (mode != description), on_error=on_error)
+    cell = _TABLE_CELL.fullmatch(description)
+    if cell and (operator.kind in (Kind.SCAN, Kind.WRITE) or not operator.inputs):
+        source = data_object("", cell["name"], neoview.lookup(operator.name).reads_index)
+        scan = Scan(skips_through_key=cell["access"] == "m", key_subset=cell["access"] == "s")
+        return replace(
+            operator,
+            inputs=(*operator.inputs, Stream(source)) if source.name else operator.inputs,
+            scan=scan if operator.kind is Kind.SCAN or cell["access"] else None,
+            options=options,
+        )
+    return replace(operator, options=options) if options else operator
 
 
 def _predicates(record: Record, values: Values) -> Iterator[Predicate]:
-    disjuncts = sum(key == "mdam_disjunct" for key, _ in record.fields)
-    for key, text in record.fields:
-        if key in ("begin_key", "end_key"):
-            # The two ends of a range are both printed with =. Only what they share is an equality.
-            other = set(conditions(values.get("end_key" if key == "begin_key" else "begin_key", text)))
-            shared = " and ".join(condition for condition in conditions(text) if condition in other)
-            yield predicate(shared, key)._replace(text=text)
-        elif "predicate" in key or (key == "mdam_disjunct" and disjuncts == 1):
-            yield predicate(text, key)
-        elif key == "mdam_disjunct":
-            yield Predicate(text, key)
+    for key, text in record.intact_fields:
+        if key == "begin_key" and not record.whole and not values.get("end_key"):
+            continue  # Without the other end, the start of a range would read as an equality.
+        if key in _ROLES:
+            yield Predicate(text, _ROLES[key], key)
+        elif "predicate" in key:
+            yield Predicate(text, Role.JOIN if "join_predicate" in key else Role.FILTER, key)
 
 
-def _join(name: str, predicates: tuple[Predicate, ...]) -> Join:
-    pairs = [pair for item in predicates if item.role == "merge_join_predicate" for pair in item.equal]
-    # Either column can be printed first, so two expressions cannot be told apart by side.
-    keys = tuple(left if left.column and right.column else Key(left.text) for left, right in pairs)
-    return Join(neoview.join_type(name), (keys, keys))
+def _join(name: str, values: Values) -> Join:
+    predicate = values.get("merge_join_predicate") or values.get("merge_join_predicates")
+    return Join(neoview.join_type(name), equated_keys(predicate) if predicate else ((), ()))
+
+
+def _group(name: str, values: Values) -> Group:
+    return neoview.group(name)._replace(keys=key_list(values.get("grouping_columns")))
+
+
+def _sort(values: Values) -> Sort:
+    keys = key_list(values.get("sort_key"))
+    if not values.get("sort_type", "").startswith("partial"):
+        return Sort(keys)
+    # A partial sort only refines the order that its input has. Its sort_key may repeat that order or go on from it.
+    presorted = key_list(values.get("PartialSort_FromChild"))
+    repeated = {key.column or key.text for key in presorted}
+    further = tuple(key for key in keys if (key.column or key.text) not in repeated)
+    return Sort(presorted + further if keys else (), presorted)
+
+
+def _window(values: Values) -> Window:
+    return Window(key_list(values.get("partition_by")), key_list(values.get("required_order")))
+
+
+def _scan(values: Values) -> Scan:
+    salt = _SALT_VALUES.search(values.get("begin_key", ""))
+    return Scan(
+        key_columns=key_list(values.get("key_columns"), directed=False),
+        reverse=_REVERSE.get(values.get("scan_direction", "")),
+        skips_through_key="mdam" in values or "mdam_disjunct" in values,
+        rows_accessed=grouped_figure(values.get("rows_accessed")).value,
+        hides_predicates="pushed_down_rpn" in values,
+        salt_values=count(salt[1]) if salt else None,
+    )
 
 
 def _protection(values: Values) -> str | None:
@@ -106,55 +131,3 @@ def _protection(values: Values) -> str | None:
     if value is None or value.lower() in ("no", "off", "false", "none", "none_required"):
         return None
     return value or "yes"
-
-
-def _objects(record: Record, kind: Kind, values: Values, form: Form) -> Iterator[DataObject]:
-    name, alias = record.table, ""
-    if form is Form.TABLE and (kind in (Kind.SCAN, Kind.WRITE) or not record.children):
-        name = _ACCESS_MARK.sub("", values.get("DESCRIPTION", ""))
-    elif aliased := _ALIASED.fullmatch(name):
-        alias, name = aliased.groups()
-    is_index = "index_scan" in record.name.lower()
-    if index := _INDEX.search(values.get("scan_type", "")):
-        name, is_index = index[1], True
-    if name:
-        *schema, last = [name] if form is Form.TABLE else name_parts(name)
-        object_kind = ObjectKind.INDEX if is_index else ObjectKind.TABLE
-        yield DataObject(".".join(schema), last, object_kind, object_kind.upper(), alias)
-
-
-def _table_sides(values: Values, marks_merges: bool) -> tuple[Side, Side, bool | None]:
-    consumers, producers, merges = exchange_sides(values.get("DESCRIPTION", ""))
-    return consumers, producers, merges if marks_merges else None
-
-
-def _listed_sides(record: Record, values: Values, form: Form) -> tuple[Side, Side, bool | None]:
-    def side(which: str) -> Side:
-        processes = count(values.get(f"{which}_processes"))
-        function = partitioning(values.get(f"{which}_partitioning_function"))
-        if processes == 1 and function.ways in (None, 1):
-            function = Partitioning(Scheme.SINGLE)
-        return Side(processes, processes > 1 if processes else None, function)
-
-    whole = record.whole and (form is Form.LISTING or "child_processes" in values)
-    merges = True if "merged_order" in values else False if whole else None
-    # Such an exchange ignores its merged_order.
-    if "yes" in (values.get("self_referencing_update"), values.get("extract_producer")):
-        merges = None
-    return side("parent"), side("child"), merges
-
-
-def _exchange(
-    record: Record, values: Values, root: Values, consumers: Side, producers: Side, merges: bool | None
-) -> Exchange:
-    route = neoview.lookup(record.name).route or Route.UNKNOWN
-    one_each = (
-        route is Route.FAN_IN
-        and producers.processes is not None
-        and consumers.processes == producers.processes
-        and consumers.partitioning.scheme is not Scheme.REPLICATED
-    )
-    cpus = values.get("bottom_node_map")
-    if route is Route.PROCESSES:
-        cpus = cpus or root.get(f"esp_{values.get('fragment_id')}_node_map")
-    return Exchange(route, producers, consumers, merges, False if one_each else producers.many, node_map=node_map(cpus))

@@ -1,17 +1,18 @@
 """Put plans together from their printouts and the session around them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from explainer.dialects.neoview import NEOVIEW, lookup
 from explainer.errors import ReadError
-from explainer.plan import Caveat, Form, Kind, Plan
+from explainer.ir import Caveat, Field, Form, Keys, Kind, Operator, Plan, Shows
+from explainer.read.neoview.keys import key_list
 from explainer.read.neoview.listing import read_listing
+from explainer.read.neoview.objects import catalog
 from explainer.read.neoview.operators import build_operator
-from explainer.read.neoview.records import Found, Printout, Record
+from explainer.read.neoview.records import Found, Printout, Record, ends_in_cut_mark
 from explainer.read.neoview.rows import read_rows
 from explainer.read.neoview.table import exchange_sides, read_table
 from explainer.read.neoview.transcript import Statement, Transcript
-from explainer.read.order_by import statement_order
 from explainer.read.page import Page
 from explainer.read.structure import require_one_plan
 
@@ -90,36 +91,55 @@ def _root(printout: Printout) -> Record:
 
 def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
     root = _root(printout)
-    root_fields = dict(root.fields)
-    kinds = {lookup(record.name).kind for record in printout.records}
+    if printout.statement and ends_in_cut_mark(printout.statement):
+        # The statement is a part of the root's description, so the fields after it are lost.
+        root = root._replace(whole=False)
+    records = [root if record.id == root.id else record for record in printout.records]
+    root_values = root.values
     # Printers from the time of partition_access never mark a merge, unless the input shows that this one does.
-    marks_merges = merge_seen or Kind.STORAGE_ACCESS not in kinds
-    operators = {
-        record.id: build_operator(record, printout.form, root_fields, marks_merges) for record in printout.records
-    }
-    statement = (printout.statement or session.text or "").rstrip("; ") or None
-    order = statement_order(statement)
-    ordered = order.ordered
-    if printout.form is not Form.TABLE and (root.whole or "order_by" in root_fields):
-        ordered = "order_by" in root_fields
-    settings = {f"setting {key}": value for key, value in root.fields if key.isupper() and key != "REQUESTS_IN"}
+    marks_merges = merge_seen or all(lookup(record.name).kind is not Kind.STORAGE_ACCESS for record in records)
+    operators = {record.id: build_operator(record, printout.form, root_values, marks_merges) for record in records}
+    settings = {f"setting {key}": value for key, value in root.intact_fields if key.isupper() and key != "REQUESTS_IN"}
     context = dict(session.settings) if printout.form is Form.TABLE else settings
-    if version := root_fields.get("plan_version"):
+    if version := root_values.get("plan_version"):
         context["plan version"] = version.replace(",", "")
-    cut = [record for record in printout.records if not record.whole]
+    cut = [record for record in records if not record.whole]
     message = f"the descriptions of {len(cut)} of {len(operators)} operators are absent or cut short"
     plan = Plan(
         NEOVIEW.name,
         printout.form,
+        _shows(printout, operators, operators[root.id]),
         root.id,
         operators,
-        statement=statement,
-        is_query=order.is_query,
-        ordered=False if Kind.WRITE in kinds else ordered,
-        context=tuple(context.items()),
+        statement=(printout.statement or session.text or "").rstrip("; ") or None,
+        order_by=_order_by(operators[root.id], root_values),
+        catalog=catalog(records),
+        context=tuple(map(Field._make, context.items())),
         diagnostics=session.warnings,
         caveats=(Caveat(message, cut[0].line),) if cut else (),
-        partial=bool(cut),
     )
     require_one_plan(plan)
     return plan
+
+
+def _order_by(root: Operator, values: Mapping[str, str]) -> Keys | None:
+    if "order_by" in values:
+        return key_list(values["order_by"]) or None
+    return () if root.described else None
+
+
+def _shows(printout: Printout, operators: Mapping[int, Operator], root: Operator) -> Shows:
+    every = operators.values()
+    is_table = printout.form is Form.TABLE
+    exchanges = [operator.exchange for operator in every if operator.exchange]
+    counted = any(exchange.producers.processes and exchange.consumers.processes for exchange in exchanges)
+    masked = any("#" in operator.rows.text for operator in every)
+    has_descriptions = not is_table and any(record.whole or record.cut_key for record in printout.records)
+    evidence = {
+        Shows.FULL_NAMES: not is_table,
+        Shows.KEYS | Shows.PREDICATES | Shows.PROTECTION: has_descriptions,
+        Shows.PROCESS_COUNTS: (counted or not exchanges) and not masked,
+        Shows.COSTS: any(operator.cost.value is not None for operator in every),
+        Shows.SETTINGS: root.described,
+    }
+    return Shows(sum(flag.value for flag, shown in evidence.items() if shown))

@@ -1,9 +1,17 @@
 """What the three forms have in common: operators as untyped records."""
 
+import re
 from typing import NamedTuple
 
 from explainer.errors import ReadError
-from explainer.plan import NO_FIGURE, Fields, Figure, Form
+from explainer.ir import NO_FIGURE, Fields, Figure, Form
+
+LINES_DROPPED = re.compile(r"\*\*\* ?LINES DROPPED ?\*\*\*$")
+
+
+def ends_in_cut_mark(text: str) -> bool:
+    """The engine ends a description that is too long with *, and an operator of too many lines with a notice."""
+    return text.endswith("*")
 
 
 class Record(NamedTuple):
@@ -17,6 +25,16 @@ class Record(NamedTuple):
     table: str = ""
     fields: Fields = ()
     whole: bool = True  # False where fields were cut off, so that an absent one proves nothing.
+    cut_key: str | None = None  # The field that the cut fell in.
+
+    @property
+    def intact_fields(self) -> Fields:
+        return tuple(field for field in self.fields if field.name != self.cut_key) if self.cut_key else self.fields
+
+    @property
+    def values(self) -> dict[str, str]:
+        """A cut field is there, but without a value."""
+        return dict(self.fields) | ({self.cut_key: ""} if self.cut_key else {})
 
 
 class Printout(NamedTuple):

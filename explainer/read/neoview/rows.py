@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from explainer import sql
 from explainer.errors import ReadError
-from explainer.plan import Form
+from explainer.ir import Field, Form
 from explainer.read.figures import figure
 from explainer.read.limits import MAX_OPERATORS, require_operator_count
 from explainer.read.neoview.fields import description_fields
-from explainer.read.neoview.records import Found, Printout, Record
+from explainer.read.neoview.records import Found, Printout, Record, ends_in_cut_mark
 from explainer.read.page import Page
 
 _CHILD = r"\d{1,9}|\?"
@@ -26,7 +26,7 @@ _CELLS = {
     "CARDINALITY": _FIGURE,
     "OPERATOR_COST": _FIGURE,
     "TOTAL_COST": _FIGURE,
-    "DETAIL_COST": r"(?:[A-Z_]+: +[-+\d.eE#]+ *)*+|\?",
+    "DETAIL_COST": r"(?>(?:[A-Z_]+: +[-+\d.eE#]+ *)*)|\?",
     "DESCRIPTION": r".*",
 }
 _CHILDREN = ("LEFT_CHILD_SEQ_NUM", "RIGHT_CHILD_SEQ_NUM")
@@ -104,7 +104,8 @@ def _record(cells: Row, line: int, layout: _Layout) -> Record:
     row = {name: text for name, text in cells.items() if text != "?"}
     description = row.get("DESCRIPTION", "")
     code = sql.code_only(description)
-    whole = bool(description) and not layout.fills_description(row) and code.count("(") <= code.count(")")
+    marked = ends_in_cut_mark(description)
+    cut = marked or layout.fills_description(row) or code.count("(") > code.count(")")
     fields = description_fields(description)
     costs = description_fields(row.get("DETAIL_COST", ""))
     rows, own_cost, cost = (figure(row.get(name)) for name in _NUMBERS)
@@ -118,8 +119,10 @@ def _record(cells: Row, line: int, layout: _Layout) -> Record:
         cost,
         row.get("TNAME", ""),
         (
-            *(("REQUESTS_IN", value) for key, value in costs if key == "PROBES"),
-            *(fields if whole else fields[:-1]),
+            *(Field("REQUESTS_IN", value) for key, value in costs if key == "PROBES"),
+            # Without the mark, a cut value would look whole.
+            *(fields[:-1] if cut and not marked else fields),
         ),
-        whole,
+        whole=bool(description) and not cut,
+        cut_key=fields[-1].name if cut and fields else None,
     )

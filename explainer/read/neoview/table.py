@@ -5,19 +5,20 @@ from typing import Any
 
 from lark import Token, UnexpectedInput
 
-from explainer.dialects.neoview import NAME_WIDTH
+from explainer.dialects.neoview import NAME_WIDTH, lookup
+from explainer.dialects.neoview_fields import OPTION_CODES
 from explainer.errors import ReadError
-from explainer.plan import Form, Partitioning, Scheme, Side
+from explainer.ir import Field, Form, Kind, Partitioning, Scheme, Side
+from explainer.parsers import Builder, Parser
 from explainer.read.figures import count, figure
 from explainer.read.limits import MAX_OPERATORS, require_operator_count
 from explainer.read.neoview.fields import tagged
 from explainer.read.neoview.records import Found, Printout, Record
 from explainer.read.page import Page
-from explainer.read.parsers import Builder, Parser
 
 _ROW = re.compile(r" *([\d.*]+) +([\d.*]+) +([\d*]+) +([A-Za-z_]\S*)")
 _BETWEEN_ROWS = re.compile(r" *(?:-+(?: +-+){3,}|<group_\w+>|\*)")
-_OPT_CODES = frozenset({"o", "ol", "fs", "fr", "w", "u", "sm", "h", "r"})
+_OPT_CODES = frozenset(option.code for option in OPTION_CODES)
 # Where OPT, DESCRIPTION and CARD start, from the start of OPERATOR.
 _OPT, _DESCRIPTION, _CARD = 22, 32, 54
 _MERGE_MARK_FITS = 18
@@ -51,9 +52,9 @@ def read_table(page: Page, start: int) -> Found:
     end = start if _ROW.match(page.lines[start]) else start + 1
     while end < len(page.lines):
         if row := _ROW.match(page.lines[end]):
-            if has_root and row[4] == "root" and row[3] not in awaited:
+            if has_root and _is_root(row[4]) and row[3] not in awaited:
                 break
-            has_root |= row[4] == "root"
+            has_root |= _is_root(row[4])
             indexes.append(end)
             if len(indexes) <= MAX_OPERATORS:
                 awaited.update(row.group(1, 2))
@@ -64,6 +65,10 @@ def read_table(page: Page, start: int) -> Found:
         return Found(end, [Printout(Form.TABLE, page.number(start), _records(page, start, indexes))])
     except ReadError as error:
         return Found(end, [error])
+
+
+def _is_root(name: str) -> bool:
+    return lookup(name).kind is Kind.ROOT
 
 
 def _records(page: Page, start: int, indexes: list[int]) -> list[Record]:
@@ -85,7 +90,7 @@ def _records(page: Page, start: int, indexes: list[int]) -> list[Record]:
 def _record(row: list[Any], line: int) -> Record:
     left, right, id, cells, *card = row
     name, options, description = _split_cells(cells, bool(card) and card[0].column - cells.column == _CARD)
-    fields = tuple((label, text) for label, text in (("OPT", options), ("DESCRIPTION", description)) if text)
+    fields = tuple(Field(label, text) for label, text in (("OPT", options), ("DESCRIPTION", description)) if text)
     children = tuple(int(child) for child in left + right)
     return Record(int(id), name, line, children, figure(card[0].value if card else None), fields=fields)
 
@@ -97,7 +102,7 @@ def _split_cells(cells: str, aligned: bool) -> tuple[str, str, str]:
     name, *words = cells.split()
     codes = 0
     # The root's r is its DESCRIPTION, not a code.
-    while codes < len(words) and words[codes] in _OPT_CODES and (name, words[codes]) != ("root", "r"):
+    while codes < len(words) and words[codes] in _OPT_CODES and not (_is_root(name) and words[codes] == "r"):
         codes += 1
     return name, " ".join(words[:codes]), " ".join(words[codes:])
 

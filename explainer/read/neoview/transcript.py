@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.dialects.neoview import MISSING_STATISTICS
-from explainer.plan import Diagnostic, Fields
+from explainer.ir import Diagnostic, Field, Fields
 from explainer.read.page import Page
 
 _PROMPT = re.compile(r"\n *+(?:>>|SQL>)")
@@ -14,13 +14,14 @@ _ECHO = re.compile(r" *(?:>>|SQL>|\+>)")
 _OUTPUT = re.compile(r" *(?:--- |\*\*\* |LC +RC +OP |-----)")
 _WARNING = re.compile(r" *\*\*\* WARNING\[(\d+)\] *(.*)")
 _NAME = r'(?:"[^"]*"|\w+)'
-_GAP = r"(?:\s|--.*?\n|/\*.*?\*/)"
-_PREPARE = re.compile(rf"prepare{_GAP}++({_NAME}){_GAP}++from\b(.*)", re.I | re.S)
-_EXPLAIN = re.compile(rf"(?:display_)?explain{_GAP}++(?:options\s*'[^']*')?(.*)", re.I | re.S)
+_GAP = r"(?>(?:\s|--.*?\n|/\*.*?\*/)+)"
+_PREPARE = re.compile(rf"prepare{_GAP}({_NAME}){_GAP}from\b(.*)", re.I | re.S)
+_EXPLAIN = re.compile(rf"(?:display_)?explain{_GAP}(?:options\s*'[^']*')?(.*)", re.I | re.S)
 _EXPLAIN_FUNCTION = re.compile(r"\bexplain\s*\(\s*null\s*,\s*'(\w+)'", re.I)
 _NOT_SQL = re.compile(r"(?:for\s+)?qid\b|procedure\b", re.I)
 _SETTING = re.compile(r"(?:cqd|control\s+query\s+default)\s+(\w+|\*)\s*(.*)", re.I | re.S)
 _SHAPE = re.compile(r"(?:cqs|control\s+query\s+shape)\s+(.*)", re.I | re.S)
+_PREPARED = "--- SQL command prepared."
 _MOST_SETTINGS = 500
 
 
@@ -38,6 +39,7 @@ class Transcript:
         self._prompts = [index for index, _ in page.find(_PROMPT)] + [len(page.lines)]
         self._next = 0
         self._prepared: dict[str, Statement] = {}
+        self._unanswered = 0  # Echoed prepares whose status line has not come yet.
         self._settings: dict[str, str] = {}
         self._explained: list[Statement] = []
 
@@ -55,9 +57,11 @@ class Transcript:
         commands = list(_split(self._echo(start, end)))
         if commands:
             self._explained = []
+            self._unanswered = 0
         for command in commands:
             if prepare := _PREPARE.match(command):
                 self._prepared[prepare[1].strip('"').upper()] = self._compiled(prepare[2], start, end)
+                self._unanswered += 1
             elif explain := _EXPLAIN.match(command):
                 target = sql.one_line(explain[1])
                 by_name = re.fullmatch(_NAME, target) or _NOT_SQL.match(target)
@@ -69,6 +73,11 @@ class Transcript:
                 self._set("QUERY SHAPE", "forced" if forced else "reset")
             elif function := _EXPLAIN_FUNCTION.search(command):
                 self._explained.append(self._named(function[1]))
+        self._unanswered -= sum(line.endswith(_PREPARED) for line in self._page.lines[start:end])
+        if self._unanswered < 0:
+            # Something was prepared without an echo, as by an obey, and it can have taken any name.
+            self._prepared.clear()
+            self._unanswered = 0
 
     def _echo(self, start: int, end: int) -> str:
         """The command's lines, without their prompts."""
@@ -95,7 +104,7 @@ class Transcript:
             for index, match in found
             if match
         )
-        return Statement(sql.tidy(text) or None, warnings, tuple(self._settings.items()))
+        return Statement(sql.tidy(text) or None, warnings, tuple(map(Field._make, self._settings.items())))
 
     def _set(self, name: str, value: str) -> None:
         if value.lower().startswith("reset"):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import explainer
 from explainer.errors import ReadError
-from explainer.plan import Form
+from explainer.ir import Form
 from explainer.read import read
 from explainer.views import FORMATS
 from tests.support import db2, neoview
@@ -53,8 +53,8 @@ def test_lost_columns_are_read_where_the_rest_settles_the_structure(how):
             continue
         plan, clean = plan_of(text), plan_of(sample(name))
         assert structure(plan) == structure(clean)
-        assert [(op.line, op.keys, op.exchange) for op in plan.operators.values()] == [
-            (op.line, op.keys, op.exchange) for op in clean.operators.values()
+        assert [(op.line, op.sort, op.group, op.exchange) for op in plan.operators.values()] == [
+            (op.line, op.sort, op.group, op.exchange) for op in clean.operators.values()
         ]
         assert failures(text) == failures(sample(name))
 
@@ -116,7 +116,7 @@ def test_a_plan_cut_at_any_line_is_refused_or_read_whole(name):
                 assert structure(plan) == structure(whole), cut
                 assert all(finding.level == "note" for finding in explainer.check(plan)), cut
                 if whole.form is Form.REPORT and "Plan Details" in text:
-                    assert bool(plan.caveats) == any(op.drawn_only for op in plan.operators.values()), cut
+                    assert bool(plan.caveats) == any(not op.described for op in plan.operators.values()), cut
     assert outcomes == {True, False}
 
 

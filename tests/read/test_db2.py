@@ -2,7 +2,7 @@ import pytest
 
 import explainer
 from explainer.errors import ReadError
-from explainer.plan import Form, JoinType, Kind, Location, Route
+from explainer.ir import Form, JoinType, Kind, Location, Route
 from explainer.read import read
 from tests.support import db2
 from tests.support.helpers import failures, plan_of, sample, structure, verdicts
@@ -13,10 +13,10 @@ JOIN = sample("db2-join.exfmt")
 def test_a_report_gives_typed_facts():
     plan = plan_of(JOIN)
     queue, ship = plan.operators[2], plan.operators[8]
-    assert (plan.form, plan.ordered, plan.sort_heap_bytes) == (Form.REPORT, True, 4096 * 4096)
+    assert (plan.form, plan.order_by, plan.sort_heap_bytes) == (Form.REPORT, None, 4096 * 4096)
     assert dict(plan.context)["optimization level"] == "5"
     assert (queue.name, queue.route, queue.merges) == ("MDTQ", Route.PROCESSES, True)
-    assert [(key.column, key.descending) for key in queue.keys] == [("TOTAL", True)]
+    assert [(key.column.name, key.descending) for key in queue.exchange.merge_keys] == [("TOTAL", True)]
     assert queue.inputs[0].location is Location.MANY
     assert ship.ship == ("ORASRV", 'SELECT A0."ID", A0."NAME" FROM "CRM"."CUSTOMER" A0', False)
     assert JOIN.splitlines()[ship.line - 1].split()[-1] == "SHIP"
@@ -82,7 +82,7 @@ def test_a_decimal_comma():
 def test_keys_under_repeated_names_and_wrapped_values_are_collected():
     text = JOIN.replace("1: Q1.TOTAL(D)\n", "1: Q1.TOTAL(D)\n\t\tSORTKEY : (Sort Key column)\n\t\t\t2: Q1.A+B C(A)\n")
     plan = plan_of(text.replace(' FROM "CRM"', '\n\t\t\tFROM "CRM"'))
-    assert [key.column for key in plan.operators[4].keys] == ["TOTAL", "A+B C"]
+    assert [key.column.name for key in plan.operators[4].sort.keys] == ["TOTAL", "A+B C"]
     assert plan.operators[8].ship == plan_of(JOIN).operators[8].ship
 
 

@@ -2,15 +2,15 @@ import pytest
 
 import explainer
 from explainer.errors import ReadError
-from explainer.plan import Kind, Scheme
+from explainer.ir import Kind, Scheme
 from explainer.read import read
 from explainer.read.neoview.fields import node_map, partitioning
 from explainer.read.neoview.table import exchange_sides
-from explainer.read.order_by import statement_order
 from tests.support.helpers import failures, plan_of, sample, structure, verdicts
 from tests.support.neoview import WIDTHS, Op, exchange, listing, root, rows, scan, sort, table
 
 SMALL = table(root(scan()), None)
+PREPARED = ">>prepare q from select 1;\n--- SQL command prepared.\n"
 UNMERGED = root(exchange(sort(scan())), "A")
 
 
@@ -19,8 +19,9 @@ def test_listing_and_rows_give_the_same_facts():
     assert structure(one) == structure(other)
     for id, operator in one.operators.items():
         twin = other.operators[id]
-        assert (operator.keys, operator.exchange, operator.predicates) == (
-            twin.keys,
+        assert (operator.sort, operator.group, operator.exchange, operator.predicates) == (
+            twin.sort,
+            twin.group,
             twin.exchange,
             twin.predicates,
         )
@@ -44,6 +45,9 @@ def test_listing_and_rows_give_the_same_facts():
         ("```>>prepare q from select 1;\n>>explain options 'f' q;", "select 1"),
         ("{code:sql}>>prepare q from select 1;\n>>explain options 'f' q;", "select 1"),
         (">>explain options 'f' never_prepared;", None),
+        (f"{PREPARED}>>obey next.sql;\n--- SQL command prepared.\n>>explain options 'f' q;", None),
+        (f"{PREPARED}>>obey next.sql;\n--- SQL operation complete.\n>>explain options 'f' q;", "select 1"),
+        (f"{PREPARED}>>obey next.sql;\n{PREPARED.replace(' q ', ' r ')}>>explain options 'f' q;", "select 1"),
     ],
 )
 def test_a_tables_statement_comes_from_its_command(session, statement):
@@ -63,31 +67,6 @@ def test_settings_are_followed():
         "setting B": "2",
         "setting QUERY SHAPE": "forced",
     }
-
-
-@pytest.mark.parametrize(
-    ("statement", "ordered", "keys"),
-    [
-        ("select * from t order by a, q1.b desc fetch first 1 row only", True, ["A", "Q1.B"]),
-        ("(select a from t) union (select a from u) ORDER\nBY 1", True, []),
-        ("select * from t order by a + 1", True, []),
-        ("select rank() over (order by a) from (select a from t order by a) x", False, []),
-        ("select 'order by a', \"order by\" from t -- order by a", False, []),
-        ("insert into u select * from t order by a", False, []),
-        ("select * from t where t.a = 5 and 'x' = t.b order by b, a", None, []),
-        ("select a from t where a = ? order by 1", None, []),
-        ("select * from (select * from t, u where t.a = u.b and (b = 1)) x order by a", None, []),
-        ("select * from t where a = 1 or a = 2 order by a", True, ["A"]),
-        ("select case when a = 1 then 2 end from t where b + a = 5 order by a", True, ["A"]),
-        ("select * from t where b in (select b from u where a = 1) order by a", True, ["A"]),
-        ("declare c cursor with hold for select * from t order by a", True, ["A"]),
-        ("with x as (select * from t) insert into u select * from x order by a", False, []),
-        ("select * from t where a >= 5 order by a", True, ["A"]),
-    ],
-)
-def test_which_statements_ask_for_order(statement, ordered, keys):
-    order = statement_order(statement)
-    assert (order.ordered, [key.text for key in order.keys]) == (ordered, keys)
 
 
 @pytest.mark.parametrize(
@@ -131,6 +110,10 @@ def test_an_exchanges_description(description, consumers, producers, merges):
             4,
             [],
         ),
+        *(
+            (f"{preamble}, PAPA with 4 PA(s), broadcast 4 times", Scheme.BROADCAST, "rep-b", 4, [])
+            for preamble in ("no grouping", "subpartitioned", "horizontally sliced", "repartitioned")
+        ),
         ("exactly 1 partition", Scheme.SINGLE, "", 1, []),
         ("logphys partitioned(grouping, log=exactly 1 partition)", Scheme.UNKNOWN, "logph", None, []),
         ("by the moon", Scheme.UNKNOWN, "by th", None, []),
@@ -157,7 +140,7 @@ def test_node_maps(text, size, pinned):
 def test_values_wrap_even_inside_a_token():
     column = "CAT.SCH." + "LONG_NAME" * 7
     plan = plan_of(listing(root(sort(scan(), f"{column}, inverse({column}2)"))))
-    assert [(key.text, key.descending) for key in plan.operators[2].keys] == [
+    assert [(key.text, key.descending) for key in plan.operators[2].sort.keys] == [
         (column, False),
         (f"{column}2", True),
     ]
@@ -193,7 +176,7 @@ def test_what_is_cut_off_is_unknown():
 
 
 def test_a_key_inside_the_statement_is_no_field():
-    assert not plan_of(rows(root(scan()), "select ' order_by: A ' from t")).ordered
+    assert plan_of(rows(root(scan()), "select ' order_by: A ' from t")).order_by == ()
 
 
 def test_the_explain_function_with_chosen_columns():

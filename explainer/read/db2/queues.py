@@ -1,0 +1,57 @@
+"""What a table queue moves, and between which processes."""
+
+from collections.abc import Mapping
+
+from explainer.dialects.db2 import lookup
+from explainer.ir import Exchange, Kind, Location, Partitioning, Route, Scheme, Side, Stream
+from explainer.read.db2.cells import Cell
+from explainer.read.db2.details import Block
+from explainer.read.figures import count
+
+_IN_COLUMNS_BELOW = {Route.FROM_COLUMNS: True, Route.TO_COLUMNS: False}
+
+
+def queue_routes(cells: Mapping[int, Cell]) -> dict[int, Route]:
+    """Older releases print CTQ for both directions, so one that stands inside the column engine leads into it."""
+    routes: dict[int, Route] = {}
+    seen: set[int] = set()
+    pending = [(1, False)]
+    while pending:
+        id, in_columns = pending.pop()
+        if id in seen or id not in cells:
+            continue
+        seen.add(id)
+        cell = cells[id]
+        if lookup(cell.name).kind is Kind.EXCHANGE:
+            turned = in_columns and cell.variant.route is Route.FROM_COLUMNS
+            routes[id] = cell.variant.origin or (Route.TO_COLUMNS if turned else cell.variant.route)
+            in_columns = _IN_COLUMNS_BELOW.get(routes[id], in_columns)
+        pending.extend((stream.source, in_columns) for stream in cell.inputs if isinstance(stream.source, int))
+    return routes
+
+
+def exchange(cell: Cell, block: Block, output: Stream | None, route: Route) -> Exchange:
+    """The sides go by the queue's letters, as stored shapes do, even where its route is another."""
+    variant = cell.variant
+    source = cell.inputs[0] if cell.inputs else None
+    producers = consumers = Side()
+    if variant.route is Route.PROCESSES:
+        target = variant.partitioning
+        if target.scheme is Scheme.HASHED:
+            stated = (output and output.partitioning) or target
+            target = stated._replace(tag=target.tag, keys=block.keys("PARTCOLS") or stated.keys)
+        producers = _side(source, (source and source.partitioning) or Partitioning())
+        consumers = _side(output, target)
+    elif variant.route in (Route.AGENTS, Route.FROM_COLUMNS) and (degree := count(block.argument("TQDEGREE"))):
+        producers, consumers = Side(degree, degree > 1), Side(1, False)
+    # An LTQ's degree can be raised at run time, so a degree of 1 does not prove one sender.
+    many_senders = (producers.many or None) if route is Route.AGENTS else producers.many
+    return Exchange(route, producers, consumers, variant.merges, many_senders, block.keys("SORTKEY"), variant.listens)
+
+
+def _side(stream: Stream | None, partitioning: Partitioning) -> Side:
+    if stream is None or stream.location is None:
+        return Side(partitioning=partitioning)
+    if stream.location is Location.MANY:
+        return Side(None, True, partitioning)
+    return Side(1, False, Partitioning(Scheme.SINGLE))

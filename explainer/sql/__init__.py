@@ -3,4 +3,14 @@
 from explainer.sql.lexer import code_only, one_line, opaque_spans, tidy, tokens
 from explainer.sql.masking import contains, fingerprint, mask_literals, template
 
-__all__ = ["code_only", "contains", "fingerprint", "mask_literals", "one_line", "opaque_spans", "template", "tidy", "tokens"]
+__all__ = [
+    "code_only",
+    "contains",
+    "fingerprint",
+    "mask_literals",
+    "one_line",
+    "opaque_spans",
+    "template",
+    "tidy",
+    "tokens",
+]

@@ -7,7 +7,15 @@ from explainer.sql.building import column_named
 from explainer.sql.clauses import SelectItem, select_items, split_clauses
 from explainer.sql.joins import from_parts
 from explainer.sql.nesting import (
-    CHANGE_WORDS, QUERY_WORDS, SET_OPERATORS, Piece, Pieces, find, split, subqueries, word_at,
+    CHANGE_WORDS,
+    QUERY_WORDS,
+    SET_OPERATORS,
+    Piece,
+    Pieces,
+    find,
+    split,
+    subqueries,
+    word_at,
 )
 
 _BEFORE_TARGET = frozenset({"INTO", "FROM", "TABLE"})
@@ -87,7 +95,9 @@ class Blocks:
         if legs:
             legs = [leg[word_at(leg, 0) in ("ALL", "DISTINCT") :] for leg in [*legs, last]]
             # What follows the last leg's own clauses belongs to the whole.
-            ending = {word: clause for word, clause in split_clauses(last).items() if word in ("ORDER", "FETCH", "LIMIT")}
+            ending = {
+                word: clause for word, clause in split_clauses(last).items() if word in ("ORDER", "FETCH", "LIMIT")
+            }
             self._keep_clauses(block, ending)
             legs[-1] = legs[-1][: find(legs[-1], ending)]
             block.legs = [self._new(leg) for leg in legs]
@@ -135,7 +145,9 @@ class Blocks:
             if rest[select:]:
                 self._new(rest[select:])
         elif rest:
-            starts = (i for i, piece in enumerate(rest) if i and (piece.is_query or piece.text in ("WITH", *QUERY_WORDS)))
+            starts = (
+                i for i, piece in enumerate(rest) if i and (piece.is_query or piece.text in ("WITH", *QUERY_WORDS))
+            )
             query = next(starts, len(rest))
             self.targets.append(self._source(rest[:query]))
             self._pending.append((block, rest[query:]))

@@ -5,7 +5,17 @@ import re
 from lark import Token, Tree
 
 from explainer.sql.expressions import (
-    And, Call, Column, Comparison, Expression, Literal, Not, Opaque, Or, Parameter, UnionColumn,
+    And,
+    Call,
+    Column,
+    Comparison,
+    Expression,
+    Literal,
+    Not,
+    Opaque,
+    Or,
+    Parameter,
+    UnionColumn,
 )
 from explainer.sql.nesting import name_parts
 

@@ -14,6 +14,7 @@ TOKEN = re.compile(
     | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*) | (?P<word>[\w$\#@]+) | (?P<symbol>\S)""",
     re.S | re.X,
 )
+_HINT = re.compile(rf"{_COMMENT}|{_STRING}|{_QUOTED}|(<<\+[^<>]*>>)", re.S)
 
 
 def tokens(text: str) -> Iterator[re.Match[str]]:
@@ -44,3 +45,8 @@ def tidy(text: str) -> str:
 def one_line(text: str) -> str:
     without_comments = _OPAQUE.sub(lambda match: " " if match[0][0] in "-/" else match[0], text)
     return tidy(without_comments.replace("\n", " "))
+
+
+def without_hints(text: str) -> str:
+    """Blank out Trafodion's `<<+ cardinality 10 >>`, keeping every position."""
+    return _HINT.sub(lambda match: " " * len(match[0]) if match[1] else match[0], text) if "<<+" in text else text

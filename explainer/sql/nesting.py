@@ -158,7 +158,7 @@ def subqueries(pieces: Pieces) -> Iterator[Piece]:
 
 
 def folded_text(pieces: Pieces, subquery_levels: int = 1) -> str:
-    """The text in capitals and without comments. Deeper subqueries are left out, so that none is read again and again."""
+    """In capitals and without comments. Deeper subqueries are left out, so that none is read again and again."""
     words: list[str] = []
     end = pieces[0].start if pieces else 0
     pending = [(piece, 0) for piece in reversed(pieces)]

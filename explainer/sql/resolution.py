@@ -115,7 +115,9 @@ class Resolver:
             return column
         listed = source.column_names
         try:
-            value = self._result(source.block, listed.index(column.name) if column.name in listed else column.name, depth + 1)
+            value = self._result(
+                source.block, listed.index(column.name) if column.name in listed else column.name, depth + 1
+            )
         except _HiddenError:
             if self._steps > _MAX_STEPS:
                 raise

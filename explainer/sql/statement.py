@@ -11,7 +11,7 @@ from explainer.sql.clauses import order_item
 from explainer.sql.conditions import resolved_conjuncts, row_conditions
 from explainer.sql.cuts import ends_early
 from explainer.sql.expressions import Column, Expression, Literal, Opaque
-from explainer.sql.lexer import tokens
+from explainer.sql.lexer import tokens, without_hints
 from explainer.sql.nesting import CHANGE_WORDS, QUERY_WORDS, Pieces, find, folded_text, nest, split, word_at
 from explainer.sql.resolution import Resolver, expression_of
 
@@ -39,7 +39,7 @@ class Statement:
     """Unquoted names are in capitals. A bare column of an inner block that reads one table gets that table's alias."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
+        self._text = without_hints(text)
 
     @cached_property
     def kind(self) -> StatementKind | None:
@@ -92,6 +92,8 @@ class Statement:
     @cached_property
     def conditions(self) -> tuple[Expression, ...]:
         """The conjuncts that hold of every row of the outermost select."""
+        if self.cut and "ORDER" not in self._blocks.outermost.clauses:
+            return ()  # An OR, an outer join or a UNION may follow.
         return tuple(row_conditions(self._blocks.outermost, self._resolver))
 
     @cached_property

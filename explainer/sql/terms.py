@@ -3,7 +3,17 @@
 from collections.abc import Callable, Iterator
 
 from explainer.sql.expressions import (
-    And, Call, Column, Comparison, Expression, Literal, Not, Opaque, Or, Parameter, UnionColumn,
+    And,
+    Call,
+    Column,
+    Comparison,
+    Expression,
+    Literal,
+    Not,
+    Opaque,
+    Or,
+    Parameter,
+    UnionColumn,
 )
 
 AGGREGATES = frozenset(
@@ -17,7 +27,7 @@ _SEQUENCE_FUNCTIONS = frozenset(
     OFFSET PERCENT_RANK RANK RATIO_TO_REPORT ROW_NUMBER ROWNUM ROWNUMBER THIS""".split()  # noqa: SIM905
 )
 _VOLATILE_FUNCTIONS = frozenset(
-    """CURRENT_RUNNING GENERATE_UNIQUE NEWID NEXTVAL RAND RANDOM RANDOMNUM RANDOMSELECTION RID RID_BIT SEQNUM SYS_GUID
+    """CURRENT_RUNNING GENERATE_UNIQUE NEWID NEXTVAL RAND RID RID_BIT SEQNUM SYS_GUID
     UNIQUE_ID UUID""".split()  # noqa: SIM905
 )
 _VARYING = AGGREGATES | _SEQUENCE_FUNCTIONS | _VOLATILE_FUNCTIONS
@@ -79,7 +89,8 @@ def columns_of(expression: Expression) -> Iterator[Column]:
 def varies_by_itself(call: Call) -> bool:
     """Whether it can differ from row to row though its arguments do not."""
     name = call.name.rpartition(".")[2]
-    return name in _VARYING or name.startswith(_VARYING_FAMILIES)
+    # The text does not say whether a user's function is deterministic, but its name may.
+    return name in _VARYING or name.startswith(_VARYING_FAMILIES) or "RANDOM" in name
 
 
 def is_constant(expression: Expression) -> bool:

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from explainer.api import assert_plan_ok, check, diff, parse, render
     from explainer.errors import ReadError
     from explainer.findings import Finding, Level
-    from explainer.plan import Operator, Plan
+    from explainer.ir import Operator, Plan
 
 __version__ = "0.1.0"
 __all__ = [
@@ -22,7 +22,7 @@ __all__ = [
     "parse",
     "render",
 ]
-_TYPES = {"Finding": "findings", "Level": "findings", "Operator": "plan", "Plan": "plan", "ReadError": "errors"}
+_TYPES = {"Finding": "findings", "Level": "findings", "Operator": "ir", "Plan": "ir", "ReadError": "errors"}
 
 
 def __getattr__(name: str) -> object:

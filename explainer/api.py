@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from explainer import views
 from explainer.errors import ReadError, require_known
 from explainer.findings import Finding, Level
-from explainer.plan import Plan
+from explainer.ir import Plan
+from explainer.policy import EXPECTATIONS, Policy, known_rules
 from explainer.properties import Analysis
 from explainer.read import read
 from explainer.redact import redact as redacted
 from explainer.reports.text import finding_lines
-from explainer.rules import RULES, known_rules, run_rules
-from explainer.rules.rule import EXPECTATIONS
-from explainer.views.subject import Style, Subject
+from explainer.rules import RULES
+from explainer.views.checked_plan import CheckedPlan, Style
 
 if TYPE_CHECKING:
     from explainer.compare.changes import Diff
@@ -41,8 +41,9 @@ def as_plans(source: Plans) -> list[Plan]:
 def _findings(
     analysis: Analysis, expect: str | None, select: Collection[str] | None = None, ignore: Collection[str] = ()
 ) -> list[Finding]:
-    names = known_rules(RULES if select is None else select) - known_rules(ignore)
-    return run_rules(analysis, names, require_known("expectation", expect or "any", EXPECTATIONS) == "parallel")
+    expectation = require_known("expectation", expect or "any", EXPECTATIONS)
+    policy = Policy(known_rules(RULES if select is None else select), known_rules(ignore), expect=expectation)
+    return policy.findings(analysis)
 
 
 def check(
@@ -55,7 +56,7 @@ def check(
 ) -> list[Finding]:
     """The plan's findings, the gravest first. `unverified` adds every check that could not be made."""
     findings = (finding for one in as_plans(plan) for finding in _findings(Analysis(one), expect, select, ignore))
-    return [finding for finding in findings if unverified or not finding.routine]
+    return [finding for finding in findings if unverified or not finding.counted_only]
 
 
 def render(
@@ -68,10 +69,10 @@ def render(
 ) -> str:
     """What `explainer show --format FORMAT` prints."""
     analyses = [Analysis(redacted(one) if redact else one) for one in as_plans(plan)]
-    subjects = [
-        Subject(analysis, _findings(analysis, expect), None, number) for number, analysis in enumerate(analyses, 1)
+    checked_plans = [
+        CheckedPlan(analysis, _findings(analysis, expect), None, number) for number, analysis in enumerate(analyses, 1)
     ]
-    return views.draw(subjects, require_known("format", format, views.FORMATS), Style(details=details))
+    return views.draw(checked_plans, require_known("format", format, views.FORMATS), Style(details=details))
 
 
 def diff(old: Plans, new: Plans) -> "Diff":

@@ -37,4 +37,4 @@ class Finding:
     help: str = ""
     path: tuple[Step, ...] = ()
     unverified: bool = False  # A check that the text cannot settle.
-    routine: bool = False  # Unverified in most plans of this form: counted, and listed only on request.
+    counted_only: bool = False  # Unverified in most plans of this form: counted, and listed only on request.

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from explainer import sql
-from explainer.plan import Kind, Operator, Route, Scheme
+from explainer.dialects.vocabulary import Place, RequiredDistribution
+from explainer.ir import Kind, Operator, Route, Scheme
 from explainer.properties import Analysis
 from explainer.properties.fetches import Fetch
-from explainer.semantics import Meets, Place
-from explainer.words import alone, counted, data_under, key_names, listed, named, object_names, percent, the_place
+from explainer.sql.statement import read_statement
+from explainer.wording.operators import key_names, named, object_names
+from explainer.wording.properties import data_under, serial_place, the_place
+from explainer.wording.text import counted, listed, percent
 
 _MOST_OF_A_KIND = 3
 
@@ -23,7 +25,7 @@ def remote_statements(analysis: Analysis) -> Iterator[tuple[str, str]]:
     for operator in analysis.operators:
         if operator.ship and operator.ship.statement:
             server = operator.ship.server or "the source"
-            has_gaps = any(token[0] in "?:" for token in sql.tokens(operator.ship.statement))
+            has_gaps = read_statement(operator.ship.statement).has_parameters
             nature = {
                 True: f" is a template that each partition fills in, so it cannot be run on {server} as it stands",
                 False: f" can be run on {server} {'once its values are filled in' if has_gaps else 'as it stands'}",
@@ -49,10 +51,13 @@ def _processes(analysis: Analysis) -> Iterator[str]:
     master, workers = nouns[Place.MASTER], f"{nouns[Place.WORKERS]}s"
     if analysis.is_parallel is False and not analysis.crossings and not analysis.fetches:
         yield f"The plan is serial: the {master} runs it alone."
-    gathers = [(op, exchange) for op, exchange in analysis.exchanges if op.id in analysis.uncovered]
+    gathers = [(op, exchange) for op, exchange in analysis.exchanges if op.id in analysis.paths_without_queue]
     sentences = []
     for gather, exchange in gathers:
         if exchange.route not in (Route.PROCESSES, Route.AGENTS):
+            continue
+        if analysis.placements[gather.id].place is not Place.MASTER:
+            sentences.append(f"Rows move between {workers}; the text does not show a gather on the {master}.")
             continue
         producers = exchange.producers
         noun = workers if exchange.route is Route.PROCESSES else f"{nouns[Place.AGENTS]}s"
@@ -60,10 +65,15 @@ def _processes(analysis: Analysis) -> Iterator[str]:
             sentences.append(f"One {noun[:-1]} passes its rows to the {master}.")
             continue
         if exchange.merges:
-            how = f"merges their sorted streams{f' on {key_names(gather.keys)}' if gather.keys else ''}"
+            how = f"merges their sorted streams{f' on {key_names(exchange.merge_keys)}' if exchange.merge_keys else ''}"
         else:
             how = "collects their rows" + (" as they arrive" if exchange.merges is False else "")
-        sentences.append(f"{producers.processes or 'Several'} {noun} work in parallel, and the {master} {how}.")
+        work = (
+            f"{producers.processes or 'Several'} {noun} work in parallel"
+            if producers.many
+            else f"The {noun} do the work"
+        )
+        sentences.append(f"{work}, and the {master} {how}.")
     yield from list(dict.fromkeys(sentences))[:_MOST_OF_A_KIND]
 
 
@@ -84,7 +94,9 @@ def _column_engine(analysis: Analysis) -> Iterator[str]:
     if queues:
         agents = max(exchange.producers.processes or 1 for _, exchange in queues)
         names = listed([named(operator) for operator, _ in queues])
-        yield f"Everything under {names} runs in the column engine{f', on {agents} agents' if agents > 1 else ''}."
+        rows = [named(op) for op, exchange in analysis.exchanges if exchange.route is Route.TO_COLUMNS]
+        but = f", but for what {listed(rows)} brings in from the row engine" if rows else ""
+        yield f"Everything under {names} runs in the column engine{f', on {agents} agents' if agents > 1 else ''}{but}."
 
 
 def _fetches(analysis: Analysis) -> Iterator[str]:
@@ -100,13 +112,13 @@ def _fetches(analysis: Analysis) -> Iterator[str]:
 
 
 def _manner(fetch: Fetch) -> str:
+    if fetch.is_parallel is None and fetch.gathered:
+        return "fetched in parallel, to judge by the table queue that gathers the rows straight to the coordinator"
     if fetch.is_parallel is None:
-        return (
-            "fetched in parallel, to judge by the table queue above the SHIP: each partition gets a share of the rows"
-        )
+        return "read under a table queue; the text does not show whether one partition fetches the rows or many do"
     if fetch.is_parallel:
-        return "fetched in parallel: each partition gets a share of the rows"
-    return f"fetched serially, {alone(fetch)}" + (", and only then spread" if fetch.covered else "")
+        return "fetched in parallel, on many partitions"
+    return f"fetched serially, {serial_place(fetch)}" + (", and only then passed on" if fetch.has_queue_above else "")
 
 
 def _joins(analysis: Analysis) -> Iterator[str]:
@@ -114,15 +126,23 @@ def _joins(analysis: Analysis) -> Iterator[str]:
         join
         for join in analysis.operators
         if len(join.input_ids) >= 2
-        and analysis.semantics[join.id].meets is Meets.MATCHES
+        and analysis.semantics[join.id].required_distribution is RequiredDistribution.MATCHES
         and analysis.placements[join.id].place is Place.WORKERS
         and analysis.placements[join.id].many is not False
+        and not _is_in_doubt(analysis, join)
     ]
     joins.sort(key=lambda join: -max(below.rows.value or 0 for below in analysis.inputs(join)))
     for join in joins[:_MOST_OF_A_KIND]:
         yield f"The {analysis.semantics[join.id].what} ({named(join)}) {_strategy(analysis, join)}."
     if smaller := joins[_MOST_OF_A_KIND:]:
-        yield f"The plan has {counted(len(smaller), 'smaller parallel join')} besides."
+        workers = f"{analysis.dialect.places[Place.WORKERS]}s"
+        yield f"The {workers} run {counted(len(smaller), 'smaller join')} besides."
+
+
+def _is_in_doubt(analysis: Analysis, join: Operator) -> bool:
+    """Its finding tells what such a join does."""
+    unmet = analysis.unmet_distributions.get(join.id)
+    return bool(unmet and unmet.fault)
 
 
 def _strategy(analysis: Analysis, join: Operator) -> str:
@@ -131,37 +151,56 @@ def _strategy(analysis: Analysis, join: Operator) -> str:
     names = [
         data_under(analysis, side) or f"its {word} input" for side, word in zip(sides, ("left", "right"), strict=True)
     ]
-    copied, moved = [], []
+    is_proven = join.id not in analysis.unmet_distributions and _is_sound_below(analysis, join)
+    moved = []
     for name, side in zip(names, sides, strict=True):
         distribution = analysis.distributions[side.id]
-        # Rows that were moved for a join further down lie where they are for this one.
         arrives = analysis.plan.operators[distribution.source]
-        if distribution.scheme.copies:
-            copied.append((name, distribution.scheme))
-        elif arrives.route is Route.PROCESSES and analysis.leaves[arrives.id] is analysis.leaves[side.id]:
+        if distribution.is_known and distribution.scheme is Scheme.BROADCAST:
+            return f"gives each {worker} a full copy of {name}, by broadcast"
+        if distribution.is_known and distribution.scheme is Scheme.REPLICATED:
+            return f"has each {worker} read all of {name} itself"
+        # Rows that were moved for a join further down lie where they are for this one.
+        if arrives.route is Route.PROCESSES and analysis.leaves[arrives.id] is analysis.leaves[side.id]:
             moved.append(name)
-    if copied:
-        name, scheme = copied[0]
-        if scheme is Scheme.BROADCAST:
-            return f"broadcasts {name}, so that each {worker} joins its part with a full copy"
-        return f"has each {worker} read all of {name} itself"
     if moved:
-        return f"first repartitions {listed(moved)}, so that matching rows meet in one {worker}"
-    return f"pairs matching partitions: each {worker} joins its own part of {listed(names)}, and no rows move"
+        return f"first redistributes {listed(moved)}" + (f", so that matching rows meet in one {worker}" * is_proven)
+    span = analysis.structure.span(join.id)
+    stays = not any(analysis.structure.span(queue.id).start in span for queue in analysis.crossings)
+    if is_proven:
+        return f"is collocated: each {worker} joins its own part of {listed(names)}" + (", and no rows move" * stays)
+    if stays:
+        return f"joins {listed(names)} where they lie; the text does not show that matching rows lie together"
+    return f"joins {listed(names)}; the text does not show how they are distributed"
+
+
+def _is_sound_below(analysis: Analysis, join: Operator) -> bool:
+    faults = (unmet.operator.id for unmet in analysis.unmet_distributions.values() if unmet.fault)
+    return not any(analysis.structure.is_under(id, join.id) for id in faults)
 
 
 def _groups(analysis: Analysis) -> Iterator[str]:
-    parallel = {fetch.ship.id for fetch in analysis.fetches if fetch.is_parallel is not False}
+    fetches = {fetch.ship.id: fetch for fetch in analysis.fetches}
     for group in analysis.operators:
-        if group.group and group.group.final is not False and analysis.leaves[group.id].id in parallel:
-            yield (
-                f"{named(group)} finishes the groups that arrive from the partitions; it does not mean that the "
-                "GROUP BY failed to be pushed down."
-            )
+        fetch = fetches.get(analysis.leaves[group.id].id)
+        if fetch and group.group and group.group.final is not False:
+            yield from _remote_grouping(group, fetch)
             return
-    steps = [group for group in analysis.operators if group.group and group.group.final is False]
+    steps = [op for op in analysis.operators if op.group and op.group.final is False and op.id in analysis.under_group]
     if steps and analysis.is_parallel:
         yield f"Rows are aggregated in steps: {named(steps[0])} makes partial results, which are combined above it."
+
+
+def _remote_grouping(group: Operator, fetch: Fetch) -> Iterator[str]:
+    text = fetch.ship.ship and fetch.ship.ship.statement
+    remote = read_statement(text)
+    if not text or remote.cut:
+        if fetch.is_parallel or fetch.gathered:
+            yield f"{named(group)} is needed even if the source groups too, which only the remote statement shows."
+    elif not remote.groups and not remote.distinct:
+        yield f"The remote statement does not group, so every row is shipped and {named(group)} groups them locally."
+    elif fetch.is_parallel:
+        yield f"The source groups each partition's share of the rows, and {named(group)} combines those groups."
 
 
 def _protection(analysis: Analysis) -> Iterator[str]:

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 import explainer
-from explainer.plan import Form, Kind
+from explainer.ir import Form, Kind
 from explainer.read import read
 from tests.support.helpers import structure
 from tests.support.mangle import HARMLESS, MOVING, WITHOUT_COLUMNS

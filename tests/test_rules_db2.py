@@ -1,5 +1,6 @@
 import pytest
 
+import explainer
 from tests.support.db2 import Object, Op, graph, group, join, report, scan, ship, sort, tq
 from tests.support.helpers import failures, verdicts
 
@@ -93,13 +94,6 @@ FAULTY = {
         "merge-key-mismatch",
         "mdtq",
     ),
-    "keys that end too soon": (
-        tq(sort(many(), K), merge=[K, V]),
-        BY_K,
-        "warning",
-        "merge-key-mismatch",
-        "mdtq",
-    ),
     "nothing to merge": (tq(many()), BY_K, "error", "unordered-input", "return"),
     "a merge join's inner side": (
         join(sort(scan(), K), other(on=None), "MSJOIN"),
@@ -172,6 +166,11 @@ def test_one_fault_gives_one_finding(name):
 def test_a_graph_alone_proves_less():
     assert verdicts(graph(join(scan(), sort(other(), K), "MSJOIN"))) == [("warning", "unordered-input", "msjoin")]
     assert verdicts(graph(join(tq(sort(many(), K)), sort(other(), K), "MSJOIN"))) == [("note", "missing-merge", "dtq")]
+
+
+def test_keys_that_end_early_are_a_check_not_made():
+    (finding,) = explainer.check(report(tq(sort(many(), K), merge=[K, V]), BY_K))
+    assert (finding.level, finding.rule, finding.unverified) == ("note", "merge-key-mismatch", True)
 
 
 def test_an_estimate_of_one_row_makes_missing_order_a_note():

@@ -138,7 +138,16 @@ FAULTY = {
         "partitioning-mismatch",
         "hash_groupby",
     ),
-    "one row from each of many": (root(exchange(Op("sort_scalar_aggr", scan())), "A"), "missing-merge", "esp_exchange"),
+    "one row from each of many": (
+        root(exchange(Op("sort_scalar_aggr", scan()))),
+        "partitioning-mismatch",
+        "sort_scalar_aggr",
+    ),
+    "a merge join's inputs in opposite directions": (
+        root(join(sort(scan(), "T.K"), sort(scan("U"), "inverse(U.K)"), "merge_join")),
+        "unordered-input",
+        "merge_join",
+    ),
     "a second root": (root(root(scan())), "misplaced-operator", "root"),
 }
 
@@ -176,14 +185,18 @@ def test_an_older_printer_marks_no_merges_unless_the_input_shows_one():
     ("plan", "rule"),
     [
         (root(exchange(scan(), bottom_node_map="(\\NSK:0:1)")), "process-count-mismatch"),
-        (joined(spread(hashed(8, "A")), spread(hashed(8, "B"))), "partitioning-mismatch"),
-        (root(exchange(spread(BROADCAST))), "partitioning-mismatch"),
-        (root(join(sort(scan(), "K"), sort(scan("U"), "inverse(K)"), "merge_join")), "unordered-input"),
         (root(exchange(join(scan(), scan("U")), 1, merge="A"), "A"), "merge-key-mismatch"),
     ],
 )
 def test_what_looks_wrong_without_proof_is_a_note(plan, rule):
     assert [verdict[:2] for verdict in verdicts(listing(plan))] == [("note", rule)]
+
+
+@pytest.mark.parametrize(
+    "plan", [joined(spread(hashed(8, "T.A")), spread(hashed(8, "U.B"), "U")), root(exchange(spread(BROADCAST)))]
+)
+def test_other_keys_and_collected_copies_are_warnings(plan):
+    assert [verdict[:2] for verdict in verdicts(listing(plan))] == [("warning", "partitioning-mismatch")]
 
 
 def test_several_dams_are_parallelism_and_one_esp_is_not():

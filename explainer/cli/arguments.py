@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
 from explainer import __version__, reports, views
 from explainer.findings import Level
-from explainer.rules.rule import EXPECTATIONS
+from explainer.policy import EXPECTATIONS
 
 _OVERVIEW = """\
 Verify, explain and draw query plans of IBM Db2 (db2exfmt), HP Neoview and Trafodion (EXPLAIN).

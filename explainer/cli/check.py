@@ -12,7 +12,7 @@ from explainer.properties import Analysis
 from explainer.redact import redact
 from explainer.reports import write_report
 from explainer.reports.report import Report
-from explainer.rules.plan_regression import plan_regression
+from explainer.rules.verify.plan_regression import plan_regression
 
 if TYPE_CHECKING:
     from explainer.cli.history import History
@@ -54,7 +54,7 @@ def _check_file(arguments: Namespace, settings: Settings, history: "History | No
         judged += history.judge(file, plans, report.counts)
     for policy, finding in judged:
         report.counts["unverified"] += finding.unverified
-        if arguments.unverified or not finding.routine:
+        if arguments.unverified or not finding.counted_only:
             report.findings.append((file, finding))
             report.counts["failing"] += finding.level.reaches(policy.fail_on)
     report.counts["plans"] = len(plans)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from explainer.cli.settings import Settings
-from explainer.plan import Plan
+from explainer.ir import Plan
 from explainer.read import read
 from explainer.read.limits import MAX_INPUT_BYTES
 from explainer.reports.report import Problem

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from explainer.compare.pairing import subject
 from explainer.errors import UsageError
-from explainer.plan import Plan
+from explainer.ir import Plan
 from explainer.read import Reading, read
 from explainer.read.limits import MAX_INPUT_BYTES
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from explainer import sql
 from explainer.cli.git import baselines, earlier_version, effective_revision
-from explainer.cli.settings import Policy, Settings
+from explainer.cli.settings import Settings
 from explainer.compare.changes import PlanDiff, diff_plans
+from explainer.dialects import DIALECTS
 from explainer.findings import Finding, Level
-from explainer.plan import Plan
-from explainer.rules.plan_regression import plan_regression
-from explainer.words import shortened
+from explainer.ir import Plan
+from explainer.policy import Policy
+from explainer.rules.verify.plan_regression import plan_regression
+from explainer.wording.text import shortened
 
 
 class History:
@@ -40,7 +42,7 @@ class History:
         for plan, level, message, help in verdicts:
             policy = self._settings.policy(file, plan)
             if plan_regression.name not in policy.ignore:
-                help = help or "explainer diff shows the whole change"
+                help = help or plan_regression.remedies[DIALECTS[plan.dialect]]
                 yield policy, Finding(plan_regression.name, level, plan.root, plan.line, message, help)
 
     def _verdict(self, change: PlanDiff) -> tuple[Level, str, str]:

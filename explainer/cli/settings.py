@@ -5,15 +5,14 @@ from argparse import Namespace
 from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from explainer import sql
 from explainer.errors import UsageError, require_known
-from explainer.findings import Finding, Level
-from explainer.plan import Plan
-from explainer.properties import Analysis
-from explainer.rules import RULES, known_rules, run_rules
-from explainer.rules.rule import EXPECTATIONS
+from explainer.findings import Level
+from explainer.ir import Plan
+from explainer.policy import EXPECTATIONS, Policy, known_rules
+from explainer.rules import RULES
 
 Table = Mapping[str, Any]
 
@@ -22,29 +21,17 @@ _TOP_KEYS = (*_POLICY_KEYS, "include", "accept", "overrides")
 _OVERRIDE_KEYS = (*_POLICY_KEYS, "path", "statement")
 
 
-class Policy(NamedTuple):
-    """How one plan is checked."""
-
-    select: frozenset[str] = frozenset(RULES)
-    ignore: frozenset[str] = frozenset()
-    fail_on: Level = Level.WARNING
-    expect: str = "any"
-    floors: Mapping[str, float] = {}
-
-    def under(self, table: Table) -> "Policy":
-        """`ignore` and `floors` add to what is there; the other keys replace it."""
-        if table.get("select") == []:
-            raise UsageError("'select' selects no rule, so nothing would be checked")
-        return Policy(
-            known_rules(_strings(table, "select")) if "select" in table else self.select,
-            self.ignore | known_rules(_strings(table, "ignore")),
-            Level(require_known("level", str(table.get("fail-on", self.fail_on)), list(Level))),
-            require_known("expectation", str(table.get("expect", self.expect)), EXPECTATIONS),
-            {**self.floors, **_floors(table.get("floors", {}))},
-        )
-
-    def findings(self, analysis: Analysis) -> list[Finding]:
-        return run_rules(analysis, self.select - self.ignore, self.expect == "parallel", self.floors)
+def _under(policy: Policy, table: Table) -> Policy:
+    """`ignore` and `floors` add to what is there; the other keys replace it."""
+    if table.get("select") == []:
+        raise UsageError("'select' selects no rule, so nothing would be checked")
+    return Policy(
+        known_rules(_strings(table, "select")) if "select" in table else policy.select,
+        policy.ignore | known_rules(_strings(table, "ignore")),
+        Level(require_known("level", str(table.get("fail-on", policy.fail_on)), list(Level))),
+        require_known("expectation", str(table.get("expect", policy.expect)), EXPECTATIONS),
+        {**policy.floors, **_floors(table.get("floors", {}))},
+    )
 
 
 class Settings:
@@ -55,7 +42,7 @@ class Settings:
         self.accept = frozenset(_strings(table, "accept"))
         self._folder = folder
         self._options = options
-        self._policy = Policy().under(table)
+        self._policy = _under(Policy(), table)
         self._overrides = table.get("overrides", [])
         if not isinstance(self._overrides, list) or not all(isinstance(item, dict) for item in self._overrides):
             raise UsageError("'overrides' must be an array of tables: write [[overrides]]")
@@ -64,7 +51,7 @@ class Settings:
                 require_known("key in an override", key, _OVERRIDE_KEYS)
             if not [*_strings(override, "path"), *_strings(override, "statement")]:
                 raise UsageError("an override needs a 'path' or a 'statement'")
-            self._policy.under(override)
+            _under(self._policy, override)
 
     def policy(self, file: str, plan: Plan) -> Policy:
         policy = self._policy
@@ -73,8 +60,8 @@ class Settings:
             if paths and not self.matches(file, paths):
                 continue
             if not statements or any(sql.contains(plan.statement or "", text) for text in statements):
-                policy = policy.under(override)
-        return policy.under(self._options)
+                policy = _under(policy, override)
+        return _under(policy, self._options)
 
     def matches(self, file: str, patterns: list[str]) -> bool:
         """Patterns go from the settings file's folder. One without a slash fits a file's name anywhere."""
@@ -104,7 +91,7 @@ def _floors(table: object) -> dict[str, float]:
 def load_settings(arguments: Namespace) -> Settings:
     given = {key: getattr(arguments, key.replace("-", "_"), None) for key in _POLICY_KEYS}
     options = {key: value for key, value in given.items() if value is not None}
-    Policy().under(options)
+    _under(Policy(), options)
     here = Path.cwd()
     nearby = (folder / name for folder in (here, *here.parents) for name in ("explainer.toml", "pyproject.toml"))
     for path in [Path(arguments.config)] if arguments.config else filter(Path.is_file, nearby):

@@ -13,8 +13,8 @@ from explainer.compare.sentences import describe
 from explainer.compare.shape import Node, Shape, shape_of
 from explainer.compare.shape_text import write_shape
 from explainer.compare.tree import Tree
-from explainer.dialects.neoview import NAME_WIDTH
-from explainer.plan import Form, Plan
+from explainer.dialects import DIALECTS
+from explainer.ir import Plan, Shows
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +68,10 @@ def _diff_pair(old: Plan | None, new: Plan | None) -> PlanDiff:
     if old is None or new is None:
         return PlanDiff(old, new, sentences=("This plan is new." if new else "This plan is gone.",))
     shapes = [shape_of(old), shape_of(new)]
-    if (old.form is Form.TABLE) != (new.form is Form.TABLE):
-        shapes = [Shape(shape.dialect, list(map(_as_in_a_table, shape.nodes))) for shape in shapes]
+    if Shows.FULL_NAMES in old.shows ^ new.shows:
+        shapes = [
+            Shape(shape.dialect, [_with_cut_names(node, shape.dialect) for node in shape.nodes]) for shape in shapes
+        ]
     before, after = statement_key(old), statement_key(new)
     change = diff_shapes(shapes[0], shapes[1], same_statement=before is None or after is None or before == after)
     if not change:
@@ -78,18 +80,21 @@ def _diff_pair(old: Plan | None, new: Plan | None) -> PlanDiff:
     return replace(change, old=old, new=new, id=sha256(identity.encode()).hexdigest()[:10])
 
 
-def _as_in_a_table(node: Node) -> Node:
+def _with_cut_names(node: Node, dialect: str) -> Node:
     """A summary table cuts names, leaves out schemas, and never shows protection."""
-    objects = tuple(name.rpartition(".")[2][: NAME_WIDTH - 1] for name in node.objects)
+    width = DIALECTS[dialect].name_width
+    objects = tuple(name.rpartition(".")[2][: width and width - 1] for name in node.objects)
     facts = tuple(fact for fact in node.facts if fact[0] != "protection")
-    return Node(node.depth, node.name[:NAME_WIDTH], objects, facts)
+    return Node(node.depth, node.name[:width], objects, facts)
 
 
 def _causes(old: Plan, new: Plan) -> Iterator[tuple[str, str, str]]:
     before, after = dict(old.context), dict(new.context)
     for name in before | after:
         # Only settings are known to be unset when the text does not name them.
-        comparable = (name in before and name in after) or (name.startswith("setting ") and old.form is new.form)
+        comparable = (name in before and name in after) or (
+            name.startswith("setting ") and Shows.SETTINGS not in old.shows ^ new.shows
+        )
         if comparable and before.get(name) != after.get(name):
             yield name, before.get(name, "unset"), after.get(name, "unset")
     if old.statement and new.statement and statement_key(old) != statement_key(new):

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 
 from explainer.compare.tree import Tree
-from explainer.plan import Kind
+from explainer.ir import Kind
 
 
 class Matching:

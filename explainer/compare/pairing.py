@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
 
 from explainer import sql
-from explainer.plan import Plan
+from explainer.ir import Plan
 
 _MOST_GUESSES = 10_000
 

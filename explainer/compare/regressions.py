@@ -1,17 +1,14 @@
 """The changes of shape that are clearly for the worse."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 
-from explainer import sql
 from explainer.compare.tree import Tree
-from explainer.plan import PARALLEL_ROUTES, Kind, Route
-from explainer.semantics import Place
-from explainer.words import listed
+from explainer.dialects.vocabulary import Place
+from explainer.ir import PARALLEL_ROUTES, Kind, Route
+from explainer.sql.statement import StatementKind, read_statement
+from explainer.wording.text import listed
 
-_AGGREGATES = frozenset({"COUNT", "COUNT_BIG", "SUM", "MIN", "MAX", "AVG"})
 # What a remote statement does, and the kind of local operator that would take it over.
 _PUSHED = {
     "filters": Kind.ROW_BY_ROW,
@@ -21,14 +18,6 @@ _PUSHED = {
     "sorts": Kind.SORT,
     "changes the rows": Kind.WRITE,
 }
-# Whether each word starts a condition or ends one.
-_CLAUSES = dict.fromkeys(("WHERE", "ON", "HAVING"), True) | dict.fromkeys(
-    ("SELECT", "FROM", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "GROUP", "ORDER", "UNION", "FOR", "FETCH", "WITH"),
-    False,
-)
-# A nested-loop join sends each outer row's value along. Another join method has no need to.
-_PROBE = re.compile(r'[\w."]{1,300} ?= ?:H\d+|:H\d+ ?= ?[\w."]+')
-_CONDITION_WORDS = frozenset({"AND", "OR", "NOT", "IN", "IS", "NULL", "LIKE", "BETWEEN", "EXISTS"})
 
 
 def parallel_routes(tree: Tree, or_unknown: bool = False) -> set[Route]:
@@ -84,31 +73,18 @@ def _lost_parallelism(old: Tree, new: Tree) -> Iterator[str]:
         yield f"The parallel fetch of {listed(serial)} fell back to a serial one."
 
 
-def _filtered_columns(words: list[str]) -> set[str]:
-    """Not the conditions themselves, since the same one can be spelt in many ways."""
-    columns = set()
-    in_condition = False
-    for word, after in pairwise([*words, ""]):
-        in_condition = _CLAUSES.get(word, in_condition)
-        is_name = word[0] == '"' or (word[0].isalpha() and word not in _CLAUSES and word not in _CONDITION_WORDS)
-        if in_condition and is_name and after not in (".", "(", "?"):
-            columns.add(word.strip('"'))
-    return columns
-
-
 def _pushed_work(tree: Tree) -> Counter[str]:
     work: Counter[str] = Counter()
     filtered: set[str] = set()
     for index, node in enumerate(tree.nodes):
         if tree.kind(index) is Kind.SHIP:
-            words = [token[0].upper() for token in sql.tokens(_PROBE.sub("", node.fact("remote") or ""))]
-            aggregates = any(word in _AGGREGATES and after == "(" for word, after in pairwise(words))
-            filtered |= _filtered_columns(words)
+            remote = read_statement(node.fact("remote"))
+            filtered |= remote.filtered_columns
             work["joins"] += max(len(node.objects) - 1, 0)
-            work["groups"] += "GROUP" in words or aggregates
-            work["removes duplicates"] += "DISTINCT" in words
-            work["sorts"] += "ORDER" in words
-            work["changes the rows"] += words[:1] in (["UPDATE"], ["DELETE"], ["INSERT"], ["MERGE"])
+            work["groups"] += remote.groups
+            work["removes duplicates"] += remote.distinct
+            work["sorts"] += remote.sorts
+            work["changes the rows"] += remote.kind is StatementKind.CHANGE
     work["filters"] = len(filtered)
     return work
 

@@ -8,8 +8,8 @@ from explainer.compare.marks import Entry, Status
 from explainer.compare.regressions import fetches, parallel_routes
 from explainer.compare.shape import Node
 from explainer.compare.tree import Tree
-from explainer.plan import Kind
-from explainer.words import counted, listed
+from explainer.ir import Kind
+from explainer.wording.text import counted, listed
 
 _MOST_NAMES = 8
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from explainer import sql
-from explainer.plan import Exchange, Form, Keys, Operator, Partitioning, Plan, Side
+from explainer.dialects import DIALECTS
+from explainer.ir import Exchange, Key, Keys, Operator, Partitioning, Plan, Side
 
 # The digits of names that the databases make up.
 _GENERATED = re.compile(r"(?<=SQL|SYN)\d{12,}|(?<=_)\d{9}_\d{4}\b|(?<=MXID)\w+")
@@ -35,7 +36,7 @@ def shape_of(plan: Plan) -> Shape:
     locations = {stream.source: stream.location for visit in visits for stream in visit.operator.inputs}
     nodes = []
     for operator, depth, _, repeat in visits:
-        name = operator.name.lower() if plan.form in (Form.LISTING, Form.ROWS) else operator.name
+        name = DIALECTS[plan.dialect].plain_name(operator.name)
         if repeat:
             nodes.append(Node(depth, name, facts=(("same as", shared[operator.id]),)))
             continue
@@ -51,7 +52,7 @@ def shape_of(plan: Plan) -> Shape:
 
 def _facts(operator: Operator) -> Iterator[tuple[str, str]]:
     if operator.exchange:
-        yield from _exchange_facts(operator.exchange, operator.keys)
+        yield from _exchange_facts(operator.exchange)
     if operator.protection:
         yield "protection", operator.protection
     if operator.ship and operator.ship.server:
@@ -60,7 +61,7 @@ def _facts(operator: Operator) -> Iterator[tuple[str, str]]:
         yield "remote", sql.template(operator.ship.statement)
 
 
-def _exchange_facts(exchange: Exchange, merge_keys: Keys) -> Iterator[tuple[str, str]]:
+def _exchange_facts(exchange: Exchange) -> Iterator[tuple[str, str]]:
     for name, side in (("from", exchange.producers), ("to", exchange.consumers)):
         if text := _side(side):
             yield name, text
@@ -68,8 +69,8 @@ def _exchange_facts(exchange: Exchange, merge_keys: Keys) -> Iterator[tuple[str,
             yield f"{name} keys", _keys(side.partitioning.keys)
     if exchange.merges is not None:
         yield "merge", "yes" if exchange.merges else "no"
-    if exchange.merges and merge_keys:
-        yield "merge keys", _keys(merge_keys)
+    if exchange.merges and exchange.merge_keys:
+        yield "merge keys", _keys(exchange.merge_keys)
 
 
 def _side(side: Side) -> str:
@@ -82,6 +83,13 @@ def _function(partitioning: Partitioning) -> str:
     return str(partitioning.scheme) if partitioning.scheme.copies else partitioning.tag
 
 
+def _key_name(key: Key) -> str:
+    # Stored shapes spell a Guardian name, and a column inside indexcol(), as an expression.
+    if key.column and not key.text.startswith(("\\", "indexcol(")):
+        return key.column.name
+    return _BLOCK.sub("", sql.template(key.text))
+
+
 def _keys(keys: Keys) -> str:
-    names = (key.column or _BLOCK.sub("", sql.template(key.text)) for key in keys)
+    names = (_key_name(key) for key in keys)
     return ", ".join(name + " desc" * bool(key.descending) for name, key in zip(names, keys, strict=True))

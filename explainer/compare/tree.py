@@ -4,7 +4,7 @@ from zlib import crc32
 
 from explainer.compare.shape import Shape
 from explainer.dialects import DIALECTS
-from explainer.plan import Kind
+from explainer.ir import Kind
 
 
 class Tree:

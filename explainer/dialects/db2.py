@@ -4,38 +4,54 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from explainer.dialects.vocabulary import (
+    UNKNOWN_OPERATOR,
+    Dialect,
+    Fault,
+    OutputOrder,
+    Place,
+    RequiredDistribution,
+    RequiredOrder,
+    Semantics,
+    Term,
+)
 from explainer.findings import Level
-from explainer.plan import JoinType, Kind, ObjectKind, Operator, Partitioning, Route, Scheme
-from explainer.semantics import UNKNOWN_OPERATOR, Dialect, Fault, Gives, Meets, Needs, Place, Semantics
+from explainer.ir import Group, JoinType, Kind, ObjectKind, Operator, Partitioning, Route, Scheme
 
-_JOIN = Semantics(Kind.JOIN, "join", gives=Gives.OUTER, meets=Meets.MATCHES, least_inputs=2)
+_JOIN = Semantics(
+    Kind.JOIN,
+    "join",
+    output_order=OutputOrder.OUTER,
+    required_distribution=RequiredDistribution.MATCHES,
+    least_inputs=2,
+)
 
 OPERATORS = {
-    "RETURN": Semantics(Kind.ROOT, "result", Needs.KEYS, Gives.INPUT),
-    "TQ": Semantics(Kind.EXCHANGE, "table queue", gives=Gives.INTERLEAVED, least_inputs=1),
+    "RETURN": Semantics(Kind.ROOT, "result", output_order=OutputOrder.INPUT),
+    "TQ": Semantics(Kind.EXCHANGE, "table queue", output_order=OutputOrder.INTERLEAVED, least_inputs=1),
     "TBSCAN": Semantics(Kind.SCAN, "table scan"),
-    "IXSCAN": Semantics(Kind.SCAN, "index scan", gives=Gives.OWN_KEYS),
-    "EISCAN": Semantics(Kind.SCAN, "index scan"),
-    "XISCAN": Semantics(Kind.SCAN, "index scan"),
+    "IXSCAN": Semantics(Kind.SCAN, "index scan", output_order=OutputOrder.INDEX_KEYS, reads_index=True),
+    "EISCAN": Semantics(Kind.SCAN, "index scan", reads_index=True),
+    "XISCAN": Semantics(Kind.SCAN, "index scan", reads_index=True),
     "XSCAN": Semantics(Kind.VALUES, "XML scan"),
-    "FETCH": Semantics(Kind.FETCH, "fetch by row id", gives=Gives.INPUT),
+    "FETCH": Semantics(Kind.FETCH, "fetch by row id", output_order=OutputOrder.INPUT),
     "RIDSCN": Semantics(Kind.OTHER, "row id scan"),
     "IXAND": Semantics(Kind.OTHER, "index intersection"),
     "XANDOR": Semantics(Kind.OTHER, "XML index combination"),
     "SHIP": Semantics(Kind.SHIP, "remote access"),
-    "RPD": Semantics(Kind.SHIP, "remote request"),
+    "RPD": Semantics(Kind.SHIP, "remote request", reads_source=True),
     "GENROW": Semantics(Kind.VALUES, "row generator"),
     "TBFUNC": Semantics(Kind.VALUES, "table function"),
     "NLJOIN": _JOIN._replace(what="nested-loop join", repeats_inner=True),
-    "MSJOIN": _JOIN._replace(what="merge join", needs=Needs.JOIN_KEYS),
-    "HSJOIN": _JOIN._replace(what="hash join", gives=Gives.NO_ORDER, builds_hash_table=True),
+    "MSJOIN": _JOIN._replace(what="merge join", required_order=RequiredOrder.JOIN_KEYS),
+    "HSJOIN": _JOIN._replace(what="hash join", output_order=OutputOrder.NO_ORDER, builds_hash_table=True),
     "ZZJOIN": Semantics(Kind.JOIN, "zigzag join", least_inputs=2),
     "UNION": Semantics(Kind.UNION, "union"),
-    "GRPBY": Semantics(Kind.GROUP, "group-by", Needs.GROUPS, Gives.INPUT, Meets.GROUPS),
-    "UNIQUE": Semantics(Kind.GROUP, "duplicate removal", Needs.GROUPS, Gives.INPUT),
-    "SORT": Semantics(Kind.SORT, "sort", gives=Gives.OWN_KEYS, least_inputs=1),
-    "TEMP": Semantics(Kind.TEMP, "temporary table", gives=Gives.INPUT),
-    "FILTER": Semantics(Kind.ROW_BY_ROW, "filter", gives=Gives.INPUT),
+    "GRPBY": Semantics(Kind.GROUP, "group-by", RequiredOrder.GROUPS, OutputOrder.INPUT, RequiredDistribution.GROUPS),
+    "UNIQUE": Semantics(Kind.GROUP, "duplicate removal", RequiredOrder.GROUPS, OutputOrder.INPUT),
+    "SORT": Semantics(Kind.SORT, "sort", output_order=OutputOrder.OWN_KEYS, least_inputs=1),
+    "TEMP": Semantics(Kind.TEMP, "temporary table", output_order=OutputOrder.INPUT),
+    "FILTER": Semantics(Kind.ROW_BY_ROW, "filter", output_order=OutputOrder.INPUT),
     "INSERT": Semantics(Kind.WRITE, "insert"),
     "UPDATE": Semantics(Kind.WRITE, "update"),
     "DELETE": Semantics(Kind.WRITE, "delete"),
@@ -49,7 +65,7 @@ OPERATORS = {
 class Queue(NamedTuple):
     route: Route
     partitioning: Partitioning = Partitioning()
-    gives: Gives = Gives.INTERLEAVED
+    output_order: OutputOrder = OutputOrder.INTERLEAVED
 
 
 # By the letters before TQ, without the M that marks a merge.
@@ -58,12 +74,12 @@ QUEUES = {
     "B": Queue(Route.PROCESSES, Partitioning(Scheme.BROADCAST, "broadcast")),
     "S": Queue(Route.PROCESSES, Partitioning(Scheme.RANDOM, "scatter")),
     "L": Queue(Route.AGENTS),
-    "C": Queue(Route.FROM_COLUMNS, gives=Gives.INPUT),
-    "RC": Queue(Route.TO_COLUMNS, gives=Gives.INPUT),
-    "A": Queue(Route.LOCAL, gives=Gives.INPUT),
-    "X": Queue(Route.LOCAL, gives=Gives.UNKNOWN),
+    "C": Queue(Route.FROM_COLUMNS, output_order=OutputOrder.INPUT),
+    "RC": Queue(Route.TO_COLUMNS, output_order=OutputOrder.INPUT),
+    "A": Queue(Route.LOCAL, output_order=OutputOrder.INPUT),
+    "X": Queue(Route.ROUND_TRIP, output_order=OutputOrder.UNKNOWN),
 }
-_UNKNOWN_QUEUE = Queue(Route.UNKNOWN, gives=Gives.UNKNOWN)
+_UNKNOWN_QUEUE = Queue(Route.UNKNOWN, output_order=OutputOrder.UNKNOWN)
 
 # The symbols before and after a join's name.
 JOIN_SYMBOLS = {
@@ -81,7 +97,7 @@ OBJECT_KINDS = {
     "CO-TABLE": ObjectKind.COLUMN_TABLE,
     "INDEX": ObjectKind.INDEX,
     "DP-INDEX": ObjectKind.INDEX,
-    "VECIDX": ObjectKind.INDEX,
+    "VECIDX": ObjectKind.VECTOR_INDEX,
     "NICKNM": ObjectKind.NICKNAME,
 }
 
@@ -125,65 +141,43 @@ def lookup(printed: str) -> Semantics:
     name = split_name(printed)
     semantics = OPERATORS.get(name.base, UNKNOWN_OPERATOR)
     if semantics.kind is Kind.EXCHANGE:
-        route, dealt, gives = name.queue
-        return semantics._replace(gives=gives, route=route, broadcasts=dealt.scheme is Scheme.BROADCAST)
+        route, partitioning, order = name.queue
+        return semantics._replace(output_order=order, route=route, broadcasts=partitioning.scheme is Scheme.BROADCAST)
     return semantics
 
 
 def _refine(operator: Operator, semantics: Semantics) -> Semantics:
     name = split_name(operator.name)
     if operator.merges:
-        return semantics._replace(needs=Needs.KEYS, gives=Gives.OWN_KEYS)
+        return semantics._replace(required_order=RequiredOrder.MERGE_KEYS, output_order=OutputOrder.OWN_KEYS)
     if name.base == "TBSCAN" and operator.inputs:
         source = operator.inputs[0].source
         if isinstance(source, int):
-            return semantics._replace(what="scan of an interim result", gives=Gives.INPUT)
+            return semantics._replace(what="scan of an interim result", output_order=OutputOrder.INPUT)
         if source.kind in (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE):
-            return semantics._replace(gives=Gives.NO_ORDER)
+            return semantics._replace(output_order=OutputOrder.NO_ORDER)
+    if semantics.reads_index and any(item.kind is ObjectKind.VECTOR_INDEX for item in operator.objects):
+        return semantics._replace(output_order=OutputOrder.UNKNOWN)
     if name.base == "MSJOIN" and "<" in name.after:
-        return semantics._replace(gives=Gives.UNKNOWN)
-    if group := operator.group:
-        meets = semantics.meets if group.final and not group.scalar else Meets.NONE
-        unchecked = semantics._replace(needs=Needs.NOTHING, meets=meets)
-        if group.scalar:
-            return unchecked._replace(gives=Gives.UNKNOWN if group.final is False else Gives.ONE_ROW)
-        if group.hashed:
-            return unchecked._replace(gives=Gives.UNKNOWN)
-        if not group.final or not operator.keys:
-            return unchecked._replace(gives=Gives.INPUT_IF_ORDERED if name.base == "GRPBY" else Gives.INPUT)
-    return semantics
+        return semantics._replace(output_order=OutputOrder.UNKNOWN)
+    return _refine_group(operator.group, name, semantics) if operator.group else semantics
 
 
-_WRONG_PLAN = (
-    "make sure that the file is whole and unedited; if it is, compare the query's result with a run at "
-    "another optimization level or CURRENT DEGREE, and take the file to IBM support"
-)
+def _refine_group(group: Group, name: Name, semantics: Semantics) -> Semantics:
+    if not group.final:
+        semantics = semantics._replace(required_distribution=RequiredDistribution.NONE)
+    elif group.scalar:
+        semantics = semantics._replace(required_distribution=RequiredDistribution.ALL_ROWS)
+    if group.scalar:
+        order = OutputOrder.UNKNOWN if group.final is False else OutputOrder.ONE_ROW
+    elif group.hashed:
+        order = OutputOrder.UNKNOWN
+    elif not group.final or not group.keys:
+        order = OutputOrder.INPUT_IF_ORDERED if name.base == "GRPBY" else OutputOrder.INPUT
+    else:
+        return semantics
+    return semantics._replace(required_order=RequiredOrder.NOTHING, output_order=order)
 
-REMEDIES = {
-    "ship-without-tq": "check that the database is partitioned and that parallel fetching is enabled for this "
-    "nickname, refresh its statistics and explain again; for a small nickname a serial fetch is fine",
-    "missing-merge": f"the queue should be a merging one (MDTQ) or have a SORT above it; {_WRONG_PLAN}",
-    "unordered-merge": _WRONG_PLAN,
-    "merge-key-mismatch": _WRONG_PLAN,
-    "unordered-input": _WRONG_PLAN,
-    "partitioning-mismatch": f"a table queue should bring these rows together; {_WRONG_PLAN}",
-    "misplaced-operator": "this mostly means an edited or badly pasted file: run db2exfmt again",
-    "not-parallel": "check the tables' partition groups, INTRA_PARALLEL and CURRENT DEGREE, and refresh statistics",
-    "large-broadcast": "replicate the table (a replicated materialized query table), or distribute both sides "
-    "on the join key",
-    "large-repartition": "if the query is frequent, distribute the table on these columns, in the other "
-    "table's partition group",
-    "coordinator-bottleneck": "filter or aggregate before the gather",
-    "large-serial-fetch": "enable parallel fetching for the nickname, or let more predicates run remotely",
-    "estimate-off": "run RUNSTATS with distribution and column-group statistics; an actual count far too low "
-    "can also mean that the client stopped fetching",
-    "spill": "raise the sort heap, select fewer columns, or add an index that gives the order",
-    "cartesian-join": "look for a forgotten join condition",
-    "early-ctq": "look for a row-organized table or an expression that the column engine does not support",
-    "missing-statistics": "run RUNSTATS on the objects named; until then every estimate is doubtful",
-    "database-warning": "look the code up in Db2's message reference",
-    "doubtful-text": "run db2exfmt again and keep its whole output",
-}
 
 _PLAIN_FIELDS = """
     AGGMODE BLDLEVEL CPUCACHE DPNUMPRT DSTSEVER EARLYOUT GLOBLOCK GROUPBYN HEAPUSE KEYS MAXPAGES NUMROWS OUTERJN
@@ -198,18 +192,32 @@ DB2 = Dialect(
     lookup=lookup,
     refine=_refine,
     places={Place.MASTER: "coordinator", Place.WORKERS: "partition", Place.AGENTS: "agent"},
+    plain_name=str,
+    terms={
+        Term.CROSSING_EXCHANGE: "DTQ, BTQ or STQ",
+        Term.REMOTE_ACCESS: "SHIP or RPD",
+        Term.COLUMN_QUEUE: "CTQ",
+    },
     fuller_form="the whole report with its Plan Details (db2exfmt without -g O)",
-    remedies=REMEDIES,
+    # No real partitioned report was at hand to confirm more than a stream's place, hence the warnings.
     levels={
-        Fault.KEYS_END_EARLY: Level.WARNING,  # A unique key could explain it.
+        Fault.PLACES_DIFFER: Level.ERROR,
+        Fault.RESULT_NOT_GATHERED: Level.ERROR,
         Fault.KEPT_SIDE_COPIED: Level.WARNING,
+        Fault.COPIES_COLLECTED: Level.WARNING,
+        Fault.RANDOM_INPUT: Level.WARNING,
         Fault.FUNCTIONS_DIFFER: Level.WARNING,
+        Fault.KEYS_DIFFER: Level.WARNING,
+        Fault.ROWS_SPREAD: Level.WARNING,
     },
     blames_any_mixing=False,
     drops_sorts_of_one_row=True,
     rows_per_partition=True,
-    unordered_columns=frozenset(),
-    floors_missing_statistics=True,
+    writes_without_gather=True,
+    costs_without_statistics=True,
+    draws_graph=True,
+    numbered_alias=re.compile(r"Q(\d{1,9})"),
+    computed_column=re.compile(r"\$C\d+"),
     plain_fields=frozenset(_PLAIN_FIELDS.split())
     | {"JN INPUT", "MAX CARD", "MAX RIDS", "Estimated Bufferpool Buffers"}
     | {f"Cumulative {cost} Cost" for cost in _COSTS},

@@ -3,34 +3,53 @@
 import re
 from functools import lru_cache
 
-from explainer.findings import Level
-from explainer.plan import Group, JoinType, Kind, Operator, Route, Scheme
-from explainer.semantics import (
+from explainer.dialects.vocabulary import (
     IN_STORAGE,
     OUTSIDE_STORAGE,
     UNKNOWN_OPERATOR,
     Dialect,
     Fault,
-    Gives,
-    Meets,
-    Needs,
+    OutputOrder,
     Place,
+    RequiredDistribution,
+    RequiredOrder,
     Semantics,
+    Term,
 )
+from explainer.findings import Level
+from explainer.ir import Group, JoinType, Kind, Operator, Route, Scheme
 
 NAME_WIDTH = 20  # A summary table cuts names to this.
 
-_EXCHANGE = Semantics(Kind.EXCHANGE, "exchange", gives=Gives.INTERLEAVED, runs_in=OUTSIDE_STORAGE)
-_SCAN = Semantics(Kind.SCAN, "table scan", gives=Gives.KEYS_AT_BEST)
-_INDEX_SCAN = _SCAN._replace(what="index scan")
+_EXCHANGE = Semantics(Kind.EXCHANGE, "exchange", output_order=OutputOrder.INTERLEAVED, runs_in=OUTSIDE_STORAGE)
+_SCAN = Semantics(Kind.SCAN, "table scan", output_order=OutputOrder.KEYS_AT_BEST)
+_INDEX_SCAN = _SCAN._replace(what="index scan", reads_index=True)
 _WRITE = Semantics(Kind.WRITE, "write")
-_HASH_JOIN = Semantics(Kind.JOIN, "hash join", gives=Gives.NO_ORDER, meets=Meets.MATCHES, builds_hash_table=True)
-_ORDERED_HASH_JOIN = _HASH_JOIN._replace(what="ordered hash join", gives=Gives.OUTER)
-_MERGE_JOIN = Semantics(Kind.JOIN, "merge join", Needs.JOIN_GROUPS, Gives.OUTER, Meets.MATCHES)
-_NESTED_JOIN = Semantics(Kind.JOIN, "nested join", gives=Gives.OUTER, repeats_inner=True)
-_SORT_GROUP = Semantics(Kind.GROUP, "sorted group-by", Needs.GROUPS, Gives.INPUT, Meets.GROUPS)
-_HASH_GROUP = Semantics(Kind.GROUP, "hash group-by", gives=Gives.NO_ORDER, meets=Meets.GROUPS, builds_hash_table=True)
-_AGGREGATE = Semantics(Kind.GROUP, "aggregate", gives=Gives.ONE_ROW)
+_HASH_JOIN = Semantics(
+    Kind.JOIN,
+    "hash join",
+    output_order=OutputOrder.NO_ORDER,
+    required_distribution=RequiredDistribution.MATCHES,
+    builds_hash_table=True,
+)
+_ORDERED_HASH_JOIN = _HASH_JOIN._replace(what="ordered hash join", output_order=OutputOrder.OUTER)
+_MERGE_JOIN = Semantics(
+    Kind.JOIN, "merge join", RequiredOrder.JOIN_GROUPS, OutputOrder.OUTER, RequiredDistribution.MATCHES
+)
+_NESTED_JOIN = Semantics(Kind.JOIN, "nested join", output_order=OutputOrder.OUTER, repeats_inner=True)
+_SORT_GROUP = Semantics(
+    Kind.GROUP, "sorted group-by", RequiredOrder.GROUPS, OutputOrder.INPUT, RequiredDistribution.GROUPS
+)
+_HASH_GROUP = Semantics(
+    Kind.GROUP,
+    "hash group-by",
+    output_order=OutputOrder.NO_ORDER,
+    required_distribution=RequiredDistribution.GROUPS,
+    builds_hash_table=True,
+)
+_AGGREGATE = Semantics(
+    Kind.GROUP, "aggregate", output_order=OutputOrder.ONE_ROW, required_distribution=RequiredDistribution.ALL_ROWS
+)
 _UNION = Semantics(Kind.UNION, "union")
 
 _JOIN_METHODS = {
@@ -43,14 +62,16 @@ _JOIN_NAMES = ("{}_join", "{}_semi_join", "{}_anti_semi_join", "left_{}_join")
 _STAGES = ("root", "non_leaf", "leaf")
 
 OPERATORS = {
-    "root": Semantics(Kind.ROOT, "result", Needs.KEYS, Gives.INPUT),
+    "root": Semantics(Kind.ROOT, "result", output_order=OutputOrder.INPUT),
     "esp_exchange": _EXCHANGE._replace(route=Route.PROCESSES),
     "split_top": _EXCHANGE._replace(what="read of several partitions", route=Route.FAN_IN),
-    "partition_access": Semantics(Kind.STORAGE_ACCESS, "DAM request", gives=Gives.INPUT, runs_in=OUTSIDE_STORAGE),
+    "partition_access": Semantics(
+        Kind.STORAGE_ACCESS, "DAM request", output_order=OutputOrder.INPUT, runs_in=OUTSIDE_STORAGE
+    ),
     "file_scan": _SCAN._replace(runs_in=IN_STORAGE),
     "index_scan": _INDEX_SCAN._replace(runs_in=IN_STORAGE),
-    "file_scan_unique": _SCAN._replace(what="one-row lookup", gives=Gives.ONE_ROW, runs_in=IN_STORAGE),
-    "index_scan_unique": _INDEX_SCAN._replace(gives=Gives.ONE_ROW, runs_in=IN_STORAGE),
+    "file_scan_unique": _SCAN._replace(what="one-row lookup", output_order=OutputOrder.ONE_ROW, runs_in=IN_STORAGE),
+    "index_scan_unique": _INDEX_SCAN._replace(output_order=OutputOrder.ONE_ROW, runs_in=IN_STORAGE),
     "trafodion_index_scan": _INDEX_SCAN,
     "insert": _WRITE._replace(runs_in=IN_STORAGE),
     **{
@@ -63,21 +84,21 @@ OPERATORS = {
     "ordered_cross_product": _ORDERED_HASH_JOIN._replace(what="cross product", cross_product=True),
     "tuple_flow": _NESTED_JOIN._replace(what="feed of a write"),
     "sort_groupby": _SORT_GROUP,
-    "sort_groupby_rollup": Semantics(Kind.GROUP, "rollup", Needs.GROUPS),
+    "sort_groupby_rollup": Semantics(Kind.GROUP, "rollup", RequiredOrder.GROUPS_IN_SEQUENCE, adds_subtotals=True),
     "hash_groupby": _HASH_GROUP,
     **{f"sort_partial_groupby_{stage}": _SORT_GROUP for stage in _STAGES},
     **{f"hash_partial_groupby_{stage}": _HASH_GROUP for stage in _STAGES},
     **{f"sort_partial_aggr_{stage}": _AGGREGATE for stage in _STAGES},
     **dict.fromkeys(("sort_scalar_aggr", "shortcut_scalar_aggr", "hbase_aggr", "orc_aggr"), _AGGREGATE),
     **dict.fromkeys(("merge_union", "ordered_union", "blocked_union", "unary_union"), _UNION),
-    "sort": Semantics(Kind.SORT, "sort", gives=Gives.OWN_KEYS, runs_in=OUTSIDE_STORAGE),
-    "sequence": Semantics(Kind.WINDOW, "window", Needs.KEYS, Gives.INPUT),
-    "firstn": Semantics(Kind.ROW_BY_ROW, "row limit", gives=Gives.INPUT),
-    "expr": Semantics(Kind.ROW_BY_ROW, "computation", gives=Gives.INPUT),
-    "probe_cache": Semantics(Kind.ROW_BY_ROW, "probe cache", gives=Gives.INPUT),
+    "sort": Semantics(Kind.SORT, "sort", output_order=OutputOrder.OWN_KEYS, runs_in=OUTSIDE_STORAGE),
+    "sequence": Semantics(Kind.WINDOW, "window", RequiredOrder.WINDOW, OutputOrder.INPUT, RequiredDistribution.GROUPS),
+    "firstn": Semantics(Kind.ROW_BY_ROW, "row limit", output_order=OutputOrder.INPUT, limits_rows=True),
+    "expr": Semantics(Kind.ROW_BY_ROW, "computation", output_order=OutputOrder.INPUT),
+    "probe_cache": Semantics(Kind.ROW_BY_ROW, "probe cache", output_order=OutputOrder.INPUT),
     "transpose": Semantics(Kind.ROW_BY_ROW, "transposition"),
     "unpack": Semantics(Kind.ROW_BY_ROW, "unpacking"),
-    "values": Semantics(Kind.VALUES, "constant row", gives=Gives.ONE_ROW),
+    "values": Semantics(Kind.VALUES, "constant row", output_order=OutputOrder.ONE_ROW),
     "tuplelist": Semantics(Kind.VALUES, "constant rows"),
 }
 
@@ -126,44 +147,23 @@ def group(printed: str) -> Group:
 
 
 def _refine(operator: Operator, semantics: Semantics) -> Semantics:
-    if exchange := operator.exchange:
-        if exchange.merges and exchange.many_senders is None:
-            return semantics._replace(gives=Gives.KEYS_AT_BEST)
-        if exchange.merges:
-            needs = Needs.KEYS if exchange.many_senders else Needs.NOTHING
-            return semantics._replace(needs=needs, gives=Gives.OWN_KEYS)
+    if (exchange := operator.exchange) and exchange.merges:
+        if exchange.many_senders is None:
+            return semantics._replace(output_order=OutputOrder.KEYS_AT_BEST)
+        required = RequiredOrder.MERGE_KEYS if exchange.many_senders else RequiredOrder.NOTHING
+        return semantics._replace(required_order=required, output_order=OutputOrder.OWN_KEYS)
     if operator.group and not operator.group.final:
-        gives = Gives.UNKNOWN if operator.group.scalar else semantics.gives
-        return semantics._replace(meets=Meets.NONE, gives=gives)
-    if operator.kind is Kind.WINDOW and not operator.keys:
-        return semantics._replace(needs=Needs.NOTHING)
+        order = OutputOrder.UNKNOWN if operator.group.scalar else semantics.output_order
+        return semantics._replace(required_distribution=RequiredDistribution.NONE, output_order=order)
+    if operator.sort and operator.sort.presorted:
+        return semantics._replace(required_order=RequiredOrder.PRESORTED)
+    if operator.union and operator.union.merge_keys:
+        return semantics._replace(required_order=RequiredOrder.UNION_KEYS, output_order=OutputOrder.OWN_KEYS)
+    if (window := operator.window) and operator.described and not window.partition_by:
+        required = semantics.required_order if window.order_by else RequiredOrder.NOTHING
+        return semantics._replace(required_order=required, required_distribution=RequiredDistribution.ALL_ROWS)
     return semantics
 
-
-_WRONG_PLAN = (
-    "prepare the statement again without any forced shape (control query shape cut), or run it serially "
-    "(cqd ATTEMPT_ESP_PARALLELISM 'OFF') and report the plan"
-)
-
-REMEDIES = {
-    "missing-merge": _WRONG_PLAN,
-    "unordered-merge": _WRONG_PLAN,
-    "merge-key-mismatch": _WRONG_PLAN,
-    "unordered-input": _WRONG_PLAN,
-    "process-count-mismatch": _WRONG_PLAN,
-    "partitioning-mismatch": _WRONG_PLAN,
-    "misplaced-operator": f"check whether the text was edited; if not, {_WRONG_PLAN}",
-    "not-parallel": "check ATTEMPT_ESP_PARALLELISM, refresh statistics, and partition or salt the tables",
-    "large-broadcast": "refresh statistics, so that both inputs can be hashed on the join columns",
-    "repartitioned-twice": "one exchange would do; look for a forced shape",
-    "serial-bottleneck": "find the step that needs one process, such as a window without PARTITION BY",
-    "serial-source": "partition or salt the table",
-    "work-in-master": "refresh statistics, so that the work moves into the ESPs",
-    "esps-on-one-cpu": "check which CPUs are available to the query",
-    "missing-statistics": "run UPDATE STATISTICS on the columns named; until then every estimate is doubtful",
-    "database-warning": "look the number up in the messages guide",
-    "doubtful-text": "explain the statement again and keep the whole output",
-}
 
 _PLAIN_FIELDS = """
     OPT DESCRIPTION REQUESTS_IN access_mode bottom_node_map buffer_size cache_size child_processes cpu_cost
@@ -178,6 +178,7 @@ _SQL_FIELDS = """
     aggregates begin_key child_partitioning_function end_key executor_predicates grouping_columns
     hash_join_predicates key_columns mdam_disjunct merge_join_predicate merged_order new_rec_expr order_by
     other_join_predicates parent_partitioning_function partitioning_expression required_order select_list sort_key
+    partition_by sort_order merge_expr PartialSort_FromChild
 """
 
 NEOVIEW = Dialect(
@@ -186,14 +187,13 @@ NEOVIEW = Dialect(
     lookup=lookup,
     refine=_refine,
     places={Place.MASTER: "master", Place.WORKERS: "ESP", Place.STORAGE: "DAM"},
+    plain_name=str.lower,
+    terms={Term.STORAGE_ACCESS: "partition_access", Term.FORCED_SORT: "forced_sort"},
     fuller_form="the listing (explain without options)",
-    remedies=REMEDIES,
-    levels=dict.fromkeys(Fault, Level.ERROR),
-    blames_any_mixing=True,
-    drops_sorts_of_one_row=False,
-    rows_per_partition=False,
-    unordered_columns=frozenset({"_SALT_"}),
-    floors_missing_statistics=False,
+    levels=dict.fromkeys(Fault, Level.ERROR)
+    | dict.fromkeys((Fault.KEYS_DIFFER, Fault.COPIES_COLLECTED, Fault.SORT_GATHERED_UNMERGED), Level.WARNING),
+    salt_column="_SALT_",
+    name_width=NAME_WIDTH,
     plain_fields=frozenset(_PLAIN_FIELDS.split()),
     sql_fields=frozenset(_SQL_FIELDS.split()),
 )

@@ -3,70 +3,118 @@
 from functools import cached_property
 
 from explainer.dialects import DIALECTS
-from explainer.plan import PARALLEL_ROUTES, Kind, Location, Operator, Plan, Route
-from explainer.properties.columns import Columns
+from explainer.dialects.vocabulary import OutputOrder, RequiredOrder, Semantics
+from explainer.ir import PARALLEL_ROUTES, CatalogEntry, Kind, Location, Operator, Plan, Route
+from explainer.properties.columns import Columns, statement_of
 from explainer.properties.costs import cost_shares, own_costs
-from explainer.properties.distribution import distribute_operators
-from explainer.properties.fetches import find_fetches, uncovered_parents
-from explainer.properties.needs import unmet_needs
-from explainer.properties.order import order_operators
+from explainer.properties.distribution import Distribution, distribute_operators
+from explainer.properties.distribution_checks import UnmetDistribution, unmet_distributions
+from explainer.properties.equalities import Equalities
+from explainer.properties.fetches import Fetch, find_fetches, paths_without_queue
+from explainer.properties.order import Order, order_operators
+from explainer.properties.order_checks import UnmetOrder, unmet_orders
 from explainer.properties.placement import place_operators
-from explainer.semantics import Gives, Needs, Semantics
+from explainer.properties.possibilities import Possibilities
+from explainer.properties.required_order import result_is_ordered
+from explainer.properties.structure import Structure
+from explainer.sql.statement import Statement
 
 
 class Analysis:
-    """A plan with its properties. The mappings go by operator id."""
+    """A plan with its properties, each derived when it is first asked for. The mappings go by operator id."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.dialect = DIALECTS[plan.dialect]
-        self.root = plan.operators[plan.root]
-        self.bottom_up = plan.bottom_up()
-        visits = [visit for visit in plan.walk() if not visit.repeat]
-        self.operators = [visit.operator for visit in visits]
-        # Each operator's first reader, so that following parents always ends at the root.
-        self.parents = {visit.operator.id: visit.parent for visit in visits if visit.parent}
-        top_down = self.bottom_up[::-1]
-        self.outputs = {
-            stream.source: stream
-            for operator in self.bottom_up
-            for stream in operator.inputs
-            if isinstance(stream.source, int)
-        }
+        self.structure = structure = Structure(plan)
+        self.root = structure.root
+        self.operators = structure.operators
+        self.bottom_up = structure.bottom_up
+        self.parents = structure.parents
+        self.outputs = structure.outputs
         self.exchanges = [(operator, operator.exchange) for operator in self.operators if operator.exchange]
-        self.placements = place_operators(plan, top_down, self.outputs)
-        self.semantics = {operator.id: self._semantics(operator) for operator in top_down}
-        predicates = (predicate for operator in top_down for predicate in operator.predicates)
-        self.columns = Columns(predicates, self.dialect.unordered_columns)
-        self.orders = order_operators(self.bottom_up, self.semantics, self.outputs, self.columns)
-        self.unmet_needs = list(
-            unmet_needs(plan, self.bottom_up, self.dialect, self.semantics, self.orders, self.columns)
-        )
-        self.distributions = distribute_operators(self.bottom_up, self.placements, self.outputs)
-        self.uncovered = uncovered_parents(plan)
-        self.fetches = find_fetches(plan, self.uncovered, self.outputs)
-        self.own_costs = own_costs(self.bottom_up)
-        self.shares = cost_shares(self.own_costs)
+        self.placements = place_operators(structure, self.dialect)
+        self.semantics = {operator.id: self._semantics(operator) for operator in self.operators}
 
     def _semantics(self, operator: Operator) -> Semantics:
         semantics = self.dialect.semantics(operator)
         in_column_engine = self.placements[operator.id].columnar
-        if in_column_engine and operator.group and not operator.group.scalar:
-            return semantics._replace(needs=Needs.NOTHING, gives=Gives.UNKNOWN)  # It groups by hashing.
+        if in_column_engine and operator.group and not operator.group.scalar:  # It groups by hashing.
+            return semantics._replace(required_order=RequiredOrder.NOTHING, output_order=OutputOrder.UNKNOWN)
         return semantics
 
     def inputs(self, operator: Operator) -> list[Operator]:
-        return [self.plan.operators[id] for id in operator.input_ids]
+        return self.structure.inputs(operator)
+
+    @property
+    def leaves(self) -> dict[int, Operator]:
+        return self.structure.leaves
 
     @cached_property
-    def leaves(self) -> dict[int, Operator]:
-        """For each operator, where the chain of first inputs under it ends or forks."""
-        ends: dict[int, Operator] = {}
-        for operator in self.bottom_up:
-            forks = operator.kind in (Kind.JOIN, Kind.UNION)
-            is_end = forks or bool(operator.objects) or not operator.input_ids
-            ends[operator.id] = operator if is_end else ends.get(operator.input_ids[0], operator)
-        return ends
+    def is_fully_described(self) -> bool:
+        return all(operator.described for operator in self.operators)
+
+    @cached_property
+    def under_group(self) -> set[int]:
+        return self.structure.above(Kind.GROUP)
+
+    @cached_property
+    def statement(self) -> Statement:
+        return statement_of(self.plan)
+
+    @cached_property
+    def indexes(self) -> dict[str, CatalogEntry]:
+        return {str(entry.object): entry for entry in self.plan.catalog if entry.index_facts}
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns(self.plan, self.structure, self.dialect, self.statement)
+
+    @cached_property
+    def equalities(self) -> Equalities:
+        return Equalities(self.structure, self.semantics, self.columns, self.statement)
+
+    @cached_property
+    def possibilities(self) -> Possibilities:
+        return Possibilities(
+            self.structure, self.dialect, self.semantics, self.placements, self.columns, self.equalities
+        )
+
+    @cached_property
+    def orders(self) -> dict[int, Order]:
+        return order_operators(self.structure, self.semantics, self.indexes)
+
+    @cached_property
+    def result_is_ordered(self) -> bool | None:
+        return result_is_ordered(self.structure, self.statement)
+
+    @cached_property
+    def unmet_orders(self) -> list[UnmetOrder]:
+        return list(unmet_orders(self))
+
+    @cached_property
+    def distributions(self) -> dict[int, Distribution]:
+        return distribute_operators(self.structure, self.semantics, self.placements)
+
+    @cached_property
+    def unmet_distributions(self) -> dict[int, UnmetDistribution]:
+        return {unmet.operator.id: unmet for unmet in unmet_distributions(self)}
+
+    @cached_property
+    def paths_without_queue(self) -> dict[int, Operator]:
+        return paths_without_queue(self.structure)
+
+    @cached_property
+    def fetches(self) -> list[Fetch]:
+        return find_fetches(self.structure, self.paths_without_queue, self.placements)
+
+    @cached_property
+    def own_costs(self) -> dict[int, float]:
+        return own_costs(self.bottom_up)
+
+    @cached_property
+    def shares(self) -> dict[int, float]:
+        return cost_shares(self.own_costs)
 
     @cached_property
     def fragments(self) -> dict[int, list[Operator]]:
@@ -89,7 +137,7 @@ class Analysis:
         answer: bool | None = False
         for _, exchange in self.exchanges:
             sides = (exchange.producers.many, exchange.consumers.many)
-            if any(sides) or (None in sides and exchange.route in PARALLEL_ROUTES):
+            if any(sides) or (None in sides and exchange.route in {*PARALLEL_ROUTES, Route.ROUND_TRIP}):
                 return True
             if exchange.route is Route.UNKNOWN or (
                 exchange.route is Route.FROM_COLUMNS and None in sides and self.plan.degree is None

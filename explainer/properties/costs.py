@@ -1,6 +1,6 @@
 """What each operator costs by itself."""
 
-from explainer.plan import Operator
+from explainer.ir import Operator
 
 
 def own_costs(bottom_up: list[Operator]) -> dict[int, float]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from explainer.findings import Finding, Level
-from explainer.words import counted
+from explainer.wording.text import counted
 
 
 class Problem(NamedTuple):

@@ -3,7 +3,7 @@
 from explainer.ascii import paint, printable, wrap
 from explainer.findings import Finding
 from explainer.reports.report import Report
-from explainer.words import shortened
+from explainer.wording.text import shortened
 
 _LONGEST_LABEL = 50
 

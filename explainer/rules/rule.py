@@ -1,13 +1,14 @@
 """What a rule is, and what it is given."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import NamedTuple
 
+from explainer.dialects import DIALECTS
+from explainer.dialects.vocabulary import Dialect
 from explainer.findings import Level, Step
-from explainer.plan import Operator
+from explainer.ir import Operator, Shows
 from explainer.properties import Analysis
 
-EXPECTATIONS = ("parallel", "any")
 _NO_FULLER_FORM = "no explain option shows more; if in doubt, compare the result with a serial run's"
 
 
@@ -24,11 +25,11 @@ class Claim(NamedTuple):
     message: str
     level: Level = Level.NOTE
     path: tuple[Step, ...] = ()
-    help: str | None = None  # The dialect's remedy, unless given.
+    remedy: str | None = None  # The rule's, unless given.
     line: int | None = None  # The operator's, unless given.
-    cause: int | None = None  # The id of the operator at fault, where that is another one.
+    subject: Hashable = None  # Tells apart the claims about one operator, such as those on a join's two inputs.
     unverified: bool = False
-    routine: bool = False
+    counted_only: bool = False
 
 
 Check = Callable[[Analysis, Options], Iterator[Claim]]
@@ -38,6 +39,10 @@ class Rule(NamedTuple):
     name: str
     manual: str  # Markdown. Its first line is the summary.
     check: Check | None  # None for a rule that needs more than one plan.
+    remedies: Mapping[Dialect, str]  # For each dialect that it applies to.
+    requires: Shows = Shows.NOTHING
+    # Whether a plan that does not show what the rule requires could have failed it, and so counts as not checked.
+    could_fail: Callable[[Analysis], bool] | None = None
     can_fail: bool = False
     floor: float | None = None
     floor_unit: str = ""
@@ -48,23 +53,33 @@ class Rule(NamedTuple):
 
 
 def rule(
-    name: str, *, can_fail: bool = False, floor: float | None = None, unit: str = "rows"
+    name: str,
+    *,
+    remedy: str | Mapping[Dialect, str],
+    dialects: Collection[Dialect] = DIALECTS.values(),
+    requires: Shows = Shows.NOTHING,
+    could_fail: Callable[[Analysis], bool] | None = None,
+    can_fail: bool = False,
+    floor: float | None = None,
+    unit: str = "rows",
 ) -> Callable[[Check], Rule]:
     """The function's docstring is the rule's manual page."""
+    if lacking := [dialect.title for dialect in dialects if not isinstance(remedy, str) and dialect not in remedy]:
+        raise TypeError(f"the rule {name} needs a remedy for {lacking[0]}, or a list of its dialects")
+    remedies = {dialect: remedy if isinstance(remedy, str) else remedy[dialect] for dialect in dialects}
 
     def define(check: Check) -> Rule:
         manual = "\n".join(line.removeprefix("    ") for line in (check.__doc__ or "").strip().splitlines())
-        return Rule(name, manual, check, can_fail, floor, unit if floor is not None else "")
+        return Rule(name, manual, check, remedies, requires, could_fail, can_fail, floor, unit)
 
     return define
 
 
-def unverified(analysis: Analysis, operator: Operator, what: str, *, routine: bool = False) -> Claim:
+def unverified(analysis: Analysis, operator: Operator, what: str, *, counted_only: bool = False) -> Claim:
     """A check that the text cannot settle, with the explain option that would settle it if there is one."""
-    is_masked = analysis.root.cost.value is None
-    has_more = analysis.plan.form.is_outline or analysis.plan.partial or is_masked
-    help = f"{analysis.dialect.fuller_form} would show it" if has_more else _NO_FULLER_FORM
-    return Claim(operator, f"could not verify {what}", help=help, unverified=True, routine=routine)
+    has_more = Shows.COSTS not in analysis.plan.shows or not analysis.is_fully_described
+    remedy = f"{analysis.dialect.fuller_form} would show it" if has_more else _NO_FULLER_FORM
+    return Claim(operator, f"could not verify {what}", remedy=remedy, unverified=True, counted_only=counted_only)
 
 
 def reaches(rows: float | None, floor: float) -> bool:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from explainer.plan import Operator, Scheme, Stream
+from explainer.dialects.vocabulary import Place
+from explainer.ir import Operator, Scheme, Stream
 from explainer.properties import Analysis
-from explainer.semantics import Place
-from explainer.words import counted, key_names, order_name, percent, place_name, short_number, spread_name
+from explainer.wording.operators import key_names
+from explainer.wording.properties import order_name, place_name, spread_name
+from explainer.wording.text import counted, percent, short_number
 
 _PER_PARTITION = "*"
 
@@ -60,8 +62,8 @@ def node_map_note(operator: Operator) -> str:
 
 def particulars(operator: Operator) -> Iterator[tuple[str, str]]:
     """Predicates, arguments and streams."""
-    roles = {predicate.role for predicate in operator.predicates}
-    yield from ((predicate.role, predicate.text) for predicate in operator.predicates)
+    roles = {predicate.label for predicate in operator.predicates}
+    yield from ((predicate.label, predicate.text) for predicate in operator.predicates)
     yield from ((name, value) for name, value in operator.fields if name not in roles)
     for stream in operator.inputs:
         if text := _stream(stream):

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from explainer.findings import Finding, Level
-from explainer.plan import Operator
+from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.reports.text import tag
 from explainer.views.columns import rows_cell
-from explainer.words import detail, named, percent, shortened
+from explainer.wording.operators import detail, named
+from explainer.wording.text import percent, shortened
 
 FILLS = {Level.ERROR: "#fde2e1", Level.WARNING: "#fff1cc", Level.NOTE: "#e0efff"}
 STROKES = {Level.ERROR: "#c62828", Level.WARNING: "#a86500", Level.NOTE: "#1565c0"}

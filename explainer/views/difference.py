@@ -8,12 +8,13 @@ from explainer.compare.equality import changed_facts
 from explainer.compare.marks import Entry, Status
 from explainer.compare.pairing import lookalikes
 from explainer.compare.shape import Node
-from explainer.plan import Plan
+from explainer.ir import Plan
 from explainer.reports.json import Json, document
 from explainer.reports.report import Problem
 from explainer.reports.text import location
-from explainer.views.subject import joined
-from explainer.words import counted, listed, long_number, short_statement
+from explainer.views.checked_plan import joined
+from explainer.wording.operators import short_statement
+from explainer.wording.text import counted, listed, long_number
 
 _MARKS = {Status.SAME: " ", Status.ADDED: "+", Status.REMOVED: "-", Status.MOVED: ">", Status.CHANGED: "~"}
 _ROLES = {Status.ADDED: "added", Status.REMOVED: "removed", Status.MOVED: "note", Status.CHANGED: "warning"}

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
+from explainer.views.checked_plan import CheckedPlan, Style, joined
 from explainer.views.diagram import FILLS, STROKES, box_lines, edges
-from explainer.views.subject import Style, Subject, joined
-from explainer.words import fragment_name
+from explainer.wording.properties import fragment_name
 
 # Graphviz reads backslash escapes and HTML entities even in a quoted string.
 _PLAIN = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 _FRAGMENT_STYLE = 'peripheries=1; style="rounded,filled"; color="#c5cedb"; fillcolor="#f1f4f9";'
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
     lines = [
         "digraph plans {",
         '  graph [fontname="Helvetica", labeljust=l];',
         '  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor=white];',
         '  edge [fontname="Helvetica", fontsize=10, dir=none, color="#6b7686"];',
-        *(f"  {line}" for subject in subjects for line in _plan(subject)),
+        *(f"  {line}" for checked in checked_plans for line in _plan(checked)),
         "}",
     ]
     return joined([lines])
@@ -27,11 +27,11 @@ def _label(*lines: str) -> str:
     return 'label="' + "\\n".join(line.translate(_PLAIN) for line in lines if line) + '"'
 
 
-def _plan(subject: Subject) -> Iterator[str]:
-    analysis, prefix = subject.analysis, f"p{subject.number}_"
-    marks = subject.findings_by_operator()
-    yield f"subgraph cluster_p{subject.number} {{"
-    yield f"  {_label(subject.title, subject.statement(80))}; peripheries=0;"
+def _plan(checked: CheckedPlan) -> Iterator[str]:
+    analysis, prefix = checked.analysis, f"p{checked.number}_"
+    marks = checked.findings_by_operator()
+    yield f"subgraph cluster_p{checked.number} {{"
+    yield f"  {_label(checked.title, checked.statement(80))}; peripheries=0;"
     for boundary, members in analysis.fragments.items():
         yield f"  subgraph cluster_{prefix}{boundary} {{"
         yield f"    {_label(fragment_name(analysis, boundary))}; {_FRAGMENT_STYLE}"

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from explainer.dialects import DIALECTS
 from explainer.errors import UsageError
-from explainer.plan import DataObject, Figure, Form, Operator, Plan, Stream
-from explainer.views.subject import Style, Subject, joined
+from explainer.ir import DataObject, Figure, Operator, Plan, Stream
+from explainer.views.checked_plan import CheckedPlan, Style, joined
 
 _GAP = 2
 _MOST_CHARACTERS = 200_000_000  # A drawing's area grows with the square of a deep join's size.
@@ -29,8 +30,8 @@ class _Outline:
     shift: int = 0  # To add to them all, so that moving a subtree takes one step.
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
-    return joined(_lines(subject.analysis.plan) for subject in subjects)
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    return joined(_lines(checked.analysis.plan) for checked in checked_plans)
 
 
 def _lines(plan: Plan) -> Iterator[str]:
@@ -75,7 +76,7 @@ def _cells(plan: Plan) -> list[_Cell]:
         [label for label, name in labels.items() if any(getattr(operator, name).text for operator in operators)]
         for labels in (_ABOVE, _BELOW)
     )
-    as_printed = plan.form in (Form.GRAPH, Form.REPORT, Form.DETAILS)
+    as_printed = DIALECTS[plan.dialect].draws_graph
 
     def number(figure: Figure) -> str:
         if figure.text and as_printed:

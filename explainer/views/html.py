@@ -8,26 +8,27 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 
 from explainer import __version__
+from explainer.ir import Operator
 from explainer.narrate import narrate, remote_statements
-from explainer.plan import Operator
 from explainer.reports.json import Json
 from explainer.reports.report import tally
 from explainer.reports.text import location, tag
+from explainer.views.checked_plan import CheckedPlan, Style
 from explainer.views.columns import cells, footnotes, node_map_note, particulars
 from explainer.views.diagram import edges
-from explainer.views.subject import Style, Subject
-from explainer.words import detail, fragment_name, headline
+from explainer.wording.operators import detail
+from explainer.wording.properties import fragment_name, headline
 
 _SCRIPTS = ("layout.js", "drawing.js", "controls.js")
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
     css, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     page = environment.from_string(_asset("page.html")).render(
-        subjects=subjects,
+        checked_plans=checked_plans,
         problems=style.problems,
-        drawings=[_drawing(subject) for subject in subjects],
+        drawings=[_drawing(checked) for checked in checked_plans],
         css=css,
         script=script,
         policy=f"default-src 'none'; style-src {_hash(css)}; script-src {_hash(script)}",
@@ -49,9 +50,9 @@ def _hash(text: str) -> str:
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
-def _drawing(subject: Subject) -> Json:
-    analysis = subject.analysis
-    marks = subject.findings_by_operator()
+def _drawing(checked: CheckedPlan) -> Json:
+    analysis = checked.analysis
+    marks = checked.findings_by_operator()
     widths = {edge.source: edge.width for edge in edges(analysis)}
 
     def describe(operator: Operator) -> Json:

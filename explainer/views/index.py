@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 from explainer.ascii import printable
 from explainer.reports.report import tally
-from explainer.views.subject import Style, Subject, joined
+from explainer.views.checked_plan import CheckedPlan, Style, joined
 from explainer.views.table import tabulated
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
-    many_files = len({subject.file for subject in subjects}) > 1
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    many_files = len({checked.file for checked in checked_plans}) > 1
     rows = [
         {
-            "#": str(subject.number),
-            "FILE": printable(subject.file or "") if many_files else "",
-            "LINE": str(subject.analysis.plan.line),
-            "FORM": str(subject.analysis.plan.form),
-            "SIZE": str(len(subject.analysis.operators)),
-            "FINDINGS": tally(subject.findings) if subject.findings else "-",
-            "STATEMENT": subject.statement(55) or "(not shown)",
+            "#": str(checked.number),
+            "FILE": printable(checked.file or "") if many_files else "",
+            "LINE": str(checked.analysis.plan.line),
+            "FORM": str(checked.analysis.plan.form),
+            "SIZE": str(len(checked.analysis.operators)),
+            "FINDINGS": tally(checked.findings) if checked.findings else "-",
+            "STATEMENT": checked.statement(55) or "(not shown)",
         }
-        for subject in subjects
+        for checked in checked_plans
     ]
     return joined([tabulated(rows)]) if rows else ""

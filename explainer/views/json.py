@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 
+from explainer.ir import Exchange, Keys, Operator, Partitioning, Side, Stream
 from explainer.narrate import narrate
-from explainer.plan import Exchange, Keys, Operator, Partitioning, Side, Stream
 from explainer.properties import Analysis
+from explainer.properties.order import ordering_keys
+from explainer.properties.required_order import statement_keys
 from explainer.reports.json import Json, document, finding_json
-from explainer.views.subject import Style, Subject
-from explainer.words import place_name
+from explainer.views.checked_plan import CheckedPlan, Style
+from explainer.wording.properties import place_name
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
-    return document({"plans": [_plan(subject) for subject in subjects]}, style.problems)
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    return document({"plans": [_plan(checked) for checked in checked_plans]}, style.problems)
 
 
-def _plan(subject: Subject) -> Json:
-    analysis, plan = subject.analysis, subject.analysis.plan
+def _plan(checked: CheckedPlan) -> Json:
+    analysis, plan = checked.analysis, checked.analysis.plan
     return {
-        "file": subject.file,
-        "number": subject.number,
+        "file": checked.file,
+        "number": checked.number,
         "line": plan.line,
         "dialect": plan.dialect,
         "form": plan.form,
@@ -30,7 +32,7 @@ def _plan(subject: Subject) -> Json:
         "context": dict(plan.context),
         "diagnostics": [{"code": item.code, "text": item.text, "line": item.line} for item in plan.diagnostics],
         "explanation": narrate(analysis),
-        "findings": [finding_json(subject.file, finding) for finding in subject.findings],
+        "findings": [finding_json(checked.file, finding) for finding in checked.findings],
     }
 
 
@@ -50,13 +52,13 @@ def _side(side: Side) -> Json:
     return {"count": side.processes, "many": side.many, "partitioning": _partitioning(side.partitioning)}
 
 
-def _exchange(operator: Operator, exchange: Exchange) -> Json:
+def _exchange(exchange: Exchange) -> Json:
     return {
         "route": exchange.route,
         "producers": _side(exchange.producers),
         "consumers": _side(exchange.consumers),
         "merges": exchange.merges,
-        "merged_order": _keys(operator.keys),
+        "merged_order": _keys(exchange.merge_keys),
         "node_map": exchange.node_map and exchange.node_map.text,
     }
 
@@ -70,6 +72,14 @@ def _stream(stream: Stream) -> Json:
         "location": stream.location,
         "partitioning": stream.partitioning and _partitioning(stream.partitioning),
     }
+
+
+def _own_keys(analysis: Analysis, operator: Operator) -> Keys:
+    if operator is analysis.root:
+        return analysis.plan.order_by or (statement_keys(analysis.statement) if analysis.result_is_ordered else ())
+    if operator.window:
+        return operator.window.order_by
+    return operator.group.keys if operator.group else ordering_keys(operator)
 
 
 def _operator(analysis: Analysis, operator: Operator) -> Json:
@@ -95,12 +105,14 @@ def _operator(analysis: Analysis, operator: Operator) -> Json:
         },
         "distribution": _partitioning(analysis.distributions[id].partitioning),
         "order": {"state": order.state, "keys": _keys(order.keys), "source": order.source},
-        "keys": _keys(operator.keys),
-        "exchange": operator.exchange and _exchange(operator, operator.exchange),
+        "keys": _keys(_own_keys(analysis, operator)),
+        "exchange": operator.exchange and _exchange(operator.exchange),
         "join_type": operator.join and operator.join.type,
         "remote": operator.ship and operator.ship._asdict(),
         "self_reference_update_protection": operator.protection,
-        "predicates": [{"role": item.role, "text": item.text} for item in operator.predicates],
+        "predicates": [
+            {"role": item.label, "filter_factor": item.filter_factor, "text": item.text} for item in operator.predicates
+        ],
         "streams": [_stream(stream) for stream in operator.inputs],
         "fields": operator.fields,
     }

@@ -1,16 +1,9 @@
 """The rules' manual pages, for the terminal and for docs/rules.md."""
 
 from explainer.ascii import wrap
-from explainer.dialects import DIALECTS
 from explainer.rules import RULES
 from explainer.rules.rule import Rule
-from explainer.views.subject import joined
-
-
-def _databases(rule: Rule) -> str:
-    return ", ".join(
-        dialect.title for dialect in DIALECTS.values() if rule.check is None or rule.name in dialect.remedies
-    )
+from explainer.views.checked_plan import joined
 
 
 def overview() -> str:
@@ -28,14 +21,11 @@ def overview() -> str:
 
 
 def page(rule: Rule) -> str:
-    facts = [f"Applies to: {_databases(rule)}."]
+    facts = [f"Applies to: {', '.join(dialect.title for dialect in rule.remedies)}."]
     if rule.floor is not None:
         facts.append(f"Floor: {rule.floor:,.0f} {rule.floor_unit}.")
     remedies = [
-        line
-        for dialect in DIALECTS.values()
-        if rule.name in dialect.remedies
-        for line in wrap(f"{dialect.remedies[rule.name]}.", f"- {dialect.title}: ", "  ")
+        line for dialect, remedy in rule.remedies.items() for line in wrap(f"{remedy}.", f"- {dialect.title}: ", "  ")
     ]
     blocks = [
         [f"## {rule.name}"],

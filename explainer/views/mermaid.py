@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from explainer.findings import Level
+from explainer.views.checked_plan import CheckedPlan, Style, joined
 from explainer.views.diagram import FILLS, STROKES, box_lines, edges
-from explainer.views.subject import Style, Subject, joined
-from explainer.words import fragment_name
+from explainer.wording.properties import fragment_name
 
 # Labels can be read as HTML, Markdown, icons, formulas or Mermaid's own statements, so only letters,
 # digits and a little punctuation stay as they are. "direction TB" is a statement wherever it stands.
@@ -15,9 +15,9 @@ _MARKUP = re.compile(r"[^\w .,()/-]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) ")
 _FOUND_ANYWAY = re.compile(r"[*~`\\@]|\b_|_\b|\](?=\()|\$(?=\$)|:(?=fa-|//)|(?<=www)\.")
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
-    lines = [line for subject in subjects for line in _boxes(subject)]
-    links = [(f"p{subject.number}_", edge) for subject in subjects for edge in edges(subject.analysis)]
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    lines = [line for checked in checked_plans for line in _boxes(checked)]
+    links = [(f"p{checked.number}_", edge) for checked in checked_plans for edge in edges(checked.analysis)]
     for prefix, edge in links:
         rows = f"|{_label(edge.rows)}|" if edge.rows else ""
         lines.append(f"{prefix}{edge.source} -->{rows} {prefix}{edge.reader}")
@@ -33,10 +33,10 @@ def _label(*lines: str) -> str:
     return '"' + "<br/>".join(_MARKUP.sub(lambda match: f"#{ord(match[0])};", line) for line in parted) + '"'
 
 
-def _boxes(subject: Subject) -> Iterator[str]:
-    analysis, prefix = subject.analysis, f"p{subject.number}_"
-    marks = subject.findings_by_operator()
-    yield f"subgraph p{subject.number} [{_label(subject.title)}]"
+def _boxes(checked: CheckedPlan) -> Iterator[str]:
+    analysis, prefix = checked.analysis, f"p{checked.number}_"
+    marks = checked.findings_by_operator()
+    yield f"subgraph p{checked.number} [{_label(checked.title)}]"
     yield "  direction BT"
     for boundary, members in analysis.fragments.items():
         yield f"  subgraph {prefix}f{boundary} [{_label(fragment_name(analysis, boundary))}]"

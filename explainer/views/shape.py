@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from explainer import sql
 from explainer.compare.shape import shape_of
 from explainer.compare.shape_text import write_shape
-from explainer.views.subject import Style, Subject, joined
-from explainer.words import shortened
+from explainer.views.checked_plan import CheckedPlan, Style, joined
+from explainer.wording.text import shortened
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
-    plans = [subject.analysis.plan for subject in subjects]
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    plans = [checked.analysis.plan for checked in checked_plans]
     # The statement is no part of a shape, but among many plans a reader of a diff needs it.
     return joined(
         [f"# {shortened(sql.template(plan.statement), 200)}", write_shape(shape_of(plan))]

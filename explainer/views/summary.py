@@ -7,7 +7,7 @@ from itertools import zip_longest
 from explainer.dialects.neoview import NAME_WIDTH, NEOVIEW
 from explainer.dialects.neoview_fields import DAM_TRANSACTION, ERROR_CODES, OPTION_CODES
 from explainer.ir import Figure, Kind, Operator, Plan, Scan, Side
-from explainer.views.subject import Style, Subject, joined
+from explainer.views.checked_plan import CheckedPlan, Style, joined
 
 _HEADER = (
     "LC   RC   OP   OPERATOR              OPT       DESCRIPTION           CARD",
@@ -16,8 +16,8 @@ _HEADER = (
 )
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
-    return joined([*_HEADER, *summary_rows(subject.analysis.plan)] for subject in subjects)
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    return joined([*_HEADER, *summary_rows(checked.analysis.plan)] for checked in checked_plans)
 
 
 def summary_rows(plan: Plan) -> Iterator[str]:

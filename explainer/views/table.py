@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from tabulate import tabulate
 
-from explainer.plan import Route
+from explainer.ir import Route
 from explainer.properties import Analysis
+from explainer.views.checked_plan import CheckedPlan, Style, joined
 from explainer.views.columns import cells, footnotes, informative
-from explainer.views.subject import Style, Subject, joined
-from explainer.words import arrow, dealing, fragment_name, label, listed, named, percent, shortened
+from explainer.wording.operators import arrow, distribution_name, label, named
+from explainer.wording.properties import fragment_name
+from explainer.wording.text import listed, percent, shortened
 
 _FIGURES = {"ID", "ROWS", "ACTUAL", "OWN COST", "TOTAL COST", "SHARE", "FRAGMENT", "SIZE", "LINE", "#"}
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
-    return joined(block for subject in subjects for block in _blocks(subject))
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    return joined(block for checked in checked_plans for block in _blocks(checked))
 
 
 def tabulated(rows: list[dict[str, str]]) -> list[str]:
@@ -28,13 +30,13 @@ def tabulated(rows: list[dict[str, str]]) -> list[str]:
     return table.splitlines()
 
 
-def _blocks(subject: Subject) -> Iterator[list[str]]:
-    analysis = subject.analysis
+def _blocks(checked: CheckedPlan) -> Iterator[list[str]]:
+    analysis = checked.analysis
     operators = [
         {"ID": str(operator.id), "OPERATOR": shortened(label(operator), 60), **cells(analysis, operator)}
         for operator in analysis.operators
     ]
-    yield [subject.title]
+    yield [checked.title]
     yield tabulated(operators) + footnotes(analysis)
     numbers = {boundary: str(number) for number, boundary in enumerate(analysis.fragments)}
     yield tabulated([_fragment(analysis, boundary, numbers) for boundary in analysis.fragments])
@@ -52,7 +54,7 @@ def _fragment(analysis: Analysis, boundary: int, numbers: dict[int, str]) -> dic
         "RUNS IN": fragment_name(analysis, boundary),
         "FEEDS": numbers[analysis.placements[reader.id].fragment] if reader else "",
         "THROUGH": named(top) if reader else "",
-        "FLOW": f"{arrow(exchange)} {dealing(exchange.consumers.partitioning)}".strip() if exchange else "",
+        "FLOW": f"{arrow(exchange)} {distribution_name(exchange.consumers.partitioning)}".strip() if exchange else "",
         "SHARE": percent(sum(analysis.shares.get(member.id, 0) for member in members)) if analysis.shares else "",
         "OPERATORS": listed([str(member.id) for member in members], 10),
     }

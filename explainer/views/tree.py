@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from explainer import sql
 from explainer.ascii import WIDTH, Branch, branches, paint, paragraph, wrap
 from explainer.findings import Finding
+from explainer.ir import Kind, Operator, Visit
 from explainer.narrate import costliest, narrate, remote_statements
-from explainer.plan import Kind, Operator, Visit
 from explainer.reports.report import tally
 from explainer.reports.text import finding_lines, tag
+from explainer.views.checked_plan import CheckedPlan, Style, joined
 from explainer.views.columns import cells, footnotes, informative, node_map_note, particulars
-from explainer.views.subject import Style, Subject, joined
-from explainer.words import counted, label, shortened
+from explainer.wording.operators import label
+from explainer.wording.text import counted, shortened
 
 _HEADINGS = ["ROWS", "ACTUAL", "SHARE", "RUNS IN", "SPREAD", "ORDER"]
 _TITLES = {"SHARE": "COST"}
@@ -20,27 +21,27 @@ _WIDEST_CELL = 14
 _LEAST_ROOM = 24  # For a label, however deep its indent.
 
 
-def draw(subjects: Sequence[Subject], style: Style) -> str:
-    return joined(block for subject in subjects for block in _blocks(subject, style) if block)
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    return joined(block for checked in checked_plans for block in _blocks(checked, style) if block)
 
 
-def _blocks(subject: Subject, style: Style) -> Iterator[list[str]]:
-    analysis = subject.analysis
-    statement = subject.statement(10**6 if style.details else 3 * WIDTH)
-    yield [paint(subject.title, "strong", style.colour), *paragraph([statement])]
-    yield [*_tree(subject, style), *footnotes(analysis)]
+def _blocks(checked: CheckedPlan, style: Style) -> Iterator[list[str]]:
+    analysis = checked.analysis
+    statement = checked.statement(10**6 if style.details else 3 * WIDTH)
+    yield [paint(checked.title, "strong", style.colour), *paragraph([statement])]
+    yield [*_tree(checked, style), *footnotes(analysis)]
     yield paragraph(narrate(analysis))
     for sentence, remote in remote_statements(analysis):
         yield [*paragraph([sentence]), *wrap(sql.one_line(remote), "    ", "    ")]
-    for finding in subject.findings:
-        yield finding_lines(subject.file, finding, style.colour)
-    unverified = sum(finding.unverified for finding in subject.all_findings)
-    verdict = tally(subject.findings).capitalize()
+    for finding in checked.findings:
+        yield finding_lines(checked.file, finding, style.colour)
+    unverified = sum(finding.unverified for finding in checked.all_findings)
+    verdict = tally(checked.findings).capitalize()
     yield [f"{verdict}; {counted(unverified, 'check')} not made." if unverified else f"{verdict}."]
 
 
-def _tree(subject: Subject, style: Style) -> Iterator[str]:
-    analysis = subject.analysis
+def _tree(checked: CheckedPlan, style: Style) -> Iterator[str]:
+    analysis = checked.analysis
     visits = list(analysis.plan.walk())
     frames = branches([visit.depth for visit in visits])
     rows = [
@@ -71,7 +72,7 @@ def _tree(subject: Subject, style: Style) -> Iterator[str]:
         return "  ".join(parts).rstrip()
 
     yield paint(line("ID", "OPERATOR", {name: _TITLES.get(name, name) for name in widths}), "strong", style.colour)
-    marks = subject.findings_by_operator()
+    marks = checked.findings_by_operator()
     costly = {operator.id for operator in costliest(analysis)}
     margin = " " * (id_width + 2)
     for visit, frame, (first, *more), row in zip(visits, frames, labels, rows, strict=True):

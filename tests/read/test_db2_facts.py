@@ -143,8 +143,8 @@ def test_the_catalog():
     assert table[1:6] == (900, None, datetime(2026, 3, 1, 2, 10, 20, 30), 7, 12)
     assert table.rows_read == ((0, 100), (1, 0), (2, 5))
     assert table.object.range_partitioned
-    assert index.index._replace(columns=()) == (table.object, (), True, None, 950, 50)
-    assert [(key.column.name, key.descending) for key in index.index.columns] == [
+    assert index.index_facts._replace(columns=()) == (table.object, (), True, None, 950, 50)
+    assert [(key.column.name, key.descending) for key in index.index_facts.columns] == [
         ("ORDER DAY", True),
         ("ID", False),
         ("NOTE", None),
@@ -154,7 +154,7 @@ def test_the_catalog():
 
 @pytest.mark.parametrize(("printed", "clustering"), [("0.250000", 0.25), ("25.000000", 0.25), ("1.000000", 1)])
 def test_clustering_on_both_scales(printed, clustering):
-    assert with_objects(printed).catalog[0].index.clustering == clustering
+    assert with_objects(printed).catalog[0].index_facts.clustering == clustering
 
 
 def test_scans():

@@ -101,7 +101,7 @@ def test_scans(write):
 @pytest.mark.parametrize("index", ["CAT.SCH.IX(CAT.SCH.T)", "CAT.SCH.IX"])
 def test_an_index_scans_base_table(index):
     (entry,) = plan_of(listing(root(scan(name="index_scan", scan_type=f"subset scan of index {index}")))).catalog
-    assert (str(entry.object), str(entry.index.table)) == ("CAT.SCH.IX", "CAT.SCH.T")
+    assert (str(entry.object), str(entry.index_facts.table)) == ("CAT.SCH.IX", "CAT.SCH.T")
 
 
 def test_guardian_names_and_index_columns():

@@ -112,7 +112,7 @@ def _entry(item: _Object, used: Mapping[_Identity, _Object]) -> CatalogEntry:
         statistics_time=timestamp(item.values.get("Last statistics update")),
         overflow_rows=item.number("Table overflow record count"),
         data_partitions=whole_number(item.values.get("Number of data partitions")),
-        index=_index(item, used) if item.object.is_index else None,
+        index_facts=_index(item, used) if item.object.is_index else None,
         rows_read=item.rows_read,
     )
 

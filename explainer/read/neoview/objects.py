@@ -44,5 +44,5 @@ def catalog(records: Iterable[Record]) -> tuple[CatalogEntry, ...]:
             index = _named(match["index"], True)
             table = match["table"] or _table(record)[1]
             if table and (match["table"] or name_parts(table)[-1] != index.name):
-                entries.setdefault(index, CatalogEntry(index, index=Index(_named(table, False))))
+                entries.setdefault(index, CatalogEntry(index, index_facts=Index(_named(table, False))))
     return tuple(entries.values())

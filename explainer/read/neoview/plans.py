@@ -112,6 +112,7 @@ def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
         root.id,
         operators,
         statement=(printout.statement or session.text or "").rstrip("; ") or None,
+        statement_rewrapped=printout.form is Form.LISTING and printout.statement is not None,
         order_by=_order_by(operators[root.id], root_values),
         catalog=catalog(records),
         context=tuple(map(Field._make, context.items())),

@@ -1,13 +1,21 @@
 from collections.abc import Iterator
 
-from explainer.plan import Kind, ObjectKind, Operator
+from explainer.dialects import DB2
+from explainer.ir import Kind, ObjectKind, Operator, Shows
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.words import named
+from explainer.sql.terms import columns_of
+from explainer.wording.operators import named
 
 
-@rule("cartesian-join", floor=1_000_000)
+@rule(
+    "cartesian-join",
+    floor=1_000_000,
+    dialects={DB2},
+    requires=Shows.PREDICATES,
+    remedy="look for a forgotten join condition",
+)
 def cartesian_join(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A nested-loop join pairs every row with every row.
 
@@ -24,7 +32,7 @@ def cartesian_join(analysis: Analysis, options: Options) -> Iterator[Claim]:
         and not join.predicates
         and reaches(join.rows.value, options.floor)
     ]
-    if not joins or analysis.plan.form.is_outline or analysis.plan.partial:
+    if not joins or not analysis.is_fully_described:
         return
     positions = {operator.id: position for position, operator in enumerate(analysis.operators)}
     earliest = _earliest_references(analysis, positions)
@@ -44,7 +52,8 @@ def _earliest_references(analysis: Analysis, positions: dict[int, int]) -> dict[
     earliest: dict[int, int] = {}
     for operator in analysis.bottom_up:
         # An unknown alias, and a remote statement's parameters, may refer to anything.
-        named_here = [readers.get(block, 0) for predicate in operator.predicates for block in predicate.blocks]
+        columns = (column for predicate in operator.predicates for column in columns_of(predicate.expression))
+        named_here = [readers.get(column.qualifier[-1], 0) for column in columns if column.qualifier]
         own = 0 if operator.kind in (Kind.SHIP, Kind.VALUES) or _calls_function(operator) else positions[operator.id]
         earliest[operator.id] = min([own, *named_here, *(earliest.get(id, 0) for id in operator.input_ids)])
     return earliest

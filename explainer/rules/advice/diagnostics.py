@@ -1,12 +1,21 @@
 from collections.abc import Iterator
 
+from explainer.dialects import DB2, NEOVIEW
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, rule
 
 _MOST_QUOTED = 3
 
 
-@rule("missing-statistics", floor=1000, unit="total cost")
+@rule(
+    "missing-statistics",
+    floor=1000,
+    unit="total cost",
+    remedy={
+        DB2: "run RUNSTATS on the objects named; until then every estimate is doubtful",
+        NEOVIEW: "run UPDATE STATISTICS on the columns named; until then every estimate is doubtful",
+    },
+)
 def missing_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """The database warns that statistics are missing.
 
@@ -19,12 +28,15 @@ def missing_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """
     warnings = [diagnostic for diagnostic in analysis.plan.diagnostics if diagnostic.missing_statistics]
     cost = analysis.root.cost.value
-    if warnings and (cost is None or cost >= options.floor or not analysis.dialect.floors_missing_statistics):
+    if warnings and (cost is None or cost >= options.floor or not analysis.dialect.costs_without_statistics):
         texts = list(dict.fromkeys(f"{warning.code} {_first_sentence(warning.text)}" for warning in warnings))
         yield Claim(analysis.root, _joined(texts), line=warnings[0].line)
 
 
-@rule("database-warning")
+@rule(
+    "database-warning",
+    remedy={DB2: "look the code up in Db2's message reference", NEOVIEW: "look the number up in the messages guide"},
+)
 def database_warning(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """The database's compiler has something else to say about the statement.
 

@@ -1,13 +1,19 @@
 from collections.abc import Iterator
 
-from explainer.plan import Kind, Operator, Route
+from explainer.dialects import DB2
+from explainer.ir import Kind, Operator, Route
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.words import named
+from explainer.wording.operators import named
 
 
-@rule("early-ctq", floor=1_000_000)
+@rule(
+    "early-ctq",
+    floor=1_000_000,
+    dialects={DB2},
+    remedy="look for a row-organized table or an expression that the column engine does not support",
+)
 def early_ctq(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Many rows leave the column engine before they are joined, sorted or grouped.
 

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
+from explainer.dialects import NEOVIEW
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, rule
-from explainer.words import named
+from explainer.wording.operators import named
 
 
-@rule("esps-on-one-cpu", floor=4, unit="ESPs")
+@rule("esps-on-one-cpu", floor=4, unit="ESPs", dialects={NEOVIEW}, remedy="check which CPUs are available to the query")
 def esps_on_one_cpu(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A node map puts more than half of a fragment's ESPs on one CPU.
 

@@ -1,13 +1,23 @@
 from collections.abc import Iterator
 
+from explainer.dialects import DB2
+from explainer.ir import Shows
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, rule
-from explainer.words import long_number, named
+from explainer.wording.operators import named
+from explainer.wording.text import long_number
 
 _FACTOR = 10
 
 
-@rule("estimate-off", floor=10_000)
+@rule(
+    "estimate-off",
+    floor=10_000,
+    dialects={DB2},
+    requires=Shows.ACTUAL_ROWS,
+    remedy="run RUNSTATS with distribution and column-group statistics; an actual count far too low "
+    "can also mean that the client stopped fetching",
+)
 def estimate_off(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Estimated and actual rows differ ten times or more.
 

@@ -1,8 +1,9 @@
 """Figures and names that several pieces of advice quote."""
 
-from explainer.plan import Operator
+from explainer.ir import Operator
 from explainer.properties import Analysis
-from explainer.words import data_under, long_number
+from explainer.wording.properties import data_under
+from explainer.wording.text import long_number
 
 
 def rows_of(analysis: Analysis, operator: Operator) -> str:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from explainer.plan import Kind, Operator
+from explainer.dialects import DB2, NEOVIEW
+from explainer.dialects.vocabulary import Place
+from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.semantics import Place
-from explainer.words import named, place_name
+from explainer.wording.operators import named
+from explainer.wording.properties import place_name
 
 
 def _gathers(
@@ -22,7 +24,7 @@ def _gathers(
             yield gather, worker, f"{named(worker)} works alone in the {place_name(analysis, gather.id)} on {rows}"
 
 
-@rule("coordinator-bottleneck", floor=1_000_000)
+@rule("coordinator-bottleneck", floor=1_000_000, dialects={DB2}, remedy="filter or aggregate before the gather")
 def coordinator_bottleneck(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """The coordinator joins, sorts or groups many gathered rows.
 
@@ -35,7 +37,12 @@ def coordinator_bottleneck(analysis: Analysis, options: Options) -> Iterator[Cla
         yield Claim(worker, message)
 
 
-@rule("work-in-master", floor=1_000_000)
+@rule(
+    "work-in-master",
+    floor=1_000_000,
+    dialects={NEOVIEW},
+    remedy="refresh statistics, so that the work moves into the ESPs",
+)
 def work_in_master(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """The master sorts or hashes many gathered rows.
 

@@ -1,13 +1,22 @@
 from collections.abc import Iterator
 
-from explainer.plan import Scheme
+from explainer.dialects import DB2, NEOVIEW
+from explainer.ir import Scheme
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.words import named, place_name
+from explainer.wording.operators import named
+from explainer.wording.properties import place_name
 
 
-@rule("large-broadcast", floor=1_000_000)
+@rule(
+    "large-broadcast",
+    floor=1_000_000,
+    remedy={
+        DB2: "replicate the table (a replicated materialized query table), or distribute both sides on the join key",
+        NEOVIEW: "refresh statistics, so that both inputs can be hashed on the join columns",
+    },
+)
 def large_broadcast(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Many rows are copied to every process.
 

@@ -1,15 +1,21 @@
 from collections.abc import Iterator
 
-from explainer.plan import Kind, Scheme
+from explainer.dialects import DB2
+from explainer.ir import Kind, Scheme
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.words import key_names, named
+from explainer.wording.operators import key_names, named
 
 _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)
 
 
-@rule("large-repartition", floor=1_000_000)
+@rule(
+    "large-repartition",
+    floor=1_000_000,
+    dialects={DB2},
+    remedy="if the query is frequent, distribute the table on these columns, in the other table's partition group",
+)
 def large_repartition(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A large table is dealt out again for a join or a group-by.
 

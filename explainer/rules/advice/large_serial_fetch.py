@@ -1,12 +1,18 @@
 from collections.abc import Iterator
 
+from explainer.dialects import DB2
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.words import named
+from explainer.wording.operators import named
 
 
-@rule("large-serial-fetch", floor=1_000_000)
+@rule(
+    "large-serial-fetch",
+    floor=1_000_000,
+    dialects={DB2},
+    remedy="enable parallel fetching for the nickname, or let more predicates run remotely",
+)
 def large_serial_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """One partition fetches many rows of a nickname and then spreads them.
 
@@ -16,6 +22,6 @@ def large_serial_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """
     for fetch in analysis.fetches:
         # Under --expect parallel, ship-without-tq reports it.
-        serial = fetch.covered and fetch.is_parallel is False and not options.expect_parallel
+        serial = fetch.has_queue_above and fetch.is_parallel is False and not options.expect_parallel
         if serial and reaches(fetch.ship.rows.value, options.floor):
             yield Claim(fetch.ship, f"{named(fetch.ship)} fetches {rows_of(analysis, fetch.ship)} on one partition")

@@ -1,13 +1,15 @@
 from collections.abc import Iterator
 
-from explainer.plan import Route
+from explainer.dialects import NEOVIEW
+from explainer.ir import Route
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.words import named, place_name
+from explainer.wording.operators import named
+from explainer.wording.properties import place_name
 
 
-@rule("repartitioned-twice", floor=100_000)
+@rule("repartitioned-twice", floor=100_000, dialects={NEOVIEW}, remedy="one exchange would do; look for a forced shape")
 def repartitioned_twice(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Rows are dealt to a group of ESPs that only passes them on.
 

@@ -1,12 +1,19 @@
 from collections.abc import Iterator
 
+from explainer.dialects import NEOVIEW
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.words import named, place_name
+from explainer.wording.operators import named
+from explainer.wording.properties import place_name
 
 
-@rule("serial-bottleneck", floor=100_000)
+@rule(
+    "serial-bottleneck",
+    floor=100_000,
+    dialects={NEOVIEW},
+    remedy="find the step that needs one process, such as a window without PARTITION BY",
+)
 def serial_bottleneck(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Rows are gathered into one ESP and then spread again.
 

@@ -1,13 +1,15 @@
 from collections.abc import Iterator
 
-from explainer.plan import Route
+from explainer.dialects import NEOVIEW
+from explainer.ir import Route
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.words import named, place_name
+from explainer.wording.operators import named
+from explainer.wording.properties import place_name
 
 
-@rule("serial-source", floor=1_000_000)
+@rule("serial-source", floor=1_000_000, dialects={NEOVIEW}, remedy="partition or salt the table")
 def serial_source(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """One ESP produces many rows for several consumers.
 

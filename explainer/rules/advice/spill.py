@@ -1,15 +1,23 @@
 from collections.abc import Iterator
 
+from explainer.dialects import DB2
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, rule
-from explainer.words import long_number, named
+from explainer.wording.operators import named
+from explainer.wording.text import long_number
 
 _MEGABYTE = 2**20
 _GUESSED_ROW_BYTES = 32
 
 
-@rule("spill", floor=4_096_000, unit="bytes over")
+@rule(
+    "spill",
+    floor=4_096_000,
+    unit="bytes over",
+    dialects={DB2},
+    remedy="raise the sort heap, select fewer columns, or add an index that gives the order",
+)
 def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A sort or a hash table does not fit the sort heap.
 
@@ -33,7 +41,7 @@ def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
                         f"{named(operator)} may spill: its hash table of {rows_of(analysis, inner)} takes "
                         f"roughly {_size(size)}, and the sort heap is {_size(heap)}"
                     )
-                    yield Claim(operator, message, help="raise the sort heap, or filter the inner side further")
+                    yield Claim(operator, message, remedy="raise the sort heap, or filter the inner side further")
 
 
 def _size(size: float) -> str:

@@ -1,0 +1,139 @@
+"""The vocabulary in which a dialect says what its operators require and produce."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from explainer.findings import Level
+from explainer.ir import Kind, Operator, Route
+
+
+class Place(StrEnum):
+    MASTER = auto()  # The master executor, or the coordinator partition.
+    WORKERS = auto()  # ESPs, or database partitions.
+    AGENTS = auto()  # Agents inside one partition.
+    STORAGE = auto()  # DAMs.
+
+
+ANYWHERE = frozenset(Place)
+IN_STORAGE = frozenset({Place.STORAGE})
+OUTSIDE_STORAGE = ANYWHERE - IN_STORAGE
+
+
+class RequiredOrder(Enum):
+    """The order that an operator requires of its input."""
+
+    NOTHING = auto()
+    MERGE_KEYS = auto()  # An exchange's, in sequence and direction.
+    PRESORTED = auto()  # What a partial sort starts from.
+    GROUPS = auto()  # The grouping columns, in any arrangement.
+    GROUPS_IN_SEQUENCE = auto()
+    WINDOW = auto()  # The partitioning columns in any arrangement, then the window's order.
+    JOIN_KEYS = auto()  # On both inputs, the join's keys in sequence and direction.
+    JOIN_GROUPS = auto()  # On both inputs, the join's keys in any one arrangement.
+    UNION_KEYS = auto()  # On every input, the union's keys under that input's names.
+
+
+class OutputOrder(Enum):
+    UNKNOWN = auto()
+    NO_ORDER = auto()
+    INPUT = auto()
+    INPUT_IF_ORDERED = auto()
+    OUTER = auto()  # The left input's, perhaps extended by the right input's keys.
+    OWN_KEYS = auto()  # What it sorts or merges on.
+    INDEX_KEYS = auto()
+    KEYS_AT_BEST = auto()  # Its own keys can confirm a requirement, but never refute one.
+    ONE_ROW = auto()
+    INTERLEAVED = auto()  # Its input's with one sender, and none with several.
+
+
+class RequiredDistribution(Enum):
+    """Which rows must be in the same process for an operator to be right."""
+
+    NONE = auto()
+    GROUPS = auto()
+    MATCHES = auto()
+    ALL_ROWS = auto()
+
+
+class Semantics(NamedTuple):
+    kind: Kind
+    what: str  # In plain words.
+    required_order: RequiredOrder = RequiredOrder.NOTHING
+    output_order: OutputOrder = OutputOrder.UNKNOWN
+    required_distribution: RequiredDistribution = RequiredDistribution.NONE
+    runs_in: frozenset[Place] = ANYWHERE
+    least_inputs: int = 0
+    route: Route | None = None
+    broadcasts: bool = False  # Where the name alone says so.
+    builds_hash_table: bool = False
+    repeats_inner: bool = False
+    cross_product: bool = False
+    reads_index: bool = False
+    reads_source: bool = False  # It does the reading for the SHIP above it.
+    limits_rows: bool = False
+    adds_subtotals: bool = False  # With nulls in columns that were constant or equal below.
+
+
+UNKNOWN_OPERATOR = Semantics(Kind.OTHER, "unknown operator")
+
+
+class Fault(Enum):
+    """Faults that one database's text can prove and another's can only suggest."""
+
+    KEYS_END_EARLY = auto()
+    SORT_GATHERED_UNMERGED = auto()  # Where the statement is not shown.
+    PARTIAL_GROUPS_UNFINISHED = auto()
+    BOTH_SIDES_COPIED = auto()
+    KEPT_SIDE_COPIED = auto()
+    COPIES_COLLECTED = auto()
+    RANDOM_INPUT = auto()
+    SKEW_UNPAIRED = auto()
+    FUNCTIONS_DIFFER = auto()
+    KEYS_DIFFER = auto()
+    ROWS_SPREAD = auto()  # Under an operator that must see them all.
+    PLACES_DIFFER = auto()
+    RESULT_NOT_GATHERED = auto()
+
+
+class Term(Enum):
+    """The database's own words that rules use."""
+
+    CROSSING_EXCHANGE = auto()
+    STORAGE_ACCESS = auto()
+    REMOTE_ACCESS = auto()
+    COLUMN_QUEUE = auto()
+    FORCED_SORT = auto()  # A root's mark of self-reference protection.
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    name: str
+    title: str
+    lookup: Callable[[str], Semantics]  # By printed name alone.
+    refine: Callable[[Operator, Semantics], Semantics]  # By what else the text says of the operator.
+    plain_name: Callable[[str], str]  # One spelling of an operator's name for all forms.
+    places: Mapping[Place, str]  # The singular noun for a process of each place.
+    terms: Mapping[Term, str]
+    fuller_form: str  # How to get a text that shows keys and processes.
+    levels: Mapping[Fault, Level]  # A fault that is not listed is a check not made.
+    # For redaction: fields that never hold data, and fields whose data stands in SQL literals.
+    plain_fields: frozenset[str]
+    sql_fields: frozenset[str]
+    # Whether an exchange that mixes streams is at fault even where merging could not have helped.
+    blames_any_mixing: bool = True
+    drops_sorts_of_one_row: bool = False
+    rows_per_partition: bool = False
+    writes_without_gather: bool = False  # A change can end on the partitions, with no exchange above it.
+    costs_without_statistics: bool = False  # Whether costs still tell a small plan when statistics are missing.
+    draws_graph: bool = False  # Its own tool prints the top-down graph.
+    # The aliases that the optimizer gives, each to one table or query block of the whole statement.
+    numbered_alias: re.Pattern[str] | None = None
+    computed_column: re.Pattern[str] | None = None
+    salt_column: str | None = None  # Leads a table's key, and has one value in each of its partitions.
+    name_width: int | None = None  # What a form without full names cuts them to.
+
+    def semantics(self, operator: Operator) -> Semantics:
+        return self.refine(operator, self.lookup(operator.name))

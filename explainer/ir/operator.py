@@ -1,0 +1,126 @@
+"""Operators, and the streams of rows between them."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from explainer.ir.facts import Exchange, Group, Join, Partitioning, Route, Scan, Ship, Sort, Union, Window
+from explainer.ir.objects import DataObject
+from explainer.ir.text import Keyword
+from explainer.ir.values import NO_FIGURE, Figure, Keys, Predicate
+
+
+class Kind(StrEnum):
+    ROOT = auto()
+    EXCHANGE = auto()
+    STORAGE_ACCESS = auto()
+    SCAN = auto()
+    FETCH = auto()
+    SHIP = auto()
+    VALUES = auto()
+    JOIN = auto()
+    UNION = auto()
+    GROUP = auto()
+    SORT = auto()
+    WINDOW = auto()
+    TEMP = auto()
+    ROW_BY_ROW = auto()
+    WRITE = auto()
+    OTHER = auto()
+
+
+class Location(StrEnum):
+    MANY = auto()
+    COORDINATOR = auto()
+    ONE = auto()
+
+
+class Option(StrEnum):
+    """A way of running that the engine chose for an operator."""
+
+    OLT = auto()  # The short path for tiny transactions.
+    LEAN_OLT = auto()
+    FAST_SCAN = auto()
+    FAST_REPLY = auto()
+    MV_REWRITE = auto()
+    UNIQUE_HASH = auto()
+    SEAMONSTER = auto()
+    REGION_TRANSACTION = auto()
+    HBASE_TRANSACTION = auto()
+    DAM_TRANSACTION = auto()
+
+
+class OnError(StrEnum):
+    """What becomes of a statement's changes when it fails."""
+
+    RETURN = auto()
+    ROLLBACK = auto()
+    SAVEPOINT = auto()
+    PARTIAL_UPDATE = auto()
+
+
+class Stream(NamedTuple):
+    """Rows that reach an operator, from another operator's id or from an object."""
+
+    source: int | DataObject
+    rows: Figure = NO_FIGURE
+    columns: Keys = ()
+    order: Keys = ()
+    location: Location | None = None
+    partitioning: Partitioning | None = None
+
+
+class Field(NamedTuple):
+    """An argument or a setting as printed, for display. No rule reads these."""
+
+    name: Keyword
+    value: str
+
+
+Fields = tuple[Field, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Operator:
+    id: int
+    name: Keyword
+    kind: Kind
+    line: int
+    inputs: tuple[Stream, ...] = ()
+    rows: Figure = NO_FIGURE
+    actual_rows: Figure = NO_FIGURE
+    cost: Figure = NO_FIGURE  # Inputs included.
+    own_cost: Figure = NO_FIGURE
+    io_cost: Figure = NO_FIGURE
+    requests: float | None = None  # How often it is asked for its rows, where the text says so.
+    predicates: tuple[Predicate, ...] = ()
+    exchange: Exchange | None = None
+    join: Join | None = None
+    group: Group | None = None
+    sort: Sort | None = None
+    window: Window | None = None
+    union: Union | None = None
+    scan: Scan | None = None
+    ship: Ship | None = None  # Also on a root whose whole statement runs at the source.
+    one_row: bool = False
+    options: tuple[Option, ...] = ()
+    on_error: OnError | None = None  # On a root.
+    protection: Keyword | None = None  # Against a write meeting its own changes.
+    described: bool = True  # False where its details are absent or cut short, so that a missing fact proves nothing.
+    fields: Fields = ()
+
+    @property
+    def input_ids(self) -> list[int]:
+        return [stream.source for stream in self.inputs if isinstance(stream.source, int)]
+
+    @property
+    def objects(self) -> list[DataObject]:
+        return [stream.source for stream in self.inputs if not isinstance(stream.source, int)]
+
+    @property
+    def merges(self) -> bool:
+        return bool(self.exchange and self.exchange.merges)
+
+    @property
+    def route(self) -> Route | None:
+        return self.exchange.route if self.exchange else None

@@ -1,0 +1,103 @@
+"""A plan: its operators, its statement, and what the text says around them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Flag, StrEnum, auto
+from typing import NamedTuple
+
+from explainer.ir.objects import CatalogEntry
+from explainer.ir.operator import Fields, Operator
+from explainer.ir.text import Keyword, Sql
+from explainer.ir.values import Keys
+
+
+class Form(StrEnum):
+    """The form of explain text that a plan was read from. It is for display: ask `Plan.shows` what is known."""
+
+    GRAPH = auto()
+    REPORT = auto()
+    DETAILS = auto()
+    TABLE = auto()
+    LISTING = auto()
+    ROWS = auto()
+
+
+class Shows(Flag):
+    """What a plan's text tells about its operators, so that a fact's absence means something."""
+
+    NOTHING = 0
+    KEYS = auto()  # Of sorts, merges, groups and partitioning functions.
+    PREDICATES = auto()
+    PLACES = auto()  # Each stream's database partitions.
+    PROCESS_COUNTS = auto()
+    COSTS = auto()
+    ACTUAL_ROWS = auto()
+    STATISTICS = auto()  # Of tables and indexes, in `Plan.catalog`.
+    FULL_NAMES = auto()  # Of operators and objects: not cut, and with their schemas.
+    PROTECTION = auto()
+    SETTINGS = auto()  # Every setting that is not at its default.
+
+
+class Diagnostic(NamedTuple):
+    """A warning from the database itself."""
+
+    code: Keyword
+    text: str
+    line: int
+    missing_statistics: bool = False
+
+
+class Caveat(NamedTuple):
+    """What a reader must say about a text that it could still read."""
+
+    message: Keyword
+    line: int
+
+
+class Visit(NamedTuple):
+    operator: Operator
+    depth: int
+    parent: Operator | None
+    repeat: bool  # A shared or recursive operator, met again. Its inputs are not visited again.
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """Operators by id. They form a graph: one can have two readers, and recursion is a cycle."""
+
+    dialect: Keyword
+    form: Form
+    shows: Shows
+    root: int
+    operators: Mapping[int, Operator]
+    statement: Sql | None = None
+    statement_rewrapped: bool = False  # The printer broke its lines anew.
+    rewritten_statement: Sql | None = None
+    # The order of the result, where the plan itself says it: empty for none. None leaves it to the statement.
+    order_by: Keys | None = None
+    catalog: tuple[CatalogEntry, ...] = ()
+    explained_at: datetime | None = None
+    partitioned_database: bool | None = None
+    degree: int | None = None
+    optimization_level: int | None = None
+    sort_heap_bytes: float | None = None
+    context: Fields = ()  # Version, settings and statistics dates: what can make a plan change.
+    diagnostics: tuple[Diagnostic, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
+
+    @property
+    def line(self) -> int:
+        return self.operators[self.root].line
+
+    def walk(self) -> Iterator[Visit]:
+        """Depth first, left first."""
+        seen: set[int] = set()
+        pending: list[tuple[int, int, Operator | None]] = [(self.root, 0, None)]
+        while pending:
+            id, depth, parent = pending.pop()
+            operator = self.operators[id]
+            yield Visit(operator, depth, parent, id in seen)
+            if id not in seen:
+                seen.add(id)
+                pending.extend((child, depth + 1, operator) for child in reversed(operator.input_ids))

@@ -1,0 +1,70 @@
+"""Which rules run, with which floors, for the command line and the API alike."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from explainer.errors import require_known
+from explainer.findings import Finding, Level
+from explainer.properties import Analysis
+from explainer.rules import RULES
+from explainer.rules.rule import Claim, Options, Rule, unverified
+
+EXPECTATIONS = ("parallel", "any")
+
+
+def known_rules(names: Iterable[str]) -> frozenset[str]:
+    return frozenset(require_known("rule", name, RULES) for name in names)
+
+
+class Policy(NamedTuple):
+    """How one plan is checked."""
+
+    select: frozenset[str] = frozenset(RULES)
+    ignore: frozenset[str] = frozenset()
+    fail_on: Level = Level.WARNING
+    expect: str = "any"
+    floors: Mapping[str, float] = {}
+
+    def floor(self, rule: Rule) -> float:
+        return self.floors.get(rule.name, rule.floor or 0)
+
+    def findings(self, analysis: Analysis) -> list[Finding]:
+        """At most one for each rule, operator and subject, the gravest first."""
+        running = self.select - self.ignore
+        findings = [
+            _finding(analysis, rule, claim)
+            for rule in RULES.values()
+            if rule.name in running and analysis.dialect in rule.remedies
+            for claim in _claims(analysis, rule, Options(self.expect == "parallel", self.floor(rule), running))
+        ]
+        return sorted(findings, key=lambda finding: (finding.level.rank, finding.line))
+
+
+def _claims(analysis: Analysis, rule: Rule, options: Options) -> Iterator[Claim]:
+    if lacking := rule.requires & ~analysis.plan.shows:
+        if rule.could_fail and rule.could_fail(analysis):
+            what = str(lacking.name).lower().replace("_", " ").replace("|", " and ")
+            yield unverified(analysis, analysis.root, f"the {what}, which the text does not show", counted_only=True)
+        return
+    seen: set[tuple[int, Hashable]] = set()
+    claims = rule.check(analysis, options) if rule.check else ()
+    for claim in sorted(claims, key=lambda claim: (claim.level.rank, claim.counted_only)):
+        # Such an operator is there to hold rows back, so advice on its speed is beside the point.
+        holds_rows_back = not rule.can_fail and claim.operator.protection and claim.operator is not analysis.root
+        if (claim.operator.id, claim.subject) not in seen and not holds_rows_back:
+            seen.add((claim.operator.id, claim.subject))
+            yield claim
+
+
+def _finding(analysis: Analysis, rule: Rule, claim: Claim) -> Finding:
+    return Finding(
+        rule.name,
+        claim.level,
+        claim.operator.id,
+        claim.line or claim.operator.line,
+        claim.message,
+        claim.remedy or rule.remedies[analysis.dialect],
+        claim.path,
+        claim.unverified,
+        claim.counted_only,
+    )

@@ -1,0 +1,186 @@
+"""Hold the rows that each operator must have in one process against how its inputs are distributed."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from explainer.dialects.vocabulary import Fault, Place, RequiredDistribution
+from explainer.ir import JoinType, Kind, Location, Operator, Route, Scheme, Skew
+from explainer.properties.distribution import Distribution
+from explainer.properties.possibilities import involves_expression
+from explainer.properties.terms import ColumnTerm, Computed, Term, UnionTerm
+from explainer.sql.statement import StatementKind
+
+if TYPE_CHECKING:
+    from explainer.properties import Analysis
+
+_MOST_NESTED_UNIONS = 50
+
+
+class UnmetDistribution(NamedTuple):
+    """Rows that must meet, and that the text does not show to be in one process."""
+
+    operator: Operator
+    fault: Fault | None = None  # None where the text does not show how the rows lie.
+    blamed: tuple[Distribution, ...] = ()
+    is_fault: bool = True  # Else it only looks like one.
+    side: int = 0  # The input at fault, where that is one of a join's.
+
+
+def unmet_distributions(analysis: "Analysis") -> Iterator[UnmetDistribution]:
+    # Rows that are distributed wrongly fail several operators, but are one fault: the lowest stands for all.
+    at_fault: set[int] = set()
+    for operator in analysis.bottom_up:
+        unmet = _check(analysis, operator)
+        sources = {item.source for item in unmet.blamed} if unmet else set()
+        if unmet and not sources & at_fault:
+            yield unmet
+            if unmet.is_fault and unmet.fault in analysis.dialect.levels:
+                at_fault |= sources
+
+
+def _check(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None:
+    if operator is analysis.root:
+        spread = operator.input_ids and analysis.outputs[operator.input_ids[0]].location is Location.MANY
+        is_query = spread and analysis.statement.kind is StatementKind.QUERY
+        return UnmetDistribution(operator, Fault.RESULT_NOT_GATHERED) if is_query else None
+    required = analysis.semantics[operator.id].required_distribution
+    placements = [analysis.placements[id] for id in operator.input_ids[:2]]
+    on_workers = [item.many for item in placements if item.place is Place.WORKERS and item.many is not False]
+    if not on_workers or (required is RequiredDistribution.NONE and operator.route is not Route.PROCESSES):
+        return None
+    is_spread = all(on_workers) and len(on_workers) == len(placements)
+    if required is RequiredDistribution.MATCHES and len(placements) == 2:
+        return _join(analysis, operator) if is_spread else _join_across_places(analysis, operator)
+    below = analysis.distributions[operator.input_ids[0]]
+    if operator.route is Route.PROCESSES:
+        has_copies = below.some_copies or (below.is_known and below.scheme is Scheme.BROADCAST)
+        return UnmetDistribution(operator, Fault.COPIES_COLLECTED, (below,)) if is_spread and has_copies else None
+    if below.scheme.copies:
+        return None
+    if not on_workers[0]:
+        return UnmetDistribution(operator)
+    return (
+        _all_rows(analysis, operator, below)
+        if required is RequiredDistribution.ALL_ROWS
+        else _groups(analysis, operator, below)
+    )
+
+
+def _listens(analysis: "Analysis", sides: list[Distribution]) -> bool:
+    exchanges = (analysis.plan.operators[side.source].exchange for side in sides)
+    return any(exchange and exchange.listens for exchange in exchanges)
+
+
+def _join_across_places(analysis: "Analysis", join: Operator) -> UnmetDistribution | None:
+    locations = [analysis.outputs[id].location for id in join.input_ids[:2]]
+    sides = [analysis.distributions[id] for id in join.input_ids[:2]]
+    is_inner = join.join is not None and join.join.type is JoinType.INNER
+    if _listens(analysis, sides) or (is_inner and any(analysis.semantics[side.source].broadcasts for side in sides)):
+        return None
+    if set(locations) != {Location.MANY, Location.COORDINATOR}:
+        return UnmetDistribution(join)
+    return UnmetDistribution(join, Fault.PLACES_DIFFER, side=locations.index(Location.MANY))
+
+
+def _join(analysis: "Analysis", join: Operator) -> UnmetDistribution | None:
+    sides = [analysis.distributions[id] for id in join.input_ids[:2]]
+    if _listens(analysis, sides):
+        return None
+    kept_sides = join.join.type.kept_sides if join.join else ()
+    copied = [position for position, side in enumerate(sides) if side.is_known and side.scheme.copies]
+    if kept := [position for position in copied if position in kept_sides]:
+        return UnmetDistribution(join, Fault.KEPT_SIDE_COPIED, (sides[kept[0]],), side=kept[0])
+    if copied:
+        # Db2 may well give every partition the whole result, as long as no queue collects them all.
+        is_fault = copied[1:] and Fault.BOTH_SIDES_COPIED in analysis.dialect.levels
+        return UnmetDistribution(join, Fault.BOTH_SIDES_COPIED, tuple(sides)) if is_fault else None
+    if not all(side.is_known for side in sides):
+        return UnmetDistribution(join)
+    left, right = (side.partitioning for side in sides)
+    if Scheme.RANDOM in (left.scheme, right.scheme):
+        return UnmetDistribution(
+            join, Fault.RANDOM_INPUT, tuple(side for side in sides if side.scheme is Scheme.RANDOM)
+        )
+    if left.skew and left.skew is right.skew:
+        return UnmetDistribution(join, Fault.SKEW_UNPAIRED, tuple(sides))
+    if kept := [position for position in kept_sides if sides[position].partitioning.skew is Skew.BROADCAST]:
+        return UnmetDistribution(join, Fault.KEPT_SIDE_COPIED, (sides[kept[0]],), side=kept[0])
+    if left.function and right.function and left.function != right.function:
+        return UnmetDistribution(join, Fault.FUNCTIONS_DIFFER, tuple(sides))
+    return _join_keys(analysis, join, sides) if left.keys and right.keys else UnmetDistribution(join)
+
+
+def _join_keys(analysis: "Analysis", join: Operator, sides: list[Distribution]) -> UnmetDistribution | None:
+    left, right = (_key_terms(analysis, side) for side in sides)
+    pairs = [pair for pair in zip(left, right, strict=False) if not analysis.equalities.are_matched(join, *pair)]
+    if len(left) == len(right) and not pairs:
+        # Without the map, equal keys are not shown to meet.
+        return None if all(side.partitioning.function for side in sides) else UnmetDistribution(join)
+    possible = analysis.possibilities
+
+    def may_match(one: Term, other: Term) -> bool:
+        return (
+            involves_expression(one, other)
+            or any(_is_derived(analysis, term) for term in (one, other))
+            or any(possible.may_be_equal(one, other, at) for at in (join.id, *join.input_ids[:2]))
+            or all(map(possible.may_be_constant, (one, other), join.input_ids))
+        )
+
+    differ = len(left) != len(right) or not all(may_match(*pair) for pair in pairs)
+    # Where the join shows no predicate at all, the text is silent on what it pairs.
+    is_fault = (
+        differ and not possible.lost_predicates and any(map(analysis.equalities.stated.get, (join.id, *join.input_ids)))
+    )
+    return UnmetDistribution(join, Fault.KEYS_DIFFER, tuple(sides), is_fault)
+
+
+def _all_rows(analysis: "Analysis", operator: Operator, below: Distribution) -> UnmetDistribution | None:
+    if analysis.placements[operator.id].repeated:
+        return None
+    # A step that is called complete can still be finished higher up, and a join's side can be read whole by all.
+    finished_above = (
+        operator.id in analysis.under_group and Fault.PARTIAL_GROUPS_UNFINISHED not in analysis.dialect.levels
+    )
+    may_be_replicated = not below.is_known and _feeds_join(analysis, operator)
+    return UnmetDistribution(operator, Fault.ROWS_SPREAD, (below,), not finished_above and not may_be_replicated)
+
+
+def _feeds_join(analysis: "Analysis", operator: Operator) -> bool:
+    while not operator.exchange and operator.id in analysis.parents:
+        operator = analysis.parents[operator.id]
+        if operator.kind is Kind.JOIN:
+            return True
+    return False
+
+
+def _groups(analysis: "Analysis", operator: Operator, below: Distribution) -> UnmetDistribution | None:
+    keys = operator.group.keys if operator.group else operator.window.partition_by if operator.window else ()
+    if below.is_known and (below.scheme is Scheme.RANDOM or below.partitioning.skew):
+        return UnmetDistribution(operator, Fault.RANDOM_INPUT, (below,))
+    if not below.is_known or not below.partitioning.keys or not keys:
+        return UnmetDistribution(operator)
+    at = operator.input_ids[0]
+    grouping = [analysis.columns.term(key.expression, at) for key in keys]
+    others = [term for term in _key_terms(analysis, below) if not analysis.equalities.follows(term, grouping, at)]
+    if not others:
+        return None
+    possible = analysis.possibilities
+    differ = any(
+        not (isinstance(term, Computed) or _is_derived(analysis, term) or possible.may_follow(term, grouping, at))
+        for term in others
+    )
+    return UnmetDistribution(operator, Fault.KEYS_DIFFER, (below,), differ and not possible.lost_predicates)
+
+
+def _is_derived(analysis: "Analysis", term: Term) -> bool:
+    """The salt is a hash of columns that the text does not name."""
+    return isinstance(term, ColumnTerm) and term.name == analysis.dialect.salt_column
+
+
+def _key_terms(analysis: "Analysis", distribution: Distribution, depth: int = 0) -> list[Term]:
+    if not distribution.legs:
+        return [analysis.columns.term(key.expression, distribution.source) for key in distribution.partitioning.keys]
+    if depth > _MOST_NESTED_UNIONS:
+        return [Computed("", (), False) for _ in distribution.partitioning.keys]
+    legs = (_key_terms(analysis, leg, depth + 1) for leg in distribution.legs)
+    return [UnionTerm(terms) for terms in zip(*legs, strict=True)]

@@ -1,0 +1,27 @@
+from collections.abc import Iterator
+
+from explainer.dialects import DB2, NEOVIEW
+from explainer.properties import Analysis
+from explainer.rules.rule import Claim, Options, rule
+
+
+@rule(
+    "doubtful-text",
+    remedy={
+        DB2: "run db2exfmt again and keep its whole output",
+        NEOVIEW: "explain the statement again and keep the whole output",
+    },
+)
+def doubtful_text(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """The plan's structure is whole, but part of its text is cut off or contradicts the rest.
+
+    Plan Details or descriptions are cut short, a damaged graph was passed over for its details, or
+    graph and details give different figures. What the missing part could explain does not fail the
+    check. Where graph and details disagree on operators, inputs, or how a queue sends or merges,
+    the plan is refused instead.
+
+    Example: samples/advice/doubtful-text.exfmt
+    """
+    if caveats := analysis.plan.caveats:
+        message = "; ".join(caveat.message for caveat in caveats)
+        yield Claim(analysis.root, message, line=caveats[0].line, unverified=True)

@@ -1,0 +1,127 @@
+from collections.abc import Iterator
+
+from explainer.dialects import DB2, NEOVIEW
+from explainer.dialects.vocabulary import IN_STORAGE, UNKNOWN_OPERATOR, Fault, Place, Term
+from explainer.findings import Level, Step
+from explainer.ir import Kind, ObjectKind, Operator, Route
+from explainer.properties import Analysis
+from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.verify.paths import path_between
+from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.wording.operators import label, named
+from explainer.wording.properties import the_place
+from explainer.wording.text import counted
+
+
+@rule(
+    "misplaced-operator",
+    can_fail=True,
+    remedy={
+        DB2: "this mostly means an edited or badly pasted file: run db2exfmt again",
+        NEOVIEW: f"check whether the text was edited; if not, {WRONG_PLAN[NEOVIEW]}",
+    },
+)
+def misplaced_operator(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """An operator stands where it cannot run.
+
+    No optimizer should make such a plan, so this mostly means an edited or badly pasted file.
+
+    - Both databases, error: a root is the input of another operator.
+    - Neoview, error: a DAM scan or write has no `partition_access` above it; a sort, an exchange or
+      another `partition_access` has one above it; a `split_top` reads something else than one.
+    - Neoview, error: a partial group-by has no step above it that finishes its groups, or the root
+      promises a `forced_sort` against self-reference and the plan has no sort.
+    - Db2, error: a join has fewer than two inputs, or a TQ or SORT has none.
+    - Db2, warning: a scan reads a nickname with no SHIP or RPD above it, or a column-organized
+      table with no CTQ above it.
+
+    Example: samples/faulty/misplaced-operator.explain
+    """
+    remote: set[int] = set()  # Under a SHIP, or under an unknown operator that may be one.
+    explained: set[int] = set()  # Under an operator that is itself out of place.
+    for operator in reversed(analysis.bottom_up):
+        if operator.id in remote or operator.kind is Kind.SHIP or analysis.semantics[operator.id] is UNKNOWN_OPERATOR:
+            remote.update(operator.input_ids)
+        claim = None if operator.id in explained else _wrong_side(analysis, operator)
+        if claim or operator.id in explained:
+            explained.update(operator.input_ids)
+        if claim:
+            yield claim
+        yield from _wrong_neighbours(analysis, operator)
+        yield from _missing_partner(analysis, operator)
+        if operator.kind is Kind.SCAN and operator.id not in remote:
+            yield from _wrong_engine(analysis, operator)
+
+
+def _wrong_side(analysis: Analysis, operator: Operator) -> Claim | None:
+    """Of the boundary between the executor's processes and storage."""
+    parent = analysis.parents.get(operator.id)
+    if parent is None:
+        return None
+    runs_in = analysis.semantics[operator.id].runs_in
+    above = analysis.placements[parent.id]
+    storage, access = analysis.dialect.places.get(Place.STORAGE), analysis.dialect.terms.get(Term.STORAGE_ACCESS)
+    if runs_in == IN_STORAGE and not above.under_storage_access:
+        runs = the_place(analysis, operator.id)
+        message = f"{named(operator)} must run in a {storage}, but has no {access} above it and runs in {runs}"
+        path = (
+            Step(parent.id, label(parent), f"runs in {runs}"),
+            Step(operator.id, label(operator), f"needs a {storage}"),
+        )
+        return Claim(operator, message, Level.ERROR, path)
+    if Place.STORAGE not in runs_in and above.place is Place.STORAGE:
+        boundary = analysis.plan.operators[above.fragment]
+        message = f"{named(operator)} cannot run in a {storage}, but it lies under {named(boundary)}"
+        remarks = {boundary.id: f"the {storage} starts here", operator.id: "needs the master or an ESP"}
+        return Claim(operator, message, Level.ERROR, path_between(analysis, boundary, operator, remarks))
+    return None
+
+
+def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
+    least = analysis.semantics[operator.id].least_inputs
+    if operator.kind is Kind.ROOT and operator.id in analysis.parents:
+        parent = analysis.parents[operator.id]
+        yield Claim(operator, f"{named(operator)} must be at the top, but {named(parent)} reads it", Level.ERROR)
+    if len(operator.inputs) < least:
+        message = f"{named(operator)} needs {counted(least, 'input')}, but has {len(operator.inputs) or 'none'}"
+        yield Claim(operator, message, Level.ERROR)
+    for below in analysis.inputs(operator) if operator.route is Route.FAN_IN else ():
+        leaf = analysis.leaves[below.id]
+        # A scan that lacks its partition_access is the same fault, and is reported itself.
+        stranded = (
+            analysis.semantics[leaf.id].runs_in == IN_STORAGE and not analysis.placements[leaf.id].under_storage_access
+        )
+        if below.kind not in (Kind.STORAGE_ACCESS, Kind.OTHER) and not stranded:
+            yield Claim(
+                operator,
+                f"{named(operator)} must read a {analysis.dialect.terms[Term.STORAGE_ACCESS]}, but reads {named(below)}",
+                Level.ERROR,
+            )
+
+
+def _missing_partner(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
+    if operator.group and operator.group.final is False and operator.id not in analysis.under_group:
+        if level := analysis.dialect.levels.get(Fault.PARTIAL_GROUPS_UNFINISHED):
+            yield Claim(operator, f"{named(operator)} makes partial groups, but nothing above it finishes them", level)
+        else:  # A sort or a merging queue can finish them too.
+            what = f"that the partial groups of {named(operator)} are finished above it"
+            yield unverified(analysis, operator, what, counted_only=True)
+    promises_sort = operator is analysis.root and operator.protection == analysis.dialect.terms.get(
+        Term.FORCED_SORT, ""
+    )
+    if promises_sort and not any(other.sort for other in analysis.operators):
+        message = f"{named(operator)} promises a sort for self-reference protection, but has none"
+        yield Claim(operator, message, Level.ERROR, subject=operator.protection)
+
+
+def _wrong_engine(analysis: Analysis, scan: Operator) -> Iterator[Claim]:
+    terms = analysis.dialect.terms
+    for item in scan.objects:
+        if item.kind is ObjectKind.NICKNAME:
+            message = f"{named(scan)} reads the nickname {item} with no {terms[Term.REMOTE_ACCESS]} above it"
+            yield Claim(scan, message, Level.WARNING)
+        elif item.kind is ObjectKind.COLUMN_TABLE and not analysis.placements[scan.id].columnar:
+            message = (
+                f"{named(scan)} reads the column-organized table {item} with no {terms[Term.COLUMN_QUEUE]} above it"
+            )
+            yield Claim(scan, message, Level.WARNING)

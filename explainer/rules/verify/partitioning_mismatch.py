@@ -1,0 +1,143 @@
+from collections.abc import Iterator
+
+from explainer.dialects import DB2
+from explainer.dialects.vocabulary import Fault
+from explainer.findings import Level, Step
+from explainer.ir import Keys, Operator, Skew
+from explainer.properties import Analysis
+from explainer.properties.distribution import Distribution, Evidence
+from explainer.properties.distribution_checks import UnmetDistribution
+from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.verify.paths import path_between
+from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.wording.operators import distribution_name, label, named
+from explainer.wording.properties import distinct_key_names, the_place
+
+_SIDES = ("left", "right")
+_REMEDY = WRONG_PLAN | {DB2: f"a table queue should bring these rows together; {WRONG_PLAN[DB2]}"}
+
+
+@rule("partitioning-mismatch", can_fail=True, remedy=_REMEDY)
+def partitioning_mismatch(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """Rows that must meet are in different processes, or every process returns the same rows.
+
+    | What the text shows | Neoview | Db2 |
+    | --- | --- | --- |
+    | One input of a join is on many partitions, the other on the coordinator | | error |
+    | A SELECT's RETURN reads a stream on many partitions | | error |
+    | The kept side of an outer, semi or anti-join is broadcast | error | warning |
+    | A join's inputs are distributed by different functions or maps | error | warning |
+    | Both inputs of a join are copied to every process, or treat skewed values alike | error | |
+    | A join, a final group-by or a window reads rows that are distributed at random | error | warning |
+    | Several processes each finish an aggregate without groups, or a window without PARTITION BY | error | warning |
+    | The distribution keys are not the join's, the group-by's or the window's | warning | warning |
+    | An exchange collects rows of which every producer has a copy | warning | warning |
+
+    A fault is at most a warning where the distribution is not stated, but follows from a join or a
+    union below. An input whose distribution is not shown is a check not made: it may be a join of
+    matching partitions.
+
+    Example: samples/faulty/partitioning-mismatch.explain
+    """
+    # Streams in different places are then all one fault, which ship-without-tq reports.
+    ungathered = "ship-without-tq" in options.running and any(
+        fetch.is_parallel and not fetch.has_queue_above for fetch in analysis.fetches
+    )
+    for unmet in analysis.unmet_distributions.values():
+        operator = unmet.operator
+        if unmet.fault is None:
+            what = f"the inputs of {named(operator)} are distributed alike" if operator.join else _together(operator)
+            yield unverified(analysis, operator, f"that {what}", counted_only=True)
+        elif unmet.fault not in (Fault.PLACES_DIFFER, Fault.RESULT_NOT_GATHERED):
+            yield _distributed_wrongly(analysis, unmet, unmet.fault)
+        else:
+            is_at_top = operator is analysis.root or operator.id in analysis.paths_without_queue
+            if not (ungathered and is_at_top):
+                yield _in_wrong_place(analysis, unmet)
+            ungathered |= is_at_top
+
+
+def _together(operator: Operator) -> str:
+    return f"the rows of each {'window' if operator.window else 'group'} of {named(operator)} are in one process"
+
+
+def _in_wrong_place(analysis: Analysis, unmet: UnmetDistribution) -> Claim:
+    operator, below = unmet.operator, analysis.inputs(unmet.operator)[unmet.side]
+    if operator.join:
+        need = "needs both inputs in one place"
+        message = (
+            f"{named(operator)} reads its {_SIDES[unmet.side]} input on many partitions and its "
+            f"{_SIDES[1 - unmet.side]} input on the coordinator alone, so matches are lost"
+        )
+    else:
+        need = "needs one partition"
+        message = f"{named(operator)} reads {named(below)} on many partitions, and no table queue gathers the rows"
+    path = (Step(operator.id, label(operator), need), Step(below.id, label(below), "runs on many partitions"))
+    return Claim(operator, message, Level.ERROR, path)
+
+
+def _distributed_wrongly(analysis: Analysis, unmet: UnmetDistribution, fault: Fault) -> Claim:
+    operator = unmet.operator
+    inputs = [analysis.distributions[id] for id in operator.input_ids[: 2 if operator.join else 1]]
+    all_keys = tuple(key for item in inputs for key in item.partitioning.keys) + _own_keys(operator)
+    names = [f"{side} input" for side in _SIDES] if operator.join else ["input"]
+    evidence = "; ".join(
+        f"{name} {_distributed_by(analysis, item, all_keys)}"
+        for name, item in zip(names, inputs, strict=False)
+        if distribution_name(item.partitioning)
+    )
+    why = _why(analysis, unmet, all_keys) + (f" ({evidence})" if evidence else "")
+    level = analysis.dialect.levels.get(fault)
+    if level is None or not unmet.is_fault:
+        return unverified(analysis, operator, f"{named(operator)}: it looks as if {why}")
+    if fault is not Fault.ROWS_SPREAD and any(item.evidence < Evidence.STATED for item in unmet.blamed):
+        level = Level.WARNING
+    source = analysis.plan.operators[unmet.blamed[0].source]
+    remarks = {source.id: "rows lie so from here", operator.id: _need(unmet)}
+    return Claim(operator, f"{named(operator)}: {why}", level, path_between(analysis, operator, source, remarks))
+
+
+def _need(unmet: UnmetDistribution) -> str:
+    if unmet.fault is Fault.COPIES_COLLECTED:
+        return "needs each row once"
+    return "needs all rows together" if unmet.fault is Fault.ROWS_SPREAD else "needs matching rows together"
+
+
+def _own_keys(operator: Operator) -> Keys:
+    return operator.group.keys if operator.group else operator.window.partition_by if operator.window else ()
+
+
+def _distributed_by(analysis: Analysis, distribution: Distribution, all_keys: Keys) -> str:
+    partitioning = distribution.partitioning
+    keys = f" on {distinct_key_names(analysis, partitioning.keys, all_keys)}" if partitioning.keys else ""
+    function = f", {partitioning.function}," if " " in partitioning.function else ""
+    source = named(analysis.plan.operators[distribution.source])
+    return f"{distribution_name(partitioning._replace(keys=()))}{keys}{function} from {source}"
+
+
+def _why(analysis: Analysis, unmet: UnmetDistribution, all_keys: Keys) -> str:
+    operator = unmet.operator
+    unit = "window partition" if operator.window else "group"
+    split = f"the rows of one {unit} lie in different processes, so each works on a part"
+    match unmet.fault:
+        case Fault.BOTH_SIDES_COPIED:
+            return "every process joins the same rows, so each result row is repeated"
+        case Fault.KEPT_SIDE_COPIED:
+            side = _SIDES[unmet.side]
+            return f"each process decides alone if a {side} row has a match, so rows are repeated or wrongly kept"
+        case Fault.COPIES_COLLECTED:
+            source = named(analysis.plan.operators[unmet.blamed[0].source])
+            return f"{source} gave every producer a copy of its rows, so they are passed on many times"
+        case Fault.SKEW_UNPAIRED if unmet.blamed[0].partitioning.skew is Skew.SCATTERED:
+            return "both inputs scatter their skewed values, and neither broadcasts them, so matches are lost"
+        case Fault.SKEW_UNPAIRED:
+            return "both inputs broadcast their skewed values, so their matches are repeated"
+        case Fault.FUNCTIONS_DIFFER:
+            return "equal keys go to different processes, so matches are lost"
+        case Fault.ROWS_SPREAD:
+            return f"it must see all the rows, but {the_place(analysis, operator.input_ids[0])} each work on a part"
+        case Fault.KEYS_DIFFER if operator.join:
+            return "its inputs are distributed on columns that it does not match, so matches are lost"
+        case Fault.KEYS_DIFFER:
+            return f"it works by {distinct_key_names(analysis, _own_keys(operator), all_keys)}, but {split}"
+    return "rows that match land in different processes, so matches are lost" if operator.join else split

@@ -1,0 +1,86 @@
+from collections.abc import Iterator
+
+from explainer.dialects import DB2
+from explainer.dialects.vocabulary import Term
+from explainer.findings import Level
+from explainer.ir import Operator
+from explainer.properties import Analysis
+from explainer.properties.fetches import Fetch
+from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.verify.paths import path_between
+from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.wording.operators import named, object_names
+from explainer.wording.properties import serial_place
+from explainer.wording.text import listed, long_number
+
+_FENCE_THE_WRAPPER = (
+    "a trusted wrapper, the default, keeps nickname work on the coordinator: ALTER WRAPPER <wrapper> OPTIONS "
+    "(SET DB2_FENCED 'Y'), refresh the nickname's statistics with SYSPROC.NNSTAT, and explain again; for a small "
+    "nickname a serial fetch is fine"
+)
+
+
+@rule("ship-without-tq", can_fail=True, dialects={DB2}, remedy=_FENCE_THE_WRAPPER)
+def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """A nickname's SHIP has no table queue between partitions above it.
+
+    Rows that are fetched in parallel can only come together through a DTQ, BTQ or STQ, so every
+    path from RETURN to the SHIP must pass one, at any height. An ATQ, LTQ, CTQ or XTQ does not count,
+    nor does a queue on another branch. A SHIP that sends rows or a change out is exempt;
+    one over an RPD, which reads a non-relational source, is a fetch.
+
+    | The SHIP | By default | With `--expect parallel` |
+    | --- | --- | --- |
+    | has no such queue above it, and runs on many partitions | error | error |
+    | has none above it, but the plan has one elsewhere | warning | error |
+    | has none above it, and the plan is wholly serial | passes | error |
+    | has one above it, but runs on one partition | passes | error |
+    | has one above it, and the text does not show where it runs | passes | note |
+
+    Example: samples/faulty/ship-without-tq.exfmt
+    """
+    for fetch in analysis.fetches:
+        what = _describe(fetch.ship)
+        if fetch.is_parallel is None and options.expect_parallel:
+            yield unverified(
+                analysis,
+                fetch.ship,
+                f"that {what} is fetched in parallel: a table queue above it can also spread a serial fetch",
+            )
+        elif fetch.has_queue_above and fetch.is_parallel is False and options.expect_parallel:
+            yield Claim(fetch.ship, f"{what} is fetched {serial_place(fetch)}, and only then spread", Level.ERROR)
+        elif not fetch.has_queue_above and (level := _level_without_queue(analysis, fetch, options.expect_parallel)):
+            queue = analysis.dialect.terms[Term.CROSSING_EXCHANGE]
+            remarks = {analysis.root.id: f"no {queue} on this path", fetch.ship.id: "fetches the nickname"}
+            path = path_between(analysis, analysis.root, fetch.ship, remarks, analysis.paths_without_queue)
+            queues = [analysis.plan.operators[step.operator] for step in path if step.operator is not None]
+            # No setting makes Db2 leave the rows of a parallel fetch where they are.
+            remedy = WRONG_PLAN[analysis.dialect] if fetch.is_parallel else None
+            yield Claim(fetch.ship, f"{what} {_reason(analysis, fetch, queues)}", level, path, remedy)
+
+
+def _level_without_queue(analysis: Analysis, fetch: Fetch, expect_parallel: bool) -> Level | None:
+    if fetch.is_parallel or expect_parallel:
+        return Level.ERROR
+    return Level.WARNING if analysis.crossings else None
+
+
+def _describe(ship: Operator) -> str:
+    facts = [named(ship)]
+    if ship.ship and ship.ship.server:
+        facts.append(f"server {ship.ship.server}")
+    if ship.rows.value is not None:
+        facts.append(f"{long_number(ship.rows.value)} rows")
+    return f"{listed(object_names([ship])) or 'the remote result'} ({', '.join(facts)})"
+
+
+def _reason(analysis: Analysis, fetch: Fetch, path: list[Operator]) -> str:
+    if fetch.is_parallel:
+        reason = "is fetched on many partitions, but no table queue above it gathers the rows"
+    elif analysis.crossings:
+        queue = named(analysis.crossings[0])
+        reason = f"is fetched {serial_place(fetch)}, while {queue} shows that the plan is parallel elsewhere"
+    else:
+        reason = f"is fetched {serial_place(fetch)}, but a parallel plan is expected"
+    local = [named(operator) for operator in path if operator.exchange]
+    return f"{reason}; {listed(local)} above it does not gather a fetch from the partitions" if local else reason

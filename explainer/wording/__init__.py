@@ -1,0 +1,1 @@
+"""The wording that findings, plain words and views share."""

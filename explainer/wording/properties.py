@@ -1,0 +1,92 @@
+"""What the analysis has derived, in words."""
+
+from explainer.dialects.vocabulary import Place
+from explainer.ir import Key, Keys, Location, Operator
+from explainer.properties import Analysis
+from explainer.properties.fetches import Fetch
+from explainer.properties.order import State
+from explainer.wording.operators import key_name, key_names, object_names, partitioning_name
+from explainer.wording.text import counted, listed, long_number
+
+
+def distinct_key_names(analysis: Analysis, keys: Keys, others: Keys) -> str:
+    """The keys, each with its table where one of the others has the same name and another qualifier."""
+    columns = [key.column for key in (*keys, *others) if key.column]
+
+    def name(key: Key) -> str:
+        column = key.column
+        if column and column.qualifier and any(c.name == column.name and c != column for c in columns):
+            return f"{table_name(analysis, column.qualifier[-1])}.{key_name(key)}"
+        return key_name(key)
+
+    return ", ".join(map(name, keys))
+
+
+def table_name(analysis: Analysis, alias: str) -> str:
+    """The table that an optimizer's number stands for, unless the plan reads that table twice."""
+    sources = analysis.columns.sources
+    for number in sources.by_alias.get(alias, ()) if analysis.dialect.numbered_alias else ():
+        if (table := sources.all[number].table) and len(sources.named(table)) == 1:
+            return table[-1]
+    return alias
+
+
+def data_under(analysis: Analysis, operator: Operator) -> str:
+    """The objects whose rows an operator passes on; empty above a join or a union."""
+    return listed(object_names([analysis.leaves[operator.id]]))
+
+
+def serial_place(fetch: Fetch) -> str:
+    """Where a serial fetch runs."""
+    return "on one partition alone" if fetch.location is Location.ONE else "on the coordinator alone"
+
+
+def place_name(analysis: Analysis, id: int) -> str:
+    """`master`, `8 ESPs`, `partitions`."""
+    placement = analysis.placements[id]
+    noun = analysis.dialect.places[placement.place]
+    if placement.place is Place.MASTER:
+        return noun
+    if placement.processes:
+        return counted(placement.processes, noun)
+    if placement.place is Place.STORAGE:
+        return noun
+    return f"{noun}s" if placement.many or placement.place is Place.AGENTS else f"{noun}(s)"
+
+
+def the_place(analysis: Analysis, id: int) -> str:
+    """`the master`, `8 ESPs`: for use in a sentence."""
+    name = place_name(analysis, id)
+    return name if name[0].isdigit() else f"the {name}"
+
+
+def spread_name(analysis: Analysis, id: int) -> str:
+    return partitioning_name(analysis.distributions[id].partitioning)
+
+
+def order_name(analysis: Analysis, id: int) -> str:
+    """The keys, `sorted` where they are not shown, `none`, or empty if unknown."""
+    order = analysis.orders[id]
+    if order.state is State.ORDERED:
+        return key_names(order.keys) or "sorted"
+    return {State.UNORDERED: "none", State.ONE_ROW: "one row"}.get(order.state, "")
+
+
+def fragment_name(analysis: Analysis, boundary: int) -> str:
+    return place_name(analysis, analysis.fragments[boundary][0].id)
+
+
+def headline(analysis: Analysis) -> str:
+    """`Neoview table, parallel, 8 ESPs, cost 861`."""
+    plan = analysis.plan
+    parts = [f"{analysis.dialect.title} {plan.form}"]
+    if analysis.is_parallel is not None:
+        parts.append("parallel" if analysis.is_parallel else "serial")
+    for place in (Place.WORKERS, Place.AGENTS):
+        placements = (analysis.placements[members[0].id] for members in analysis.fragments.values())
+        counts = [placement.processes or 0 for placement in placements if placement.place is place]
+        if max(counts, default=0) > 1:
+            parts.append(f"{'up to ' if counts[1:] else ''}{counted(max(counts), analysis.dialect.places[place])}")
+    if analysis.root.cost.value is not None:
+        parts.append(f"cost {long_number(analysis.root.cost.value)}")
+    return ", ".join(parts)

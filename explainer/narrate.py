@@ -49,7 +49,9 @@ def costliest(analysis: Analysis) -> list[Operator]:
 def _processes(analysis: Analysis) -> Iterator[str]:
     nouns = analysis.dialect.places
     master, workers = nouns[Place.MASTER], f"{nouns[Place.WORKERS]}s"
-    if analysis.is_parallel is False and not analysis.crossings and not analysis.fetches:
+    if analysis.root.ship:
+        yield f"The whole statement runs at {analysis.root.ship.server or 'the remote source'}."
+    elif analysis.is_parallel is False and not analysis.crossings and not any(op.ship for op in analysis.operators):
         yield f"The plan is serial: the {master} runs it alone."
     gathers = [(op, exchange) for op, exchange in analysis.exchanges if op.id in analysis.paths_without_queue]
     sentences = []
@@ -104,10 +106,10 @@ def _fetches(analysis: Analysis) -> Iterator[str]:
     for fetch in analysis.fetches:
         by_manner.setdefault(_manner(fetch), []).append(fetch.ship)
     for manner, ships in by_manner.items():
-        names = object_names(ships)
+        names = object_names(analysis.leaves[ship.id] for ship in ships)
         subject = f"The nickname{'s' * (len(names) > 1)} {listed(names)}" if names else "The remote result"
         yield f"{subject} {'are' if len(names) > 1 else 'is'} {manner}."
-    if senders := [named(op) for op in analysis.operators if op.ship and op.ship.sends]:
+    if senders := [named(op) for op in analysis.operators if op.ship and op.ship.sends and op is not analysis.root]:
         yield f"Rows or changes go out to a remote server through {listed(senders)}."
 
 
@@ -152,6 +154,8 @@ def _strategy(analysis: Analysis, join: Operator) -> str:
         data_under(analysis, side) or f"its {word} input" for side, word in zip(sides, ("left", "right"), strict=True)
     ]
     is_proven = join.id not in analysis.unmet_distributions and _is_sound_below(analysis, join)
+    if all(analysis.distributions[side.id].scheme.copies for side in sides):
+        return f"has a full copy of both its inputs in each {worker}, so each makes the whole result"
     moved = []
     for name, side in zip(names, sides, strict=True):
         distribution = analysis.distributions[side.id]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from syrupy.extensions.amber import AmberSnapshotExtension
 
 from explainer.cli.main import main
 from tests.support.helpers import ROOT, git, require, sample
@@ -15,6 +16,17 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+class ProjectSnapshots(AmberSnapshotExtension):
+    @classmethod
+    def dirname(cls, *, test_location):
+        return str(ROOT / "snapshots")
+
+
+@pytest.fixture
+def snapshot(snapshot):
+    return snapshot.use_extension(ProjectSnapshots)
 
 
 class Result(NamedTuple):

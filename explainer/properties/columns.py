@@ -11,7 +11,7 @@ from explainer.properties.structure import Structure
 from explainer.properties.terms import ColumnTerm, Computed, Naming, Term, UnionTerm, Value, columns_in
 from explainer.sql.expressions import Call, Column, Comparison, Expression, Literal, Opaque, Parameter, UnionColumn
 from explainer.sql.statement import Statement, read_statement
-from explainer.sql.terms import operands, varies_by_itself
+from explainer.sql.terms import columns_of, operands, varies_by_itself
 
 _UNNAMED_PARAMETERS = frozenset({"?", ":?", "%(?)"})
 
@@ -57,6 +57,22 @@ class Columns:
             return self._is_numbered(one.qualifier) != self._is_numbered(other.qualifier)
         return not set(self.possible_sources(one)).isdisjoint(self.possible_sources(other))
 
+    def is_never_equated(self, column: ColumnTerm) -> bool:
+        """Whether the statement shows that no predicate sets this alias's column equal to anything."""
+        if (
+            column.naming is not Naming.ALIAS
+            or not column.qualifier
+            or column.qualifier[-1] not in self._tables_by_alias
+        ):
+            return False
+        mentions = {(column.name, column.qualifier[-1:]), (column.name, ())}
+        return self._has_no_views and not self._statement.cut and mentions.isdisjoint(self._columns_in_conditions)
+
+    @cached_property
+    def _columns_in_conditions(self) -> set[tuple[str, Path]]:
+        columns = (column for condition in self._statement.leg_conditions for column in columns_of(condition))
+        return {(column.name, column.qualifier[-1:]) for column in columns}
+
     def possible_sources(self, column: ColumnTerm) -> list[int]:
         return self._fitting(column.qualifier) if column.source is None else [column.source]
 
@@ -75,7 +91,7 @@ class Columns:
             return self._numbered(column, at)
         if not qualifier and at in self.sources.read_by:
             return ColumnTerm(name, Naming.SOURCE, self.sources.read_by[at])
-        if at is None and not self._names_a_table(qualifier):
+        if self._is_view_or_block(qualifier) if at is not None else not self._names_a_table(qualifier):
             return ColumnTerm(name, Naming.BLOCK, None, qualifier)
         fitting = self._fitting(qualifier)
         is_alias = len(qualifier) == 1 and not self.sources.named(qualifier)
@@ -144,11 +160,24 @@ class Columns:
         """Whether a statement's qualifier stands for tables of the plan, and not for a view."""
         if not qualifier:
             return self._has_no_views
+        if qualifier[-1] in self._renaming_aliases:
+            return False
         return all(map(self.sources.named, self._tables_by_alias.get(qualifier[-1], [qualifier])))
+
+    def _is_view_or_block(self, qualifier: Path) -> bool:
+        """Whether an operator's qualifier is a name of the statement's that no scan reads."""
+        if not qualifier or qualifier[-1] in self.sources.by_alias or self.sources.named(qualifier):
+            return False
+        name = qualifier[-1]
+        return self._statement.is_block(name) or (name in self._tables_by_alias and not self._names_a_table(qualifier))
+
+    @cached_property
+    def _renaming_aliases(self) -> set[str]:
+        return {table.alias for table in self._statement.tables if table.renames_columns}
 
     @cached_property
     def _has_no_views(self) -> bool:
-        return all(self.sources.named(table.name) for table in self._statement.tables)
+        return not self._renaming_aliases and all(self.sources.named(table.name) for table in self._statement.tables)
 
     def _fitting(self, qualifier: Path) -> list[int]:
         if qualifier not in self._candidates:

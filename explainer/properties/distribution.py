@@ -107,7 +107,7 @@ def _of_join(type: JoinType, is_checked: bool, left: Distribution, right: Distri
     if type.kept_sides == (1,):
         left, right = right, left
     if left.scheme.copies:
-        if type is not JoinType.INNER and not right.scheme.copies:
+        if type is not JoinType.INNER:
             return None
         evidence = min(left.evidence, Evidence.DERIVED if is_checked else Evidence.GUESSED)
         return right.at_most(evidence)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from explainer.dialects.vocabulary import Fault, Place, RequiredDistribution
 from explainer.ir import JoinType, Kind, Location, Operator, Route, Scheme, Skew
 from explainer.properties.distribution import Distribution
+from explainer.properties.placement import Placement
 from explainer.properties.possibilities import involves_expression
 from explainer.properties.terms import ColumnTerm, Computed, Term, UnionTerm
 from explainer.sql.statement import StatementKind
@@ -44,7 +45,7 @@ def _check(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None
         is_query = spread and analysis.statement.kind is StatementKind.QUERY
         return UnmetDistribution(operator, Fault.RESULT_NOT_GATHERED) if is_query else None
     required = analysis.semantics[operator.id].required_distribution
-    placements = [analysis.placements[id] for id in operator.input_ids[:2]]
+    placements = [_arrival(analysis, operator, id) for id in operator.input_ids[:2]]
     on_workers = [item.many for item in placements if item.place is Place.WORKERS and item.many is not False]
     if not on_workers or (required is RequiredDistribution.NONE and operator.route is not Route.PROCESSES):
         return None
@@ -64,6 +65,12 @@ def _check(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None
         if required is RequiredDistribution.ALL_ROWS
         else _groups(analysis, operator, below)
     )
+
+
+def _arrival(analysis: "Analysis", operator: Operator, input_id: int) -> Placement:
+    """Where an input's rows are when the operator gets them. A request to storage returns them to the requester."""
+    is_request = analysis.plan.operators[input_id].kind is Kind.STORAGE_ACCESS
+    return analysis.placements[operator.id if is_request else input_id]
 
 
 def _listens(analysis: "Analysis", sides: list[Distribution]) -> bool:

@@ -50,7 +50,8 @@ def unmet_orders(analysis: "Analysis") -> Iterator[UnmetOrder]:
         unmet = _check(analysis, requirement, order)
         is_second = requirement.position == 1 and consumer.id not in unmet_joins
         if not unmet and is_second and analysis.semantics[consumer.id].required_order is RequiredOrder.JOIN_GROUPS:
-            unmet = _check(analysis, _arranged_as_left(analysis, consumer), order)
+            as_left = _arranged_as_left(analysis, consumer)
+            unmet = _check(analysis, as_left, order) if as_left.keys else None
             unmet = unmet and unmet._replace(against_other_input=True)
         if unmet:
             unmet_joins.add(consumer.id)
@@ -72,7 +73,7 @@ def _check(analysis: "Analysis", requirement: Requirement, order: Order) -> Unme
             if comparison.match is Match.HOLDS and not empty_promise:
                 return None
             return UnmetOrder(requirement, order, source, comparison, refuted, empty_promise=empty_promise)
-        if order.state is State.UNORDERED:
+        if order.state is State.UNORDERED and not _mixes_sorted_rows(analysis, source):
             may_need_nothing = comparer.requires_nothing(comparer.possible)
     is_unordered = order.state is State.UNORDERED
     mixes = is_unordered and source.exchange is not None
@@ -82,10 +83,19 @@ def _check(analysis: "Analysis", requirement: Requirement, order: Order) -> Unme
 
 def _refutes(analysis: "Analysis", comparison: KeyComparison, order: Order) -> bool:
     if comparison.match is Match.ENDS_EARLY:
-        refutes = not order.may_go_on and Fault.KEYS_END_EARLY in analysis.dialect.levels
+        # Keys can be left out after a unique one, but then one must agree.
+        may_follow_unique_key = Fault.KEYS_END_EARLY not in analysis.dialect.levels and (
+            comparison.agreed or order.unique
+        )
+        refutes = not order.may_go_on and not may_follow_unique_key
     else:
         refutes = comparison.match is Match.DIFFERS and not (order.unique and comparison.agreed)
     return refutes and not order.at_best and not analysis.possibilities.lost_predicates
+
+
+def _mixes_sorted_rows(analysis: "Analysis", source: Operator) -> bool:
+    """Where no keys are shown, a sort right under an exchange is the sign that they are not constant."""
+    return bool(source.exchange) and any(below.sort and not below.sort.keys for below in analysis.inputs(source))
 
 
 def _merge_would_help(analysis: "Analysis", consumer: Operator, exchange: Operator) -> bool:

@@ -92,7 +92,12 @@ class Possibilities:
                 return not isinstance(link.end, Value)
             return structure.is_under(at, origin) and regions[at] != regions[origin]
         stops_below = structure.is_under(origin, at) and regions[origin] != regions[at]
-        return not stops_below or any(structure.is_under(origin, top) for top in structure.shared)
+        # Two columns of a null-supplied side stay alike, since they become null together.
+        ends = (link.start, link.end)
+        stay_alike = all(
+            isinstance(end, ColumnTerm) and not self._columns.is_foreign(end, regions[origin]) for end in ends
+        )
+        return not stops_below or stay_alike or any(structure.is_under(origin, top) for top in structure.shared)
 
     def _equals(self, term: Term, at: int) -> set[Term]:
         if (term, at) not in self._reached:
@@ -106,7 +111,7 @@ class Possibilities:
         return self._reached[term, at]
 
     def _other_names(self, term: Term) -> list[Term]:
-        if not isinstance(term, ColumnTerm):
+        if not isinstance(term, ColumnTerm) or self._columns.is_never_equated(term):
             return [term]
         by_index = term.source is not None and self._columns.sources.has_index_joins
         namesakes = (self._by_name if term.source is None or by_index else self._unsourced).get(term.name, ())

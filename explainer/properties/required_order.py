@@ -8,7 +8,7 @@ from explainer.ir import Key, Keys, Kind, Operator
 from explainer.properties.structure import Structure
 from explainer.sql.expressions import Column, UnionColumn
 from explainer.sql.parser import parse_keys
-from explainer.sql.statement import Statement, StatementKind
+from explainer.sql.statement import Statement, StatementKind, read_statement
 
 
 class Requirement(NamedTuple):
@@ -42,7 +42,10 @@ def result_is_ordered(structure: Structure, statement: Statement) -> bool | None
         return bool(structure.plan.order_by)
     if statement.kind not in (None, StatementKind.QUERY):
         return False
-    return None if statement.order is None else bool(statement.order)
+    if statement.order:
+        return True
+    # A rewrite can drop an ORDER BY that it proves needless, but so can a cut that leaves no trace.
+    return False if statement.order == () and not read_statement(structure.plan.statement).order else None
 
 
 def requirements(

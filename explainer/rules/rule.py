@@ -9,7 +9,7 @@ from explainer.findings import Level, Step
 from explainer.ir import Operator, Shows
 from explainer.properties import Analysis
 
-_NO_FULLER_FORM = "no explain option shows more; if in doubt, compare the result with a serial run's"
+_NO_FULLER_FORM = "the text shows no more; if in doubt, compare the query's result with that of another plan"
 
 
 class Options(NamedTuple):

@@ -11,10 +11,11 @@ from explainer.sql.clauses import order_item
 from explainer.sql.conditions import resolved_conjuncts, row_conditions
 from explainer.sql.cuts import ends_early
 from explainer.sql.expressions import Column, Expression, Literal, Opaque
-from explainer.sql.lexer import tokens, without_hints
+from explainer.sql.lexer import code_only, tokens, without_hints
 from explainer.sql.nesting import CHANGE_WORDS, QUERY_WORDS, Pieces, find, folded_text, nest, split, word_at
 from explainer.sql.resolution import Resolver, expression_of
 
+_WINDOW = re.compile(r"\bOVER\s*\(\s*[^\s)]", re.I)
 _POSITION = re.compile(r"[1-9]\d{0,5}")
 
 
@@ -33,6 +34,7 @@ class OrderItem(NamedTuple):
 class TableRef(NamedTuple):
     name: tuple[str, ...]
     alias: str  # The last part of the name, where the statement gives none.
+    renames_columns: bool = False
 
 
 class Statement:
@@ -77,7 +79,9 @@ class Statement:
     @cached_property
     def tables(self) -> tuple[TableRef, ...]:
         sources = [*self._blocks.targets, *(source for block in self._blocks.all for source in block.sources)]
-        return tuple(TableRef(source.table, source.alias) for source in sources if source.table)
+        return tuple(
+            TableRef(source.table, source.alias, bool(source.column_names)) for source in sources if source.table
+        )
 
     def resolve(self, expression: Expression) -> Expression:
         """With each column of a derived table or common table expression replaced by what it stands for."""
@@ -121,6 +125,11 @@ class Statement:
     @cached_property
     def joins(self) -> bool:
         return any(len(block.sources) > 1 for block in self._blocks.all)
+
+    @cached_property
+    def has_windows(self) -> bool:
+        """Whether a function has an OVER clause that asks for an order or a partitioning."""
+        return "OVER" in self._text.upper() and _WINDOW.search(code_only(self._text)) is not None
 
     @cached_property
     def has_parameters(self) -> bool:

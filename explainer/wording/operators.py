@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from explainer import sql
 from explainer.ir import Exchange, Key, Keys, Operator, Partitioning, Plan, Route, Scheme, Side
+from explainer.sql.expressions import Column, UnionColumn
 from explainer.wording.text import shortened
 
 _LONGEST_KEY = 40
@@ -11,7 +12,11 @@ _SCHEMES = {Scheme.HASHED: "hash", Scheme.RANGED: "range"}
 
 
 def key_name(key: Key) -> str:
-    return (key.column.name if key.column else shortened(key.text, _LONGEST_KEY)) + (" desc" if key.descending else "")
+    expression = key.expression
+    while isinstance(expression, UnionColumn):  # SQL names a union's column after its first leg's.
+        expression = expression.legs[0]
+    name = expression.name if isinstance(expression, Column) else shortened(key.text, _LONGEST_KEY)
+    return name + (" desc" if key.descending else "")
 
 
 def key_names(keys: Keys) -> str:

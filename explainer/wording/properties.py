@@ -1,34 +1,40 @@
 """What the analysis has derived, in words."""
 
 from explainer.dialects.vocabulary import Place
-from explainer.ir import Key, Keys, Location, Operator
+from explainer.ir import Keys, Location, Operator
 from explainer.properties import Analysis
 from explainer.properties.fetches import Fetch
 from explainer.properties.order import State
+from explainer.properties.terms import ColumnTerm
+from explainer.sql.expressions import Column
 from explainer.wording.operators import key_name, key_names, object_names, partitioning_name
 from explainer.wording.text import counted, listed, long_number
 
 
 def distinct_key_names(analysis: Analysis, keys: Keys, others: Keys) -> str:
-    """The keys, each with its table where one of the others has the same name and another qualifier."""
-    columns = [key.column for key in (*keys, *others) if key.column]
+    """The keys, with their tables if some column here or among the others has the name of another table's."""
+    tables: dict[str, set[str]] = {}
+    for column in (key.column for key in (*keys, *others) if key.column and key.column.qualifier):
+        tables.setdefault(column.name, set()).add(_owner(analysis, column))
+    qualify = any(len(owners) > 1 for owners in tables.values())
+    return ", ".join(
+        f"{_owner(analysis, key.column)}.{key_name(key)}"
+        if qualify and key.column and key.column.qualifier
+        else key_name(key)
+        for key in keys
+    )
 
-    def name(key: Key) -> str:
-        column = key.column
-        if column and column.qualifier and any(c.name == column.name and c != column for c in columns):
-            return f"{table_name(analysis, column.qualifier[-1])}.{key_name(key)}"
-        return key_name(key)
 
-    return ", ".join(map(name, keys))
-
-
-def table_name(analysis: Analysis, alias: str) -> str:
-    """The table that an optimizer's number stands for, unless the plan reads that table twice."""
-    sources = analysis.columns.sources
-    for number in sources.by_alias.get(alias, ()) if analysis.dialect.numbered_alias else ():
-        if (table := sources.all[number].table) and len(sources.named(table)) == 1:
-            return table[-1]
-    return alias
+def _owner(analysis: Analysis, column: Column) -> str:
+    """One name for a table, whether a key calls it by a number, an alias or in full."""
+    for scope in (analysis.root.id, None):
+        term = analysis.columns.term(column, scope)
+        if isinstance(term, ColumnTerm) and term.source is not None:
+            source = analysis.columns.sources.all[term.source]
+            if source.table and len(analysis.columns.sources.named(source.table)) == 1:
+                return source.table[-1]
+            return source.alias or column.qualifier[-1]
+    return column.qualifier[-1]
 
 
 def data_under(analysis: Analysis, operator: Operator) -> str:

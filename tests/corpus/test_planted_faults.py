@@ -67,6 +67,8 @@ def _mark_taken_off(plan, rows):
 
 
 def _sort_made_a_hash_groupby(plan, rows):
+    if any("-ud" in row for row in rows.values()):
+        return  # A group-by over scattered values would be a second fault.
     for op, _ in _merges_of_many(plan, rows):
         if (sort := below(plan, op)).name == "sort":
             yield {**rows, sort.id: _rewrite(rows[sort.id], 15, "hash_groupby")}
@@ -92,7 +94,7 @@ def _partition_access_removed(plan, rows):
     ("plant", "rule", "planted"),
     [
         (_mark_taken_off, "missing-merge", 43),
-        (_sort_made_a_hash_groupby, "unordered-merge", 29),
+        (_sort_made_a_hash_groupby, "unordered-merge", 28),
         (_consumer_count_changed, "process-count-mismatch", 649),
         (_partition_access_removed, "misplaced-operator", 281),
     ],

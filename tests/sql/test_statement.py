@@ -113,7 +113,7 @@ def test_first_n(text, first_n):
     ],
 )
 def test_tables(text, tables):
-    assert ", ".join(sorted(f"{'.'.join(name)} {alias}" for name, alias in read_statement(text).tables)) == tables
+    assert ", ".join(sorted(f"{'.'.join(name)} {alias}" for name, alias, _ in read_statement(text).tables)) == tables
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def merge_key_mismatch(analysis: Analysis, options: Options) -> Iterator[Claim]:
         elif unmet.empty_promise:
             yield unverified(analysis, merge, f"that the one stream under {named(unmet.source)} is in its merge order")
         else:
-            keys = f" ({given} against {required})" if unmet.comparison else ""
+            keys = f" (it gives {given}; {required} is needed)" if unmet.comparison else ""
             what = f"that {named(unmet.source)} gives the keys that {named(unmet.consumer)} needs{keys}"
             looks_right = not unmet.comparison or unmet.order.at_best or given.startswith(required)
             yield unverified(analysis, merge, what, counted_only=looks_right)

@@ -92,11 +92,8 @@ def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Iterator[Claim]
             analysis.semantics[leaf.id].runs_in == IN_STORAGE and not analysis.placements[leaf.id].under_storage_access
         )
         if below.kind not in (Kind.STORAGE_ACCESS, Kind.OTHER) and not stranded:
-            yield Claim(
-                operator,
-                f"{named(operator)} must read a {analysis.dialect.terms[Term.STORAGE_ACCESS]}, but reads {named(below)}",
-                Level.ERROR,
-            )
+            access = analysis.dialect.terms[Term.STORAGE_ACCESS]
+            yield Claim(operator, f"{named(operator)} must read a {access}, but reads {named(below)}", Level.ERROR)
 
 
 def _missing_partner(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
@@ -106,10 +103,8 @@ def _missing_partner(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
         else:  # A sort or a merging queue can finish them too.
             what = f"that the partial groups of {named(operator)} are finished above it"
             yield unverified(analysis, operator, what, counted_only=True)
-    promises_sort = operator is analysis.root and operator.protection == analysis.dialect.terms.get(
-        Term.FORCED_SORT, ""
-    )
-    if promises_sort and not any(other.sort for other in analysis.operators):
+    promises_sort = operator.protection == analysis.dialect.terms.get(Term.FORCED_SORT, "")
+    if promises_sort and operator is analysis.root and not any(other.sort for other in analysis.operators):
         message = f"{named(operator)} promises a sort for self-reference protection, but has none"
         yield Claim(operator, message, Level.ERROR, subject=operator.protection)
 
@@ -121,7 +116,8 @@ def _wrong_engine(analysis: Analysis, scan: Operator) -> Iterator[Claim]:
             message = f"{named(scan)} reads the nickname {item} with no {terms[Term.REMOTE_ACCESS]} above it"
             yield Claim(scan, message, Level.WARNING)
         elif item.kind is ObjectKind.COLUMN_TABLE and not analysis.placements[scan.id].columnar:
-            message = (
-                f"{named(scan)} reads the column-organized table {item} with no {terms[Term.COLUMN_QUEUE]} above it"
-            )
+            above = (op for op, _ in analysis.exchanges if op.route is Route.TO_COLUMNS)
+            queue = next((op for op in above if analysis.structure.is_under(scan.id, op.id)), None)
+            why = f"it lies under {named(queue)}" if queue else f"it has no {terms[Term.COLUMN_QUEUE]} above it"
+            message = f"{named(scan)} reads the column-organized table {item} in the row engine: {why}"
             yield Claim(scan, message, Level.WARNING)

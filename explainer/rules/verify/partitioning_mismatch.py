@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 
-from explainer.dialects import DB2
-from explainer.dialects.vocabulary import Fault
+from explainer.dialects.vocabulary import Fault, Place
 from explainer.findings import Level, Step
 from explainer.ir import Keys, Operator, Skew
 from explainer.properties import Analysis
 from explainer.properties.distribution import Distribution, Evidence
 from explainer.properties.distribution_checks import UnmetDistribution
+from explainer.properties.equalities import is_ambiguous
+from explainer.properties.terms import Term
 from explainer.rules.rule import Claim, Options, rule, unverified
 from explainer.rules.verify.paths import path_between
 from explainer.rules.verify.remedies import WRONG_PLAN
@@ -14,10 +15,9 @@ from explainer.wording.operators import distribution_name, label, named
 from explainer.wording.properties import distinct_key_names, the_place
 
 _SIDES = ("left", "right")
-_REMEDY = WRONG_PLAN | {DB2: f"a table queue should bring these rows together; {WRONG_PLAN[DB2]}"}
 
 
-@rule("partitioning-mismatch", can_fail=True, remedy=_REMEDY)
+@rule("partitioning-mismatch", can_fail=True, remedy=WRONG_PLAN)
 def partitioning_mismatch(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Rows that must meet are in different processes, or every process returns the same rows.
 
@@ -46,8 +46,7 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Iterator[Clai
     for unmet in analysis.unmet_distributions.values():
         operator = unmet.operator
         if unmet.fault is None:
-            what = f"the inputs of {named(operator)} are distributed alike" if operator.join else _together(operator)
-            yield unverified(analysis, operator, f"that {what}", counted_only=True)
+            yield unverified(analysis, operator, f"that {_requirement(operator)}", counted_only=True)
         elif unmet.fault not in (Fault.PLACES_DIFFER, Fault.RESULT_NOT_GATHERED):
             yield _distributed_wrongly(analysis, unmet, unmet.fault)
         else:
@@ -57,8 +56,15 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Iterator[Clai
             ungathered |= is_at_top
 
 
-def _together(operator: Operator) -> str:
-    return f"the rows of each {'window' if operator.window else 'group'} of {named(operator)} are in one process"
+def _requirement(operator: Operator) -> str:
+    if operator.join:
+        return f"the inputs of {named(operator)} are distributed alike"
+    return f"the rows of each {'window' if operator.window else 'group'} of {named(operator)} lie together"
+
+
+def _terms(analysis: Analysis, unmet: UnmetDistribution) -> Iterator[Term]:
+    keys = [*_own_keys(unmet.operator), *(key for item in unmet.blamed for key in item.partitioning.keys)]
+    return (analysis.columns.term(key.expression, unmet.operator.id) for key in keys)
 
 
 def _in_wrong_place(analysis: Analysis, unmet: UnmetDistribution) -> Claim:
@@ -82,18 +88,21 @@ def _distributed_wrongly(analysis: Analysis, unmet: UnmetDistribution, fault: Fa
     all_keys = tuple(key for item in inputs for key in item.partitioning.keys) + _own_keys(operator)
     names = [f"{side} input" for side in _SIDES] if operator.join else ["input"]
     evidence = "; ".join(
-        f"{name} {_distributed_by(analysis, item, all_keys)}"
+        f"{name} {_distributed_by(analysis, item, all_keys, fault)}"
         for name, item in zip(names, inputs, strict=False)
         if distribution_name(item.partitioning)
     )
     why = _why(analysis, unmet, all_keys) + (f" ({evidence})" if evidence else "")
     level = analysis.dialect.levels.get(fault)
     if level is None or not unmet.is_fault:
-        return unverified(analysis, operator, f"{named(operator)}: it looks as if {why}")
+        shown = f" ({evidence})" if evidence else ""
+        # Keys that read alike, but whose sources the text does not tell apart, are no sign of a fault.
+        looks_right = fault is Fault.KEYS_DIFFER and any(is_ambiguous(term) for term in _terms(analysis, unmet))
+        return unverified(analysis, operator, f"that {_requirement(operator)}{shown}", counted_only=looks_right)
     if fault is not Fault.ROWS_SPREAD and any(item.evidence < Evidence.STATED for item in unmet.blamed):
         level = Level.WARNING
-    source = analysis.plan.operators[unmet.blamed[0].source]
-    remarks = {source.id: "rows lie so from here", operator.id: _need(unmet)}
+    source = analysis.plan.operators[unmet.blamed[-1].source]
+    remarks = {source.id: "sets the distribution", operator.id: _need(unmet)}
     return Claim(operator, f"{named(operator)}: {why}", level, path_between(analysis, operator, source, remarks))
 
 
@@ -107,37 +116,37 @@ def _own_keys(operator: Operator) -> Keys:
     return operator.group.keys if operator.group else operator.window.partition_by if operator.window else ()
 
 
-def _distributed_by(analysis: Analysis, distribution: Distribution, all_keys: Keys) -> str:
+def _distributed_by(analysis: Analysis, distribution: Distribution, all_keys: Keys, fault: Fault) -> str:
     partitioning = distribution.partitioning
     keys = f" on {distinct_key_names(analysis, partitioning.keys, all_keys)}" if partitioning.keys else ""
-    function = f", {partitioning.function}," if " " in partitioning.function else ""
+    tells_apart = fault is Fault.FUNCTIONS_DIFFER and " " in partitioning.function
+    function = f" by {partitioning.function}" if tells_apart else ""
     source = named(analysis.plan.operators[distribution.source])
     return f"{distribution_name(partitioning._replace(keys=()))}{keys}{function} from {source}"
 
 
 def _why(analysis: Analysis, unmet: UnmetDistribution, all_keys: Keys) -> str:
-    operator = unmet.operator
-    unit = "window partition" if operator.window else "group"
-    split = f"the rows of one {unit} lie in different processes, so each works on a part"
+    operator, worker = unmet.operator, analysis.dialect.places[Place.WORKERS]
+    unit, verb = ("window", "partitions") if operator.window else ("group", "groups")
+    split = f"the rows of one {unit} lie in different {worker}s, so each sees only some of them"
     match unmet.fault:
         case Fault.BOTH_SIDES_COPIED:
-            return "every process joins the same rows, so each result row is repeated"
+            return f"every {worker} joins the same rows, so each result row is repeated"
         case Fault.KEPT_SIDE_COPIED:
             side = _SIDES[unmet.side]
-            return f"each process decides alone if a {side} row has a match, so rows are repeated or wrongly kept"
+            return f"each {worker} decides alone if a {side} row has a match, so rows are repeated or wrongly kept"
         case Fault.COPIES_COLLECTED:
-            source = named(analysis.plan.operators[unmet.blamed[0].source])
-            return f"{source} gave every producer a copy of its rows, so they are passed on many times"
+            return f"it collects the same rows from every {worker}, since all that they work on was broadcast to them"
         case Fault.SKEW_UNPAIRED if unmet.blamed[0].partitioning.skew is Skew.SCATTERED:
             return "both inputs scatter their skewed values, and neither broadcasts them, so matches are lost"
         case Fault.SKEW_UNPAIRED:
             return "both inputs broadcast their skewed values, so their matches are repeated"
         case Fault.FUNCTIONS_DIFFER:
-            return "equal keys go to different processes, so matches are lost"
+            return f"equal keys go to different {worker}s, so matches are lost"
         case Fault.ROWS_SPREAD:
-            return f"it must see all the rows, but {the_place(analysis, operator.input_ids[0])} each work on a part"
+            return f"it must see all the rows, but {the_place(analysis, operator.id)} each see only some"
         case Fault.KEYS_DIFFER if operator.join:
-            return "its inputs are distributed on columns that it does not match, so matches are lost"
+            return "its inputs are not distributed on its join columns, so matches are lost"
         case Fault.KEYS_DIFFER:
-            return f"it works by {distinct_key_names(analysis, _own_keys(operator), all_keys)}, but {split}"
-    return "rows that match land in different processes, so matches are lost" if operator.join else split
+            return f"it {verb} by {distinct_key_names(analysis, _own_keys(operator), all_keys)}, but {split}"
+    return f"rows that match land in different {worker}s, so matches are lost" if operator.join else split

@@ -9,8 +9,8 @@ from explainer.properties.fetches import Fetch
 from explainer.rules.rule import Claim, Options, rule, unverified
 from explainer.rules.verify.paths import path_between
 from explainer.rules.verify.remedies import WRONG_PLAN
-from explainer.wording.operators import named, object_names
-from explainer.wording.properties import serial_place
+from explainer.wording.operators import named
+from explainer.wording.properties import data_under, serial_place
 from explainer.wording.text import listed, long_number
 
 _FENCE_THE_WRAPPER = (
@@ -40,7 +40,7 @@ def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
     Example: samples/faulty/ship-without-tq.exfmt
     """
     for fetch in analysis.fetches:
-        what = _describe(fetch.ship)
+        what = _describe(analysis, fetch.ship)
         if fetch.is_parallel is None and options.expect_parallel:
             yield unverified(
                 analysis,
@@ -65,13 +65,13 @@ def _level_without_queue(analysis: Analysis, fetch: Fetch, expect_parallel: bool
     return Level.WARNING if analysis.crossings else None
 
 
-def _describe(ship: Operator) -> str:
+def _describe(analysis: Analysis, ship: Operator) -> str:
     facts = [named(ship)]
     if ship.ship and ship.ship.server:
         facts.append(f"server {ship.ship.server}")
     if ship.rows.value is not None:
         facts.append(f"{long_number(ship.rows.value)} rows")
-    return f"{listed(object_names([ship])) or 'the remote result'} ({', '.join(facts)})"
+    return f"{data_under(analysis, ship) or 'the remote result'} ({', '.join(facts)})"
 
 
 def _reason(analysis: Analysis, fetch: Fetch, path: list[Operator]) -> str:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from explainer.findings import Level
+from explainer.ir import Kind
 from explainer.properties import Analysis
 from explainer.properties.order import State
 from explainer.properties.order_checks import UnmetOrder
@@ -24,7 +25,8 @@ def unordered_input(analysis: Analysis, options: Options) -> Iterator[Claim]:
     | Merging union | its keys, on both sides |
 
     From a Db2 graph alone it is a warning. Where Db2 expects at most one row it is a check not
-    made, since Db2 drops the sorts that it can prove needless.
+    made, since Db2 drops the sorts that it can prove needless. So are a Db2 statement's windows,
+    for which db2exfmt shows no operator.
 
     Example: samples/faulty/unordered-input.explain
     """
@@ -40,12 +42,31 @@ def unordered_input(analysis: Analysis, options: Options) -> Iterator[Claim]:
             what = f"that {named(unmet.source)} gives the order that {named(unmet.consumer)} needs"
             claim = unverified(analysis, unmet.consumer, what, counted_only=True)
             yield claim._replace(subject=unmet.requirement.position)
+    for subject, what in _unseen_requirements(analysis):
+        yield unverified(analysis, analysis.root, what, counted_only=True)._replace(subject=subject)
+
+
+def _unseen_requirements(analysis: Analysis) -> Iterator[tuple[str, str]]:
+    """What the statement may ask for, and no operator is shown to need."""
     order = analysis.orders[analysis.root.id]
     source = analysis.plan.operators[order.source]
+    statement = analysis.statement
     is_left_to_missing_merge = source.exchange and order.state is not State.ORDERED
     if analysis.result_is_ordered is None and order.state is not State.ONE_ROW and not is_left_to_missing_merge:
-        what = f"that {named(source)} gives the order of an ORDER BY, if the statement has one"
-        yield unverified(analysis, analysis.root, what, counted_only=True)
+        yield "order", f"that {named(source)} gives the order of an ORDER BY, if the statement has one"
+    elif analysis.result_is_ordered and analysis.plan.order_by is None and statement.cut:
+        yield "order", "the end of the ORDER BY, since the statement is cut"
+    if statement.has_windows and not any(operator.kind is Kind.WINDOW for operator in analysis.operators):
+        yield (
+            "windows",
+            "the order and distribution that the statement's windows need: no operator shows where they run",
+        )
+    limits = sum(analysis.semantics[operator.id].limits_rows for operator in analysis.operators)
+    if limits > 1 and statement.order and statement.first_n:
+        yield (
+            "limit",
+            "that rows are in order where they are limited: the text does not say which limit is the outermost",
+        )
 
 
 def _fault(analysis: Analysis, unmet: UnmetOrder) -> Claim:

@@ -1,5 +1,6 @@
 """Runs a plan. A row is a dict, NULL is None, and a stream is a list of rows for each process."""
 
+import operator
 import random
 from collections import Counter
 from itertools import groupby, zip_longest
@@ -73,8 +74,14 @@ def _candidates(method, rows, column, others, other_column):
     if method == "hash":
         return [[other for other in others if other[other_column] == row[column]] for row in rows]
     runs, found = [(value, list(run)) for value, run in groupby(others, lambda row: _value(row, other_column))], []
+    # A listing does not say in which direction a join merges: it is that of its inputs.
+    ends = [
+        (_value(side[0], key), _value(side[-1], key)) for side, key in ((rows, column), (others, other_column)) if side
+    ]
+    descending = next((first > last for first, last in ends if first != last), False)
+    precedes = operator.gt if descending else operator.lt
     for row in rows:
-        while runs and runs[0][0] < _value(row, column):
+        while runs and precedes(runs[0][0], _value(row, column)):
             runs.pop(0)
         found.append(runs[0][1] if runs and runs[0][0] == _value(row, column) else [])
     return found

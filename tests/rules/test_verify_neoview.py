@@ -148,6 +148,11 @@ FAULTY = {
         "unordered-input",
         "merge_join",
     ),
+    "a count over a DAM in each ESP": (
+        root(exchange(Op("sort_scalar_aggr", dam()))),
+        "partitioning-mismatch",
+        "sort_scalar_aggr",
+    ),
     "a second root": (root(root(scan())), "misplaced-operator", "root"),
 }
 
@@ -197,6 +202,21 @@ def test_what_looks_wrong_without_proof_is_a_note(plan, rule):
 )
 def test_other_keys_and_collected_copies_are_warnings(plan):
     assert [verdict[:2] for verdict in verdicts(listing(plan))] == [("warning", "partitioning-mismatch")]
+
+
+@pytest.mark.parametrize(
+    ("statement", "key"),
+    [("select * from (select a as x from t) dt order by x", "DT.X"), ("select * from vw order by x", "CAT.SCH.VW.X")],
+)
+def test_a_column_of_a_view_or_a_derived_table_may_be_any_below(statement, key):
+    assert failures(listing(merged("CAT.SCH.T.A", "CAT.SCH.T.A", key), statement)) == []
+
+
+@pytest.mark.parametrize(("fixed", "fails"), [("x", True), ("y", False)])
+def test_the_statement_tells_which_side_of_a_self_join_is_fixed(fixed, fails):
+    plan = merged("X.C", "X.C", "Y.A, X.C", join(scan(executor_predicates="(A = 1)"), scan(), on="(X.K = Y.K)"))
+    statement = f"select * from t x, t y where x.k = y.k and {fixed}.a = 1 order by y.a, x.c"
+    assert bool(failures(listing(plan, statement))) is fails
 
 
 def test_several_dams_are_parallelism_and_one_esp_is_not():

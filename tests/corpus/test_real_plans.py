@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 import explainer
-from explainer.ir import Form, Kind
+from explainer.ir import Form
 from explainer.read import read
 from tests.support.helpers import structure
 from tests.support.mangle import HARMLESS, MOVING, WITHOUT_COLUMNS
@@ -156,73 +156,3 @@ def test_diff_over_the_engines_history(cli, corpus, name, old, phrase):
     result = cli("diff", corpus / f"neoview/seabase_EXPECTED{name}.{old}", corpus / f"neoview/seabase_EXPECTED{name}")
     assert result.status == 1
     assert phrase in " ".join(result.out.split())
-
-
-# ---- One fault at a time, planted in every real summary table that can hold it.
-
-# An intact mark elsewhere in the input shows that the printer marks merges.
-MARKED = """
->>explain options 'f' select * from t order by a;
-LC   RC   OP   OPERATOR              OPT       DESCRIPTION           CARD
-2    .    3    root                                                  1.00E+003
-1    .    2    esp_exchange                    1:8(hash2) (m)        1.00E+003
-.    .    1    trafodion_scan                  T                     1.00E+003
-"""
-
-
-def _rewrite(row, start, text):
-    return row[:start] + text.ljust(20) + row[start + 20 :]
-
-
-def _merging(plan):
-    return [op for op in plan.operators.values() if op.merges and op.exchange.many_senders]
-
-
-def _mark_taken_off(plan, rows):
-    for op in _merging(plan):
-        if op.exchange.consumers.processes == 1:
-            yield {**rows, op.id: rows[op.id].replace("(m)", "   ")}
-
-
-def _sort_made_a_hash_groupby(plan, rows):
-    for op in _merging(plan):
-        if plan.operators[op.input_ids[0]].kind is Kind.SORT:
-            yield {**rows, op.input_ids[0]: _rewrite(rows[op.input_ids[0]], 15, "hash_groupby")}
-
-
-def _consumer_count_changed(plan, rows):
-    for op in plan.operators.values():
-        if op.exchange and (count := op.exchange.consumers.processes):
-            description = rows[op.id][47:67].rstrip().replace(str(count), str(count + 1), 1)
-            yield {**rows, op.id: _rewrite(rows[op.id], 47, description)}
-
-
-def _partition_access_removed(plan, rows):
-    for reader in plan.operators.values():
-        for side, id in enumerate(reader.input_ids):
-            below = plan.operators[id].input_ids
-            if plan.operators[id].kind is Kind.STORAGE_ACCESS and plan.operators[below[0]].name == "file_scan":
-                row = rows[reader.id]
-                relinked = {**rows, reader.id: f"{row[: 5 * side]}{below[0]:<5}{row[5 * side + 5 :]}"}
-                yield {other: text for other, text in relinked.items() if other != id}
-
-
-@pytest.mark.parametrize(
-    ("plant", "rule", "planted"),
-    [
-        (_mark_taken_off, "missing-merge", 43),
-        (_sort_made_a_hash_groupby, "unordered-merge", 29),
-        (_consumer_count_changed, "process-count-mismatch", 649),
-        (_partition_access_removed, "misplaced-operator", 281),
-    ],
-)
-def test_planted_faults_are_caught_by_the_right_rule_alone(files, plant, rule, planted):
-    caught = Counter()
-    for lines, plan in plans_in(files, Form.TABLE):
-        command = f">>explain options 'f' {plan.statement}\n;".replace("\n", "\n+>") if plan.statement else ""
-        shows_merges = any(op.exchange and op.exchange.merges is not None for op in plan.operators.values())
-        for rows in plant(plan, {op.id: lines[op.line - 1] for op in plan.operators.values()}):
-            text = "\n".join([command, MARKED.splitlines()[2], *rows.values(), MARKED * shows_merges])
-            findings = explainer.check(explainer.parse(text)[0])
-            caught[tuple(finding.rule for finding in findings if finding.level != "note")] += 1
-    assert caught == {(rule,): planted}

@@ -44,18 +44,18 @@ def test_details(snapshot):
     [
         (
             "db2-parallel-fetch.exfmt",
-            ["is fetched in parallel", "does not mean that the GROUP BY failed", "is a template"],
+            ["is fetched in parallel", "GRPBY 2 combines those groups", "is a template"],
         ),
         (
             "db2-serial-fetch.exfmt",
             ["on the coordinator alone", "can be run on ORASRV as it stands", 'FROM "CRM"."CUSTOMER"'],
         ),
-        ("neoview-512.table.explain", ["512->1", "pairs matching partitions"]),
+        ("neoview-512.table.explain", ["512->1", "where they lie; the text does not show"]),
         (
             "neoview-join.listing.explain",
-            ["broadcasts CAT.SCH.CUSTOMER", "merge on TOTAL", "node map (\\NSK:0:1"],
+            ["a full copy of CAT.SCH.CUSTOMER", "merge on TOTAL", "node map (\\NSK:0:1"],
         ),
-        ("advice/large-repartition.exfmt", ["repartitions APP.ORDERS", "rows per partition"]),
+        ("advice/large-repartition.exfmt", ["redistributes APP.ORDERS", "rows per partition"]),
         ("neoview-self-reference.listing.explain", ["self-reference protection", "128 DAMs"]),
     ],
 )

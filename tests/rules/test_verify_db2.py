@@ -38,6 +38,10 @@ SOUND = {
     "equal columns": (tq(sort(many(predicates=["(Q1.V = Q1.K)"]), V), merge=[K]), BY_K),
     "a constant column": (tq(sort(many(predicates=["(? = Q1.V)"]), V, K), merge=[K]), BY_K),
     "only constants": (scan(predicates=["(Q1.K = :HV1)"]), BY_K),
+    "a correlation name that renames columns": (
+        tq(sort(many(), K), merge=[K]),
+        "SELECT V FROM APP.ORDERS AS O(V, K) ORDER BY V",
+    ),
     "one sender": (tq(sort(scan(on="3"), K)), BY_K),
     "no consumer that needs order": (tq(sort(many(), K)), PLAIN),
     "one row": (tq(many(MAX_CARD=1)), BY_K),

@@ -180,9 +180,13 @@ def _refine_group(group: Group, name: Name, semantics: Semantics) -> Semantics:
 
 
 _PLAIN_FIELDS = """
-    AGGMODE BLDLEVEL CPUCACHE DPNUMPRT DSTSEVER EARLYOUT GLOBLOCK GROUPBYN HEAPUSE KEYS MAXPAGES NUMROWS OUTERJN
-    PREFETCH PREPTIME ROWLOCK ROWWIDTH SCANDIR SPEED SPILLED SRCSEVER STMTHEAP TABLOCK TBISOLVL TEMPSIZE
+    AGGMODE BLDLEVEL CPUCACHE DPNUMPRT EARLYOUT GLOBLOCK GROUPBYN HEAPUSE KEYS MAXPAGES NUMROWS OUTERJN
+    PREFETCH PREPTIME ROWLOCK ROWWIDTH SCANDIR SPEED SPILLED STMTHEAP TABLOCK TBISOLVL TEMPSIZE
     TQDEGREE TQORIGIN TQREAD TQSEND TQTYPE UNIQUE
+"""
+_STATISTICS_WORDS = """
+    a and been can cardinality collected column columns could estimates filtering for had has have in index it lead may
+    no not of on poor predicate result run runstats statistics suboptimal table the this to
 """
 _COSTS = ("Total", "CPU", "I/O", "Re-Total", "Re-CPU", "Re-I/O", "First Row")
 
@@ -221,5 +225,13 @@ DB2 = Dialect(
     plain_fields=frozenset(_PLAIN_FIELDS.split())
     | {"JN INPUT", "MAX CARD", "MAX RIDS", "Estimated Bufferpool Buffers"}
     | {f"Cumulative {cost} Cost" for cost in _COSTS},
-    sql_fields=frozenset({"RMTQTXT", "SORTKEY", "GROUPBYR", "UNIQKEY", "PARTCOLS", "OUTERCOL", "INNERCOL"}),
+    sql_fields=frozenset({"RMTQTXT"}),
+    key_fields=frozenset(
+        {"SORTKEY", "GROUPBYR", "UNIQKEY", "PARTCOLS", "OUTERCOL", "INNERCOL", "SRCSEVER", "DSTSEVER"}
+    ),
+    own_name=re.compile(r"Q\d+|\$[A-Z]+\$|\$C\d+|H[VI]?\d+|GENROW"),
+    own_marks=re.compile(r"(\([AD]\)(?= |$))"),
+    own_words=frozenset({"NONE"}),
+    statistics_words=frozenset(_STATISTICS_WORDS.split()),
+    generated_name=re.compile(r"(?:SQL|SYN)\d{12,}"),
 )

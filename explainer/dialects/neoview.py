@@ -166,19 +166,34 @@ def _refine(operator: Operator, semantics: Semantics) -> Semantics:
 
 
 _PLAIN_FIELDS = """
-    OPT DESCRIPTION REQUESTS_IN access_mode bottom_node_map buffer_size cache_size child_processes cpu_cost
+    OPT REQUESTS_IN access_mode buffer_size cache_size child_processes cpu_cost
     est_memory_per_cpu est_memory_per_instance est_memory_per_node fast_replydata_move fast_scan fragment_id
-    fragment_type hbase_transaction idle_cost io_cost iud_type join_method join_type lock_mode max_card_est
+    fragment_type hbase_transaction idle_cost io_cost join_method join_type lock_mode max_card_est
     max_max_cardinality memory_quota msg_cost mv_rewrite object_type olt_opt_lean olt_optimization
     parallel_join_type parent_frag parent_processes plan_version probes record_length region_transaction dp2_xns
-    rows_accessed scan_direction scan_type self_reference_update_protection self_referencing_update sort_type
-    upd_action_on_error xn_access_mode
+    rows_accessed scan_direction self_reference_update_protection self_referencing_update sort_type
+    union_type upd_action_on_error xn_access_mode
 """
 _SQL_FIELDS = """
-    aggregates begin_key child_partitioning_function end_key executor_predicates grouping_columns
-    hash_join_predicates key_columns mdam_disjunct merge_join_predicate merged_order new_rec_expr order_by
-    other_join_predicates parent_partitioning_function partitioning_expression required_order select_list sort_key
-    partition_by sort_order merge_expr PartialSort_FromChild
+    aggregates begin_key end_key executor_predicates grouping_columns hash_join_predicates key_columns mdam_disjunct
+    merge_expr merge_join_predicate merged_order new_rec_expr order_by other_join_predicates PartialSort_FromChild
+    partition_by partitioning_expression required_order select_list sort_key sort_order iud_type scan_type
+"""
+_KEY_FIELDS = "DESCRIPTION child_partitioning_function parent_partitioning_function"
+_SIDE = r"[\d#*]{1,5}(?:\([a-z0-9-]{0,5}\)?)?"
+_OWN_WORDS = """
+    BOUNDARIES BR BROADCAST DISTRIBUTE EXACTLY GROUPED H0 H1 H2 HASH HASH1 HASH2 HIVE HORIZONTALLY INDEX LIMITED LOGPH
+    LOGPHYS MDAM OLAP PA PAPA PARTITIONED REP REPARTITIONED REPLICATE ROBIN ROUND SCAN SKEWED SLICED SUBPARTITIONED
+    SUBSET TIMES UD UNIFORMLY UNIQUE VIA WAYS
+"""
+_OWN_NAME = r"""(?x) _SALT_ | SYSKEY | _DIVISION_\d+_ | _sys_\w+ | randomNum | inverse | indexcol | ValueIdUnion
+    | assign | Hash\w*Distrib | HashDistPartHash | scaledNumParts | trafodion_[a-z_]+
+"""
+_STATISTICS_WORDS = """
+    a access accurate are as available be been best better can cardinality chosen column columns compilation contain
+    could due estimate estimates for from generated histograms in incomplete is make may might more multi must not of
+    operator optimizer path possible result sample should statistics table the this those to update used using was were
+    will with
 """
 
 NEOVIEW = Dialect(
@@ -196,4 +211,10 @@ NEOVIEW = Dialect(
     name_width=NAME_WIDTH,
     plain_fields=frozenset(_PLAIN_FIELDS.split()),
     sql_fields=frozenset(_SQL_FIELDS.split()),
+    key_fields=frozenset(_KEY_FIELDS.split()),
+    own_name=re.compile(_OWN_NAME),
+    own_marks=re.compile(rf"(^{_SIDE}(?::(?:{_SIDE})?)?(?: \(m?\)?)?$|^[rxsp]d?$| \([ms]?\)?$)"),
+    own_words=frozenset(_OWN_WORDS.split()),
+    statistics_words=frozenset(_STATISTICS_WORDS.split()),
+    words_before_counts=frozenset({"HASH2DISTRIB"}),
 )

@@ -119,9 +119,14 @@ class Dialect:
     terms: Mapping[Term, str]
     fuller_form: str  # How to get a text that shows keys and processes.
     levels: Mapping[Fault, Level]  # A fault that is not listed is a check not made.
-    # For redaction: fields that never hold data, and fields whose data stands in SQL literals.
+    # For redaction. Fields hold the database's own words, or SQL, or names among such words; any other is masked.
     plain_fields: frozenset[str]
     sql_fields: frozenset[str]
+    key_fields: frozenset[str]
+    own_name: re.Pattern[str]  # What the engine calls its own columns, variables and functions.
+    own_marks: re.Pattern[str]  # The parts of its key fields that are not SQL, as one group.
+    own_words: frozenset[str]  # Those of its key fields, in capitals.
+    statistics_words: frozenset[str]  # Those of its warnings about missing statistics.
     # Whether an exchange that mixes streams is at fault even where merging could not have helped.
     blames_any_mixing: bool = True
     drops_sorts_of_one_row: bool = False
@@ -132,6 +137,8 @@ class Dialect:
     # The aliases that the optimizer gives, each to one table or query block of the whole statement.
     numbered_alias: re.Pattern[str] | None = None
     computed_column: re.Pattern[str] | None = None
+    generated_name: re.Pattern[str] | None = None  # Of an index that the database made itself.
+    words_before_counts: frozenset[str] = frozenset()  # In a predicate: the number that follows is no data.
     salt_column: str | None = None  # Leads a table's key, and has one value in each of its partitions.
     name_width: int | None = None  # What a form without full names cuts them to.
 

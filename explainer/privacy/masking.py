@@ -1,0 +1,101 @@
+"""Keep of a text only what is known to be harmless."""
+
+import re
+from collections.abc import Callable, Collection
+
+from explainer.dialects.vocabulary import Dialect
+from explainer.privacy.pieces import Nature, Piece, pieces_of
+
+MASK = "?"
+_NAME = re.compile(r"""[^'`&=;\u02b0-\u02ff\u2018-\u201f\u00ab\u00bb\u00b4]*""")
+_KEYWORDS = re.compile(r"(?:[\w .:/+#*<>^?-]|,(?! \d+(?:,|\Z))|\([\w ./#*-]*\)|\(m?\Z){0,50}", re.A)
+_PROSE = re.compile(r'"[^"\n]*"|\'[^\']*\'?|[\w$#@]+|[^\s.,:;()\[\]]')
+
+Rename = Callable[[str], str]
+
+
+class Masker:
+    """Masks the texts of one plan. `rename`, if given, puts a stand-in for each name that is kept."""
+
+    def __init__(
+        self, dialect: Dialect, known: Collection[str], is_complete: bool, rename: Rename | None = None
+    ) -> None:
+        self._dialect = dialect
+        self._known = known  # The names that the plan vouches for.
+        self._is_complete = is_complete  # It spells its predicates, so a name that it lacks may be a value.
+        self._rename = rename
+        self._numbers: dict[str, int] = {}
+
+    def sql(self, text: str, *, strict: bool = False, values: dict[str, str] | None = None) -> str:
+        """Strictly, or where the quotes are out of step, only keywords and known names are kept.
+
+        With `values`, each different literal gets a numbered marker of its own.
+        """
+        pieces, is_sound = pieces_of(text, self._dialect)
+        parts, end = [], 0
+        for piece in pieces:
+            if piece.nature is Nature.LITERAL and values is not None:
+                masked = values.setdefault(piece.text, f"{MASK}v{len(values) + 1}")
+            else:
+                masked = self._piece(piece, strict or not is_sound)
+            parts += [text[end : piece.start], masked]
+            end = piece.start + len(piece.text)
+        return "".join(parts)
+
+    def _piece(self, piece: Piece, strict: bool) -> str:
+        match piece.nature:
+            case Nature.COMMENT | Nature.STRANGE:
+                return ""
+            case Nature.LITERAL:
+                return MASK
+            case Nature.SYNTAX if piece.text == "\\" and self._rename:
+                return ""
+            case Nature.SYNTAX:
+                return MASK if strict and piece.text.isdecimal() else piece.text
+        # Neoview prints a name in small letters without its quotes.
+        name = piece.text if piece.text in self._known else piece.name
+        if name not in self._known:
+            if piece.nature is Nature.CONTEXTUAL:
+                return piece.text
+            is_doubtful = piece.nature is Nature.DOUBTFUL and (self._is_complete or piece.text[0] == '"')
+            if strict or is_doubtful or not is_name(name):
+                return f'"{self._hidden(name)}"'
+        return (
+            self._rename(name) + "@" * piece.text.endswith("@")
+            if self._rename and not name.startswith(MASK)
+            else piece.text
+        )
+
+    def _hidden(self, word: str) -> str:
+        """For a word that may be a name or a value. It stays a name of its own, so that the findings stay too."""
+        return f"{MASK}{self._numbers.setdefault(word, len(self._numbers) + 1)}"
+
+    def name(self, name: str, *, strict: bool = False) -> str:
+        if not name or self._dialect.own_name.fullmatch(name):
+            return name
+        if not is_name(name) or (strict and name not in self._known):
+            return self._hidden(name)
+        return self._rename(name) if self._rename else name
+
+    def message(self, text: str) -> str:
+        """A message of the database's, in which only the expected words and names are kept."""
+
+        def masked(match: re.Match[str]) -> str:
+            word = match[0]
+            if word[0] == '"':
+                return f'"{".".join(self.name(part.strip()) for part in word[1:-1].split("."))}"'
+            if word.lower() in self._dialect.statistics_words and word not in self._known:
+                return word
+            return self.name(word) if word.isupper() and word[0] != "'" and not word[0].isdigit() else MASK
+
+        return _PROSE.sub(masked, text)
+
+
+def is_name(text: str) -> bool:
+    """False for what a damaged text has put in a name's place."""
+    return bool(_NAME.fullmatch(text))
+
+
+def keywords(text: str) -> str:
+    """A value that should be a word or a figure of the database's. A damaged text can put anything there."""
+    return text if _KEYWORDS.fullmatch(text) else MASK

@@ -1,0 +1,139 @@
+"""Tell the pieces of SQL text apart by whether they can be data, and say if the text's quoting can be trusted."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from explainer.dialects.vocabulary import Dialect
+from explainer.sql.keywords import CONTEXTUAL, FUNCTIONS, RESERVED
+from explainer.sql.lexer import TOKEN
+
+_SYMBOLS = frozenset("()[],.;:?=<>!+-*/|%^~")
+# What takes a quote's place when text is escaped, encoded, or typed in a word processor.
+_DISGUISED_QUOTE = re.compile(r"\\(?![A-Z][A-Z0-9]*\.\$|:)|%[0-9A-Fa-f]{2}|\*/|\w\?|[\u02b0-\u02ff]|;\s*\S")
+# A literal that holds a condition, or ends as code does before a literal, is the gap between two of them.
+_LOOKS_LIKE_CODE = re.compile(
+    r"""(?: [=(,|] | \s[<>]+ | \b(?:LIKE|IN|THEN|ELSE|AND|BETWEEN|WHEN) ) \s{0,9}'\Z
+      | \s(?:AND|OR)\s [\w."()]{1,99} \s (?:[=<>]|LIKE|IN\b|BETWEEN)""",
+    re.I | re.X,
+)
+_STRING_PREFIX = re.compile(r"[NXGU]|[GUBN]X|_[A-Z][A-Z0-9]+", re.I)
+_NUMBERED_MARKER = re.compile(r"v\d+")
+_BEFORE_A_VALUE = frozenset({"=", "<", ">", "|", "LIKE", "THEN", "ELSE", "BETWEEN", "ESCAPE"})
+_ENDS_ORDER = frozenset({"FETCH", "LIMIT", "FOR", "WITH", "HAVING", "OFFSET", "OPTIMIZE", "ROWS", "RANGE", "UNION"})
+
+
+class Nature(Enum):
+    LITERAL = auto()
+    COMMENT = auto()
+    SYNTAX = auto()  # A keyword, a symbol, the position of an ORDER BY item, or one of the engine's own names.
+    CONTEXTUAL = auto()  # A keyword, unless the plan has a column of that name.
+    NAME = auto()
+    DOUBTFUL = auto()  # A bare name where a value could stand.
+    STRANGE = auto()  # A character that SQL has no use for.
+
+
+class Piece(NamedTuple):
+    nature: Nature
+    text: str
+    start: int
+
+    @property
+    def name(self) -> str:
+        """As the catalog spells it."""
+        return self.text[1:-1] if self.text[0] == '"' else self.text.upper().removesuffix("@")
+
+
+class Pieces(NamedTuple):
+    all: tuple[Piece, ...]
+    # Whether the quotes are in step. If not, literals and code may have changed places anywhere.
+    is_sound: bool
+
+
+class _Bracket(NamedTuple):
+    holds_values: bool = False
+    is_ordering: bool = False
+    is_parameter: bool = False
+
+
+@lru_cache(maxsize=512)
+def pieces_of(text: str, dialect: Dialect) -> Pieces:
+    matches = list(TOKEN.finditer(text))
+    code = [match for match in matches if match.lastgroup != "comment"]
+    words = ["", "", *(match[0].upper() for match in code), ""]
+    natures: dict[int, Nature] = {}
+    brackets = [_Bracket()]
+    for index, match in enumerate(code):
+        before_that, before, word, after = words[index : index + 4]
+        is_value = before in _BEFORE_A_VALUE or (brackets[-1].holds_values and before in "(,")
+        is_value |= before == "AND" and "BETWEEN" in words[max(index - 2, 0) : index + 1]
+        natures[match.start()] = _nature(match, before, after, brackets[-1], is_value, dialect)
+        if word == "(":
+            holds_values = before in ("IN", "VALUES") or (before == "," and before_that == ")") or is_value
+            brackets.append(_Bracket(holds_values, False, before == "%" or brackets[-1].is_parameter))
+        elif word == ")" and brackets[1:]:
+            brackets.pop()
+        elif word == "SELECT" or word == "BY" or word in _ENDS_ORDER:
+            brackets[-1] = brackets[-1]._replace(holds_values=False, is_ordering=word == "BY")
+    pieces = tuple(Piece(natures.get(match.start(), Nature.COMMENT), match[0], match.start()) for match in matches)
+    return Pieces(pieces, _is_sound(pieces))
+
+
+def _nature(
+    match: re.Match[str], before: str, after: str, bracket: _Bracket, is_value: bool, dialect: Dialect
+) -> Nature:
+    word = match[0].upper()
+    if match.lastgroup == "symbol":
+        return Nature.SYNTAX if word in _SYMBOLS or word == "\\" else Nature.STRANGE
+    if match.lastgroup == "number":
+        is_item = before in ("BY", ",") and (
+            after in ("", ",", ")", ";", "ASC", "DESC", "NULLS", "ORDER") or after in _ENDS_ORDER
+        )
+        is_count = (bracket.is_ordering and is_item) or before in dialect.words_before_counts
+        return Nature.SYNTAX if is_count and word.isdecimal() and len(word) <= 3 else Nature.LITERAL
+    if match.lastgroup == "string":
+        return Nature.LITERAL
+    is_marker = before == "?" and _NUMBERED_MARKER.fullmatch(match[0])
+    if is_marker or dialect.own_name.fullmatch(match[0]) or (after[:1] == "'" and _STRING_PREFIX.fullmatch(word)):
+        return Nature.SYNTAX
+    if "." in (before, after):
+        return Nature.NAME
+    if word in RESERVED or (after == "(" and word in FUNCTIONS) or (before == "<" and word in ("MIN", "MAX")):
+        return Nature.SYNTAX
+    if word in CONTEXTUAL or word in dialect.own_words:
+        follows_value = before[:1].isdigit() or before[:1] in ("'", "?", "[")
+        is_placed = follows_value or before in ("CURRENT", "FETCH", "NULLS") or after[:1] in ("'", "?", "(")
+        return Nature.SYNTAX if is_placed else Nature.CONTEXTUAL
+    if bracket.is_parameter:
+        return Nature.LITERAL
+    return Nature.DOUBTFUL if is_value and after != "(" else Nature.NAME
+
+
+def _is_sound(pieces: tuple[Piece, ...]) -> bool:
+    operands = 0  # Names and literals in a row, with no operator or keyword between them.
+    previous = Piece(Nature.SYNTAX, "(", 0)
+    code = []
+    for piece in pieces:
+        is_string = piece.nature is Nature.LITERAL and piece.text[0] == "'"
+        if piece.nature is Nature.STRANGE or (is_string and not _is_whole_literal(piece.text)):
+            return False
+        if piece.nature is Nature.COMMENT:
+            if "/*" in piece.text[2:] and piece.text[0] == "/":
+                return False
+            continue
+        code.append(
+            " " * (piece.start > previous.start + len(previous.text)) + ("0 " if piece.text[0] in "'\"" else piece.text)
+        )
+        operands = operands + 1 if piece.nature in (Nature.NAME, Nature.DOUBTFUL, Nature.LITERAL) else 0
+        # Two in a row are a name and its alias, unless one of them is a value.
+        has_value = is_string or previous.nature is Nature.DOUBTFUL or previous.text[0] == "'"
+        if operands > 2 or (operands == 2 and has_value) or (previous.text[0], piece.text) == ("'", "("):
+            return False
+        previous = piece
+    return not _DISGUISED_QUOTE.search("".join(code))
+
+
+def _is_whole_literal(literal: str) -> bool:
+    is_closed = literal.count("'") % 2 == 0 and not literal.endswith("\\'")
+    return is_closed and "\n" not in literal and not (len(literal) > 5 and _LOOKS_LIKE_CODE.search(literal))

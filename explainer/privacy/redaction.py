@@ -1,0 +1,160 @@
+"""Mask the data in a plan. It fails closed: a string stays only if it is known to be harmless."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from explainer import sql
+from explainer.dialects import DIALECTS
+from explainer.ir import Caveat, DataObject, Diagnostic, Field, Fields, Key, NodeMap, Operator, Plan, Role, Shows
+from explainer.ir.text import Holds
+from explainer.ir.transform import transform
+from explainer.privacy.masking import MASK, Masker, Rename, keywords
+from explainer.privacy.names import is_sound, known_names, parts_of, qualified_names, statement_texts
+from explainer.privacy.pieces import pieces_of
+from explainer.sql.expressions import Column
+
+_FLAG = re.compile(r"TRUE|FALSE|ON|OFF|SYSTEM|NONE|yes|no|used|enabled|forced|- \(NULL\)\.|")
+_NODE_MAP = re.compile(r"[\w\\:,.() #-]*", re.A)
+_SYSTEM = re.compile(r"(?<![\w ])\\?([A-Za-z][\w.-]*)|(?<=, )\\?([A-Za-z][\w.-]*)")
+# What holds of a row follows from which of these predicates' values are equal.
+_COMPARED_ROLES = (Role.RANGE_START, Role.RANGE_END, Role.ALTERNATIVE)
+_STATISTICS_DATE = "statistics date of "
+
+
+def redact(plan: Plan) -> Plan:
+    return Redaction(plan, known_names(plan)).result()
+
+
+def safe_template(plan: Plan, text: str) -> str:
+    """One of the plan's texts on one line, the same whatever its literals, and without any of them."""
+    if text is plan.statement:
+        text = statement_texts(plan)[0]
+    # No other part of the plan vouches for a name here, so that the result does not depend on its form.
+    return sql.template(Masker(DIALECTS[plan.dialect], set(qualified_names(text)), False).sql(text))
+
+
+class Redaction:
+    def __init__(self, plan: Plan, known: Mapping[str, object], rename: Rename | None = None) -> None:
+        self._plan = plan
+        self._dialect = DIALECTS[plan.dialect]
+        self._masker = Masker(self._dialect, known, Shows.PREDICATES in plan.shows, rename)
+        self._rename = rename
+        self._strict = False  # While in an operator whose text is damaged.
+        self._damaged = {id for id, operator in plan.operators.items() if not is_sound(operator, self._dialect)}
+        statements_are_sound = all(pieces_of(text, self._dialect).is_sound for text in statement_texts(plan))
+        # In damaged text, a word of a literal can be read as a field's name.
+        self._keeps_unknown_fields = statements_are_sound and not self._damaged
+        self._special: dict[type, Callable[[Any], Any]] = {
+            Caveat: lambda caveat: caveat,  # In the reader's own words.
+            Column: self._column,
+            DataObject: self._object,
+            Diagnostic: self._diagnostic,
+            Key: self._key,
+            NodeMap: self._node_map,
+        }
+
+    def result(self) -> Plan:
+        plan = self._plan
+        statement = statement_texts(plan)[0] or None
+        self._strict = plan.root in self._damaged
+        rest: Plan = self._masked(replace(plan, operators={}, context=(), statement=statement))
+        operators = {id: self._operator(operator) for id, operator in plan.operators.items()}
+        return replace(rest, operators=operators, context=self._context(plan.context))
+
+    def _masked(self, value: Any) -> Any:
+        return transform(value, self._string, self._special)
+
+    def _string(self, text: str, holds: Holds | None) -> str:
+        match holds:
+            case Holds.SQL:
+                return self._masker.sql(text)
+            case Holds.NAME:
+                return self._masker.name(text)
+            case Holds.KEYWORD:
+                return keywords(text)
+        return text and MASK
+
+    def _operator(self, operator: Operator) -> Operator:
+        self._strict = operator.id in self._damaged
+        values: dict[str, str] = {}
+        predicates = tuple(
+            self._masked(item)._replace(text=self._masker.sql(item.text, values=values))
+            if item.role in _COMPARED_ROLES
+            else self._masked(item)
+            for item in operator.predicates
+        )
+        masked: Operator = self._masked(replace(operator, predicates=(), fields=()))
+        fields = tuple(filter(None, map(self._field, operator.fields)))
+        return replace(masked, predicates=predicates, fields=fields)
+
+    def _field(self, field: Field) -> Field | None:
+        name, value = field
+        if name in self._dialect.plain_fields:
+            return Field(name, keywords(value))
+        if name in self._dialect.sql_fields:
+            return Field(name, self._masker.sql(value))
+        if name in self._dialect.key_fields:
+            parts = self._dialect.own_marks.split(value)
+            parts[::2] = (self._masker.sql(part, strict=True) for part in parts[::2])
+            return Field(name, "".join(parts))
+        return Field(keywords(name), _flag(value)) if self._keeps_unknown_fields else None
+
+    def _context(self, context: Fields) -> Fields:
+        fields = []
+        for name, value in context:
+            if name.startswith(_STATISTICS_DATE):
+                fields.append(
+                    Field(_STATISTICS_DATE + self._dotted(name.removeprefix(_STATISTICS_DATE)), keywords(value))
+                )
+            elif not name.startswith("setting "):
+                fields.append(Field(name, keywords(value)))
+            elif self._keeps_unknown_fields:
+                fields.append(Field(keywords(name), _flag(value)))
+        return tuple(fields)
+
+    def _dotted(self, name: str) -> str:
+        masked = [self._masker.name(part) for part in parts_of(name)]
+        return name if masked == parts_of(name) else ".".join(masked)
+
+    def _object(self, item: DataObject) -> DataObject:
+        schema, name, alias = map(self._dotted, (item.schema, item.name, item.alias))
+        return item._replace(schema=schema, name=name, alias=alias, label=keywords(item.label))
+
+    def _column(self, column: Column) -> Column:
+        parts = (*column.qualifier, column.name)
+        *qualifier, name = (self._masker.name(part.removeprefix("\\"), strict=self._strict) for part in parts)
+        return (
+            column
+            if (*qualifier, name) == tuple(part.removeprefix("\\") for part in parts)
+            else Column(name, tuple(qualifier))
+        )
+
+    def _key(self, key: Key) -> Key:
+        if not key.column:
+            return key._replace(text=self._masker.sql(key.text, strict=self._strict))
+        column = self._column(key.column)
+        return (
+            key
+            if column == key.column
+            else key._replace(text=".".join((*column.qualifier, column.name)), column=column)
+        )
+
+    def _diagnostic(self, item: Diagnostic) -> Diagnostic:
+        # A warning about statistics names objects; any other can quote a value, even without quotes.
+        code = item.code if re.fullmatch(r"[A-Z]{3}\d{4,5}[A-Z]|WARNING\[\d+\]", item.code) else MASK
+        return item._replace(code=code, text=self._masker.message(item.text) if item.missing_statistics else MASK)
+
+    def _node_map(self, cpus: NodeMap) -> NodeMap:
+        def systems(text: str) -> str:
+            if not _NODE_MAP.fullmatch(text) or cpus.size is None:
+                return MASK
+            rename = self._rename
+            return _SYSTEM.sub(lambda match: "\\" + rename(match[1] or match[2]), text) if rename else text
+
+        return cpus._replace(text=systems(cpus.text), pinned=tuple((systems(cpu), count) for cpu, count in cpus.pinned))
+
+
+def _flag(value: str) -> str:
+    return value if _FLAG.fullmatch(value) else MASK

@@ -1,0 +1,126 @@
+"""No literal survives, whatever has happened to its quotes."""
+
+import html
+import random
+from urllib.parse import quote
+
+import pytest
+
+import explainer
+from explainer.privacy import redact
+from explainer.read import read
+from tests.support import db2, neoview
+from tests.support.helpers import failures, plan_of
+
+SECRET = "s3cr3t"
+VALUES = [
+    SECRET,
+    f"a {SECRET} b",
+    f" {SECRET} ",
+    f"{SECRET}@example.org",
+    f"it''s {SECRET}",
+    f"my {SECRET}: x",
+    f"1, {SECRET}, 2",
+    f"({SECRET})",
+    SECRET.upper(),
+]
+CONDITIONS = [
+    "{c} = {v}",
+    "{v} = {c}",
+    "{c} IN ('x', {v}, 'y')",
+    "{c} LIKE {v}",
+    "{c} BETWEEN 'a' AND {v}",
+    "UPPER({c}) = UPPER({v})",
+    "{c} = N{v}",
+]
+
+
+def _without(text, chance, count):
+    for _ in range(count):
+        at = chance.choice([index for index, character in enumerate(text) if character == "'"])
+        text = text[:at] + text[at + 1 :]
+    return text
+
+
+def _curly(text, _):
+    parts = text.split("'")
+    return "".join(part + "\u2018\u2019"[index % 2] for index, part in enumerate(parts[:-1])) + parts[-1]
+
+
+def _gap(text, chance):
+    start = chance.randrange(len(text))
+    return text[:start] + text[start + chance.randrange(1, 12) :]
+
+
+MANGLES = [
+    lambda text, _: text,
+    _curly,
+    _gap,
+    lambda text, _: _curly(text, _).encode().decode("cp1252", "replace"),
+    lambda text, _: _curly(text, _).encode("ascii", "replace").decode(),
+    lambda text, _: html.escape(text),
+    lambda text, _: quote(text, safe=" (),.="),
+    lambda text, chance: text.replace(
+        "'", chance.choice(["`", "\\'", "''", "\u00b4", "\u02bc", "&apos;", "\\u0027", "\uff07"])
+    ),
+    lambda text, chance: _without(text, chance, 1),
+    lambda text, chance: text[: chance.randrange(len(text))],
+    lambda text, chance: "\n".join(
+        line[: chance.randrange(20, 45)] for line in text.replace(" AND ", "\nAND ").split("\n")
+    ),
+    lambda text, _: f"{text} -- {SECRET}",
+    lambda text, _: f"{text} \u2013 was {SECRET}",
+    lambda text, _: f"{text} /* a /* b */ {SECRET} */",
+]
+
+
+def _texts(chance):
+    def condition(column):
+        values = ["'aaaa bbbb cccc dddd eeee ffff'", *(f"'{chance.choice(VALUES)}'" for _ in range(2)), "'zz'"]
+        text = " AND ".join(chance.choice(CONDITIONS).format(c=column, v=value) for value in values)
+        return chance.choice(MANGLES)(text, chance)
+
+    statement = f"SELECT K FROM APP.ORDERS WHERE {condition('V')}"
+    remote = f'SELECT A0."K" FROM "S"."T" A0 WHERE {condition("A0.V")}'
+    yield db2.report(
+        db2.join(db2.scan(predicates=[condition("Q1.V")]), db2.ship(remote=remote)), statement, drawn=False
+    )
+    one_line = [" ".join(text.split("\n")) for text in (condition("V"), condition("T.V"), statement)]
+    plan = neoview.root(neoview.exchange(neoview.scan(executor_predicates=one_line[0]), merge=f"T.K, ({one_line[1]})"))
+    yield chance.choice([neoview.listing, neoview.rows, neoview.table])(plan, one_line[2])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_planted_secret_is_never_found_again(seed):
+    chance = random.Random(seed)
+    plans = [plan for _ in range(40) for text in _texts(chance) for plan in read(text).plans]
+    assert sum(SECRET in repr(plan).lower() for plan in plans) > 60
+    for plan in plans:
+        assert SECRET not in repr(redact(plan)).lower()
+        assert SECRET not in explainer.render([plan, plan], "shape").lower()
+
+
+@pytest.mark.parametrize(
+    ("statement", "masked"),
+    [
+        ("select a, 'x' from t where b in (1, 2) order by 1", "select a, ? from t where b in (?, ?) order by 1"),
+        ("select listagg(a, ', ') from t x where a = b", "select listagg(a, ?) from t x where a = b"),
+        ('select "a" from "t" where "a" = "hidden"', 'select "a" from "t" where "a" = "?1"'),
+        ("select a from t where d > date '2020-01-01' - 3 days", "select a from t where d > date ? - ? days"),
+    ],
+)
+def test_sound_text_keeps_its_names_and_positions(statement, masked):
+    assert redact(plan_of(neoview.table(neoview.root(neoview.scan()), statement))).statement == masked
+
+
+@pytest.mark.parametrize("end", ["(B = 1)", "(B = 5)"])
+def test_the_two_ends_of_a_range_stay_equal_or_different(end):
+    below = neoview.sort(neoview.scan(begin_key="(B = 1)", end_key=end), "B, A")
+    text = neoview.listing(neoview.root(neoview.exchange(below, merge="A"), "A"))
+    assert bool(explainer.check(redact(plan_of(text)))) == bool(failures(text)) == (end != "(B = 1)")
+
+
+def test_a_plain_field_that_has_swallowed_other_lines_is_masked():
+    plan = redact(plan_of(db2.report(db2.scan(PREFETCH=f"NONE (Q1.V = '{SECRET}')", ROWLOCK="SHARE (CS/RS)"))))
+    fields = dict(plan.operators[2].fields)
+    assert (fields["PREFETCH"], fields["ROWLOCK"]) == ("?", "SHARE (CS/RS)")

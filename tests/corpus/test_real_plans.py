@@ -135,7 +135,7 @@ def test_mangled_real_files_are_never_misread(files, how):
     mangle = HARMLESS.get(how) or WITHOUT_COLUMNS.get(how) or MOVING[how][0]
     for name in PASTED:
         lines, clean = files[name]
-        plans, errors = read(mangle("\n".join(lines)))
+        plans, errors, _ = read(mangle("\n".join(lines)))
         if how in WITHOUT_COLUMNS and "needle" in name:
             assert not plans
             assert "lost its columns" in errors[0].message

@@ -162,14 +162,14 @@ def test_cut_details_are_said_and_prove_less():
 
 def test_a_whole_plan_is_kept_beside_a_cut_one():
     graph = sample("db2-parallel-fetch.graph.exfmt")
-    plans, errors = read(graph[: graph.index("SHIP")] + "\n" + JOIN + JOIN[: JOIN.index("Access Plan")])
+    plans, errors, _ = read(graph[: graph.index("SHIP")] + "\n" + JOIN + JOIN[: JOIN.index("Access Plan")])
     assert (len(plans), len(errors)) == (1, 2)
 
 
 def test_db2expln_is_told_from_db2exfmt():
     text = "Section Code Page = 1208\nEnd of section\nOptimizer Plan:\n"
     text += " Rows\n Operator\n (ID)\n Cost\n 1\n RETURN\n ( 1)\n 20.3\n"
-    plans, errors = read(text + JOIN)
+    plans, errors, _ = read(text + JOIN)
     assert len(plans) == 1
     assert [(error.line, "db2expln" in error.message) for error in errors] == [(1, True)]
 

@@ -196,7 +196,7 @@ def test_rows_of_two_plans_are_told_apart():
 def test_a_plan_without_its_heading_is_read_but_a_stray_row_is_not():
     bare = "".join(table(UNMERGED, None).splitlines(keepends=True)[3:7])
     assert len(explainer.parse(bare + bare + bare.splitlines()[0])) == 2
-    plans, errors = read(bare + "\n".join(bare.splitlines()[:3]))
+    plans, errors, _ = read(bare + "\n".join(bare.splitlines()[:3]))
     assert (len(plans), len(errors)) == (1, 1)
 
 

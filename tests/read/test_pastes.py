@@ -109,7 +109,7 @@ def test_a_plan_cut_at_any_line_is_refused_or_read_whole(name):
     outcomes = set()
     for cut in range(len(lines)):
         for text in ("".join(lines[:cut]), "".join(lines[cut:])):
-            plans, errors = read(text)
+            plans, errors, _ = read(text)
             outcomes.add(bool(plans))
             assert bool(plans) != bool(errors), cut
             for plan in plans:
@@ -147,7 +147,7 @@ def damaged(draw):
 @settings(max_examples=500)
 @given(damaged() | st.lists(st.sampled_from(LINES), max_size=30).map("\n".join) | st.text() | st.binary())
 def test_any_input_gives_plans_or_a_read_error(source):
-    plans, errors = read(source)
+    plans, errors, _ = read(source)
     assert plans or errors
     assert all(error.line for error in errors)
     for format in FORMATS if plans else ():
@@ -167,7 +167,7 @@ def test_a_plan_whose_top_is_missing_is_refused_beside_a_whole_one(name, start):
     text = sample(name)
     headless = text[text.index(start) :]
     for both in (f"{text}\nAnd:\n{headless}", f"{headless}\nAnd:\n{text}"):
-        plans, errors = read(both)
+        plans, errors, _ = read(both)
         assert (list(map(structure, plans)), len(errors)) == ([structure(plan_of(text))], 1)
 
 

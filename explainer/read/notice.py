@@ -1,0 +1,9 @@
+"""A message about an input that leaves the exit status alone."""
+
+from typing import NamedTuple
+
+
+class Notice(NamedTuple):
+    message: str
+    line: int
+    failed_explain: bool = False

@@ -3,7 +3,7 @@
   description: Fails on a plan that breaks an invariant, or that cannot be read.
   entry: explainer check
   language: python
-  files: \.(exfmt|explain)$
+  files: (?i)\.(exfmt(\.[0-9]+)?|explain)$
   require_serial: true
 
 - id: explainer-regressions
@@ -11,5 +11,5 @@
   description: Fails on a plan that has lost parallelism, pushdown or self-reference protection.
   entry: explainer check --select plan-regression --against HEAD
   language: python
-  files: \.(exfmt|explain)$
+  files: (?i)\.(exfmt(\.[0-9]+)?|explain)$
   require_serial: true

@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from explainer import views
-from explainer.errors import ReadError, require_known
+from explainer.errors import ReadError, UsageError, require_known
 from explainer.findings import Finding, Level
 from explainer.ir import Plan
 from explainer.policy import EXPECTATIONS, Policy, known_rules
+from explainer.privacy import redact as redacted
 from explainer.properties import Analysis
 from explainer.read import read
-from explainer.redact import redact as redacted
 from explainer.reports.text import finding_lines
 from explainer.rules import RULES
 from explainer.views.checked_plan import CheckedPlan, Style
@@ -21,12 +21,21 @@ if TYPE_CHECKING:
 Plans = str | bytes | Plan | Sequence[Plan]
 
 
-def parse(text: str | bytes) -> list[Plan]:
+def known_encoding(name: str) -> str:
+    """Return `name`, or raise a UsageError unless it is an encoding of text."""
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(f"unknown text encoding {name!r}; give a name like utf-8, cp1252 or gbk") from None
+    return name
+
+
+def parse(text: str | bytes, *, encoding: str | None = None) -> list[Plan]:
     """Every plan in the text. Raises ReadError if there is none, or if any is incomplete."""
-    plans, errors = read(text)
-    if errors:
-        raise errors[0]
-    return plans
+    reading = read(text, None if encoding is None else known_encoding(encoding))
+    if reading.errors:
+        raise reading.errors[0]
+    return reading.plans
 
 
 def as_plans(source: Plans) -> list[Plan]:
@@ -66,9 +75,17 @@ def render(
     expect: str | None = None,
     details: bool = False,
     redact: bool = False,
+    anonymize: bool = False,
 ) -> str:
     """What `explainer show --format FORMAT` prints."""
-    analyses = [Analysis(redacted(one) if redact else one) for one in as_plans(plan)]
+    plans = as_plans(plan)
+    if anonymize:
+        from explainer.privacy.anonymizer import Anonymizer
+
+        plans = list(map(Anonymizer().plan, plans))
+    elif redact:
+        plans = list(map(redacted, plans))
+    analyses = map(Analysis, plans)
     checked_plans = [
         CheckedPlan(analysis, _findings(analysis, expect), None, number) for number, analysis in enumerate(analyses, 1)
     ]

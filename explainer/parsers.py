@@ -1,14 +1,18 @@
 """Lark parsers, each built when an input first needs it."""
 
 import os
-import pkgutil
 import sys
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Transformer
 
 Builder = Transformer[Token, Any]
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel has the grammars inside the package, and a clone has them beside it. Code always gets those of its own tree.
+_GRAMMARS = _PACKAGE / "grammars" if (_PACKAGE / "grammars").is_dir() else _PACKAGE.parent / "grammars"
 
 
 class Parser:
@@ -25,9 +29,8 @@ class Parser:
 
     @cached_property
     def _lark(self) -> Lark:
-        source = pkgutil.get_data("explainer.grammars", f"{self._grammar}.lark") or b""
         return Lark(
-            source.decode(),
+            (_GRAMMARS / f"{self._grammar}.lark").read_text("utf-8"),
             parser="lalr",
             start=self._starts,
             transformer=self._builder,

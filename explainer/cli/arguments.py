@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
@@ -36,6 +37,8 @@ _EXIT = {
     "check": "exit status: 0 passed, 1 findings at or above --fail-on, 2 an input could not be read",
     "diff": "exit status: 0 same shape, 1 shapes differ, 2 an input could not be read",
 }
+# The options that take no value.
+_SWITCHES = ("--all", "--anonymize", "--details", "--help", "--list", "--redact", "--unverified", "--version", "-h")
 
 
 def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
@@ -44,11 +47,38 @@ def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
         overview = _parser("explainer", _OVERVIEW, examples)
         overview.usage = "explainer [show|check|diff|rules] [OPTION...] [FILE...]"
         overview.parse_args(["--help"])
-    command, rest = (argv[0], argv[1:]) if argv and argv[0] in _OPTIONS else ("show", argv)
+    command, rest = _split_command(argv)
     add_options = _OPTIONS[command]
     parser = _parser(f"explainer {command}", add_options.__doc__, _EXAMPLES[command], _EXIT.get(command, ""))
     add_options(parser)
-    return command, parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    arguments = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    if sys.platform == "win32":
+        _expand_wildcards(arguments)
+    return command, arguments
+
+
+def _split_command(argv: list[str]) -> tuple[str, list[str]]:
+    """The command is the first word that is neither an option nor an option's value."""
+    index = 0
+    while index < len(argv) and (word := argv[index]).startswith("-") and word not in ("-", "--"):
+        index += 1 if "=" in word or any(switch.startswith(word) for switch in _SWITCHES) else 2
+    if index < len(argv) and argv[index] in _OPTIONS:
+        return argv[index], argv[:index] + argv[index + 1 :]
+    return "show", argv
+
+
+def _expand_wildcards(arguments: Namespace) -> None:
+    """cmd and PowerShell leave * and ? to the program. Square brackets are no wildcards there."""
+    from glob import glob
+
+    def expanded(word: str) -> list[str]:
+        return [word] if os.path.lexists(word) else sorted(glob(word.replace("[", "[[]"))) or [word]
+
+    if "files" in arguments:
+        arguments.files = [file for word in arguments.files for file in expanded(word)]
+    for side in ("old", "new"):
+        if side in arguments and len(files := expanded(getattr(arguments, side))) == 1:
+            setattr(arguments, side, files[0])
 
 
 def _parser(name: str, description: str | None, examples: list[str], more: str = "") -> ArgumentParser:
@@ -74,16 +104,20 @@ def _shared(parser: ArgumentParser) -> None:
         help="run only these rules, separated by commas",
     )
     add("--ignore", type=_names, action="extend", metavar="RULES", help="do not run these rules")
+    _reading_and_privacy(parser)
+
+
+def _reading_and_privacy(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--encoding", metavar="NAME", help="the encoding of the input, such as gbk or cp1252")
     add(
         "--config",
         metavar="FILE",
         help="settings file (default: the nearest explainer.toml or pyproject.toml)",
     )
-    _redact(parser)
-
-
-def _redact(parser: ArgumentParser) -> None:
-    parser.add_argument("--redact", action="store_true", help="mask the literals of statements and predicates")
+    add("--redact", action="store_true", help="mask the literals of statements and predicates")
+    add("--anonymize", action="store_true", help="redact, and put a stand-in for every name")
+    add("--key", metavar="FILE", help="with --anonymize, keep the stand-ins in this private file and reuse them")
 
 
 def _show(parser: ArgumentParser) -> None:
@@ -116,7 +150,7 @@ def _diff(parser: ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD")
     parser.add_argument("new", metavar="NEW")
     parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
-    _redact(parser)
+    _reading_and_privacy(parser)
 
 
 def _rules(parser: ArgumentParser) -> None:

@@ -1,14 +1,17 @@
 """Standard output for the result, standard error for everything else."""
 
+import errno
 import io
 import os
 import sys
 from collections.abc import Iterable
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 from explainer.ascii import printable
-from explainer.reports.report import Problem
+from explainer.reports.report import FileNotice, Problem
 from explainer.reports.text import location
+
+Item = TypeVar("Item")
 
 
 def set_up() -> None:
@@ -29,14 +32,26 @@ def say(message: str) -> None:
 
 
 def say_problems(problems: Iterable[Problem]) -> None:
-    for file, line, message in problems:
-        say(f"explainer: {location(file, line)}: {message}")
+    for problem in problems:
+        label = "note: " if isinstance(problem, FileNotice) else ""
+        say(f"explainer: {location(problem.file, problem.line)}: {label}{problem.message}")
+
+
+def with_progress(items: Iterable[Item], total: int) -> Iterable[Item]:
+    if total < 2 or not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, total=total, unit="file", leave=False, delay=0.3)
 
 
 def _send(stream: TextIO, text: str) -> None:
     try:
         stream.write(text)
         stream.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        # Windows reports a closed pipe as EINVAL.
+        if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:
+            raise
         # The reader has seen enough. The exit status still tells the verdict.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,97 +1,85 @@
-"""Find and read the inputs, on all cores where that pays."""
+"""Find and read the inputs."""
 
 import os
+import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
+from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings
 from explainer.ir import Plan
 from explainer.read import read
 from explainer.read.limits import MAX_INPUT_BYTES
-from explainer.reports.report import Problem
+from explainer.reports.report import FileNotice, Problem, Report
 
 STANDARD_INPUT = "<stdin>"
-# Below this, starting the workers takes longer than the work.
-_WORTH_SPREADING = 3 * 2**20
-_FILE_OVERHEAD = 4096  # Opening and decoding a file takes as long as reading this much of one.
-
-Result = TypeVar("Result")
 
 
 def input_name(argument: str) -> str:
     return STANDARD_INPUT if argument == "-" else argument
 
 
-def find_files(arguments: list[str], settings: Settings) -> tuple[list[str], list[Problem]]:
+def find_files(arguments: list[str], settings: Settings, report: Report) -> list[str]:
+    """What a folder holds and is not taken goes into the report."""
     files: list[str] = []
-    problems: list[Problem] = []
-
-    def unreadable(error: OSError) -> None:
-        problems.append(Problem(error.filename, None, f"cannot read this folder: {error.strerror}"))
-
     for argument in arguments or ["-"]:
         if not os.path.isdir(argument):
             files.append(input_name(argument))
             continue
-        found = []
-        for folder, subfolders, names in os.walk(argument, onerror=unreadable):
-            subfolders[:] = [name for name in subfolders if not name.startswith(".") and name != "node_modules"]
-            paths = (os.path.normpath(os.path.join(folder, name)) for name in names)
-            found += [path for path in paths if settings.matches(path, settings.include)]
-        if not found:
-            problems.append(
-                Problem(
-                    argument,
-                    None,
-                    f"no plan found: no file in this folder fits {', '.join(settings.include)}",
-                )
-            )
-        files += sorted(found)
-    return files, problems
+        paths = sorted(_files_under(argument, report))
+        fitting = list(filter(settings.includes, paths))
+        report.counts["passed_over"] += len(paths) - len(fitting)
+        if not fitting:
+            message = f"no plan found: no file in this folder fits {', '.join(settings.include)}"
+            report.problems.append(Problem(argument, None, message))
+        for path in fitting:
+            if obstacle := _obstacle(path):
+                report.problems.append(Problem(path, None, f"cannot read this file: {obstacle}"))
+            else:
+                files.append(path)
+    return files
 
 
-def read_file(file: str) -> tuple[list[Plan], list[Problem]]:
+def _files_under(top: str, report: Report) -> Iterator[str]:
+    def unreadable(error: OSError) -> None:
+        report.problems.append(Problem(error.filename, None, f"cannot read this folder: {error.strerror}"))
+
+    for folder, subfolders, names in os.walk(top, onerror=unreadable):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name != "node_modules")
+        for link in filter(os.path.islink, (os.path.join(folder, name) for name in subfolders)):
+            message = "this link to a folder is not followed; name it to have it read"
+            report.notices.append(FileNotice(os.path.normpath(link), None, message))
+        yield from (os.path.normpath(os.path.join(folder, name)) for name in names)
+
+
+def _obstacle(path: str) -> str | None:
+    """A pipe that nobody named may have no writer, and opening it would wait forever."""
     try:
-        if file == STANDARD_INPUT:
-            data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
-        else:
-            with open(file, "rb") as stream:
-                data = stream.read(MAX_INPUT_BYTES + 1)
+        return None if stat.S_ISREG(os.stat(path).st_mode) else "it is a pipe, socket or device"
     except OSError as error:
-        return [], [Problem(file, None, f"cannot read this file: {error.strerror}")]
-    plans, errors = read(data)
-    return plans, [Problem(file, error.line, error.message) for error in errors]
+        return error.strerror
 
 
-def in_turn(work: Callable[[str], Result], files: list[str]) -> Iterable[Result]:
-    return _with_progress(map(work, files), len(files))
+def read_file(file: str, settings: Settings, privacy: Privacy, report: Report) -> list[Plan]:
+    """The whole plans. Whatever else there is to say goes into the report."""
+    try:
+        data = _bytes_of(file)
+    except OSError as error:
+        report.problems.append(Problem(file, None, f"cannot read this file: {error.strerror}"))
+        return []
+    try:
+        reading = read(data, settings.encoding)
+    except Exception as error:
+        report.problems.append(privacy.failure(file, None, error))
+        return []
+    report.problems += [Problem(file, error.line, error.message) for error in reading.errors]
+    report.notices += [FileNotice(file, notice.line, notice.message) for notice in reading.notices]
+    report.counts["failed_explains"] += sum(notice.failed_explain for notice in reading.notices)
+    return reading.plans
 
 
-def on_all_cores(work: Callable[[str], Result], files: list[str]) -> Iterator[Result]:
-    """The results in the order of the files."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, len(files))
-    # A pipe can only be read by this process.
-    regular = workers > 1 and STANDARD_INPUT not in files and all(map(os.path.isfile, files))
-    if not regular or sum(os.path.getsize(file) + _FILE_OVERHEAD for file in files) < _WORTH_SPREADING:
-        yield from in_turn(work, files)
-        return
-    import signal
-    from concurrent.futures import ProcessPoolExecutor
-
-    # Ctrl-C reaches the workers too. Only this process acts on it, so that they print no traceback.
-    with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
-        results = pool.map(work, files, chunksize=max(1, min(16, len(files) // (8 * workers))))
-        try:
-            yield from _with_progress(results, len(files))
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-def _with_progress(results: Iterator[Result], total: int) -> Iterable[Result]:
-    if total < 2 or not sys.stderr.isatty():
-        return results
-    from tqdm import tqdm
-
-    return tqdm(results, total=total, unit="file", leave=False, delay=0.3)
+def _bytes_of(file: str) -> bytes:
+    if file == STANDARD_INPUT:
+        return sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    with open(file, "rb") as stream:
+        return stream.read(MAX_INPUT_BYTES + 1)

@@ -62,13 +62,13 @@ def _repository(path: Path) -> Path | None:
 
 
 def baselines(files: list[str], revision: str) -> dict[str, Baseline]:
-    """For each file that exists. Raises UsageError for an unknown revision."""
+    """For each file in a repository. Raises UsageError for an unknown revision."""
     by_repository: dict[Path, Baseline] = {}
     found = {}
     for file in filter(os.path.exists, files):
         top = _repository(Path(file).resolve())
         if top is None:
-            raise UsageError(f"--against needs a git repository, and {file} is not in one")
+            continue
         if top not in by_repository:
             by_repository[top] = _baseline(top, revision)
         found[file] = by_repository[top]
@@ -91,7 +91,7 @@ def _baseline(top: Path, revision: str) -> Baseline:
     return Baseline(top, commit, renamed, deleted)
 
 
-def _read_at(top: Path, commit: str, path: str) -> Reading | None:
+def _read_at(top: Path, commit: str, path: str, encoding: str | None) -> Reading | None:
     with subprocess.Popen(
         ["git", "cat-file", "blob", f"{commit}:{path}"],
         cwd=top,
@@ -99,25 +99,25 @@ def _read_at(top: Path, commit: str, path: str) -> Reading | None:
         stderr=subprocess.DEVNULL,
     ) as process:
         data = process.stdout.read(MAX_INPUT_BYTES + 1) if process.stdout else b""
-    return read(data) if data or not process.returncode else None
+    return read(data, encoding) if data or not process.returncode else None
 
 
 # Every new file looks through the same deleted ones.
 _read_deleted = cache(_read_at)
 
 
-def earlier_version(baseline: Baseline, file: str, plans: list[Plan]) -> Earlier | None:
+def earlier_version(baseline: Baseline, file: str, plans: list[Plan], encoding: str | None) -> Earlier | None:
     """None for a new file."""
     if baseline.commit is None:
         return None
     path = Path(file).resolve().relative_to(baseline.top).as_posix()
-    if reading := _read_at(baseline.top, baseline.commit, path):
+    if reading := _read_at(baseline.top, baseline.commit, path, encoding):
         return Earlier(reading)
     # Reports are so alike that git takes unrelated ones for a rename, and misses one whose plan has
     # changed much. What they explain tells better.
     subjects = set(map(subject, plans))
     for source in _sources(baseline, path):
-        reading = _read_deleted(baseline.top, baseline.commit, source)
+        reading = _read_deleted(baseline.top, baseline.commit, source, encoding)
         if reading and subjects.intersection(map(subject, reading.plans)):
             return Earlier(reading, same_path=False)
     return None

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from explainer import sql
 from explainer.cli.git import baselines, earlier_version, effective_revision
+from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings
 from explainer.compare.changes import PlanDiff, diff_plans
 from explainer.dialects import DIALECTS
+from explainer.errors import UsageError
 from explainer.findings import Finding, Level
 from explainer.ir import Plan
 from explainer.policy import Policy
@@ -16,17 +18,21 @@ from explainer.wording.text import shortened
 
 
 class History:
-    def __init__(self, files: list[str], revision: str, settings: Settings) -> None:
+    def __init__(self, files: list[str], revision: str, settings: Settings, privacy: Privacy) -> None:
         self.revision = effective_revision(revision)
         self._baselines = baselines(files, self.revision)
         self._settings = settings
+        self._privacy = privacy
 
     def judge(self, file: str, plans: list[Plan], counts: Counter[str]) -> Iterator[tuple[Policy, Finding]]:
         """Also counts the plans that were compared, have changed or are new."""
-        earlier = earlier_version(self._baselines[file], file, plans)
-        old, errors = earlier.reading if earlier else ([], [])
+        if file not in self._baselines:
+            raise UsageError("--against needs a git repository, and this file is not in one")
+        earlier = earlier_version(self._baselines[file], file, plans, self._settings.encoding)
+        old, errors = (earlier.reading.plans, earlier.reading.errors) if earlier else ([], [])
         verdicts = [
-            (plans[0], Level.NOTE, f"at {self.revision}, {error}; that plan is not compared", "") for error in errors
+            (plans[0], Level.NOTE, f"at {self.revision}, {reason}; that plan is not compared", "")
+            for reason in map(self._privacy.message, map(str, errors))
         ]
         for change in diff_plans(old, plans, bool(earlier and earlier.same_path)).plans:
             counts["new"] += change.old is None
@@ -34,9 +40,10 @@ class History:
                 counts["compared"] += 1
                 counts["changed"] += bool(change)
                 if change:
-                    verdicts.append((change.new, *self._verdict(change)))
+                    verdicts.append((change.new, *self._verdict(self._privacy.change(change))))
             elif change.old:
-                statement = shortened(sql.template(change.old.statement or ""), 60) or "statement not shown"
+                gone = self._privacy.plan(change.old)
+                statement = shortened(sql.template(gone.statement or ""), 60) or "statement not shown"
                 message = f"the plan on line {change.old.line} at {self.revision} is gone ({statement})"
                 verdicts.append((plans[0], Level.NOTE, message, ""))
         for plan, level, message, help in verdicts:

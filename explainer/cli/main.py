@@ -31,5 +31,7 @@ def _run(argv: list[str]) -> int:
         console.say(f"explainer: {error}")
     except Exception as error:
         # Python's own exit status would be 1, which here means "findings".
-        console.say(f"explainer: internal error, nothing was verified; please report it: {error!r}")
+        masks = getattr(arguments, "redact", False) or getattr(arguments, "anonymize", False)
+        cause = type(error).__name__ if masks else repr(error)
+        console.say(f"explainer: internal error, nothing was verified; please report it: {cause}")
     return 2

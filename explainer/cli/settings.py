@@ -1,6 +1,7 @@
 """Settings from explainer.toml or pyproject.toml, under the options of the command line."""
 
 import os
+import re
 from argparse import Namespace
 from collections.abc import Mapping
 from fnmatch import fnmatch
@@ -17,8 +18,10 @@ from explainer.rules import RULES
 Table = Mapping[str, Any]
 
 _POLICY_KEYS = ("select", "ignore", "fail-on", "expect", "floors")
-_TOP_KEYS = (*_POLICY_KEYS, "include", "accept", "overrides")
+_TOP_KEYS = (*_POLICY_KEYS, "include", "encoding", "accept", "overrides")
 _OVERRIDE_KEYS = (*_POLICY_KEYS, "path", "statement")
+# db2caem numbers its reports: NAME.exfmt.1
+_ENDING = re.compile(r"(\.exfmt)\.[0-9]+$|(\.\w+)$", re.IGNORECASE)
 
 
 def _under(policy: Policy, table: Table) -> Policy:
@@ -40,6 +43,8 @@ class Settings:
             require_known("setting", key, _TOP_KEYS)
         self.include = _strings(table, "include") or ["*.exfmt", "*.explain"]
         self.accept = frozenset(_strings(table, "accept"))
+        in_file = _encoding(table)
+        self.encoding = _encoding(options) or in_file
         self._folder = folder
         self._options = options
         self._policy = _under(Policy(), table)
@@ -57,19 +62,41 @@ class Settings:
         policy = self._policy
         for override in self._overrides:
             paths, statements = _strings(override, "path"), _strings(override, "statement")
-            if paths and not self.matches(file, paths):
+            if paths and not self._matches(file, paths):
                 continue
             if not statements or any(sql.contains(plan.statement or "", text) for text in statements):
                 policy = _under(policy, override)
         return _under(policy, self._options)
 
-    def matches(self, file: str, patterns: list[str]) -> bool:
+    def includes(self, file: str) -> bool:
+        """Whether a folder argument takes this file. Its ending may be in any case."""
+        plain = _ENDING.sub(lambda ending: (ending[1] or ending[2]).lower(), file)
+        return any(self._matches(name, self.include) for name in {file, plain})
+
+    def _matches(self, file: str, patterns: list[str]) -> bool:
         """Patterns go from the settings file's folder. One without a slash fits a file's name anywhere."""
-        path = Path(os.path.relpath(os.path.realpath(file), self._folder))
+        folder, name = os.path.split(file)
+        # A file that is reached through a link goes by the link's path as well as by its own.
+        spellings = {os.path.abspath(file), os.path.join(os.path.realpath(folder), name), os.path.realpath(file)}
         return any(
             fnmatch(path.as_posix(), pattern) or path.is_relative_to(pattern) or fnmatch(path.name, pattern)
+            for path in map(self._from_folder, spellings)
             for pattern in (pattern.removeprefix("./").replace("**/", "*") for pattern in patterns)
         )
+
+    def _from_folder(self, path: str) -> Path:
+        try:
+            return Path(os.path.relpath(path, self._folder))
+        except ValueError:  # On Windows, no relative path leads to another drive.
+            return Path(path)
+
+
+def _encoding(table: Table) -> str | None:
+    if "encoding" not in table:
+        return None
+    from explainer.api import known_encoding
+
+    return known_encoding(str(table["encoding"]))
 
 
 def _strings(table: Table, key: str) -> list[str]:
@@ -89,9 +116,10 @@ def _floors(table: object) -> dict[str, float]:
 
 
 def load_settings(arguments: Namespace) -> Settings:
-    given = {key: getattr(arguments, key.replace("-", "_"), None) for key in _POLICY_KEYS}
+    given = {key: getattr(arguments, key.replace("-", "_"), None) for key in (*_POLICY_KEYS, "encoding")}
     options = {key: value for key, value in given.items() if value is not None}
     _under(Policy(), options)
+    _encoding(options)
     here = Path.cwd()
     nearby = (folder / name for folder in (here, *here.parents) for name in ("explainer.toml", "pyproject.toml"))
     for path in [Path(arguments.config)] if arguments.config else filter(Path.is_file, nearby):

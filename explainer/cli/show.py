@@ -1,47 +1,84 @@
 """explainer show."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 from explainer import views
 from explainer.cli import console
-from explainer.cli.files import find_files, in_turn, read_file
-from explainer.cli.settings import load_settings
+from explainer.cli.files import find_files, read_file
+from explainer.cli.privacy import Privacy
+from explainer.cli.settings import Settings, load_settings
 from explainer.ir import Plan
 from explainer.properties import Analysis
-from explainer.redact import redact
-from explainer.reports.report import Problem
+from explainer.reports.report import FileNotice, Problem, Report
 from explainer.views.checked_plan import CheckedPlan, Style
 from explainer.wording.operators import label
 from explainer.wording.text import counted
 
+# With the real name of its file.
+Chosen = tuple[str, CheckedPlan]
+
 
 def run(arguments: Namespace) -> int:
-    settings = load_settings(arguments)
-    files, problems = find_files(arguments.files, settings)
-    checked_plans = []
-    number = 0
-    for file, (plans, unread) in zip(files, in_turn(read_file, files), strict=True):
-        problems += unread
-        for plan in plans:
-            number += 1
-            if arguments.plan in (None, number) and (not arguments.match or _mentions(plan, arguments.match)):
-                analysis = Analysis(redact(plan) if arguments.redact else plan)
-                checked_plans.append(
-                    CheckedPlan(analysis, settings.policy(file, plan).findings(analysis), file, number)
-                )
-    if number and not checked_plans:
-        problems.append(
-            Problem(files[0], None, f"no plan fits --plan or --match; --list shows the {counted(number, 'plan')}")
-        )
-
+    settings, privacy, report = load_settings(arguments), Privacy(arguments), Report()
+    chosen = list(_chosen_plans(arguments, settings, privacy, report))
     format = "index" if arguments.list else arguments.format
-    console.say_problems(problems)
+
+    def draw(some: list[Chosen]) -> str:
+        masked = privacy.report(report)
+        messages = masked.problems_and_notices if format == "json" else masked.problems
+        style = Style(console.wants_colour(), arguments.details, messages)
+        return views.draw([checked for _, checked in some], format, style) if some or format == "json" else ""
+
+    try:
+        text = draw(chosen)
+    except Exception:
+        # A format is one document, so the plans at fault have to be found and left out.
+        chosen = list(_drawable(chosen, format, arguments.details, privacy, report))
+        text = draw(chosen)
+
+    messages = privacy.report(report).problems_and_notices
     if format not in ("tree", "html"):  # These two list the caveats themselves.
-        caveats = ((checked.file, caveat) for checked in checked_plans for caveat in checked.analysis.plan.caveats)
-        console.say_problems(Problem(file or "", caveat.line, f"note: {caveat.message}") for file, caveat in caveats)
-    if checked_plans or format == "json":
-        console.write(views.draw(checked_plans, format, Style(console.wants_colour(), arguments.details, problems)))
-    return 2 if problems else 0
+        messages += [
+            FileNotice(checked.file or "", caveat.line, caveat.message)
+            for _, checked in chosen
+            for caveat in checked.analysis.plan.caveats
+        ]
+    privacy.save_key()
+    console.say_problems(messages)
+    if passed_over := report.counts["passed_over"]:
+        console.say(f"explainer: {counted(passed_over, 'file')} passed over")
+    console.write(text)
+    return 2 if report.problems else 0
+
+
+def _chosen_plans(arguments: Namespace, settings: Settings, privacy: Privacy, report: Report) -> Iterator[Chosen]:
+    files = find_files(arguments.files, settings, report)
+    number, any_fits = 0, False
+    for file in console.with_progress(files, len(files)):
+        for plan in read_file(file, settings, privacy, report):
+            number += 1
+            try:
+                if arguments.plan in (None, number) and (not arguments.match or _mentions(plan, arguments.match)):
+                    any_fits = True
+                    analysis = Analysis(privacy.plan(plan))
+                    findings = settings.policy(file, plan).findings(analysis)
+                    yield file, CheckedPlan(analysis, findings, privacy.file(file), number)
+            except Exception as error:
+                report.problems.append(privacy.failure(file, plan.line, error))
+    if number and not any_fits:
+        message = f"no plan fits --plan or --match; --list shows the {counted(number, 'plan')}"
+        report.problems.append(Problem(files[0], None, message))
+
+
+def _drawable(chosen: list[Chosen], format: str, details: bool, privacy: Privacy, report: Report) -> Iterator[Chosen]:
+    for file, checked in chosen:
+        try:
+            views.draw([checked], format, Style(details=details))
+        except Exception as error:
+            report.problems.append(privacy.failure(file, checked.analysis.plan.line, error))
+        else:
+            yield file, checked
 
 
 def _mentions(plan: Plan, text: str) -> bool:

@@ -4,15 +4,16 @@ import json
 from collections.abc import Sequence
 
 from explainer.findings import Finding
-from explainer.reports.report import Problem, Report
+from explainer.reports.report import FileNotice, Problem, Report
 
 Json = dict[str, object]
 
 
-def document(content: Json, problems: Sequence[Problem]) -> str:
+def document(content: Json, messages: Sequence[Problem]) -> str:
     """The envelope that all JSON output shares."""
-    errors = [problem._asdict() for problem in problems]
-    return json.dumps({"version": 1, **content, "errors": errors}, indent=2) + "\n"
+    errors = [item._asdict() for item in messages if not isinstance(item, FileNotice)]
+    notices = [item._asdict() for item in messages if isinstance(item, FileNotice)]
+    return json.dumps({"version": 1, **content, "errors": errors, "notices": notices}, indent=2) + "\n"
 
 
 def finding_json(file: str | None, finding: Finding) -> Json:
@@ -30,9 +31,10 @@ def finding_json(file: str | None, finding: Finding) -> Json:
 
 
 def write(report: Report, colour: bool) -> str:
-    names = ["plans", "unverified", *(("compared", "changed", "new") if report.revision else ())]
+    names = ["plans", "unverified", "failed_explains", "passed_over"]
+    names += ["compared", "changed", "new"] if report.revision else []
     content: Json = {
         "findings": [finding_json(file, finding) for file, finding in report.findings],
         "summary": {name: report.counts[name] for name in names},
     }
-    return document(content, report.problems)
+    return document(content, report.problems_and_notices)

@@ -16,17 +16,27 @@ class Problem(NamedTuple):
     message: str
 
 
+class FileNotice(Problem):
+    """Something to know about a file, which leaves the exit status alone."""
+
+
 @dataclass(slots=True)
 class Report:
     findings: list[tuple[str, Finding]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    # plans, unverified, failing and, against a revision, compared, changed and new.
+    notices: list[Problem] = field(default_factory=list)
+    # plans, unverified, failing, failed_explains, passed_over and, against a revision, compared, changed and new.
     counts: Counter[str] = field(default_factory=Counter)
     revision: str | None = None
+
+    @property
+    def problems_and_notices(self) -> list[Problem]:
+        return self.problems + self.notices
 
     def add(self, other: "Report") -> None:
         self.findings += other.findings
         self.problems += other.problems
+        self.notices += other.notices
         self.counts.update(other.counts)
 
     def summary(self) -> str:
@@ -35,6 +45,10 @@ class Report:
             parts.append(f"{counted(self.counts['unverified'], 'check')} not made")
         if self.problems:
             parts.append(f"{counted(len(self.problems), 'input')} not read")
+        if self.counts["failed_explains"]:
+            parts.append(f"{counted(self.counts['failed_explains'], 'explain')} failed")
+        if self.counts["passed_over"]:
+            parts.append(f"{counted(self.counts['passed_over'], 'file')} passed over")
         text = f"{counted(self.counts['plans'], 'plan')} checked: {'; '.join(parts)}."
         if self.revision is None:
             return text

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 import explainer
-from explainer.cli import files
+from explainer.cli import files, workers
 from tests.support import db2
 from tests.support.helpers import ROOT, node_file, sample
 
@@ -115,10 +115,10 @@ def test_sarif_is_valid(cli, odd_file):
 def test_many_files_are_spread_over_the_cores_and_keep_their_order(cli, monkeypatch):
     arguments = ["check", "--format", "json", "samples/faulty", "samples/advice", "tests/cases"]
     alone = cli(*arguments)
-    monkeypatch.setattr(files, "_WORTH_SPREADING", 0)
+    monkeypatch.setattr(workers, "_WORTH_SPREADING", 0)
     assert cli(*arguments) == alone
     if os.cpu_count() > 1:
-        assert os.getpid() not in files.on_all_cores(process_id, [FAULTY] * 4)
+        assert os.getpid() not in workers.on_all_cores(process_id, [FAULTY] * 4)
 
 
 def process_id(file):
@@ -153,7 +153,7 @@ def test_a_closed_pipe_ends_quietly_with_the_verdict():
 
 
 def test_ctrl_c_ends_quietly(cli, monkeypatch):
-    def interrupt(data):
+    def interrupt(data, encoding):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(files, "read", interrupt)

@@ -1,11 +1,14 @@
 """Text to plans."""
 
-import re
 from typing import NamedTuple
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
 from explainer.read import db2, neoview
+from explainer.read.decoding import decode, guess_notices
+from explainer.read.ledger import Ledger, unreadable
+from explainer.read.leftovers import leftovers
+from explainer.read.limits import require_input_size
 from explainer.read.notice import Notice
 from explainer.read.page import Page
 from explainer.read.paste import clean
@@ -13,8 +16,6 @@ from explainer.read.paste import clean
 __all__ = ["Notice", "Reading", "read"]
 
 _READERS = (db2.read_plans, neoview.read_plans)
-# A graph's id, a table's row, or a listing's heading.
-_MIDDLE_OF_A_PLAN = re.compile(r"\n *(?:\( *\d+\)[ \n]|(?:[\d.]+ +){2}\d+ +[a-z_]+ |\w+ =+ +SEQ_NO )")
 
 
 class Reading(NamedTuple):
@@ -26,25 +27,38 @@ class Reading(NamedTuple):
 
 
 def read(source: str | bytes, encoding: str | None = None) -> Reading:
+    """Never raises. `encoding` is that of bytes; without it they are Unicode, or else taken for Windows-1252."""
     try:
-        page = clean(source.decode(encoding) if encoding and isinstance(source, bytes) else source)
+        require_input_size(len(source))
+        text, guessed, undecoded = decode(source, encoding)
+        page, errors = clean(text)
     except ReadError as error:
         return Reading([], [error], [])
-    found = [item for reader in _READERS for item in reader(page)] or [_no_plan(page)]
+    found = [*errors, *([undecoded] if undecoded else []), *_read_page(page)]
     found.sort(key=lambda item: item.line or 0)
-    return Reading(
-        [item for item in found if isinstance(item, Plan)],
-        [item for item in found if isinstance(item, ReadError)],
-        [],
-    )
+    plans = [item for item in found if isinstance(item, Plan)]
+    errors = [item for item in found if isinstance(item, ReadError)]
+    notices = [item for item in found if isinstance(item, Notice)]
+    if guessed:
+        notices.extend(guess_notices(plans))
+    return Reading(plans, errors if plans or errors else [_no_plan(page)], notices)
+
+
+def _read_page(page: Page) -> list[Plan | ReadError | Notice]:
+    ledger = Ledger(len(page.lines))
+    found: list[Plan | ReadError | Notice] = []
+    for reader in _READERS:
+        try:
+            found.extend(reader(page, ledger))
+        except Exception as error:
+            found.append(unreadable(error, 1))
+    return [*found, *leftovers(page, ledger)]
 
 
 def _no_plan(page: Page) -> ReadError:
     if not page.lines:
         return ReadError("no plan found: the input is empty", 1)
-    for index, _ in page.find(_MIDDLE_OF_A_PLAN):
-        return page.error(index, "incomplete plan: this looks like part of a plan whose top is missing")
-    return ReadError(
+    return db2.db2expln_refusal(page) or ReadError(
         "no plan found: expected the output of db2exfmt or of a Neoview or Trafodion EXPLAIN, with no lines wrapped",
         1,
     )

@@ -4,6 +4,7 @@ from explainer.errors import ReadError
 
 MAX_INPUT_BYTES = 128 * 2**20
 MAX_LINES = 5_000_000
+MAX_LINE_LENGTH = 1_000_000
 MAX_OPERATORS = 50_000
 
 
@@ -15,6 +16,16 @@ def require_input_size(size: int) -> None:
 def require_line_count(count: int) -> None:
     if count > MAX_LINES:
         raise ReadError(f"the input is over the limit of {MAX_LINES:,} lines; split it")
+
+
+def without_long_lines(text: str) -> tuple[str, list[ReadError]]:
+    """Each line that is too long is refused and left empty, so that the plans around it are still read."""
+    lines = text.split("\n")
+    long = [index for index, line in enumerate(lines) if len(line) > MAX_LINE_LENGTH]
+    for index in long:
+        lines[index] = ""
+    message = f"this line is over the limit of {MAX_LINE_LENGTH:,} characters, and is not read"
+    return "\n".join(lines) if long else text, [ReadError(message, index + 1) for index in long]
 
 
 def require_operator_count(count: int, line: int) -> None:

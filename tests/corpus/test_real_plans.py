@@ -136,12 +136,8 @@ def test_mangled_real_files_are_never_misread(files, how):
     for name in PASTED:
         lines, clean = files[name]
         plans, errors, _ = read(mangle("\n".join(lines)))
-        if how in WITHOUT_COLUMNS and "needle" in name:
-            assert not plans
-            assert "lost its columns" in errors[0].message
-        else:
-            assert not errors, name
-            assert list(map(essence, plans)) == list(map(essence, clean.plans)), name
+        assert not errors, name
+        assert list(map(essence, plans)) == list(map(essence, clean.plans)), name
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ REMOTE_DELETE = '        RMTQTXT : (Remote statement)\n            DELETE FROM "
 
 
 def plan_of(text):
-    (plan,), errors = read(text)
+    (plan,), errors, _ = read(text)
     assert not errors
     return plan
 
@@ -204,7 +204,7 @@ def test_a_root_stands_alone_only_with_a_remote_change(graph):
     plan = plan_of(graph + LONE_DETAILS + REMOTE_DELETE)
     assert [op.ship for op in plan.operators.values()] == [Ship("ORASRV", 'DELETE FROM "S"."T" A0', True)]
     assert not plan.caveats
-    plans, (error,) = read(graph + LONE_DETAILS)
+    plans, (error,), _ = read(graph + LONE_DETAILS)
     assert (plans, "incomplete plan" in error.message) == ([], True)
 
 

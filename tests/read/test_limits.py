@@ -49,7 +49,7 @@ def test_a_graph_too_large_to_draw_is_refused(cli):
 @pytest.mark.parametrize("name", FORMS)
 def test_too_many_operators(name, monkeypatch):
     monkeypatch.setattr(limits, "MAX_OPERATORS", 2)
-    plans, (error,) = read(sample(name))
+    plans, (error,), _ = read(sample(name))
     assert (plans, "over the limit of 2" in error.message) == ([], True)
 
 

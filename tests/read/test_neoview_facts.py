@@ -15,7 +15,7 @@ both_forms = pytest.mark.parametrize("write", [listing, rows])
 
 
 def plan_of(text):
-    (plan,), errors = read(text)
+    (plan,), errors, _ = read(text)
     assert not errors
     return plan
 

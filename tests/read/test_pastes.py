@@ -47,10 +47,6 @@ def test_lines_point_into_the_users_text(how):
 def test_lost_columns_are_read_where_the_rest_settles_the_structure(how):
     for name in [*TEXTS, "db2-parallel-fetch.graph.exfmt"]:
         text = WITHOUT_COLUMNS[how](sample(name))
-        if name == "db2-recursive.graph.exfmt":
-            with pytest.raises(ReadError, match="line 2: the graph has lost its columns"):
-                explainer.parse(text)
-            continue
         plan, clean = plan_of(text), plan_of(sample(name))
         assert structure(plan) == structure(clean)
         assert [(op.line, op.sort, op.group, op.exchange) for op in plan.operators.values()] == [
@@ -173,5 +169,5 @@ def test_a_plan_whose_top_is_missing_is_refused_beside_a_whole_one(name, start):
 
 def test_a_cut_report_does_not_adopt_the_next_graph():
     report = sample("db2-join.exfmt")
-    (plan,), errors = read(report[: report.index("Access Plan")] + sample("db2-parallel-fetch.graph.exfmt"))
+    (plan,), errors, _ = read(report[: report.index("Access Plan")] + sample("db2-parallel-fetch.graph.exfmt"))
     assert (plan.statement, len(errors)) == (None, 1)

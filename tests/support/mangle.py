@@ -1,5 +1,9 @@
 """What tickets, mail, editors and logs do to a text."""
 
+import csv
+import html
+import io
+import json
 import re
 
 
@@ -20,6 +24,21 @@ def _timestamps(text):
     return "".join(
         f"2026-03-01T10:{n // 60 % 60:02}:{n % 60:02}.1234567Z {line}\n" for n, line in enumerate(text.splitlines())
     )
+
+
+def _csv(quoting):
+    def change(text):
+        out = io.StringIO()
+        csv.writer(out, quoting=quoting).writerows([line] for line in text.splitlines())
+        return out.getvalue()
+
+    return change
+
+
+def _boxes(line):
+    if re.fullmatch(r"[\s/\\|+-]*", line):
+        return line.translate(str.maketrans("-|/\\+", "─│┌┐┴"))
+    return line
 
 
 # Each keeps every line where it was.
@@ -50,6 +69,18 @@ HARMLESS = {
     "timestamps": _timestamps,
     "line numbers": lambda text: "".join(f"[{n:>2}] {line}\n" for n, line in enumerate(text.splitlines())),
     "log of a job": lambda text: _each(lambda line: f"build\tRun explain\t{line}")(_timestamps(text)),
+    "entities": html.escape,
+    "entities twice": lambda text: html.escape(html.escape(text)),
+    "numeric entities": lambda text: re.sub(r"[<>&'()+]", lambda mark: f"&#{ord(mark[0])};", text),
+    "nbsp": lambda text: html.escape(text).replace(" ", "&nbsp;"),
+    "pre": lambda text: f'<pre class="plan"><code>{html.escape(text.rstrip())}</code></pre>',
+    "br": _each(lambda line: f"{html.escape(line)}<br />"),
+    "csv": _csv(csv.QUOTE_ALL),
+    "csv where needed": _csv(csv.QUOTE_MINIMAL),
+    "json": _each(lambda line: f"  {json.dumps(line)},"),
+    "box drawing": _each(_boxes),
+    "form feeds": lambda text: text.replace("\n", "\n\f"),
+    "wiped prompts": lambda text: text.replace("\n", "\n--More--(12%)\r             \r"),
     "coloured": _each(lambda line: f"\x1b[1;32m{line}\x1b[0m"),
     "coloured words": lambda text: re.sub("(RETURN|root|ROOT)", "\x1b[01;31m\x1b[K\\1\x1b[m\x1b[K", text),
 }
@@ -57,6 +88,10 @@ HARMLESS = {
 # With the line that each line moves to.
 MOVING = {
     "double-spaced": (_each(lambda line: f"{line}\n"), lambda line: 2 * line - 1),
+    **{
+        f"paged with {footer}": (_each(lambda line, footer=footer: f"{line}\n{footer}"), lambda line: 2 * line - 1)
+        for footer in ("--More--", ":", "    Page 3 of 9", "plan.txt  2026-03-01  Page 3/9")
+    },
     "fenced": (
         lambda text: f"Why is this slow?\n\n```text\n{text.rstrip()}\n```\n\nThanks, 1 more thing\n",
         lambda line: line + 3,
@@ -66,6 +101,21 @@ MOVING = {
         lambda line: line + 1,
     ),
     "quoted and double-spaced": (_each(lambda line: f"> {line}\n>"), lambda line: 2 * line - 1),
+}
+
+# These may be refused, but never passed over.
+HOSTILE = {
+    "one line with br": lambda text: text.replace("\n", "<br>"),
+    "one line": lambda text: text.replace("\n", " "),
+    "one JSON string": json.dumps,
+    "table cells": _each(lambda line: f"<tr><td>{line}</td></tr>"),
+    "framed": _each(lambda line: f"| {line} |"),
+    "suffixed": _each(lambda line: f"{line} ;;"),
+    "single quotes": _each(lambda line: f"'{line}',"),
+    "changing prefixes": lambda text: "".join(
+        f"{('info', 'warn', 'debug')[n % 3]}: {line}\n" for n, line in enumerate(text.splitlines())
+    ),
+    "NULs": "\0".join,
 }
 
 WITHOUT_COLUMNS = {

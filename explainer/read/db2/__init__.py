@@ -1,25 +1,25 @@
 """db2exfmt's reports and graphs."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 
 from explainer.errors import ReadError
-from explainer.ir import Form, Plan
-from explainer.read.db2.sections import Report, Section, find_reports
+from explainer.ir import Plan
+from explainer.read.db2.sections import DB2EXPLN, Report, Section, db2expln_lines, find_reports
+from explainer.read.ledger import Ledger, unreadable
 from explainer.read.page import Page
 
-# An operator's id, its costs, and the joint under it.
-_BAND = re.compile(r"\n *+\( *\d+\).*(?:\n *+[\dN].*){1,2}\n *+[|/+][|/+\\ -]*(?=\n)")
+_IDS = re.compile(r"[\w $#@]*\( *\d+\)")
+_NUMBERED = re.compile(r" *\d+\) ")
 
 
-def read_plans(page: Page) -> Iterator[Plan | ReadError]:
-    graphs: list[range] = []
-    has_db2expln = False
+def read_plans(page: Page, ledger: Ledger) -> Iterator[Plan | ReadError]:
+    floor = 0
     for report in find_reports(page):
-        if isinstance(report, ReadError):
-            has_db2expln = True
-            yield report
+        if isinstance(report, range):
+            ledger.enter(report, refused=True)
+            yield page.error(report.start, DB2EXPLN)
             continue
         # Imported late, so that input with no Db2 plan does not pay for the reader.
         from explainer.read.db2.report import read_report
@@ -27,29 +27,36 @@ def read_plans(page: Page) -> Iterator[Plan | ReadError]:
         result: Plan | ReadError
         try:
             result = read_report(page, report)
-        except ReadError as error:
-            result = error
-        graphs.append(_accounted_for(page, report, result, graphs[-1].stop if graphs else 0))
+        except Exception as error:
+            result = unreadable(error, page.number(max(span.start for span in report.values())))
+        refused = isinstance(result, ReadError)
+        ledger.enter(_accounted_for(page, report, floor, refused), refused)
+        floor = max(span.start for span in report.values())
         yield result
-    if not has_db2expln:  # Its own graphs look much the same.
-        yield from _graphs_without_a_top(page, graphs)
 
 
-def _accounted_for(page: Page, report: Report, result: Plan | ReadError, floor: int) -> range:
-    """Where a graph's lines are this report's. A piece of a graph before lone details is taken for theirs."""
+def db2expln_refusal(page: Page) -> ReadError | None:
+    """Where there is no plan, a single line of db2expln's is enough to name it."""
+    return next((page.error(index, DB2EXPLN) for index in db2expln_lines(page)), None)
+
+
+def _accounted_for(page: Page, report: Report, floor: int, refused: bool) -> Iterator[int]:
+    """A section runs up to the next, so it can hold other text: only the lines in its own shape are its."""
     from explainer.read.db2.graph import graph_end
 
-    span = report.get(Section.GRAPH) or report.get(Section.ACCESS_PLAN)
-    if span and isinstance(result, Plan) and result.form is Form.GRAPH:
-        return range(span.start, graph_end(page, span))
-    return span or range(floor, report[Section.DETAILS].start if Section.DETAILS in report else floor)
-
-
-def _graphs_without_a_top(page: Page, graphs: list[range]) -> Iterator[ReadError]:
-    starts = [graph.start for graph in graphs]
-    reported = set()
-    for index, _ in page.find(_BAND):
-        before = bisect_right(starts, index)
-        if before not in reported and not (before and index in graphs[before - 1]):
-            reported.add(before)
-            yield page.error(index, "incomplete plan: this is part of a graph whose top is missing")
+    yield from report.get(Section.ORIGINAL, ())
+    yield from report.get(Section.OPTIMIZED, ())
+    graph, details = report.get(Section.GRAPH), report.get(Section.DETAILS)
+    if graph:
+        # A graph that is cut off has no end to find.
+        with suppress(ReadError):
+            yield from range(graph.start, graph_end(page, graph))
+    if graph and (refused or details):
+        yield graph.start
+        yield from (index for index in graph if refused or _IDS.match(page.lines[index]))
+    elif details:
+        # Plan Details settle the plan, so a piece of a graph before them is taken for theirs.
+        yield from (index for index in range(floor, details.start) if _IDS.match(page.lines[index]))
+    elif refused:
+        yield from report.get(Section.ACCESS_PLAN, ())
+    yield from (index for index in details or () if refused or _NUMBERED.match(page.lines[index]))

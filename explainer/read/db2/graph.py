@@ -1,16 +1,19 @@
 """Turn the access plan graph into cells and edges."""
 
 import re
+from collections import Counter
 from typing import Any, NamedTuple
 
 from lark import Token, UnexpectedInput
 
+from explainer.dialects.db2 import OBJECT_KINDS
 from explainer.errors import ReadError
 from explainer.ir import NO_FIGURE, Stream
 from explainer.parsers import Builder, Parser
 from explainer.read.db2.cells import Cell, drawn_variant
 from explainer.read.db2.joints import SLACK, Placed, axis_of, connect, damaged, nearest
 from explainer.read.db2.objects import data_object
+from explainer.read.db2.sequence import connect_in_sequence, respace
 from explainer.read.figures import local_figure
 from explainer.read.limits import require_operator_count
 from explainer.read.page import Page, indent_of
@@ -66,7 +69,10 @@ def read_graph(page: Page, span: range, may_be_lone: bool) -> Graph:
     """`span` starts at the root, which stands alone only where the whole statement runs at a remote source."""
     labels = _labels(page, span)
     start = span.start + 2 + len(labels)
-    bands = _parse(page, span, start)
+    lines = page.lines[start : _end(page, start, span.stop)]
+    has_columns = _has_columns(lines)
+    bands = _parse(page, span, start, lines if has_columns else respace(lines))
+    times_drawn = Counter(int(id[1:-1]) for band in bands for id in band.ids if id.type == "ID")
     if not bands and not may_be_lone:
         raise page.error(span.start, "incomplete plan: the graph ends at RETURN")
     drawn = [Cell(1, page.lines[span.start].strip(), page.number(span.start), [])]
@@ -76,8 +82,11 @@ def read_graph(page: Page, span: range, may_be_lone: bool) -> Graph:
         short = band is not bands[-1] and len(band.below) != len(labels or bands[0].below)
         if short or len(band.above) != len(bands[0].above):
             raise page.error(index, "incomplete plan: a line of the graph is missing near here")
-        placed = _place(page, band, index, labels)
-        connect(page, parents, band.joints, placed, index)
+        placed = _place(page, band, index, labels, has_columns)
+        if has_columns:
+            connect(page, parents, band.joints, placed, index)
+        else:
+            connect_in_sequence(page, list(parents.values()), band.joints, placed, index, times_drawn)
         parents = {item.axis: item.cell for item in placed if item.cell}
         drawn.extend(parents.values())
     return Graph(_by_id(drawn), {cell.id for cell in parents.values()})
@@ -124,19 +133,17 @@ def _end(page: Page, start: int, stop: int) -> int:
     return end
 
 
-def _parse(page: Page, span: range, start: int) -> list[_Band]:
-    lines = page.lines[start : _end(page, start, span.stop)]
+def _has_columns(lines: list[str]) -> bool:
+    """A graph that never forks needs none."""
+    forked = any(line.strip() != "|" and _JOINTS.fullmatch(line) for line in lines)
+    return not forked or max(map(indent_of, lines)) - min(map(indent_of, lines)) > 1
+
+
+def _parse(page: Page, span: range, start: int, lines: list[str]) -> list[_Band]:
     if not lines:
         return []
     text = "\n".join([*lines, ""])
     require_operator_count(len(set(_ID.findall(text))), page.number(span.start))
-    forked = any(line.strip() != "|" and _JOINTS.fullmatch(line) for line in lines)
-    if forked and max(map(indent_of, lines)) - min(map(indent_of, lines)) <= 1:
-        raise page.error(
-            span.start,
-            "the graph has lost its columns (its lines were left-stripped or its blanks collapsed), and no "
-            "whole Plan Details settle its structure; paste it as preformatted text, or attach the file",
-        )
     try:
         bands: list[_Band] = _PARSER.parse(text)
     except UnexpectedInput as error:
@@ -144,7 +151,7 @@ def _parse(page: Page, span: range, start: int) -> list[_Band]:
     return bands
 
 
-def _place(page: Page, band: _Band, index: int, labels: list[str]) -> list[Placed]:
+def _place(page: Page, band: _Band, index: int, labels: list[str], has_columns: bool) -> list[Placed]:
     """Put each cell's texts together. They go by sequence, since wide characters shift the columns."""
     is_operator = [name.schema is None for name in band.names]
     costs = [[token for token in line if token.type == "FIGURE"] for line in band.below]
@@ -157,7 +164,8 @@ def _place(page: Page, band: _Band, index: int, labels: list[str]) -> list[Place
         raise damaged(page, index)
     # A figure is plain ASCII, so it marks the axis best.
     axes = [axis_of(token) for token in band.above[0]] if band.above else [name.axis for name in band.names]
-    aliases = _aliases(band, [axis for axis, operator in zip(axes, is_operator, strict=True) if not operator])
+    objects = {axis: name for axis, name in zip(axes, band.names, strict=True) if name.schema is not None}
+    aliases = _aliases(band, objects, has_columns)
     below = (dict(zip(labels or ("Cost", "I/O"), texts, strict=False)) for texts in zip(*costs, strict=True))
     placed = []
     for position, (axis, name, id) in enumerate(zip(axes, band.names, band.ids, strict=True)):
@@ -170,19 +178,23 @@ def _place(page: Page, band: _Band, index: int, labels: list[str]) -> list[Place
             placed.append(Placed(axis, Stream(cell.id, cell.rows), cell))
         else:
             # With no Q number under it, a line that is far off the axis is the text after a cut.
-            if axis not in aliases and id.isascii() and name.schema.isascii() and abs(axis_of(id) - axis) > 2 * SLACK:
+            off_axis = id.isascii() and name.schema.isascii() and abs(axis_of(id) - axis) > 2 * SLACK
+            if axis not in aliases and (off_axis if has_columns else name.text in OBJECT_KINDS and not band.below):
                 raise damaged(page, index)
             source = data_object(name.schema, id.value, name.text, aliases.get(axis, ""))
             placed.append(Placed(axis, Stream(source, rows[0]), None))
     return placed
 
 
-def _aliases(band: _Band, axes: list[int]) -> dict[int, str]:
+def _aliases(band: _Band, objects: dict[int, _Name], has_columns: bool) -> dict[int, str]:
     """Each object's Q number by its axis. A table function can lack one."""
     aliases = [token for line in band.below for token in line if token.type == "ALIAS"]
+    axes = list(objects)
+    if len(aliases) != len(axes) and not has_columns:
+        axes = [axis for axis, name in objects.items() if name.text in OBJECT_KINDS]
     if len(aliases) == len(axes):
         return {axis: alias.value for axis, alias in zip(axes, aliases, strict=True)}
-    return {nearest(axes, axis_of(alias)): alias.value for alias in aliases if axes}
+    return {nearest(axes, axis_of(alias)): alias.value for alias in aliases if axes and has_columns}
 
 
 def _by_id(drawn: list[Cell]) -> dict[int, Cell]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice, pairwise
 
 from explainer import sql
 from explainer.dialects.db2 import DB2, lookup
@@ -21,7 +22,7 @@ from explainer.read.db2.sections import Report, Section
 from explainer.read.page import Page
 from explainer.read.structure import require_one_plan
 
-_AFTER_STATEMENT = re.compile(r"\nExplain level:|\nStatement With FGAC Applied:\n--|\nRows\n(?:Rows Actual\n)?\Z")
+_AFTER_STATEMENT = re.compile(r"\nExplain level:|(?i:Statement\s+With\s+FGAC\b)|\nRows\n(?:Rows Actual\n)?\Z")
 
 
 def read_report(page: Page, report: Report) -> Plan:
@@ -32,7 +33,7 @@ def read_report(page: Page, report: Report) -> Plan:
     blocks = _whole_blocks(page, report)
     header = read_header(page, report, blocks.get(1))
     cells, form, caveats = _cells(page, report, blocks, catalog)
-    caveats += _missing_details(page, report, cells, blocks)
+    caveats += _missing_details(page, report, cells, blocks) + _skipped_ids(cells, blocks)
 
     original, optimized = (_statement(page, report.get(part)) for part in (Section.ORIGINAL, Section.OPTIMIZED))
     operators = build_operators(cells, blocks, optimized or original)
@@ -88,6 +89,15 @@ def _missing_details(
         message = "Plan Details are cut off or were not asked for, so the plan is judged from the graph alone"
         return [Caveat(message, cells[1].line)]
     return []
+
+
+def _skipped_ids(cells: Mapping[int, Cell], blocks: Mapping[int, Block]) -> list[Caveat]:
+    """Db2 numbers its operators without gaps. Whole Plan Details would show by themselves that nothing is lost."""
+    if cells.keys() <= blocks.keys():
+        return []
+    message = "the graph's ids go from {} to {}, so an operator may have been lost from the text"
+    gaps = ((low, high) for low, high in pairwise(sorted(cells)) if high > low + 1)
+    return [Caveat(message.format(low, high), cells[high].line) for low, high in islice(gaps, 1)]
 
 
 def _statement(page: Page, span: range | None) -> str | None:

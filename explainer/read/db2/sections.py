@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from explainer import sql
-from explainer.errors import ReadError
 from explainer.read.page import Page
 
 
@@ -53,7 +52,8 @@ _LANDMARK = re.compile(
 )
 _MOST_LANDMARKS_IN_SQL = 20
 _FIRST_BLOCK = re.compile(r" *1\) ")
-_DB2EXPLN = (
+_DB2EXPLN_BODY = ("Access", "End", "Optimizer")
+DB2EXPLN = (
     "this is db2expln output, which is not read yet; run EXPLAIN PLAN FOR <statement>, "
     "then db2exfmt -d <database> -1 -o plan.exfmt"
 )
@@ -65,17 +65,18 @@ class _Mark(NamedTuple):
     offset: int
 
 
-def find_reports(page: Page) -> Iterator[Report | ReadError]:
-    """The lines of each plan's sections. A section that is out of order starts the next plan."""
+def find_reports(page: Page) -> Iterator[Report | range]:
+    """The lines of each plan's sections. A section that is out of order starts the next plan.
+
+    A bare range is db2expln's output.
+    """
     marks = _marks(page)
     report: Report = {}
     instance: Report = {}
-    previous = None
     for mark, end in zip(marks, [*(mark.at for mark in marks[1:]), len(page.lines)], strict=False):
         section = mark.section
         if section is Section.DB2EXPLN:
-            if previous is not section:
-                yield page.error(mark.at, _DB2EXPLN)
+            yield range(mark.at, end)
         elif section <= Section.DETAILS:
             # In a whole report, the graph stands under its heading.
             foreign = section is Section.GRAPH and Section.STATEMENT in report and Section.ACCESS_PLAN not in report
@@ -87,19 +88,40 @@ def find_reports(page: Page) -> Iterator[Report | ReadError]:
                 instance = dict(report)
         elif report and section is not Section.SKIPPED:
             report.setdefault(section, range(mark.at, end))
-        previous = section
     if report:
         yield report
 
 
+def db2expln_lines(page: Page) -> Iterator[int]:
+    return (index for index, match in page.find(_LANDMARK) if match["DB2EXPLN"])
+
+
+def _landmarks(page: Page) -> Iterator[_Mark]:
+    found = (_Mark(Section[str(match.lastgroup)], index, match.start()) for index, match in page.find(_LANDMARK))
+    for section, group in groupby(found, lambda mark: mark.section):
+        marks = list(group)
+        if section is not Section.DB2EXPLN or _is_db2expln(page, marks):
+            yield from marks
+
+
+def _is_db2expln(page: Page, marks: list[_Mark]) -> bool:
+    """A mail can quote a line or two of it. Its real output has steps or a graph."""
+    words = {page.lines[mark.at].split()[0] for mark in marks}
+    after = "".join(page.lines[marks[-1].at + 1 : marks[-1].at + 2]).strip()
+    has_body = not words.isdisjoint(_DB2EXPLN_BODY)
+    return "(ID)" in words or (has_body and (len(words) > 1 or bool(re.fullmatch(r"\|.*|[\d.e+]+", after))))
+
+
 def _marks(page: Page) -> list[_Mark]:
-    found = [_Mark(Section[str(match.lastgroup)], index, match.start()) for index, match in page.find(_LANDMARK)]
+    found = list(_landmarks(page))
     marks: list[_Mark] = []
     position = 0
     while position < len(found):
         mark = found[position]
         position += 1
         last = marks[-1] if marks else None
+        if mark.section is Section.DB2EXPLN and last and last.section is Section.DB2EXPLN:
+            continue
         if mark.section is Section.BLOCK:
             restarts = last and mark.at > last.at + 2 and _FIRST_BLOCK.match(page.lines[mark.at])
             if last and last.section is Section.DETAILS and not restarts:
@@ -107,7 +129,7 @@ def _marks(page: Page) -> list[_Mark]:
             mark = mark._replace(section=Section.DETAILS)
         elif mark.section is Section.GRAPH and last and last.section is Section.DB2EXPLN:
             # db2expln's own graph has a figure above RETURN, where db2exfmt's has a label.
-            if page.lines[mark.at - 1].lstrip()[0].isdigit() or mark.at == last.at + 1:
+            if page.lines[mark.at - 1].lstrip()[0].isdigit() or found[position - 2].at == mark.at - 1:
                 continue
         elif mark.section in (Section.ORIGINAL, Section.OPTIMIZED):
             position += _landmarks_in_statement(page, mark, found[position : position + _MOST_LANDMARKS_IN_SQL + 1])

@@ -5,29 +5,33 @@ from collections.abc import Iterator
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
+from explainer.read.ledger import Ledger
+from explainer.read.notice import Notice
 from explainer.read.page import Page
 
 # A table or a listing can also start at its root, when its heading was not copied.
-# A last row that no table has taken is the tail of one whose top is missing.
 _LANDMARK = re.compile(
     r"""\n\ *+(?:
         (?P<table>LC\ +RC\ +OP\ +OPERATOR)
       | (?P<bare_table>\d+\ +[\d.]+\ +\d+\ +root\ )
-      | (?P<tail>\.\ +\.\ +\d+\ +[a-z].*\dE[-+]\d+(?=\n\ *---\ SQL\ operation))
       | (?P<listing>-++\ +(?:PLAN\ SUMMARY|NODE\ LISTING)(?=\n))
       | (?P<bare_listing>\w++\ =+\ +SEQ_NO\ .*(?=\n\ *(?:REQUESTS_IN|DESCRIPTION)))
       | (?P<rows>(?:[\w()]++\ ++)*?SEQ_NUM\b.*(?=\n\ *--))
     )""",
     re.X,
 )
-_HINTS = ("OPERATOR", "root ", "PLAN SUMMARY", "NODE LISTING", "SEQ_NO", "--- SQL")
+_HINTS = ("OPERATOR", "root ", "PLAN SUMMARY", "NODE LISTING", "SEQ_NO")
 
 
-def read_plans(page: Page) -> Iterator[Plan | ReadError]:
+def read_plans(page: Page, ledger: Ledger) -> Iterator[Plan | ReadError | Notice]:
+    if "*** ERROR" in page.text:
+        from explainer.read.neoview.transcript import Transcript
+
+        yield from Transcript(page).failed_explains()
     if not any(hint in page.text for hint in _HINTS):
         return
     starts = [(index, str(match.lastgroup)) for index, match in page.find(_LANDMARK)]
     if starts:
         from explainer.read.neoview.plans import plans_at
 
-        yield from plans_at(page, starts)
+        yield from plans_at(page, starts, ledger)

@@ -17,7 +17,7 @@ from explainer.read.neoview.records import LINES_DROPPED, Found, Printout, Recor
 from explainer.read.page import Page, indent_of
 
 _RULER = re.compile(r" *-+ +(PLAN SUMMARY|NODE LISTING)")
-_HEADING = re.compile(r" *(\w+) +=+ +SEQ_NO +(\d+)(.*)")
+HEADING = re.compile(r" *(\w+) +=+ +SEQ_NO +(\d+)(.*)")
 _STATUS = re.compile(r"--- |```|~~~|LC +RC +OP ")
 _PROMPT = re.compile(r">>|SQL>")
 _FIELD = re.compile(r" *(\S+) *(?:\.{3,}(?= |$))? *(.*)")
@@ -61,7 +61,7 @@ def _extent(page: Page, start: int) -> tuple[int, list[int]]:
             # A wrapped statement that has lost its indent can start with >>, the end of a hint.
             if _STATUS.match(line.lstrip()) or (not in_summary and _PROMPT.match(line.lstrip())):
                 return index, indexes
-        if heading := _HEADING.match(line):
+        if heading := HEADING.match(line):
             if awaited and lookup(heading[1]).kind is Kind.ROOT and heading[2] not in awaited:
                 return index, indexes
             awaited.update(re.findall(r"\d+", heading[3]))
@@ -72,10 +72,10 @@ def _extent(page: Page, start: int) -> tuple[int, list[int]]:
 
 def _printout(page: Page, start: int, indexes: list[int]) -> Printout:
     lines = [page.lines[index] for index in indexes]
-    headings = [line for line in lines if "SEQ_NO" in line and _HEADING.match(line)]
+    headings = [line for line in lines if "SEQ_NO" in line and HEADING.match(line)]
     require_operator_count(len(headings), page.number(start))
     margin = indent_of(headings[-1]) if headings else 0
-    lines = [line.lstrip() if _HEADING.match(line) else line[min(margin, indent_of(line)) :] for line in lines]
+    lines = [line.lstrip() if HEADING.match(line) else line[min(margin, indent_of(line)) :] for line in lines]
     try:
         summary, *operators = _PARSER.parse("\n".join([*lines, ""]))
     except UnexpectedInput as error:

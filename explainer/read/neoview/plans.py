@@ -1,15 +1,16 @@
 """Put plans together from their printouts and the session around them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from explainer.dialects.neoview import NEOVIEW, lookup
 from explainer.errors import ReadError
 from explainer.ir import Caveat, Field, Form, Keys, Kind, Operator, Plan, Shows
+from explainer.read.ledger import Ledger, unreadable
 from explainer.read.neoview.keys import key_list
-from explainer.read.neoview.listing import read_listing
+from explainer.read.neoview.listing import HEADING, read_listing
 from explainer.read.neoview.objects import catalog
 from explainer.read.neoview.operators import build_operator
-from explainer.read.neoview.records import Found, Printout, Record, ends_in_cut_mark
+from explainer.read.neoview.records import Printout, Record, ends_in_cut_mark
 from explainer.read.neoview.rows import read_rows
 from explainer.read.neoview.table import exchange_sides, read_table
 from explainer.read.neoview.transcript import Statement, Transcript
@@ -17,34 +18,35 @@ from explainer.read.page import Page
 from explainer.read.structure import require_one_plan
 
 
-def plans_at(page: Page, starts: list[tuple[int, str]]) -> Iterator[Plan | ReadError]:
-    found: list[tuple[int, str, Printout | ReadError]] = []
+def plans_at(page: Page, starts: list[tuple[int, str]], ledger: Ledger) -> Iterator[Plan | ReadError]:
+    found: list[tuple[range, str, Printout | ReadError]] = []
     end = 0
     for index, landmark in starts:
         if index >= end:
-            end, printouts = _READERS[landmark](page, index)
-            found.extend((index, landmark, printout) for printout in printouts)
+            try:
+                end, printouts = _READERS[landmark](page, index)
+            except Exception as error:
+                end, printouts = index + 1, [unreadable(error, page.number(index))]
+            ledger.enter(_own_lines(page, landmark, range(index, end)))
+            found.extend((range(index, end), landmark, printout) for printout in printouts)
     merge_seen = any(_has_merge_mark(printout) for _, _, printout in found if isinstance(printout, Printout))
     transcript = Transcript(page)
-    last_was_whole = True
-    for index, landmark, printout in found:
+    for span, landmark, printout in found:
         name = printout.statement_name if isinstance(printout, Printout) else None
-        statement = transcript.statement_at(index, name)
         try:
+            statement = transcript.statement_at(span.start, name)
             if isinstance(printout, ReadError):
                 raise printout
             yield _plan(printout, statement, merge_seen)
-            last_was_whole = True
-        except ReadError as error:
-            stray = landmark.startswith("bare") and isinstance(printout, Printout) and _is_stray(printout)
-            # The tail of a table that has just been refused is the same fault.
-            if not stray and (last_was_whole or landmark != "tail"):
-                yield error
-            last_was_whole = False
+        except Exception as error:
+            if not (landmark.startswith("bare") and isinstance(printout, Printout) and _is_stray(printout)):
+                ledger.enter([span.start, span.stop - 1], refused=True)
+                yield unreadable(error, page.number(span.start))
 
 
-def _refuse_tail(page: Page, index: int) -> Found:
-    return Found(index + 1, [page.error(index, "incomplete plan: this row ends a table whose top is missing")])
+def _own_lines(page: Page, landmark: str, span: range) -> Iterable[int]:
+    """A listing has no last line, so it can run on into other text. Of its lines, its headings are surely its own."""
+    return (index for index in span if HEADING.match(page.lines[index])) if landmark.endswith("listing") else span
 
 
 _READERS = {
@@ -53,7 +55,6 @@ _READERS = {
     "listing": read_listing,
     "bare_listing": read_listing,
     "rows": read_rows,
-    "tail": _refuse_tail,
 }
 
 

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from explainer import sql
 from explainer.dialects.neoview import MISSING_STATISTICS
 from explainer.ir import Diagnostic, Field, Fields
+from explainer.read.notice import Notice
 from explainer.read.page import Page
 
 _PROMPT = re.compile(r"\n *+(?:>>|SQL>)")
 _ECHO = re.compile(r" *(?:>>|SQL>|\+>)")
 _OUTPUT = re.compile(r" *(?:--- |\*\*\* |LC +RC +OP |-----)")
 _WARNING = re.compile(r" *\*\*\* WARNING\[(\d+)\] *(.*)")
+_ERROR = re.compile(r" *\*\*\* ERROR(\[\d{1,9}\])?")
 _NAME = r'(?:"[^"]*"|\w+)'
 _GAP = r"(?>(?:\s|--.*?\n|/\*.*?\*/)+)"
 _PREPARE = re.compile(rf"prepare{_GAP}({_NAME}){_GAP}from\b(.*)", re.I | re.S)
@@ -29,6 +31,7 @@ class Statement(NamedTuple):
     text: str | None = None
     warnings: tuple[Diagnostic, ...] = ()
     settings: Fields = ()
+    error: Notice | None = None  # How its prepare ended.
 
 
 class Transcript:
@@ -42,13 +45,39 @@ class Transcript:
         self._unanswered = 0  # Echoed prepares whose status line has not come yet.
         self._settings: dict[str, str] = {}
         self._explained: list[Statement] = []
+        self._failures: list[Notice] = []
+
+    def failed_explains(self) -> list[Notice]:
+        """Replays the whole session."""
+        self._replay_to(len(self._page.lines))
+        return self._failures
 
     def statement_at(self, index: int, name: str | None) -> Statement:
         """What the command above line `index` explains, or else the statement prepared as `name`."""
-        while self._prompts[self._next] < index:
-            self._replay(self._prompts[self._next], self._prompts[self._next + 1])
-            self._next += 1
+        self._replay_to(index)
         return self._explained.pop(0) if self._explained else self._named(name or "")
+
+    def _replay_to(self, index: int) -> None:
+        while self._prompts[self._next] < index:
+            self._next += 1
+            self._replay(self._prompts[self._next - 1], self._prompts[self._next])
+
+    def _error(self, start: int, end: int, what: str) -> Notice | None:
+        """The command's first answer, if that is an error. An error's text can quote data, and is left out."""
+        for index in range(start, end):
+            line = self._page.lines[index]
+            if error := _ERROR.match(line):
+                return Notice(f"{what} ended in ERROR{error[1] or ''}", self._page.number(index), failed_explain=True)
+            if _OUTPUT.match(line) and not _WARNING.match(line):
+                break
+        return None
+
+    def _note_failure(self, statement: Statement, start: int, end: int) -> None:
+        own, earlier = self._error(start, end, "an explain"), statement.error
+        if own and earlier:
+            own = own._replace(message=f"{own.message}; {earlier.message} on line {earlier.line}")
+        if failure := own or earlier:
+            self._failures.append(failure)
 
     def _named(self, name: str) -> Statement:
         return self._prepared.get(name.strip('"').upper(), Statement())
@@ -60,12 +89,16 @@ class Transcript:
             self._unanswered = 0
         for command in commands:
             if prepare := _PREPARE.match(command):
-                self._prepared[prepare[1].strip('"').upper()] = self._compiled(prepare[2], start, end)
+                error = self._error(start, end, "the prepare that an explain names")
+                self._prepared[prepare[1].strip('"').upper()] = self._compiled(prepare[2], start, end)._replace(
+                    error=error
+                )
                 self._unanswered += 1
             elif explain := _EXPLAIN.match(command):
                 target = sql.one_line(explain[1])
                 by_name = re.fullmatch(_NAME, target) or _NOT_SQL.match(target)
                 self._explained.append(self._named(target) if by_name else self._compiled(explain[1], start, end))
+                self._note_failure(self._explained[-1], start, end)
             elif setting := _SETTING.match(command):
                 self._set(setting[1].upper(), setting[2].strip("' "))
             elif shape := _SHAPE.match(command):
@@ -73,6 +106,7 @@ class Transcript:
                 self._set("QUERY SHAPE", "forced" if forced else "reset")
             elif function := _EXPLAIN_FUNCTION.search(command):
                 self._explained.append(self._named(function[1]))
+                self._note_failure(self._explained[-1], start, end)
         self._unanswered -= sum(line.endswith(_PREPARED) for line in self._page.lines[start:end])
         if self._unanswered < 0:
             # Something was prepared without an echo, as by an obey, and it can have taken any name.

@@ -18,7 +18,7 @@ _PREFIXED_LANDMARK = re.compile(
 )
 _FIRST_ID = re.compile(r"\(\s*1\)\s*$")
 # A plan that was typed into a session as a comment is not that session's output.
-_ECHOED_COMMENT = re.compile(r"(?:>>|\+>|SQL>)\s*--")
+ECHOED_COMMENT = re.compile(r"(?:>>|\+>|SQL>)\s*--")
 
 
 def strip_prefixes(lines: list[str]) -> None:
@@ -36,7 +36,7 @@ def strip_prefixes(lines: list[str]) -> None:
 def _prefix_at(lines: list[str], index: int) -> re.Pattern[str] | None:
     landmark = _PREFIXED_LANDMARK.match(lines[index].lstrip()[:4000])
     prefix = landmark["prefix"].strip() if landmark else ""
-    if not landmark or not prefix or _ECHOED_COMMENT.match(prefix):
+    if not landmark or not prefix or ECHOED_COMMENT.match(prefix):
         return None
     following = [line for line in lines[index + 1 : index + 5] if line.strip()]
     if landmark["graph"] and not any(_FIRST_ID.search(line) for line in following):

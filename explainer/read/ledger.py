@@ -1,0 +1,32 @@
+"""Which lines the readers have answered for, with a plan or with a refusal."""
+
+from collections.abc import Iterable
+
+from explainer.errors import ReadError
+
+_OPEN, _READ, _REFUSED = 0, 1, 2
+
+
+class Ledger:
+    def __init__(self, lines: int) -> None:
+        self._states = bytearray(lines)
+
+    def enter(self, indexes: Iterable[int], refused: bool = False) -> None:
+        state = _REFUSED if refused else _READ
+        for index in indexes:
+            self._states[index] = state
+
+    def is_open(self, index: int) -> bool:
+        return self._states[index] == _OPEN
+
+    def last_was_refused(self, start: int, end: int) -> bool | None:
+        """What became of the last of these lines that was entered, if any was."""
+        entered = self._states[start:end].rstrip(bytes([_OPEN]))
+        return entered[-1] == _REFUSED if entered else None
+
+
+def unreadable(error: Exception, line: int) -> ReadError:
+    """The refusal for a failure inside one plan. Another exception's own text can quote the plan, so it is left out."""
+    if isinstance(error, ReadError):
+        return error
+    return ReadError(f"damaged plan: the text from here on cannot be read ({type(error).__name__})", line)

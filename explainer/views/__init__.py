@@ -5,7 +5,7 @@ from importlib import import_module
 
 from explainer.views.checked_plan import CheckedPlan, Style
 
-FORMATS = ("tree", "graph", "summary", "table", "shape", "json", "dot", "mermaid", "html")
+FORMATS = ("tree", "graph", "summary", "report", "table", "shape", "json", "dot", "mermaid", "html")
 
 
 def draw(checked_plans: Sequence[CheckedPlan], format: str, style: Style) -> str:

@@ -31,10 +31,10 @@ class _Outline:
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
-    return joined(_lines(checked.analysis.plan) for checked in checked_plans)
+    return joined(graph_lines(checked.analysis.plan) for checked in checked_plans)
 
 
-def _lines(plan: Plan) -> Iterator[str]:
+def graph_lines(plan: Plan) -> Iterator[str]:
     cells = _cells(plan)
     _lay_out(cells)
     bands: list[list[_Cell]] = [[] for _ in range(max(cell.depth for cell in cells) + 1)]

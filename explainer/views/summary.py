@@ -9,7 +9,7 @@ from explainer.dialects.neoview_fields import DAM_TRANSACTION, ERROR_CODES, OPTI
 from explainer.ir import Figure, Kind, Operator, Plan, Scan, Side
 from explainer.views.checked_plan import CheckedPlan, Style, joined
 
-_HEADER = (
+HEADER = (
     "LC   RC   OP   OPERATOR              OPT       DESCRIPTION           CARD",
     "---- ---- ---- --------------------  --------  --------------------  ---------",
     "",
@@ -17,7 +17,7 @@ _HEADER = (
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
-    return joined([*_HEADER, *summary_rows(checked.analysis.plan)] for checked in checked_plans)
+    return joined([*HEADER, *summary_rows(checked.analysis.plan)] for checked in checked_plans)
 
 
 def summary_rows(plan: Plan) -> Iterator[str]:
@@ -27,13 +27,13 @@ def summary_rows(plan: Plan) -> Iterator[str]:
         name = operator.name.lower() if plan.dialect == NEOVIEW.name else operator.name
         inputs = operator.input_ids
         pairs = list(zip_longest(inputs[::2], inputs[1::2], fillvalue=".")) or [(".", ".")]
-        cells = f"{name:<20.{NAME_WIDTH}}  {_options(operator):<8}  {_description(operator):<20.{NAME_WIDTH}}"
+        cells = f"{name:<20.{NAME_WIDTH}}  {options(operator):<8}  {description(operator):<20.{NAME_WIDTH}}"
         yield f"{pairs[0][0]:<4} {pairs[0][1]:<4} {id:<4} {cells}  {_card(operator.rows)}".rstrip()
         # Only Db2 has operators with more than two inputs.
         yield from (f"{left:<4} {right}" for left, right in pairs[1:])
 
 
-def _options(operator: Operator) -> str:
+def options(operator: Operator) -> str:
     chosen = operator.options
     return " ".join(code.code for code in OPTION_CODES if code.option in chosen and code.hidden_by not in chosen)
 
@@ -43,18 +43,21 @@ def _side(side: Side) -> str:
     return f"{count}({side.partitioning.tag})" if side.processes != 1 and side.partitioning.tag else str(count)
 
 
-def _description(operator: Operator) -> str:
+def description(operator: Operator) -> str:
     if operator.kind is Kind.ROOT:
         mode = ERROR_CODES[operator.on_error] if operator.on_error else ""
         return mode + DAM_TRANSACTION.code * (DAM_TRANSACTION.option in operator.options)
     if exchange := operator.exchange:
         merge = " (m)" if exchange.merges or exchange.merge_keys else ""
         return f"{_side(exchange.consumers)}:{_side(exchange.producers)}{merge}"
-    scan = operator.scan or Scan()
-    access = " (m)" if scan.skips_through_key else " (s)" if scan.key_subset else ""
     for item in operator.objects:
-        return (item.name[: NAME_WIDTH - 1] if item.is_index else item.name) + access
+        return (item.name[: NAME_WIDTH - 1] if item.is_index else item.name) + access_mark(operator)
     return ""
+
+
+def access_mark(operator: Operator) -> str:
+    scan = operator.scan or Scan()
+    return " (m)" if scan.skips_through_key else " (s)" if scan.key_subset else ""
 
 
 def _card(rows: Figure) -> str:

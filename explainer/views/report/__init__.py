@@ -1,0 +1,36 @@
+"""Each plan in its database's own form, drawn from the typed facts, so that it reads back as the same plan."""
+
+from collections.abc import Iterator, Sequence
+
+from explainer.dialects import DIALECTS
+from explainer.ir import Plan, Shows
+from explainer.views.checked_plan import CheckedPlan, Style, joined
+from explainer.views.report.db2 import report_lines
+from explainer.views.report.neoview_listing import listing_lines
+from explainer.views.report.neoview_session import Session
+from explainer.views.report.neoview_table import has_merge_mark, table_lines
+
+
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    return joined(_printouts([checked.analysis.plan for checked in checked_plans]))
+
+
+def _is_table(plan: Plan) -> bool:
+    return Shows.FULL_NAMES not in plan.shows
+
+
+def _printouts(plans: list[Plan]) -> Iterator[list[str]]:
+    session = Session()
+    merges_are_marked = any(has_merge_mark(plan) for plan in plans if _is_table(plan))
+    follows_report = False
+    for number, plan in enumerate(plans, 1):
+        if DIALECTS[plan.dialect].draws_graph:
+            lines = list(report_lines(plan, follows_report=follows_report, is_last=number == len(plans)))
+            follows_report = True
+        elif _is_table(plan):
+            lines = list(table_lines(plan, session, merges_are_marked))
+        else:
+            lines = list(listing_lines(plan, session))
+        while not lines[-1]:
+            lines.pop()
+        yield lines

@@ -68,7 +68,7 @@ def test_any_form_can_follow_any_other():
     ("name", "present", "absent"),
     [
         (GRAPH, "RETURN", ["Plan Details", "Statement", "EXPLAIN INSTANCE", "Objects Used", "Diagnostic"]),
-        (DETAILS, "1) RETURN: (Return Result)", ["Query Degree:\t", "(   1)"]),
+        (DETAILS, "1) RETURN: (Return Result)", ["\nAccess Plan:", "(   1)"]),
         (TABLE, "LC   RC   OP", ["SEQ_NO"]),
         (ROWS, "NODE LISTING", ["SEQ_NUM", "LC   RC"]),
     ],

@@ -33,4 +33,5 @@ def _printouts(plans: list[Plan]) -> Iterator[list[str]]:
             lines = list(listing_lines(plan, session))
         while not lines[-1]:
             lines.pop()
-        yield lines
+        # db2exfmt indents with tabs. Blanks look the same, and come through a forum's editor unchanged.
+        yield [line.expandtabs() for line in lines]

@@ -14,7 +14,7 @@ _UNICODE, _GUESSES = ["utf_8", "utf_16"], ["cp1252", "latin_1"]
 _PLAN_WORDS = ("RETURN", "OPERATOR", "SEQ_N", "Cumulative", "Operator #", " root ", "E+00", "  |\r", "  |\n")
 _IN_8_BITS = "|".join(map(re.escape, _PLAN_WORDS))
 _IN_16_BITS = "|".join(re.escape("\0".join(word)) for word in _PLAN_WORDS)
-_START_OF_16_BITS = "(?:\xff\xfe|\xfe\xff)?\0?(?:[\t-~]\0){4}"
+_START_OF_16_BITS = "(?:\xff\xfe|\xfe\xff)?\0?[ -~]\0(?:[\t-~]\0){3}"
 
 
 class Decoded(NamedTuple):

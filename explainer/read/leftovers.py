@@ -25,22 +25,25 @@ def _shape(what: str, pattern: str, is_top: bool = False) -> _Shape:
 
 
 _NEAR = r"(?s:.{0,240}?)"
-_NEXT_LINE = r"[^\n]{0,240}?\n?[^\n]{0,160}?"
+_NEXT_LINE = r".{0,240}?(?:\n.{0,160}?)?"
 _ID = r"\( {0,4}\d{1,5}\)"
+_FIGURE_LINES = r"(?>\n[^\dN\n]*+[\dN].*){1,2}"
+_JOINT = r"(?:\||/-*\+|\+-+\+-)"
 _CARD = r"[\d#]\.[\d#]{2}E[-+][\d#]{2,3}"
 _ROW_START = r"(?<![\w.])[\d.]{1,5} {1,8}[\d.]{1,5} {1,8}"
 _WIDE_ROW = r" {1,80}\d{1,9} {1,80}[A-Z][A-Z_]{2,40} {1,80}[\d?]{1,9} {1,80}[\d?]{1,9} "
 # Every pattern starts with a literal, which makes its search fast.
 _SHAPES = (
-    _shape("a graph", rf"RETURN{_NEXT_LINE}\( {{0,4}}1\)(?! ?[,;])", is_top=True),
+    _shape("a graph", rf"RETURN{_NEXT_LINE}\( {{1,4}}1\)(?![,;])", is_top=True),
     _shape(
-        "a graph", rf"{_ID}(?<![\w)]\(\d\))(?:.*\n.{{0,160}}?[\dN].*){{1,2}}\n.{{0,160}}?(?:\||/-*\+|\+-+\+-)[^\w\n]*\n"
+        "a graph",
+        rf"{_ID}(?<![\w)]\(\d\))[^(\n]*+{_FIGURE_LINES}\n.{{0,160}}? *+{_JOINT}[^\w\n]*\n",
     ),
-    _shape("a graph", rf"\( {{1,4}}\d{{1,3}}\)(?:\W{{1,80}}\d[\d.e+-]*+){{1,2}}\W{{0,80}}(?:\||/-+\+)"),
+    _shape("a graph", r"\( {1,4}\d{1,3}\)(?:\W{1,80}\d[\d.e+-]*+){1,2}\W{0,80}(?:\||/-+\+)"),
     _shape("Plan Details", rf"\) +[A-Z]{{2,8}} *: *\({_NEXT_LINE}Cumulative "),
     _shape("Plan Details", rf"Operator #\d{_NEAR}Estimated number of rows"),
     _shape("a table", rf"LC +RC +OP +OPERATOR{_NEAR}(?:---- -|\d +root )", is_top=True),
-    _shape("a table", rf"root {_NEXT_LINE}{_CARD}{_NEXT_LINE}{_ROW_START}\d+ +[a-z]", is_top=True),
+    _shape("a table", rf"root (?>.{{0,80}}?{_CARD}){_NEXT_LINE}{_ROW_START}\d+ +[a-z]", is_top=True),
     _shape("a listing", rf"SEQ_NO +\d{_NEXT_LINE}(?:REQUESTS_IN|ROWS_OUT|ROWS/REQUEST|DESCRIPTION)"),
     _shape("wide rows", r"SEQ_NUM +OPERATOR +LEFT_CHILD_SEQ_NUM +RIGHT_CHILD_SEQ_NUM(?s:.{0,9000}?)-----", is_top=True),
     _shape("wide rows", rf"COMPILED .{{0,200}}?{_WIDE_ROW}(?s:.{{0,9000}}?)COMPILED .{{0,200}}?{_WIDE_ROW}"),

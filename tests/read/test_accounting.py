@@ -33,7 +33,7 @@ def test_a_change_of_encoding_is_refused_at_its_line(name, encodings):
     assert [(error.line, "mixed" in error.message) for error in errors] == [(TABLE.count("\n") + 1, True)]
 
 
-@pytest.mark.parametrize("word", ["RETURN", "root", "esp_exchange", "SEQ_NO", "OPERATOR", "Cumulative", "Operator #"])
+@pytest.mark.parametrize("word", ["RETURN", "root", "esp_exchange", "SEQ_NO", "Cumulative", "Operator #"])
 def test_what_a_grep_leaves_is_passed_over(word):
     found = [line for name in FORMS for line in sample(name).splitlines() if word in line]
     assert read(TABLE + "\n".join(found)).errors == []

@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explainer
-from explainer.errors import ReadError
 from explainer.ir import Form
 from explainer.read import read
 from explainer.views import FORMATS

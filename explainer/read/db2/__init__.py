@@ -10,7 +10,7 @@ from explainer.read.db2.sections import DB2EXPLN, Report, Section, db2expln_line
 from explainer.read.ledger import Ledger, unreadable
 from explainer.read.page import Page
 
-_IDS = re.compile(r"[\w $#@]*\( *\d+\)")
+_IDS = re.compile(r"(?!.*RETURN)[\w $#@]*\( *\d+\)")
 _NUMBERED = re.compile(r" *\d+\) ")
 
 

@@ -17,6 +17,7 @@ from explainer.read.limits import require_operator_count
 from explainer.read.page import Page
 
 _OUTPUT, _ELIMINATION = object(), object()
+_STREAM = re.compile(r"\d+\) +(?:From|To) +(?:Operator +#\d+|Object +\S.*)")
 _PLACE = re.compile(r"[( ]*(?:(?P<MANY>MULT)|(?P<COORDINATOR>COOR)|(?P<ONE>\d+)) *(?:\)|$)")
 
 
@@ -159,6 +160,22 @@ def read_blocks(page: Page, span: range) -> list[Block]:
     require_operator_count(text.count("Cumulative Total Cost"), page.number(span.start))
     blocks: list[Block] = _PARSER.parse(text, "details")
     return [block._replace(line=page.number(span.start + block.line - 1)) for block in blocks]
+
+
+def damaged_stream(page: Page, span: range) -> int | None:
+    """The line of a stream whose heading is repeated, or of an estimate whose stream has lost its heading."""
+    heading = None
+    for index in span:
+        line = page.lines[index].lstrip()
+        if line.startswith("Estimated number of rows"):
+            if heading is None:
+                return page.number(index)
+            heading = None
+        elif line[0].isdigit() and _STREAM.fullmatch(line):
+            if line == heading:
+                return page.number(index)
+            heading = line
+    return None
 
 
 def _column_list(text: str) -> list[tuple[Key, bool]]:

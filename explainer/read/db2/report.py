@@ -13,7 +13,7 @@ from explainer.ir import CatalogEntry, Caveat, Form, Kind, Operator, Plan, Shows
 from explainer.read.db2.agreement import reconcile
 from explainer.read.db2.appendix import read_catalog, read_diagnostics
 from explainer.read.db2.cells import Cell, cells_of
-from explainer.read.db2.details import Block, read_blocks
+from explainer.read.db2.details import Block, damaged_stream, read_blocks
 from explainer.read.db2.graph import Graph, name_lines, read_graph
 from explainer.read.db2.header import read_header
 from explainer.read.db2.operators import build_operators
@@ -34,6 +34,8 @@ def read_report(page: Page, report: Report) -> Plan:
     header = read_header(page, report, blocks.get(1))
     cells, form, caveats = _cells(page, report, blocks, catalog)
     caveats += _missing_details(page, report, cells, blocks) + _skipped_ids(cells, blocks)
+    if line := damaged_stream(page, report.get(Section.DETAILS, range(0))):
+        caveats.append(Caveat("a stream of Plan Details is damaged here, so an input may be lost or doubled", line))
 
     original, optimized = (_statement(page, report.get(part)) for part in (Section.ORIGINAL, Section.OPTIMIZED))
     operators = build_operators(cells, blocks, optimized or original)

@@ -11,6 +11,7 @@ from explainer.errors import ReadError
 from explainer.ir import Field, Form, Kind
 from explainer.parsers import Builder, Parser
 from explainer.read.figures import grouped_figure
+from explainer.read.ledger import unreadable
 from explainer.read.limits import require_operator_count
 from explainer.read.neoview.fields import full_key
 from explainer.read.neoview.records import LINES_DROPPED, Found, Printout, Record, ends_in_cut_mark
@@ -40,8 +41,8 @@ def read_listing(page: Page, start: int) -> Found:
     end, indexes = _extent(page, start)
     try:
         return Found(end, [_printout(page, start, indexes)])
-    except ReadError as error:
-        return Found(end, [error])
+    except Exception as error:
+        return Found(end, [unreadable(error, page.number(start))])
 
 
 def _extent(page: Page, start: int) -> tuple[int, list[int]]:

@@ -11,6 +11,7 @@ from explainer.errors import ReadError
 from explainer.ir import Field, Form, Kind, Partitioning, Scheme, Side
 from explainer.parsers import Builder, Parser
 from explainer.read.figures import count, figure
+from explainer.read.ledger import unreadable
 from explainer.read.limits import MAX_OPERATORS, require_operator_count
 from explainer.read.neoview.fields import tagged
 from explainer.read.neoview.records import Found, Printout, Record
@@ -18,6 +19,7 @@ from explainer.read.page import Page
 
 _ROW = re.compile(r" *([\d.*]+) +([\d.*]+) +([\d*]+) +([A-Za-z_]\S*)")
 _BETWEEN_ROWS = re.compile(r" *(?:-+(?: +-+){3,}|<group_\w+>|\*)")
+_CARD_IN_CELLS = re.compile(r" \d\.\d\dE[-+]\d{3}")
 _OPT_CODES = frozenset(option.code for option in OPTION_CODES)
 # Where OPT, DESCRIPTION and CARD start, from the start of OPERATOR.
 _OPT, _DESCRIPTION, _CARD = 22, 32, 54
@@ -63,8 +65,8 @@ def read_table(page: Page, start: int) -> Found:
         end += 1
     try:
         return Found(end, [Printout(Form.TABLE, page.number(start), _records(page, start, indexes))])
-    except ReadError as error:
-        return Found(end, [error])
+    except Exception as error:
+        return Found(end, [unreadable(error, page.number(start))])
 
 
 def _is_root(name: str) -> bool:
@@ -82,8 +84,13 @@ def _records(page: Page, start: int, indexes: list[int]) -> list[Record]:
         cause = "the table prints **** for numbers above 9999" if "****" in page.lines[index] else "it is damaged"
         raise page.error(index, f"incomplete plan: this row cannot be read; {cause}") from None
     records = [_record(row, page.number(index)) for row, index in zip(rows, indexes, strict=True)]
-    if len(records[-1].rows.text) < min((len(record.rows.text) for record in records[:-1]), default=0):
-        raise ReadError("incomplete plan: the table's last row is cut off", records[-1].line)
+    for row, record in zip(rows, records, strict=True):
+        if _CARD_IN_CELLS.search(row[3]):
+            raise ReadError("damaged plan: this row has text after its CARD", record.line)
+    shortest, *others = sorted(records, key=lambda record: len(record.rows.text))
+    if others and len(shortest.rows.text) < len(others[0].rows.text) and shortest.rows.text != "?":
+        which = "the table's last row" if shortest is records[-1] else "this row"
+        raise ReadError(f"incomplete plan: {which} is cut off", shortest.line)
     return records
 
 

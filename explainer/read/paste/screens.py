@@ -16,7 +16,7 @@ _FURNITURE = re.compile(
 _FURNITURE_HINT = re.compile(r"(?:age|AGE):? +\d|More|MORE|END\)|lines \d|Press |- \d+ -|:(?<![\w)]:)")
 _LONGEST_FURNITURE = 240
 _BOX = re.compile("[\u2500-\u257f]")
-_STROKES = {"─━╌╍┄┅┈┉": "-", "│┃║": "|", "┌┏╭╱": "/", "┐┓╮╲": "\\", "┴┻┬┳┼╋": "+", "═": "="}
+_STROKES = {"─━╌╍┄┅┈┉": "-", "│┃║": "|", "┌┏╭": "/", "┐┓╮": "\\", "┴┻┬┳┼╋": "+", "═": "="}
 _ASCII = str.maketrans({stroke: plain for strokes, plain in _STROKES.items() for stroke in strokes})
 
 

@@ -19,6 +19,33 @@ _WORD = re.compile(r"(?<![\w$#@])[\w$#@]+")
 _OWN_WORDS = re.compile(
     r"[A-Z]?[a-z]+|\d+|[Dd]b2\w*|UTF|MiB|SQL|EXPLAIN(?:_[A-Z]+)?|PLAN|FOR|ERROR|DESCRIPTION|HEAD|I|O"
 )
+_BEFORE_NUMBERS = frozenset(
+    {
+        "above",
+        "and",
+        "at",
+        "error",
+        "from",
+        "has",
+        "id",
+        "in",
+        "inputs",
+        "is",
+        "line",
+        "lines",
+        "none",
+        "number",
+        "of",
+        "operator",
+        "over",
+        "plan",
+        "skips",
+        "than",
+        "the",
+        "to",
+        "version",
+    }
+)
 
 
 class Anonymizer:
@@ -28,7 +55,7 @@ class Anonymizer:
         names, files = _read_key(key) if key is not None else ({}, {})
         self._names = {original: stand_in for stand_in, original in names.items()}
         self._files = {original: stand_in for stand_in, original in files.items()}
-        self._taken = {*names, *files, *self._names}
+        self._taken = {*names, *(name.partition(".")[0] for name in files), *self._names}
         self._counts: Counter[str] = Counter()
 
     def key(self) -> dict[str, object]:
@@ -65,7 +92,7 @@ class Anonymizer:
             return name  # Standard input.
         if name not in self._files:
             ending = PurePath(name).suffix.lower()
-            self._files[name] = self._unused(f"{NameKind.FILE.upper()}_{{}}{ending if ending in _ENDINGS else ''}")
+            self._files[name] = self._unused(f"{NameKind.FILE.upper()}_{{}}") + ending * (ending in _ENDINGS)
         return self._files[name]
 
     def message(self, text: str) -> str:
@@ -74,7 +101,8 @@ class Anonymizer:
         def masked(match: re.Match[str]) -> str:
             word = match[0]
             is_operator = any(dialect.lookup(word) is not UNKNOWN_OPERATOR for dialect in DIALECTS.values())
-            if word in self._names or not (is_operator or _OWN_WORDS.fullmatch(word)):
+            is_own = _OWN_WORDS.fullmatch(word) and (word.isdigit() or not _is_quoted(match))
+            if word in self._names or not (is_operator or is_own):
                 return self._names.get(word) or self._names.setdefault(
                     word, self._unused(f"{NameKind.NAME.upper()}_{{}}")
                 )
@@ -90,6 +118,13 @@ class Anonymizer:
             if (stand_in := pattern.format(self._counts[pattern])) not in self._taken:
                 self._taken.add(stand_in)
                 return stand_in
+
+
+def _is_quoted(word: re.Match[str]) -> bool:
+    """Whether it stands where messages put an operator's or an object's name, in whatever case that is."""
+    before, after = word.string[: word.start()], word.string[word.end() :]
+    is_dotted = re.search(r"\w\.\Z", before) or re.match(r"\.\w", after)
+    return bool(is_dotted or (re.match(r" \d+\b(?![,.]\d)| on line ", after) and word[0] not in _BEFORE_NUMBERS))
 
 
 def _read_key(key: object) -> tuple[dict[str, str], dict[str, str]]:

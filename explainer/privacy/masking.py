@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 
 from explainer.dialects.vocabulary import Dialect
 from explainer.privacy.pieces import Nature, Piece, pieces_of
+from explainer.sql import tidy
 
 MASK = "?"
 _NAME = re.compile(r"""[^'`&=;\u02b0-\u02ff\u2018-\u201f\u00ab\u00bb\u00b4]*""")
@@ -40,7 +41,8 @@ class Masker:
                 masked = self._piece(piece, strict or not is_sound)
             parts += [text[end : piece.start], masked]
             end = piece.start + len(piece.text)
-        return "".join(parts)
+        masked = "".join(parts)
+        return tidy(masked) if any(piece.nature is Nature.COMMENT for piece in pieces) else masked
 
     def _piece(self, piece: Piece, strict: bool) -> str:
         match piece.nature:

@@ -20,6 +20,7 @@ _NODE_MAP = re.compile(r"[\w\\:,.() #-]*", re.A)
 _SYSTEM = re.compile(r"(?<![\w ])\\?([A-Za-z][\w.-]*)|(?<=, )\\?([A-Za-z][\w.-]*)")
 # What holds of a row follows from which of these predicates' values are equal.
 _COMPARED_ROLES = (Role.RANGE_START, Role.RANGE_END, Role.ALTERNATIVE)
+_SETTING = re.compile(r"setting [A-Z][A-Z0-9_ ]*")
 _STATISTICS_DATE = "statistics date of "
 
 
@@ -111,7 +112,7 @@ class Redaction:
             elif not name.startswith("setting "):
                 fields.append(Field(name, keywords(value)))
             elif self._keeps_unknown_fields:
-                fields.append(Field(keywords(name), _flag(value)))
+                fields.append(Field(name if _SETTING.fullmatch(name) else f"setting {MASK}", _flag(value)))
         return tuple(fields)
 
     def _dotted(self, name: str) -> str:

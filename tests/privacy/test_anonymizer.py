@@ -79,3 +79,7 @@ def test_a_message_keeps_its_own_words_only():
     assert anonymizer.file("plans/payroll.exfmt") == "FILE_1.exfmt"
     message = anonymizer.message("plans/payroll.exfmt: TBSCAN 4 reads HR.SALARY, not Plan Details")
     assert message == "FILE_1.exfmt: TBSCAN 4 reads NAME_1.NAME_2, not Plan Details"
+    assert (
+        anonymizer.message("cut off under salaries 7 on line 3, in hr.pay")
+        == "cut off under NAME_3 7 on line 3, in NAME_4.NAME_5"
+    )

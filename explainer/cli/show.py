@@ -8,6 +8,7 @@ from explainer.cli import console
 from explainer.cli.files import find_files, read_file
 from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings, load_settings
+from explainer.errors import UsageError
 from explainer.ir import Plan
 from explainer.properties import Analysis
 from explainer.reports.report import FileNotice, Problem, Report
@@ -75,6 +76,8 @@ def _drawable(chosen: list[Chosen], format: str, details: bool, privacy: Privacy
     for file, checked in chosen:
         try:
             views.draw([checked], format, Style(details=details))
+        except UsageError as error:
+            report.problems.append(Problem(file, checked.analysis.plan.line, str(error)))
         except Exception as error:
             report.problems.append(privacy.failure(file, checked.analysis.plan.line, error))
         else:

@@ -81,7 +81,10 @@ class Privacy:
 
     def save_key(self) -> None:
         """Comes before printing, so that no stand-in gets out that the key cannot translate."""
-        if self._anonymizer and self._key_file and (key := self._anonymizer.key()) != self._saved_key:
+        if not (self._anonymizer and self._key_file):
+            return
+        is_exposed = os.name == "posix" and self._key_file.exists() and self._key_file.stat().st_mode & 0o077
+        if (key := self._anonymizer.key()) != self._saved_key or is_exposed:
             try:
                 _replace_privately(self._key_file, json.dumps(key, indent=2) + "\n")
             except OSError as error:

@@ -229,7 +229,7 @@ DB2 = Dialect(
     key_fields=frozenset(
         {"SORTKEY", "GROUPBYR", "UNIQKEY", "PARTCOLS", "OUTERCOL", "INNERCOL", "SRCSEVER", "DSTSEVER"}
     ),
-    own_name=re.compile(r"Q\d+|\$[A-Z]+\$|\$C\d+|H[VI]?\d+|GENROW"),
+    own_name=re.compile(r"\$[A-Z]+\$|\$C\d+|GENROW"),
     own_marks=re.compile(r"(\([AD]\)(?= |$))"),
     own_words=frozenset({"NONE"}),
     statistics_words=frozenset(_STATISTICS_WORDS.split()),

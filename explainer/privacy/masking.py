@@ -8,7 +8,7 @@ from explainer.privacy.pieces import Nature, Piece, pieces_of
 from explainer.sql import tidy
 
 MASK = "?"
-_NAME = re.compile(r"""[^'`&=;\u02b0-\u02ff\u2018-\u201f\u00ab\u00bb\u00b4]*""")
+_NAME = re.compile(r"""(?!0[xX]|\d[\d_]*[A-Za-z]?\Z|.*\$\$)[^'`&=;\u02b0-\u02ff\u2018-\u201f\u00ab\u00bb\u00b4]*""")
 _KEYWORDS = re.compile(r"(?:[\w .:/+#*<>^?-]|,(?! \d+(?:,|\Z))|\([\w ./#*-]*\)|\(m?\Z){0,50}", re.A)
 _PROSE = re.compile(r'"[^"\n]*"|\'[^\']*\'?|[\w$#@]+|[^\s.,:;()\[\]]')
 
@@ -71,6 +71,11 @@ class Masker:
     def _hidden(self, word: str) -> str:
         """For a word that may be a name or a value. It stays a name of its own, so that the findings stay too."""
         return f"{MASK}{self._numbers.setdefault(word, len(self._numbers) + 1)}"
+
+    def alias(self, name: str, *, strict: bool = False) -> str:
+        """A table's name in a qualifier. The optimizer's numbers are not the user's."""
+        pattern = self._dialect.numbered_alias
+        return name if pattern and pattern.fullmatch(name) else self.name(name, strict=strict)
 
     def name(self, name: str, *, strict: bool = False) -> str:
         if not name or self._dialect.own_name.fullmatch(name):

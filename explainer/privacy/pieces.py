@@ -19,8 +19,12 @@ _LOOKS_LIKE_CODE = re.compile(
     re.I | re.X,
 )
 _STRING_PREFIX = re.compile(r"[NXGU]|[GUBN]X|_[A-Z][A-Z0-9]+", re.I)
-_NUMBERED_MARKER = re.compile(r"v\d+")
+_NUMBERED_MARKER = re.compile(r"\?v\d+|:H[VI]?\d+")
 _BEFORE_A_VALUE = frozenset({"=", "<", ">", "|", "LIKE", "THEN", "ELSE", "BETWEEN", "ESCAPE"})
+_BEFORE_AN_OPERAND = frozenset({*",(=<>+-*/|", "SELECT", "DISTINCT", "WHERE", "AND", "OR", "BY", "ON", "HAVING", "SET"})
+_AFTER_AN_OPERAND = frozenset({"", *",);=<>+-*/|", *RESERVED - {"ONLY"}})
+_KEYWORD_FUNCTIONS = frozenset({"CAST", "XMLCAST", "EXTRACT", "TRIM", "STRIP", "DATEDIFF"})
+_REGISTERS = frozenset({"USER", "SYSDATE"})
 _ENDS_ORDER = frozenset({"FETCH", "LIMIT", "FOR", "WITH", "HAVING", "OFFSET", "OPTIMIZE", "ROWS", "RANGE", "UNION"})
 
 
@@ -55,6 +59,8 @@ class _Bracket(NamedTuple):
     holds_values: bool = False
     is_ordering: bool = False
     is_parameter: bool = False
+    holds_keywords: bool = False  # Such as a cast's type.
+    is_selecting: bool = False
 
 
 @lru_cache(maxsize=512)
@@ -71,11 +77,14 @@ def pieces_of(text: str, dialect: Dialect) -> Pieces:
         natures[match.start()] = _nature(match, before, after, brackets[-1], is_value, dialect)
         if word == "(":
             holds_values = before in ("IN", "VALUES") or (before == "," and before_that == ")") or is_value
-            brackets.append(_Bracket(holds_values, False, before == "%" or brackets[-1].is_parameter))
+            is_parameter = before == "%" or brackets[-1].is_parameter
+            brackets.append(_Bracket(holds_values, False, is_parameter, before in _KEYWORD_FUNCTIONS))
         elif word == ")" and brackets[1:]:
             brackets.pop()
-        elif word == "SELECT" or word == "BY" or word in _ENDS_ORDER:
-            brackets[-1] = brackets[-1]._replace(holds_values=False, is_ordering=word == "BY")
+        elif word in ("SELECT", "FROM", "BY") or word in _ENDS_ORDER:
+            brackets[-1] = brackets[-1]._replace(
+                holds_values=False, is_ordering=word == "BY", is_selecting=word == "SELECT"
+            )
     pieces = tuple(Piece(natures.get(match.start(), Nature.COMMENT), match[0], match.start()) for match in matches)
     return Pieces(pieces, _is_sound(pieces))
 
@@ -94,7 +103,12 @@ def _nature(
         return Nature.SYNTAX if is_count and word.isdecimal() and len(word) <= 3 else Nature.LITERAL
     if match.lastgroup == "string":
         return Nature.LITERAL
-    is_marker = before == "?" and _NUMBERED_MARKER.fullmatch(match[0])
+    if "$$" in word:
+        return Nature.STRANGE  # Other databases' quotes.
+    is_alias = (after == "." and before != ".") or (before == "AS" and not bracket.is_selecting)
+    if is_alias and dialect.numbered_alias and dialect.numbered_alias.fullmatch(match[0]):
+        return Nature.SYNTAX
+    is_marker = _NUMBERED_MARKER.fullmatch(before + match[0])
     if is_marker or dialect.own_name.fullmatch(match[0]) or (after[:1] == "'" and _STRING_PREFIX.fullmatch(word)):
         return Nature.SYNTAX
     if "." in (before, after):
@@ -104,7 +118,11 @@ def _nature(
     if word in CONTEXTUAL or word in dialect.own_words:
         follows_value = before[:1].isdigit() or before[:1] in ("'", "?", "[")
         is_placed = follows_value or before in ("CURRENT", "FETCH", "NULLS") or after[:1] in ("'", "?", "(")
-        return Nature.SYNTAX if is_placed else Nature.CONTEXTUAL
+        if is_placed:
+            return Nature.SYNTAX
+        is_operand = (before in _BEFORE_AN_OPERAND or before == "AS") and after in _AFTER_AN_OPERAND
+        if not is_operand or bracket.holds_keywords or word in _REGISTERS or word in dialect.own_words:
+            return Nature.CONTEXTUAL
     if bracket.is_parameter:
         return Nature.LITERAL
     return Nature.DOUBTFUL if is_value and after != "(" else Nature.NAME

@@ -120,17 +120,15 @@ class Redaction:
         return name if masked == parts_of(name) else ".".join(masked)
 
     def _object(self, item: DataObject) -> DataObject:
-        schema, name, alias = map(self._dotted, (item.schema, item.name, item.alias))
+        schema, name = map(self._dotted, (item.schema, item.name))
+        alias = item.alias if self._masker.alias(item.alias.strip('"')) == item.alias else self._dotted(item.alias)
         return item._replace(schema=schema, name=name, alias=alias, label=keywords(item.label))
 
     def _column(self, column: Column) -> Column:
-        parts = (*column.qualifier, column.name)
-        *qualifier, name = (self._masker.name(part.removeprefix("\\"), strict=self._strict) for part in parts)
-        return (
-            column
-            if (*qualifier, name) == tuple(part.removeprefix("\\") for part in parts)
-            else Column(name, tuple(qualifier))
-        )
+        plain = tuple(part.removeprefix("\\") for part in column.qualifier)
+        qualifier = tuple(self._masker.alias(part, strict=self._strict) for part in plain)
+        name = self._masker.name(column.name, strict=self._strict)
+        return column if (qualifier, name) == (plain, column.name) else Column(name, qualifier)
 
     def _key(self, key: Key) -> Key:
         if not key.column:

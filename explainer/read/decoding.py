@@ -39,7 +39,7 @@ def _decode_as(data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        line = data.count(b"\n", 0, error.start) + 1
         raise ReadError(f"the byte 0x{data[error.start]:02X} is not valid in {encoding}", line) from None
     except (LookupError, UnicodeError):
         raise ReadError(f"the input cannot be decoded as {encoding!r}", 1) from None

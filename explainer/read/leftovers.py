@@ -45,7 +45,8 @@ _SHAPES = (
     _shape("a table", rf"LC +RC +OP +OPERATOR{_NEAR}(?:---- -|\d +root )", is_top=True),
     _shape("a table", rf"root (?>.{{0,80}}?{_CARD}){_NEXT_LINE}{_ROW_START}\d+ +[a-z]", is_top=True),
     _shape("a listing", rf"SEQ_NO +\d{_NEXT_LINE}(?:REQUESTS_IN|ROWS_OUT|ROWS/REQUEST|DESCRIPTION)"),
-    _shape("wide rows", r"SEQ_NUM +OPERATOR +LEFT_CHILD_SEQ_NUM +RIGHT_CHILD_SEQ_NUM(?s:.{0,9000}?)-----", is_top=True),
+    _shape("wide rows", r"SEQ_NUM[\s=]+OPERATOR[\s=]+LEFT_CHILD_SEQ(?s:.{0,9000}?)(?:-----|\sROOT\s)", is_top=True),
+    _shape("wide rows", r"CPU_TIME: [\d.#]+ IO_TIME: (?s:.{0,9000}?)CPU_TIME: "),
     _shape("wide rows", rf"COMPILED .{{0,200}}?{_WIDE_ROW}(?s:.{{0,9000}}?)COMPILED .{{0,200}}?{_WIDE_ROW}"),
 )
 _CARD_MARK = re.compile(r"E[-+][\d#]{2}")

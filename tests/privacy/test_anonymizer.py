@@ -83,3 +83,20 @@ def test_a_message_keeps_its_own_words_only():
         anonymizer.message("cut off under salaries 7 on line 3, in hr.pay")
         == "cut off under NAME_3 7 on line 3, in NAME_4.NAME_5"
     )
+
+
+def test_columns_that_look_like_keywords_or_q_numbers_are_names():
+    statement = "select year, o.q3, Q4, sum(v) as value, extract(day from d), cast(v as integer) from app.orders o"
+    words = re.findall(r"\w+", Anonymizer().plan(plan_of(db2.report(db2.scan(), statement))).statement)
+    assert [word for word in words if "_" not in word] == [
+        "select",
+        "sum",
+        "as",
+        "extract",
+        "day",
+        "from",
+        "cast",
+        "as",
+        "integer",
+        "from",
+    ]

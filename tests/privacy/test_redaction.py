@@ -61,7 +61,7 @@ MANGLES = [
     lambda text, _: html.escape(text),
     lambda text, _: quote(text, safe=" (),.="),
     lambda text, chance: text.replace(
-        "'", chance.choice(["`", "\\'", "''", "\u00b4", "\u02bc", "&apos;", "\\u0027", "\uff07"])
+        "'", chance.choice(["`", "$$", "\\'", "''", "\u00b4", "\u02bc", "&apos;", "\\u0027", "\uff07"])
     ),
     lambda text, chance: _without(text, chance, 1),
     lambda text, chance: text[: chance.randrange(len(text))],

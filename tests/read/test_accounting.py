@@ -1,5 +1,7 @@
 """Nothing that looks like a plan is passed over in silence, and no plan's failure loses another."""
 
+import quopri
+
 import pytest
 
 from explainer.read import limits, read
@@ -123,3 +125,15 @@ def test_a_graph_without_columns_that_two_trees_fit_is_refused():
 def test_a_footer_inside_a_table_is_passed_over():
     text = neoview.table(neoview.root(neoview.scan()))
     assert len(plan_of(text.replace("\n.    .", "\n(END)\n.    .")).operators) == 2
+
+
+def test_a_div_for_each_line_gives_the_clean_result():
+    clean = sample("db2-join.exfmt")
+    (plan,) = read("".join(f"<div>{line or '<br>'}</div>" for line in clean.splitlines())).plans
+    assert structure(plan) == structure(read(clean).plans[0])
+
+
+def test_wide_rows_wrapped_by_mail_are_refused_beside_a_whole_plan():
+    wrapped = quopri.encodestring(sample("neoview-join.rows.explain").encode()).decode()
+    reading = read(sample("db2-recursive.graph.exfmt") + wrapped)
+    assert (len(reading.plans), len(reading.errors)) == (1, 1)

@@ -45,6 +45,7 @@ def _boxes(line):
 HARMLESS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\r", "").replace("\n", "\r"),
+    "em dashes": lambda text: re.sub(r"(?m)^[ \t]*-[- ]*", lambda ruler: ruler[0].replace("--", "\u2014"), text),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "bom": lambda text: text.encode("utf-8-sig"),

@@ -20,6 +20,8 @@ _ODD_BLANKS = "\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _INVISIBLES = "\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
 _ODD = re.compile(f"[{_CONTROLS}{_ODD_BLANKS}{_INVISIBLES}]")
+_EM_DASH = "\u2014"  # A word processor makes one of every two hyphens.
+_RULER = re.compile(rf"[\s|/+\\-]*{_EM_DASH}")
 _QUOTE_AT_THE_START = re.compile(r'\n[ \t]*+"')
 _FENCE = r"(?:```|\{code[^}\n]{0,40}\}|\{noformat\})"
 _FENCE_ON_A_LINE_OF_THE_PLAN = re.compile(rf"^{_FENCE}(?![\w`]*$)|(?<=[^`\n]){_FENCE}$", re.M)
@@ -43,7 +45,7 @@ def clean(text: str) -> tuple[Page, list[ReadError]]:
         # JSON's escapes can stand for any character.
         lines = [_plain_characters(line.replace("\r", "").replace("\n", " ")) for line in strip_quotes(lines)]
     if not text.isascii():
-        lines = list(map(redraw_boxes, lines))
+        lines = [line.replace(_EM_DASH, "--") if _RULER.match(line) else line for line in map(redraw_boxes, lines)]
     lines = strip_furniture(lines)
     strip_prefixes(lines)
     # No format needs its empty lines, and pastes add and drop them.

@@ -8,7 +8,8 @@ _ENTITY = re.compile(f"&{_NAME}")
 # A lone &amp; proves nothing: it means the same either way, outside a literal.
 _TELLING_ENTITY = re.compile(rf"&(?:amp;){{0,3}}(?!amp;){_NAME}")
 _TAG = re.compile(
-    r"""(?P<break><br ?/?>)(?P<end>[ \t]*$)?|</?(?:pre|code|span|p|div)(?: [\w-]+=(?:"[^"\n]*"|'[^'\n]*'))*>""",
+    r"(?P<break>(?:<br ?/?>)?</(?:div|p)>|<br ?/?>)(?P<end>[ \t]*$)?"
+    r"""|</?(?:pre|code|span|p|div)(?: [\w-]+=(?:"[^"\n]*"|'[^'\n]*'))*>""",
     re.I | re.M,
 )
 # An SQL literal or comment, or either end of a literal that is wrapped.

@@ -36,5 +36,16 @@ class Finding:
     message: str
     help: str = ""
     path: tuple[Step, ...] = ()
+    commands: tuple[str, ...] = ()  # Ready to run. The help ends with them.
+    cost_share: float | None = None  # Of the plan's cost, that the advice touches.
     unverified: bool = False  # A check that the text cannot settle.
     counted_only: bool = False  # Unverified in most plans of this form: counted, and listed only on request.
+
+    @property
+    def advice(self) -> str:
+        """The help without its commands."""
+        return self.help.removesuffix(help_with_commands("", self.commands))
+
+
+def help_with_commands(advice: str, commands: tuple[str, ...]) -> str:
+    return f"{advice}: {'; '.join(commands)}" if commands else advice

@@ -4,12 +4,13 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from explainer.errors import require_known
-from explainer.findings import Finding, Level
+from explainer.findings import Finding, Level, help_with_commands
 from explainer.properties import Analysis
 from explainer.rules import RULES
 from explainer.rules.rule import Claim, Options, Rule, unverified
 
 EXPECTATIONS = ("parallel", "any")
+_LEAST_COST_SHARE = 0.05
 
 
 def known_rules(names: Iterable[str]) -> frozenset[str]:
@@ -29,15 +30,25 @@ class Policy(NamedTuple):
         return self.floors.get(rule.name, rule.floor or 0)
 
     def findings(self, analysis: Analysis) -> list[Finding]:
-        """At most one for each rule, operator and subject, the gravest first."""
+        """At most one for each rule, operator and subject. The gravest come first, and notes by the cost they touch."""
         running = self.select - self.ignore
-        findings = [
-            _finding(analysis, rule, claim)
+        claims = [
+            (rule, claim)
             for rule in RULES.values()
             if rule.name in running and analysis.dialect in rule.remedies
             for claim in _claims(analysis, rule, Options(self.expect == "parallel", self.floor(rule), running))
         ]
-        return sorted(findings, key=lambda finding: (finding.level.rank, finding.line))
+        superseded = {(name, _cause(claim)) for rule, claim in claims for name in rule.supersedes}
+        findings = (_finding(analysis, *pair) for pair in claims if (pair[0].name, _cause(pair[1])) not in superseded)
+        return sorted(findings, key=_rank)
+
+
+def _cause(claim: Claim) -> Hashable:
+    return claim.operator.id if claim.cause is None else claim.cause
+
+
+def _rank(finding: Finding) -> tuple[int, bool, float, int]:
+    return finding.level.rank, finding.unverified, -(finding.cost_share or 0), finding.line
 
 
 def _claims(analysis: Analysis, rule: Rule, options: Options) -> Iterator[Claim]:
@@ -51,7 +62,8 @@ def _claims(analysis: Analysis, rule: Rule, options: Options) -> Iterator[Claim]
     for claim in sorted(claims, key=lambda claim: (claim.level.rank, claim.counted_only)):
         # Such an operator is there to hold rows back, so advice on its speed is beside the point.
         holds_rows_back = not rule.can_fail and claim.operator.protection and claim.operator is not analysis.root
-        if (claim.operator.id, claim.subject) not in seen and not holds_rows_back:
+        is_trivial = claim.cost_share is not None and claim.cost_share < _LEAST_COST_SHARE
+        if (claim.operator.id, claim.subject) not in seen and not holds_rows_back and not is_trivial:
             seen.add((claim.operator.id, claim.subject))
             yield claim
 
@@ -63,8 +75,10 @@ def _finding(analysis: Analysis, rule: Rule, claim: Claim) -> Finding:
         claim.operator.id,
         claim.line or claim.operator.line,
         claim.message,
-        claim.remedy or rule.remedies[analysis.dialect],
+        help_with_commands(claim.remedy or rule.remedies[analysis.dialect], claim.commands),
         claim.path,
+        claim.commands,
+        claim.cost_share,
         claim.unverified,
         claim.counted_only,
     )

@@ -35,7 +35,7 @@ OPERATORS = {
     "XISCAN": Semantics(Kind.SCAN, "index scan", reads_index=True),
     "XSCAN": Semantics(Kind.VALUES, "XML scan"),
     "FETCH": Semantics(Kind.FETCH, "fetch by row id", output_order=OutputOrder.INPUT),
-    "RIDSCN": Semantics(Kind.OTHER, "row id scan"),
+    "RIDSCN": Semantics(Kind.OTHER, "row id scan", reads_row_ids=True),
     "IXAND": Semantics(Kind.OTHER, "index intersection"),
     "XANDOR": Semantics(Kind.OTHER, "XML index combination"),
     "SHIP": Semantics(Kind.SHIP, "remote access"),
@@ -155,7 +155,7 @@ def _refine(operator: Operator, semantics: Semantics) -> Semantics:
         if isinstance(source, int):
             return semantics._replace(what="scan of an interim result", output_order=OutputOrder.INPUT)
         if source.kind in (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE):
-            return semantics._replace(output_order=OutputOrder.NO_ORDER)
+            return semantics._replace(output_order=OutputOrder.NO_ORDER, reads_whole_table=True)
     if semantics.reads_index and any(item.kind is ObjectKind.VECTOR_INDEX for item in operator.objects):
         return semantics._replace(output_order=OutputOrder.UNKNOWN)
     if name.base == "MSJOIN" and "<" in name.after:

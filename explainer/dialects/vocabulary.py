@@ -72,6 +72,8 @@ class Semantics(NamedTuple):
     repeats_inner: bool = False
     cross_product: bool = False
     reads_index: bool = False
+    reads_whole_table: bool = False
+    reads_row_ids: bool = False
     reads_source: bool = False  # It does the reading for the SHIP above it.
     limits_rows: bool = False
     adds_subtotals: bool = False  # With nulls in columns that were constant or equal below.

@@ -139,6 +139,7 @@ class Scan(NamedTuple):
     data_partitions_read: int | None = None
     eliminates_partitions: bool | None = None
     locks_table: Keyword | None = None  # A lock on the whole table, such as SHARE. None for an intent lock.
+    whole: bool | None = None  # Where the text itself says whether all of the table is read.
     rows_accessed: float | None = None
     hides_predicates: bool = False  # It applies some that the text does not spell.
     salt_values: int | None = None

@@ -3,10 +3,11 @@
 from functools import cached_property
 
 from explainer.dialects import DIALECTS
-from explainer.dialects.vocabulary import OutputOrder, RequiredOrder, Semantics
-from explainer.ir import PARALLEL_ROUTES, CatalogEntry, Kind, Location, Operator, Plan, Route
+from explainer.dialects.vocabulary import OutputOrder, Place, RequiredOrder, Semantics
+from explainer.ir import PARALLEL_ROUTES, CatalogEntry, DataObject, Kind, Location, Operator, Plan, Route
+from explainer.properties.accesses import Access, count_partitions, find_accesses
 from explainer.properties.columns import Columns, statement_of
-from explainer.properties.costs import cost_shares, own_costs
+from explainer.properties.costs import Costs, allot_costs
 from explainer.properties.distribution import Distribution, distribute_operators
 from explainer.properties.distribution_checks import UnmetDistribution, unmet_distributions
 from explainer.properties.equalities import Equalities
@@ -16,6 +17,7 @@ from explainer.properties.order_checks import UnmetOrder, unmet_orders
 from explainer.properties.placement import place_operators
 from explainer.properties.possibilities import Possibilities
 from explainer.properties.required_order import result_is_ordered
+from explainer.properties.runs import count_runs, repeats
 from explainer.properties.structure import Structure
 from explainer.sql.statement import Statement
 
@@ -67,6 +69,13 @@ class Analysis:
         return {str(entry.object): entry for entry in self.plan.catalog if entry.index_facts}
 
     @cached_property
+    def _tables(self) -> dict[str, CatalogEntry]:
+        return {str(entry.object): entry for entry in self.plan.catalog if not entry.object.is_index}
+
+    def catalog_entry(self, item: DataObject) -> CatalogEntry | None:
+        return (self.indexes if item.is_index else self._tables).get(str(item))
+
+    @cached_property
     def columns(self) -> Columns:
         return Columns(self.plan, self.structure, self.dialect, self.statement)
 
@@ -109,12 +118,39 @@ class Analysis:
         return find_fetches(self.structure, self.paths_without_queue, self.placements)
 
     @cached_property
-    def own_costs(self) -> dict[int, float]:
-        return own_costs(self.bottom_up)
+    def repeats(self) -> dict[tuple[int, int], float | None]:
+        return repeats(self.structure, self.dialect)
 
     @cached_property
+    def runs(self) -> dict[int, float | None]:
+        return count_runs(self.structure, self.semantics, self.repeats)
+
+    @cached_property
+    def costs(self) -> Costs:
+        return allot_costs(self.structure, self.semantics, self.repeats)
+
+    @property
     def shares(self) -> dict[int, float]:
-        return cost_shares(self.own_costs)
+        """Of the plan's cost, spent in each operator itself. Empty where the text shows no costs."""
+        return self.costs.shares
+
+    @cached_property
+    def accesses(self) -> dict[int, Access]:
+        return find_accesses(self)
+
+    @cached_property
+    def partition_count(self) -> int | None:
+        return count_partitions(self) if self.dialect.rows_per_partition else None
+
+    def is_per_partition(self, operator: Operator) -> bool:
+        """Whether its figures are averages for one of several database partitions."""
+        placement = self.placements[operator.id]
+        return self.dialect.rows_per_partition and placement.place is Place.WORKERS and placement.many is not False
+
+    def in_all(self, operator: Operator, rows: float | None) -> float | None:
+        """A figure of one run on one partition, over all the operator's runs and partitions that the text shows."""
+        partitions = self.partition_count if self.is_per_partition(operator) else 1
+        return None if rows is None else rows * (self.runs[operator.id] or 1) * (partitions or 1)
 
     @cached_property
     def fragments(self) -> dict[int, list[Operator]]:

@@ -1,24 +1,93 @@
-"""What each operator costs by itself."""
+"""Where the cost is spent. It flows down from the root, so that the shares add up to the whole.
 
+An operator passes each input its cumulative cost, times its repeats, and keeps the rest. Where the inputs claim
+more than it has, the repeats give way first, and then all shrink alike.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from explainer.dialects.vocabulary import Semantics
 from explainer.ir import Operator
+from explainer.properties.runs import stores_rows
+from explainer.properties.structure import Structure
 
 
-def own_costs(bottom_up: list[Operator]) -> dict[int, float]:
-    """As printed, or else the cumulative cost less that of the inputs."""
-    cumulative: dict[int, float | None] = {}
+class Cost(NamedTuple):
+    """A subtree's cost, in the part that is paid once and the part that is paid on each run."""
+
+    once: float = 0
+    each_run: float = 0
+
+    @property
+    def total(self) -> float:
+        return self.once + self.each_run
+
+
+class Costs(NamedTuple):
+    own: dict[int, float]
+    shares: dict[int, float]
+    subtree_shares: dict[int, float]  # Inputs included.
+
+
+def allot_costs(
+    structure: Structure, semantics: Mapping[int, Semantics], repeats: Mapping[tuple[int, int], float | None]
+) -> Costs:
+    printed = _printed_costs(structure, semantics)
+    total = printed[structure.root.id].total
+    if not total:
+        return Costs({}, {}, {})
+    allotted = {structure.root.id: printed[structure.root.id]}
     own: dict[int, float] = {}
-    for operator in bottom_up:
-        # An input that has no cost yet closes a cycle, and is paid for higher up.
-        inputs = [cumulative.get(id, 0.0) for id in operator.input_ids]
-        cumulative[operator.id] = operator.cost.value
-        if operator.own_cost.value is not None:
-            own[operator.id] = operator.own_cost.value
-        elif operator.cost.value is not None and None not in inputs:
-            own[operator.id] = max(0.0, operator.cost.value - sum(cost or 0.0 for cost in inputs))
-    return own
+    for operator in structure.operators:
+        has, claims = allotted[operator.id], {}
+        once_scale, run_scale = (_ratio(*pair) for pair in zip(has, printed[operator.id], strict=True))
+        for id in _first_read(operator, structure):
+            # An operator that states its requests has the cost of them all.
+            times = 1 if structure.plan.operators[id].requests else repeats.get((operator.id, id)) or 1
+            each_run = printed[id].each_run * (once_scale if stores_rows(operator, structure, semantics) else run_scale)
+            claims[id] = Cost(printed[id].once * once_scale, each_run * times)
+        allotted |= (claims := _fitted(claims, has.total, {id for id in claims if (operator.id, id) in repeats}))
+        own[operator.id] = max(0.0, has.total - sum(claim.total for claim in claims.values()))
+    shares = {id: cost / total for id, cost in own.items()}
+    return Costs(own, shares, {id: cost.total / total for id, cost in allotted.items()})
 
 
-def cost_shares(own: dict[int, float]) -> dict[int, float]:
-    # Not shares of the root's cost: that counts a shared TEMP once for each of its readers.
-    total = sum(own.values())
-    return {id: cost / total for id, cost in own.items()} if total else {}
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0
+
+
+def _first_read(operator: Operator, structure: Structure) -> list[int]:
+    """A shared input is charged to its first reader alone."""
+    return [id for id in dict.fromkeys(operator.input_ids) if structure.parents.get(id) is operator]
+
+
+def _fitted(claims: dict[int, Cost], available: float, repeated: set[int]) -> dict[int, Cost]:
+    excess = sum(claim.total for claim in claims.values()) - available
+    if excess <= 0:
+        return claims
+    yielding = sum(claims[id].each_run for id in repeated)
+    kept = max(0.0, 1 - _ratio(excess, yielding))
+    claims = {
+        id: Cost(once, each_run * kept if id in repeated else each_run) for id, (once, each_run) in claims.items()
+    }
+    scale = min(1.0, _ratio(available, sum(claim.total for claim in claims.values())))
+    return {id: Cost(once * scale, each_run * scale) for id, (once, each_run) in claims.items()}
+
+
+def _printed_costs(structure: Structure, semantics: Mapping[int, Semantics]) -> dict[int, Cost]:
+    """The cumulative costs, less what they count again for a shared input."""
+    costs: dict[int, Cost] = {}
+    counted_again: dict[int, float] = {}
+    for operator in structure.bottom_up:
+        first = _first_read(operator, structure)
+        below = sum(costs[id].total for id in first)
+        # An input that has no cost yet closes a cycle.
+        again = sum(costs[id].total + counted_again[id] for id in operator.input_ids if id in costs and id not in first)
+        again += sum(counted_again[id] for id in first)
+        cumulative = below if operator.cost.value is None else operator.cost.value
+        counted_again[operator.id] = min(again, max(0.0, cumulative - below))
+        cumulative -= counted_again[operator.id]
+        once = cumulative if stores_rows(operator, structure, semantics) else sum(costs[id].once for id in first)
+        costs[operator.id] = Cost(min(once, cumulative), max(0.0, cumulative - once))
+    return costs

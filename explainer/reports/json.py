@@ -25,6 +25,8 @@ def finding_json(file: str | None, finding: Finding) -> Json:
         "operator": finding.operator,
         "message": finding.message,
         "help": finding.help,
+        "commands": finding.commands,
+        "cost_share": finding.cost_share,
         "path": [step._asdict() for step in finding.path],
         "unverified": finding.unverified,
     }

@@ -28,6 +28,9 @@ class Claim(NamedTuple):
     remedy: str | None = None  # The rule's, unless given.
     line: int | None = None  # The operator's, unless given.
     subject: Hashable = None  # Tells apart the claims about one operator, such as those on a join's two inputs.
+    commands: tuple[str, ...] = ()  # Ready to run, without terminators. They follow the remedy.
+    cost_share: float | None = None  # Of the cost that following the advice could save. If trivial, it is dropped.
+    cause: Hashable = None  # What the note is about, for `supersedes`. The operator's id, unless given.
     unverified: bool = False
     counted_only: bool = False
 
@@ -46,6 +49,7 @@ class Rule(NamedTuple):
     can_fail: bool = False
     floor: float | None = None
     floor_unit: str = ""
+    supersedes: Collection[str] = ()  # The more general rules, whose notes on the same cause give way to this one's.
 
     @property
     def summary(self) -> str:
@@ -62,6 +66,7 @@ def rule(
     can_fail: bool = False,
     floor: float | None = None,
     unit: str = "rows",
+    supersedes: Collection[str] = (),
 ) -> Callable[[Check], Rule]:
     """The function's docstring is the rule's manual page."""
     if lacking := [dialect.title for dialect in dialects if not isinstance(remedy, str) and dialect not in remedy]:
@@ -70,7 +75,7 @@ def rule(
 
     def define(check: Check) -> Rule:
         manual = "\n".join(line.removeprefix("    ") for line in (check.__doc__ or "").strip().splitlines())
-        return Rule(name, manual, check, remedies, requires, could_fail, can_fail, floor, unit)
+        return Rule(name, manual, check, remedies, requires, could_fail, can_fail, floor, unit, supersedes)
 
     return define
 

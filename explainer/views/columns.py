@@ -34,7 +34,7 @@ def cells(analysis: Analysis, operator: Operator) -> dict[str, str]:
     return {
         "ROWS": rows_cell(analysis, operator),
         "ACTUAL": short_number(operator.actual_rows.value),
-        "OWN COST": short_number(analysis.own_costs.get(id)),
+        "OWN COST": short_number(analysis.costs.own.get(id)),
         "TOTAL COST": short_number(operator.cost.value),
         "SHARE": "" if share is None else percent(share),
         "RUNS IN": place_name(analysis, id),

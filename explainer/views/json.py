@@ -93,8 +93,10 @@ def _operator(analysis: Analysis, operator: Operator) -> Json:
         "rows": operator.rows.value,
         "actual_rows": operator.actual_rows.value,
         "cost": operator.cost.value,
-        "own_cost": analysis.own_costs.get(id),
+        "own_cost": operator.own_cost.value if operator.own_cost.text else analysis.costs.own.get(id),
         "cost_share": analysis.shares.get(id),
+        "runs": analysis.runs[id],
+        "rows_read": analysis.accesses[id].rows_read if id in analysis.accesses else None,
         "inputs": operator.input_ids,
         "objects": [str(item) for item in operator.objects],
         "placement": {

@@ -120,6 +120,7 @@ def _scan(values: Values) -> Scan:
         key_columns=key_list(values.get("key_columns"), directed=False),
         reverse=_REVERSE.get(values.get("scan_direction", "")),
         skips_through_key="mdam" in values or "mdam_disjunct" in values,
+        whole=True if values.get("scan_type", "").startswith("full scan") else None,
         rows_accessed=grouped_figure(values.get("rows_accessed")).value,
         hides_predicates="pushed_down_rpn" in values,
         salt_values=count(salt[1]) if salt else None,

@@ -1,0 +1,107 @@
+"""How each table and index is read: by which keys, and how many rows for how many kept."""
+
+from collections.abc import Iterator, Mapping
+from math import prod
+from typing import TYPE_CHECKING, NamedTuple
+
+from explainer.dialects.vocabulary import Place
+from explainer.ir import CatalogEntry, DataObject, Kind, Operator, Predicate, Role, Route, Scheme, Shows, Stream
+
+if TYPE_CHECKING:
+    from explainer.properties import Analysis
+
+KEY_ROLES = (Role.START_KEY, Role.STOP_KEY, Role.RANGE_START, Role.RANGE_END, Role.ALTERNATIVE)
+
+
+class Access(NamedTuple):
+    """A scan or a fetch of one object. Its figures are for one run on one partition, like the plan's own."""
+
+    operator: Operator
+    object: DataObject
+    table: DataObject | None  # The object itself, or an index's table where the text shows it.
+    object_rows: float | None
+    keys: tuple[Predicate, ...]  # Each once, though it is both a start and a stop key.
+    filters: tuple[Predicate, ...]
+    rows_read: float | None
+    is_whole: bool | None  # Whether it reads all of the object, or of the data partitions that it picks.
+
+    @property
+    def share_kept(self) -> float | None:
+        kept = self.operator.rows.value
+        return min(1.0, kept / self.rows_read) if kept is not None and self.rows_read else None
+
+
+def find_accesses(analysis: "Analysis") -> dict[int, Access]:
+    tables = {item.alias: item for op in analysis.operators for item in op.objects if item.alias and not item.is_index}
+    return {
+        operator.id: _access(analysis, operator, stream, stream.source, tables)
+        for operator in analysis.operators
+        if operator.kind in (Kind.SCAN, Kind.FETCH)
+        for stream in operator.inputs
+        if isinstance(stream.source, DataObject)
+    }
+
+
+def _access(
+    analysis: "Analysis", operator: Operator, stream: Stream, item: DataObject, tables: Mapping[str, DataObject]
+) -> Access:
+    entry = analysis.catalog_entry(item)
+    table = item if not item.is_index else tables.get(item.alias) or _base_table(analysis, item, entry)
+    rows = stream.rows.value if stream.rows.value is not None else entry.rows if entry else None
+    keys = tuple({item.text: item for item in operator.predicates if item.role in KEY_ROLES}.values())
+    filters = tuple(item for item in operator.predicates if item.role not in KEY_ROLES)
+    access = Access(operator, item, table, rows, keys, filters, None, None)
+    if operator.kind is Kind.FETCH:
+        below = analysis.inputs(operator)
+        return access._replace(rows_read=below[0].rows.value if below else None, is_whole=False)
+    if operator.scan and operator.scan.rows_accessed is not None:
+        # This figure is for all the scan's runs.
+        return access._replace(
+            rows_read=operator.scan.rows_accessed / (operator.requests or 1), is_whole=operator.scan.whole
+        )
+    if analysis.semantics[operator.id].reads_whole_table or (
+        operator.described and item.is_index and not keys and rows
+    ):
+        return access._replace(rows_read=rows and rows * _share_of_partitions(analysis, access), is_whole=True)
+    if not operator.described or Shows.PREDICATES not in analysis.plan.shows or rows is None:
+        return access
+    return access._replace(rows_read=_rows_in_range(access, rows), is_whole=False)
+
+
+def _base_table(analysis: "Analysis", index: DataObject, entry: CatalogEntry | None) -> DataObject | None:
+    if entry and entry.index_facts and entry.index_facts.table:
+        return entry.index_facts.table
+    named = (table.name for table in analysis.statement.tables if table.alias == index.alias and len(table.name) == 2)
+    return next((DataObject(name[0], name[1]) for name in named), None) if index.alias else None
+
+
+def _share_of_partitions(analysis: "Analysis", access: Access) -> float:
+    """Of a table that is split by range, taking its data partitions to be of one size."""
+    scan = access.operator.scan
+    if not scan or not scan.eliminates_partitions or not scan.data_partitions_read:
+        return 1
+    entry = access.table and analysis.catalog_entry(access.table)
+    return min(1.0, scan.data_partitions_read / entry.data_partitions) if entry and entry.data_partitions else 1
+
+
+def _rows_in_range(access: Access, object_rows: float) -> float | None:
+    """From the rows kept, since the factors of a range's two ends are not independent."""
+    kept, factors = access.operator.rows.value, [item.filter_factor for item in access.filters]
+    if kept is None or not all(factors):
+        return None
+    return min(object_rows, kept / max(prod(factor or 1 for factor in factors), 1e-300)) if factors else kept
+
+
+def count_partitions(analysis: "Analysis") -> int | None:
+    """How many database partitions share the work. No line says so, but a gather multiplies its input's rows."""
+    counts = [round(ratio) for ratio in _ratios(analysis) if ratio >= 1.9 and abs(ratio - round(ratio)) < 0.05]
+    return max(counts, default=None)
+
+
+def _ratios(analysis: "Analysis") -> Iterator[float]:
+    yield from (len(entry.rows_read) for entry in analysis.plan.catalog)
+    for queue, exchange in analysis.exchanges:
+        gathers = exchange.route is Route.PROCESSES and analysis.placements[queue.id].place is Place.MASTER
+        if gathers or exchange.consumers.partitioning.scheme is Scheme.BROADCAST:
+            sent = [below.rows.value for below in analysis.inputs(queue)[:1]]
+            yield from (queue.rows.value / rows for rows in sent if rows and queue.rows.value)

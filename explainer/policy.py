@@ -78,7 +78,7 @@ def _finding(analysis: Analysis, rule: Rule, claim: Claim) -> Finding:
         help_with_commands(claim.remedy or rule.remedies[analysis.dialect], claim.commands),
         claim.path,
         claim.commands,
-        claim.cost_share,
+        claim.rank_share if claim.cost_share is None else claim.cost_share,
         claim.unverified,
         claim.counted_only,
     )

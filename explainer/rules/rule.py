@@ -30,6 +30,7 @@ class Claim(NamedTuple):
     subject: Hashable = None  # Tells apart the claims about one operator, such as those on a join's two inputs.
     commands: tuple[str, ...] = ()  # Ready to run, without terminators. They follow the remedy.
     cost_share: float | None = None  # Of the cost that following the advice could save. If trivial, it is dropped.
+    rank_share: float | None = None  # Ranks a note that has no `cost_share`, and never drops it.
     cause: Hashable = None  # What the note is about, for `supersedes`. The operator's id, unless given.
     unverified: bool = False
     counted_only: bool = False

@@ -1,5 +1,6 @@
 """The typed IR that every reader produces. None always means "the text does not show it"."""
 
+from explainer.ir.compilation import CompileWarning, ForcedBy, Profile, Unmeasured
 from explainer.ir.facts import (
     PARALLEL_ROUTES,
     Exchange,
@@ -28,12 +29,14 @@ __all__ = [
     "PARALLEL_ROUTES",
     "CatalogEntry",
     "Caveat",
+    "CompileWarning",
     "DataObject",
     "Diagnostic",
     "Exchange",
     "Field",
     "Fields",
     "Figure",
+    "ForcedBy",
     "Form",
     "Group",
     "Index",
@@ -51,6 +54,7 @@ __all__ = [
     "Partitioning",
     "Plan",
     "Predicate",
+    "Profile",
     "Role",
     "Route",
     "RowsRead",
@@ -63,6 +67,7 @@ __all__ = [
     "Sort",
     "Stream",
     "Union",
+    "Unmeasured",
     "Visit",
     "Window",
 ]

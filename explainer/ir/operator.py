@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from explainer.ir.facts import Exchange, Group, Join, Partitioning, Route, Scan, Ship, Sort, Union, Window
-from explainer.ir.objects import DataObject
+from explainer.ir.objects import DataObject, RowsRead
 from explainer.ir.text import Keyword
 from explainer.ir.values import NO_FIGURE, Figure, Keys, Predicate
 
@@ -108,6 +108,8 @@ class Operator:
     protection: Keyword | None = None  # Against a write meeting its own changes.
     described: bool = True  # False where its details are absent or cut short, so that a missing fact proves nothing.
     fields: Fields = ()
+    spilled: bool | None = None  # Whether it really wrote to disk in the run.
+    actual_rows_by_partition: tuple[RowsRead, ...] = ()
 
     @property
     def input_ids(self) -> list[int]:

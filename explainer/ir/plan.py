@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Flag, StrEnum, auto
 from typing import NamedTuple
 
+from explainer.ir.compilation import NO_PROFILE, CompileWarning, ForcedBy, Profile, Unmeasured
 from explainer.ir.objects import CatalogEntry
 from explainer.ir.operator import Fields, Operator
 from explainer.ir.text import Keyword, Sql
@@ -46,6 +47,7 @@ class Diagnostic(NamedTuple):
     text: str
     line: int
     missing_statistics: bool = False
+    unmeasured: tuple[Unmeasured, ...] = ()
 
 
 class Caveat(NamedTuple):
@@ -85,6 +87,11 @@ class Plan:
     context: Fields = ()  # Version, settings and statistics dates: what can make a plan change.
     diagnostics: tuple[Diagnostic, ...] = ()
     caveats: tuple[Caveat, ...] = ()
+    forced_by: ForcedBy | None = None  # None too where the database says that it refused the guideline.
+    profile: Profile = NO_PROFILE
+    compile_warning: CompileWarning | None = None
+    reoptimized: bool | None = None  # Whether it was compiled with its parameters' values.
+    parallel_agents: bool | None = None  # Whether the instance allows parallelism inside a partition.
 
     @property
     def line(self) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 from explainer import sql
 from explainer.dialects import DIALECTS
+from explainer.dialects.statistics_warnings import unmeasured_in
 from explainer.ir import Caveat, DataObject, Diagnostic, Field, Fields, Key, NodeMap, Operator, Plan, Role, Shows
 from explainer.ir.text import Holds
 from explainer.ir.transform import transform
@@ -143,7 +144,8 @@ class Redaction:
     def _diagnostic(self, item: Diagnostic) -> Diagnostic:
         # A warning about statistics names objects; any other can quote a value, even without quotes.
         code = item.code if re.fullmatch(r"[A-Z]{3}\d{4,5}[A-Z]|WARNING\[\d+\]", item.code) else MASK
-        return item._replace(code=code, text=self._masker.message(item.text) if item.missing_statistics else MASK)
+        text = self._masker.message(item.text) if item.missing_statistics else MASK
+        return item._replace(code=code, text=text, unmeasured=unmeasured_in(text))
 
     def _node_map(self, cpus: NodeMap) -> NodeMap:
         def systems(text: str) -> str:

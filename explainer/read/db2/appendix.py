@@ -7,6 +7,7 @@ from lark import Token
 
 from explainer.dialects.db2 import MISSING_STATISTICS
 from explainer.dialects.db2_arguments import OBJECT_LABELS
+from explainer.dialects.statistics_warnings import unmeasured_in
 from explainer.ir import CatalogEntry, DataObject, Diagnostic, Field, Fields, Index, Key, Keys, RowsRead
 from explainer.parsers import Builder, Parser
 from explainer.read.db2.objects import data_object, object_name
@@ -37,7 +38,8 @@ class _Items(Builder):
     def diagnostic(self, items: list[Token]) -> Diagnostic:
         heading, code, *message = items
         words = " ".join("".join(message).split())
-        return Diagnostic(code.strip(), words, heading.line or 1, code.strip() in MISSING_STATISTICS)
+        missing = code.strip() in MISSING_STATISTICS
+        return Diagnostic(code.strip(), words, heading.line or 1, missing, unmeasured_in(words) if missing else ())
 
     def diagnostics(self, items: list[Any]) -> list[Diagnostic]:
         return [item for item in items if isinstance(item, Diagnostic)]

@@ -30,6 +30,7 @@ class Header(NamedTuple):
     total_cost: Figure
     explained_at: datetime | None
     partitioned_database: bool | None
+    parallel_agents: bool | None
     degree: int | None
     optimization_level: int | None
     sort_heap_bytes: float | None
@@ -49,6 +50,7 @@ def read_header(page: Page, report: Report, root: Block | None) -> Header:
         local_figure(values.get("Total Cost") or (root.costs.get("Cumulative Total Cost") if root else None)),
         timestamp(values.get("EXPLAIN_TIME")),
         "inter" in parallelism if parallelism else None,
+        "intra" in parallelism if parallelism else None,
         count(values.get("Query Degree")),
         whole_number(values.get("Optimization Level")),
         sort_heap * PAGE_BYTES if sort_heap else None,

@@ -13,6 +13,7 @@ from explainer.ir import CatalogEntry, Caveat, Form, Kind, Operator, Plan, Shows
 from explainer.read.db2.agreement import reconcile
 from explainer.read.db2.appendix import read_catalog, read_diagnostics
 from explainer.read.db2.cells import Cell, cells_of
+from explainer.read.db2.compilation import with_compilation
 from explainer.read.db2.details import Block, damaged_stream, read_blocks
 from explainer.read.db2.graph import Graph, name_lines, read_graph
 from explainer.read.db2.header import read_header
@@ -52,6 +53,7 @@ def read_report(page: Page, report: Report) -> Plan:
         catalog=catalog,
         explained_at=header.explained_at,
         partitioned_database=header.partitioned_database,
+        parallel_agents=header.parallel_agents,
         degree=header.degree,
         optimization_level=header.optimization_level,
         sort_heap_bytes=header.sort_heap_bytes,
@@ -60,7 +62,7 @@ def read_report(page: Page, report: Report) -> Plan:
         caveats=tuple(caveats),
     )
     require_one_plan(plan)
-    return plan
+    return with_compilation(plan, page, report, blocks.get(1))
 
 
 def _shows(operators: Mapping[int, Operator], catalog: tuple[CatalogEntry, ...]) -> Shows:

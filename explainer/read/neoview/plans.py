@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from explainer.dialects.neoview import NEOVIEW, lookup
 from explainer.errors import ReadError
-from explainer.ir import Caveat, Field, Form, Keys, Kind, Operator, Plan, Shows
+from explainer.ir import Caveat, Field, ForcedBy, Form, Keys, Kind, Operator, Plan, Shows
 from explainer.read.ledger import Ledger, unreadable
 from explainer.read.neoview.keys import key_list
 from explainer.read.neoview.listing import HEADING, read_listing
@@ -106,6 +106,7 @@ def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
         context["plan version"] = version.replace(",", "")
     cut = [record for record in records if not record.whole]
     message = f"the descriptions of {len(cut)} of {len(operators)} operators are absent or cut short"
+    is_forced = "setting MUST_MATCH" in settings or "setting QUERY SHAPE" in dict(session.settings)
     plan = Plan(
         NEOVIEW.name,
         printout.form,
@@ -119,6 +120,7 @@ def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
         context=tuple(map(Field._make, context.items())),
         diagnostics=session.warnings,
         caveats=(Caveat(message, cut[0].line),) if cut else (),
+        forced_by=ForcedBy.SHAPE if is_forced else None,
     )
     require_one_plan(plan)
     return plan

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.dialects.neoview import MISSING_STATISTICS
+from explainer.dialects.statistics_warnings import unmeasured_in
 from explainer.ir import Diagnostic, Field, Fields
 from explainer.read.notice import Notice
 from explainer.read.page import Page
@@ -134,6 +135,7 @@ class Transcript:
                 sql.tidy(match[2]),
                 self._page.number(index),
                 match[1] in MISSING_STATISTICS,
+                unmeasured_in(sql.tidy(match[2])) if match[1] in MISSING_STATISTICS else (),
             )
             for index, match in found
             if match

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from explainer.dialects.db2_guidelines import embeds_guideline
 from explainer.ir import Form, Plan
 from explainer.views.graph import graph_lines
 from explainer.views.report.db2_appendix import TIMESTAMP, catalog_lines, diagnostic_lines
@@ -31,6 +32,9 @@ def report_lines(plan: Plan, *, follows_report: bool, is_last: bool) -> Iterator
             above += ["", f"{'-' * 16} STATEMENT 1  SECTION {'-' * 16}"]
             above += [f"\tQuery Degree:     {degree}", ""] if degree and not has_graph else [""]
     above += _statements(plan)
+    if plan.forced_by and not plan.profile.matched and not embeds_guideline(plan.statement):
+        # The plan keeps only that there was a guideline.
+        yield from ["/* <OPTGUIDELINES/> */", ""]
     yield from above
     if has_graph:
         yield from _access_plan(plan, degree, has_heading=bool(above) or follows_report)
@@ -73,9 +77,11 @@ def _instance(plan: Plan) -> Iterator[str]:
 def _parallelism(plan: Plan, printed: str) -> str | None:
     if plan.partitioned_database is None:
         return None
-    if printed and ("inter" in printed.lower()) == plan.partitioned_database:
+    kinds = {"Intra": bool(plan.parallel_agents), "Inter": plan.partitioned_database}
+    if printed and all((kind.lower() in printed.lower()) == holds for kind, holds in kinds.items()):
         return printed
-    return "Inter-Partition Parallelism" if plan.partitioned_database else "None"
+    names = " & ".join(f"{kind}-Partition" for kind, holds in kinds.items() if holds)
+    return f"{names} Parallelism" if names else "None"
 
 
 def _statements(plan: Plan) -> Iterator[str]:

@@ -70,8 +70,22 @@ def arguments(plan: Plan, operator: Operator) -> dict[str, str]:
             (name.removeprefix("setting "), value) for name, value in plan.context if name.startswith("setting ")
         ]
         typed["ENVVAR"] = "\n".join(f"{name}={value}" if value else name for name, value in settings) or None
+        typed |= _compilation(plan, printed)
     merged = {name: value for name, value in (printed | typed).items() if value is not None}
     return merged if merged.keys() <= printed.keys() else dict(sorted(merged.items()))
+
+
+def _compilation(plan: Plan, printed: _Printed) -> _Arguments:
+    flags = dict(zip(("OPT_PROF", "STMTPROF", "OPROFERR"), plan.profile, strict=True)) | {"REOPT": plan.reoptimized}
+    typed: _Arguments = {
+        name: "TRUE" if holds else None
+        for name, holds in flags.items()
+        if bool(holds) != (printed.get(name, "") not in ("", "NONE", "FALSE", _NULL))
+    }
+    if warning := plan.compile_warning:
+        token = "" if warning.reason is None else f" Message token '{warning.reason}';"
+        typed["SQLCA"] = f"SQLCODE {warning.code};{token}"
+    return typed
 
 
 def _flag(name: str, holds: bool, printed: _Printed) -> _Arguments:

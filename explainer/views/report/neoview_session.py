@@ -23,6 +23,13 @@ class Session:
 
     def settings(self, plan: Plan) -> Iterator[str]:
         wanted = {name.removeprefix("setting "): value for name, value in plan.context if name.startswith("setting ")}
+        yield from self._change_to(wanted)
+
+    def shape(self, is_forced: bool) -> Iterator[str]:
+        others = {name: value for name, value in self._settings.items() if name != _SHAPE}
+        yield from self._change_to(others | {_SHAPE: "forced"} if is_forced else others)
+
+    def _change_to(self, wanted: dict[str, str]) -> Iterator[str]:
         changes: dict[str, str | None] = {name: None for name in self._settings if name not in wanted}
         changes |= {name: value for name, value in wanted.items() if self._settings.get(name) != value}
         self._settings = wanted

@@ -1,0 +1,31 @@
+"""The objects and columns that a warning about statistics names. The wording varies, so only the names count."""
+
+import re
+
+from explainer.ir import DataObject, ObjectKind, Unmeasured
+
+_QUOTED = r'"(?:[^"]|"")+"'
+_PART = re.compile(rf"{_QUOTED}|[\w$#@]+")
+_PATH = rf"(?:{_PART.pattern})(?:\.(?:{_PART.pattern})){{1,2}}"
+_NAMED = re.compile(
+    rf"""\b(?P<kind>table|index|nickname)\ (?P<path>{_PATH}|{_QUOTED})
+      | \bcolumns?\ (?P<columns>\((?:{_QUOTED}|[^()"])+\)|{_QUOTED}(?!\.))""",
+    re.I | re.X,
+)
+
+
+def unmeasured_in(message: str) -> tuple[Unmeasured, ...]:
+    matches = list(_NAMED.finditer(message))
+    objects = list(dict.fromkeys(_object(match["kind"].lower(), match["path"]) for match in matches if match["path"]))
+    columns = tuple(name for match in matches if match["columns"] for name in _names(match["columns"]))
+    return tuple(Unmeasured(item, columns if len(objects) == 1 else ()) for item in objects)
+
+
+def _names(text: str) -> list[str]:
+    # Db2 pads a schema with blanks.
+    return [part[1:-1].replace('""', '"').rstrip() if part[0] == '"' else part for part in _PART.findall(text)]
+
+
+def _object(kind: str, path: str) -> DataObject:
+    *schema, name = _names(path)
+    return DataObject(".".join(schema), name, ObjectKind(kind), kind.upper())

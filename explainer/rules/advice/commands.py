@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from explainer.ir import DataObject
+from explainer.dialects import DB2
+from explainer.ir import DataObject, ObjectKind
 from explainer.properties import Analysis
 from explainer.sql.keywords import CONTEXTUAL, RESERVED
+from explainer.sql.parser import name_parts
 
 _ORDINARY = re.compile(r"[A-Z][A-Z0-9_]*")
 _LONGEST_NAME = 128
@@ -36,18 +38,36 @@ def runstats_with_group(table: DataObject, columns: Sequence[str]) -> str:
 
 
 def create_index(table: DataObject, columns: Sequence[str]) -> str:
-    """The name follows from the columns, so that the same advice on two plans is the same command."""
+    return f"CREATE INDEX {_index_name(table, columns)} ON {object_name(table)} {column_list(columns)}"
+
+
+def create_expression_index(table: DataObject, column: str, expression: str) -> str:
+    return f"CREATE INDEX {_index_name(table, (column, 'EXPR'))} ON {object_name(table)} ({expression})"
+
+
+def _index_name(table: DataObject, columns: Sequence[str]) -> str:
+    """It follows from the columns, so that the same advice on two plans is the same command."""
     name = "_".join(re.sub(r"\W", "", part.upper()) for part in (table.name, *columns))[: _LONGEST_NAME - 3]
-    index = table._replace(name=f"{name}_IX")
-    return f"CREATE INDEX {object_name(index)} ON {object_name(table)} {column_list(columns)}"
+    return object_name(table._replace(name=f"{name}_IX"))
 
 
-def has_index_on(analysis: Analysis, table: DataObject, columns: Sequence[str]) -> bool:
-    """Whether the report lists an index of the table that starts with these columns, in any sequence."""
-    for entry in analysis.indexes.values():
-        index = entry.index_facts
-        if index and index.table and str(index.table) == str(table):
-            leading = {key.column.name for key in index.columns[: len(columns)] if key.column}
-            if leading == set(columns):
-                return True
-    return False
+def _string(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'" if text else "NULL"
+
+
+def refresh_statistics(analysis: Analysis, table: DataObject) -> str:
+    """In the way of the plan's database, for a table or a nickname."""
+    if table.kind is ObjectKind.NICKNAME:
+        return f"CALL SYSPROC.NNSTAT(NULL, {_string(table.schema)}, {_string(table.name)}, NULL, NULL, 0, NULL, ?)"
+    if analysis.dialect is DB2:
+        return runstats(table)
+    parts = (*(name_parts(table.schema) if table.schema else ()), table.name)  # The schema has its catalog before it.
+    return f"UPDATE STATISTICS FOR TABLE {'.'.join(map(identifier, parts))} ON EVERY COLUMN SAMPLE"
+
+
+def copy_table(table: DataObject, hashed_on: Sequence[str] = ()) -> tuple[str, str]:
+    """A materialized query table that is distributed on these columns, or else replicated."""
+    copy = object_name(table._replace(name=f"{table.name[: _LONGEST_NAME - 5]}_{'DIST' if hashed_on else 'REPL'}"))
+    distribution = f"HASH {column_list(hashed_on)}" if hashed_on else "REPLICATION"
+    query = f"(SELECT * FROM {object_name(table)}) DATA INITIALLY DEFERRED REFRESH IMMEDIATE"
+    return f"CREATE TABLE {copy} AS {query} DISTRIBUTE BY {distribution}", f"REFRESH TABLE {copy}"

@@ -4,6 +4,7 @@ from explainer.dialects import DB2
 from explainer.ir import Kind, Operator, Route
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.reads import subtree_share, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.operators import named
 
@@ -26,10 +27,16 @@ def early_ctq(analysis: Analysis, options: Options) -> Iterator[Claim]:
         work = work_above.get(operator.id)
         if operator.kind in (Kind.JOIN, Kind.SORT, Kind.GROUP):
             work = operator
-        if work and operator.route is Route.FROM_COLUMNS and reaches(operator.rows.value, options.floor):
+        if (
+            work
+            and operator.route is Route.FROM_COLUMNS
+            and reaches(rows := total_rows(analysis, operator), options.floor)
+        ):
             yield Claim(
                 operator,
-                f"{rows_of(analysis, operator)} leave the column engine at {named(operator)}, before {named(work)}",
+                f"{rows_of(analysis, operator, rows)} leave the column engine at {named(operator)}, "
+                f"before {named(work)}",
+                rank_share=subtree_share(analysis, work),
             )
         if work and operator.route is not Route.TO_COLUMNS:
             work_above.update(dict.fromkeys(operator.input_ids, work))

@@ -7,6 +7,7 @@ from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.reads import statistics_commands, subtree_share, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
@@ -19,8 +20,9 @@ def _gathers(
         worker = analysis.parents[gather.id]
         from_many = gather.exchange and gather.exchange.producers.many
         in_master = analysis.placements[gather.id].place is Place.MASTER
-        if from_many and in_master and is_heavy(worker) and not worker.protection and reaches(gather.rows.value, floor):
-            rows = f"{rows_of(analysis, gather)} that {named(gather)} gathers"
+        total = total_rows(analysis, gather)
+        if from_many and in_master and is_heavy(worker) and not worker.protection and reaches(total, floor):
+            rows = f"{rows_of(analysis, gather, total)} that {named(gather)} gathers"
             yield gather, worker, f"{named(worker)} works alone in the {place_name(analysis, gather.id)} on {rows}"
 
 
@@ -34,7 +36,7 @@ def coordinator_bottleneck(analysis: Analysis, options: Options) -> Iterator[Cla
     """
     kinds = (Kind.JOIN, Kind.SORT, Kind.GROUP)
     for _, worker, message in _gathers(analysis, options.floor, lambda operator: operator.kind in kinds):
-        yield Claim(worker, message)
+        yield Claim(worker, message, rank_share=subtree_share(analysis, worker))
 
 
 @rule(
@@ -54,5 +56,7 @@ def work_in_master(analysis: Analysis, options: Options) -> Iterator[Claim]:
     def is_heavy(operator: Operator) -> bool:
         return operator.kind is Kind.SORT or analysis.semantics[operator.id].builds_hash_table
 
-    for gather, _, message in _gathers(analysis, options.floor, is_heavy):
-        yield Claim(gather, message)
+    for gather, worker, message in _gathers(analysis, options.floor, is_heavy):
+        yield Claim(
+            gather, message, commands=statistics_commands(analysis, gather), rank_share=subtree_share(analysis, worker)
+        )

@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
 from explainer.dialects import DB2, NEOVIEW
-from explainer.ir import Scheme
+from explainer.ir import ObjectKind, Scheme
 from explainer.properties import Analysis
+from explainer.rules.advice.commands import copy_table
 from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.reads import statistics_commands, subtree_share, tables_behind
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
@@ -13,7 +15,7 @@ from explainer.wording.properties import place_name
     "large-broadcast",
     floor=1_000_000,
     remedy={
-        DB2: "replicate the table (a replicated materialized query table), or distribute both sides on the join key",
+        DB2: "distribute both sides on the join key, or replicate the table, which needs a unique key",
         NEOVIEW: "refresh statistics, so that both inputs can be hashed on the join columns",
     },
 )
@@ -28,10 +30,16 @@ def large_broadcast(analysis: Analysis, options: Options) -> Iterator[Claim]:
         consumers = exchange.consumers
         # A Db2 graph does not show the receivers, but at the top of a plan there is just one.
         to_one = analysis.placements[operator.id].many is False
-        if (
-            consumers.partitioning.scheme is Scheme.BROADCAST
-            and not to_one
-            and reaches(operator.rows.value, options.floor)
-        ):
+        rows = (operator.rows.value or 0) * (analysis.runs[operator.id] or 1)  # Each receiver gets them all.
+        if consumers.partitioning.scheme is Scheme.BROADCAST and not to_one and reaches(rows, options.floor):
             receivers = place_name(analysis, operator.id)
-            yield Claim(operator, f"{named(operator)} copies {rows_of(analysis, operator)} to each of the {receivers}")
+            message = f"{named(operator)} copies {rows_of(analysis, operator, rows)} to each of the {receivers}"
+            tables = tables_behind(analysis, operator)
+            remedy, commands = None, statistics_commands(analysis, operator)
+            if any(table.kind is ObjectKind.NICKNAME for table in tables):
+                remedy = "refresh the nickname's statistics, so that its rows can be directed instead"
+            elif tables and analysis.dialect is DB2:
+                commands = copy_table(tables[0])
+            yield Claim(
+                operator, message, remedy=remedy, commands=commands, rank_share=subtree_share(analysis, operator)
+            )

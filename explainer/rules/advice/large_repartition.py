@@ -1,9 +1,12 @@
 from collections.abc import Iterator
 
 from explainer.dialects import DB2
-from explainer.ir import Kind, Scheme
+from explainer.ir import Keys, Kind, Operator, Scheme
 from explainer.properties import Analysis
+from explainer.rules.advice.commands import copy_table
 from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.index_choice import own_columns
+from explainer.rules.advice.reads import subtree_share, tables_behind, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.operators import key_names, named
 
@@ -14,7 +17,8 @@ _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)
     "large-repartition",
     floor=1_000_000,
     dialects={DB2},
-    remedy="if the query is frequent, distribute the table on these columns, in the other table's partition group",
+    remedy="if the query is frequent, distribute the table or a copy of it on these columns, "
+    "in the other table's partition group",
 )
 def large_repartition(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A large table is dealt out again for a join or a group-by.
@@ -32,7 +36,24 @@ def large_repartition(analysis: Analysis, options: Options) -> Iterator[Claim]:
             consumer = analysis.parents[consumer.id]
         for below in analysis.inputs(operator)[:1]:
             reads_table = analysis.leaves[below.id].kind in (Kind.SCAN, Kind.FETCH)
-            if consumer.kind in (Kind.JOIN, Kind.GROUP) and reads_table and reaches(below.rows.value, options.floor):
+            total = total_rows(analysis, below)
+            if consumer.kind in (Kind.JOIN, Kind.GROUP) and reads_table and reaches(total, options.floor):
                 keys = f" on {key_names(dealt.keys)}" if dealt.keys else ""
-                rows = f"{rows_of(analysis, below)} per partition"
-                yield Claim(operator, f"{named(operator)} repartitions {rows}{keys} for {named(consumer)}")
+                is_average = analysis.is_per_partition(below) and not analysis.partition_count
+                rows = rows_of(analysis, below, total) + (" per partition" if is_average else "")
+                message = f"{named(operator)} repartitions {rows}{keys} for {named(consumer)}"
+                yield Claim(
+                    operator,
+                    message,
+                    commands=_copy(analysis, below, dealt.keys),
+                    rank_share=subtree_share(analysis, operator),
+                )
+
+
+def _copy(analysis: Analysis, below: Operator, keys: Keys) -> tuple[str, ...]:
+    """Only where every key is a bare column of the table."""
+    access, tables = analysis.accesses.get(analysis.leaves[below.id].id), tables_behind(analysis, below)
+    if not access or not tables:
+        return ()
+    columns = [name for key in keys if key.column for name in own_columns(analysis, access, key.column)]
+    return copy_table(tables[0], columns) if keys and len(columns) == len(keys) else ()

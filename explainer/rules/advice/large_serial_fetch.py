@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.reads import statistics_commands, subtree_share
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.operators import named
 
@@ -11,7 +12,7 @@ from explainer.wording.operators import named
     "large-serial-fetch",
     floor=1_000_000,
     dialects={DB2},
-    remedy="enable parallel fetching for the nickname, or let more predicates run remotely",
+    remedy="enable parallel fetching for the nickname, or let more predicates run remotely, and refresh its statistics",
 )
 def large_serial_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """One partition fetches many rows of a nickname and then spreads them.
@@ -23,5 +24,12 @@ def large_serial_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
     for fetch in analysis.fetches:
         # Under --expect parallel, ship-without-tq reports it.
         serial = fetch.has_queue_above and fetch.is_parallel is False and not options.expect_parallel
-        if serial and reaches(fetch.ship.rows.value, options.floor):
-            yield Claim(fetch.ship, f"{named(fetch.ship)} fetches {rows_of(analysis, fetch.ship)} on one partition")
+        ship = fetch.ship
+        rows = (ship.rows.value or 0) * (analysis.runs[ship.id] or 1)
+        if serial and reaches(rows, options.floor):
+            yield Claim(
+                ship,
+                f"{named(ship)} fetches {rows_of(analysis, ship, rows)} on one partition",
+                commands=statistics_commands(analysis, ship),
+                rank_share=subtree_share(analysis, ship),
+            )

@@ -4,6 +4,7 @@ from explainer.dialects import NEOVIEW
 from explainer.ir import Route
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.reads import subtree_share, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
@@ -20,9 +21,9 @@ def repartitioned_twice(analysis: Analysis, options: Options) -> Iterator[Claim]
     for operator in analysis.crossings:
         for below in analysis.inputs(operator):
             spreads = below.exchange and below.route is Route.PROCESSES and below.exchange.consumers.many
-            if spreads and not below.protection and reaches(operator.rows.value, options.floor):
+            if spreads and not below.protection and reaches(rows := total_rows(analysis, operator), options.floor):
                 message = (
-                    f"{named(below)} deals {rows_of(analysis, operator)} to {place_name(analysis, below.id)} "
+                    f"{named(below)} deals {rows_of(analysis, operator, rows)} to {place_name(analysis, below.id)} "
                     f"that only pass them on through {named(operator)}"
                 )
-                yield Claim(operator, message)
+                yield Claim(operator, message, rank_share=subtree_share(analysis, operator))

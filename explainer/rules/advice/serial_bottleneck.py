@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from explainer.dialects import NEOVIEW
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.reads import subtree_share, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
@@ -26,9 +27,10 @@ def serial_bottleneck(analysis: Analysis, options: Options) -> Iterator[Claim]:
         spreader = analysis.plan.operators[placement.fragment]
         from_many = gather.exchange and gather.exchange.producers.many
         to_many = spreader.exchange and spreader.exchange.consumers.many
-        if placement.processes == 1 and from_many and to_many and reaches(gather.rows.value, options.floor):
+        rows = total_rows(analysis, gather)
+        if placement.processes == 1 and from_many and to_many and reaches(rows, options.floor):
             message = (
-                f"{named(gather)} gathers {rows_of(analysis, gather)} into {place_name(analysis, gather.id)}, "
+                f"{named(gather)} gathers {rows_of(analysis, gather, rows)} into {place_name(analysis, gather.id)}, "
                 f"which feeds {place_name(analysis, spreader.id)} again through {named(spreader)}"
             )
-            yield Claim(gather, message)
+            yield Claim(gather, message, rank_share=subtree_share(analysis, spreader))

@@ -4,6 +4,7 @@ from explainer.dialects import NEOVIEW
 from explainer.ir import Route
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.reads import subtree_share, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
@@ -20,9 +21,14 @@ def serial_source(analysis: Analysis, options: Options) -> Iterator[Claim]:
     for operator, exchange in analysis.exchanges:
         consumers = exchange.consumers
         spreads = exchange.producers.processes == 1 and consumers.many and not consumers.partitioning.scheme.copies
-        if exchange.route is not Route.PROCESSES or not spreads or not reaches(operator.rows.value, options.floor):
+        rows = total_rows(analysis, operator)
+        if exchange.route is not Route.PROCESSES or not spreads or not reaches(rows, options.floor):
             continue
         # Where the one ESP reads a gather, serial-bottleneck names the cause.
         if not any(member.route is Route.PROCESSES for member in analysis.fragments.get(operator.id, ())):
             receivers = f"the {place_name(analysis, operator.id)} above {named(operator)}"
-            yield Claim(operator, f"one process produces {rows_of(analysis, operator)} for {receivers}")
+            yield Claim(
+                operator,
+                f"one process produces {rows_of(analysis, operator, rows)} for {receivers}",
+                rank_share=subtree_share(analysis, operator),
+            )

@@ -1,0 +1,77 @@
+from collections.abc import Iterator
+
+from explainer.dialects import DB2
+from explainer.ir import JoinType, Kind, Operator
+from explainer.properties import Analysis
+from explainer.properties.accesses import Access
+from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.index_choice import index_advice
+from explainer.rules.advice.reads import (
+    costliest_accesses,
+    filter_texts,
+    is_merge_inner,
+    producer,
+    statistics_commands,
+    subtree_share,
+    total_rows,
+)
+from explainer.rules.rule import Claim, Options, rule
+from explainer.wording.operators import named
+from explainer.wording.text import long_number
+
+_MOST_KEPT = 0.01
+
+
+@rule(
+    "late-filter",
+    floor=500_000,
+    dialects={DB2},
+    remedy="refresh the statistics, so that the selective step can come first",
+)
+def late_filter(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """A join or a FILTER keeps under 1% of the rows that an index scan or a join made for it.
+
+    Nearly all the work below is thrown away. The plan would be cheaper if the selective step came first.
+
+    Example: samples/advice/late-filter.exfmt
+    """
+    costliest: dict[int, Access] | None = None
+    for operator in analysis.operators:
+        if not _can_come_first(analysis, operator):
+            continue
+        inputs = analysis.inputs(operator)
+        below = max(inputs, key=lambda side: _rows_made(analysis, side)) if operator.join else inputs[0]
+        made, kept = _rows_made(analysis, below), total_rows(analysis, operator)
+        if made < options.floor or kept >= made * _MOST_KEPT:
+            continue
+        costliest = costliest or costliest_accesses(analysis)
+        access = costliest.get(below.id)
+        advice = None
+        if access and operator.predicates:
+            advice = index_advice(analysis, access, "let the selective step lead, by an index", operator.predicates)
+        reads = (costliest[side.id].operator for side in inputs if side.id in costliest)
+        maker = producer(analysis, below)
+        yield Claim(
+            operator,
+            f"{named(operator)} keeps {long_number(kept)} of the {rows_of(analysis, maker, made)} that {named(maker)} "
+            f"made{filter_texts(analysis, operator, operator.predicates)}",
+            remedy=advice.remedy if advice else None,
+            commands=advice.commands if advice else statistics_commands(analysis, *reads),
+            cost_share=subtree_share(analysis, below),
+        )
+
+
+def _can_come_first(analysis: Analysis, operator: Operator) -> bool:
+    # The column engine hands a join's filter down to the scans by itself.
+    if not operator.input_ids or operator.rows.value is None or analysis.placements[operator.id].columnar:
+        return False
+    if operator.join:
+        return operator.join.type in (JoinType.INNER, JoinType.SEMI)
+    return operator.kind is Kind.ROW_BY_ROW and not is_merge_inner(analysis, operator)
+
+
+def _rows_made(analysis: Analysis, side: Operator) -> float:
+    """By an index scan or a join, and still there at the top of this input."""
+    maker = producer(analysis, side)
+    is_indexed = maker.kind is Kind.FETCH or any(item.is_index for item in maker.objects)
+    return min(total_rows(analysis, maker), total_rows(analysis, side)) if maker.join or is_indexed else 0

@@ -1,0 +1,78 @@
+from collections.abc import Iterator, Sequence
+
+from explainer.dialects import DB2
+from explainer.ir import Kind, Operator
+from explainer.properties import Analysis
+from explainer.rules.advice.commands import identifier
+from explainer.rules.advice.evidence import rows_of
+from explainer.rules.advice.reads import filter_texts, is_merge_inner, producer, subtree_share, total_rows
+from explainer.rules.rule import Claim, Options, rule
+from explainer.sql.statement import read_statement
+from explainer.sql.terms import columns_of
+from explainer.wording.operators import named
+from explainer.wording.text import listed, long_number
+
+_MOST_KEPT = 0.5  # Of the rows of a filter or a group-by. With more, the source would save little.
+
+
+@rule(
+    "not-pushed-down",
+    floor=100_000,
+    dialects={DB2},
+    remedy="map any function that the source lacks (CREATE FUNCTION MAPPING); "
+    "if the source sorts text as Db2 does, and only then, say so",
+    supersedes=("large-serial-fetch",),
+)
+def not_pushed_down(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """Db2 filters, groups or joins rows that their remote source could have.
+
+    The remote statement lacks the clause, or two nicknames of one server are fetched apart, so rows
+    cross the network only to be dropped. A parallel fetch is left alone, since it does this on purpose.
+
+    Example: samples/advice/not-pushed-down.exfmt
+    """
+    serial = {fetch.ship.id for fetch in analysis.fetches if not fetch.is_parallel}
+    for operator in analysis.operators if serial else ():
+        if operator.kind not in (Kind.ROW_BY_ROW, Kind.GROUP, Kind.JOIN):
+            continue
+        ships = [_source(analysis, side) for side in analysis.inputs(operator)]
+        if not ships or any(ship.id not in serial for ship in ships):
+            continue
+        shipped = sum(total_rows(analysis, ship) for ship in ships)
+        if shipped < options.floor or not (work := _local_work(analysis, operator, ships)):
+            continue
+        server = ships[0].ship.server if ships[0].ship else None
+        largest = max(ships, key=lambda ship: total_rows(analysis, ship))
+        fetched = listed([rows_of(analysis, ship, total_rows(analysis, ship)) for ship in ships])
+        result = "" if operator.rows.value is None else f", to return {long_number(total_rows(analysis, operator))}"
+        yield Claim(
+            operator,
+            f"{named(operator)} {work} {fetched} after they are shipped from {server or 'their source'}{result}"
+            f"{filter_texts(analysis, operator, operator.predicates)}",
+            commands=(f"ALTER SERVER {identifier(server)} OPTIONS (ADD COLLATING_SEQUENCE 'Y')",) if server else (),
+            cost_share=subtree_share(analysis, operator),
+            cause=largest.id,
+        )
+
+
+def _source(analysis: Analysis, side: Operator) -> Operator:
+    if side.kind is Kind.ROW_BY_ROW and side.input_ids and is_merge_inner(analysis, side):
+        side = analysis.inputs(side)[0]
+    return producer(analysis, side)
+
+
+def _local_work(analysis: Analysis, operator: Operator, ships: Sequence[Operator]) -> str | None:
+    """The verb for what the source was not asked to do."""
+    if operator.join:
+        servers = {ship.ship.server if ship.ship else None for ship in ships}
+        return "joins" if len(ships) == 2 and len(servers) == 1 and None not in servers else None
+    text = ships[0].ship.statement if ships[0].ship else None
+    if not text or len(ships) > 1 or total_rows(analysis, operator) > total_rows(analysis, ships[0]) * _MOST_KEPT:
+        return None
+    remote = read_statement(text)
+    if remote.cut:
+        return None
+    if operator.kind is Kind.GROUP:
+        return None if remote.groups else "groups"
+    columns = {column.name for item in operator.predicates for column in columns_of(item.expression)}
+    return "filters" if columns - remote.filtered_columns and not is_merge_inner(analysis, operator) else None

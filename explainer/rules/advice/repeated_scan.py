@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+
+from explainer.ir import Kind, ObjectKind
+from explainer.properties import Analysis
+from explainer.properties.accesses import Access
+from explainer.rules.advice.selective_table_scan import SELECTIVE
+from explainer.rules.rule import Claim, Options, rule
+from explainer.wording.operators import named
+from explainer.wording.text import listed, long_number
+
+_ALIKE = 0.99
+
+
+@rule("repeated-scan", floor=10_000_000, remedy="read it once, with a window function or a common table expression")
+def repeated_scan(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """One large table is read whole more than once.
+
+    A self-join or a subquery over the same table can often be written as one pass. Where the text does
+    not say how much a scan reads, scans that return the same number of rows are reported.
+
+    Example: samples/advice/repeated-scan.exfmt
+    """
+    by_table: dict[str, list[Access]] = {}
+    for access in analysis.accesses.values():
+        if _is_one_pass(analysis, access):
+            by_table.setdefault(str(access.object), []).append(access)
+    for table, accesses in by_table.items():
+        sizes = [
+            analysis.in_all(item.operator, item.rows_read if item.is_whole else item.operator.rows.value) or 0
+            for item in accesses
+        ]
+        rows = max(sizes)
+        scans = [item.operator for item, size in zip(accesses, sizes, strict=True) if size >= rows * _ALIKE]
+        if len(scans) > 1 and rows * len(scans) >= options.floor:
+            shares = sorted(analysis.shares.get(scan.id, 0) for scan in scans)
+            yield Claim(
+                scans[0],
+                f"{table} is scanned {len(scans)} times, for {long_number(rows)} rows each time, "
+                f"by {listed([named(scan) for scan in scans])}",
+                cost_share=sum(shares[:-1]) if analysis.shares else None,
+            )
+
+
+def _is_one_pass(analysis: Analysis, access: Access) -> bool:
+    operator = access.operator
+    if operator.kind is not Kind.SCAN or access.object.kind not in (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE):
+        return False
+    if (analysis.runs[operator.id] or 1) > 1 or (operator.scan and operator.scan.eliminates_partitions):
+        return False
+    if access.is_whole:  # A selective scan wants an index instead.
+        return access.share_kept is None or access.share_kept >= SELECTIVE
+    return access.is_whole is None and not access.keys

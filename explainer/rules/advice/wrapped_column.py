@@ -1,0 +1,87 @@
+import re
+from collections.abc import Iterator
+
+from explainer.dialects import DB2
+from explainer.ir import Predicate, Shows
+from explainer.properties import Analysis
+from explainer.properties.accesses import Access
+from explainer.rules.advice.commands import create_expression_index, identifier
+from explainer.rules.advice.index_choice import choose_index, is_indexable, own_columns, wrapped_predicates
+from explainer.rules.advice.reads import large_reads, read_figures
+from explainer.rules.rule import Claim, Options, rule
+from explainer.sql.expressions import Call, Column, Expression, Literal
+from explainer.wording.operators import named
+from explainer.wording.predicates import predicate_text
+from explainer.wording.text import shortened
+
+_MOST_KEPT = 0.1
+_ARITHMETIC = ("+", "-", "*", "/", "||")
+# Those that a plan prints as SQL spells them, and that always give the same result.
+_FUNCTIONS = re.compile(
+    r"ABS|BIGINT|CHAR|COALESCE|DATE|DAY|DECIMAL|INTEGER|LCASE|LEFT|LENGTH|LOWER|LTRIM|MOD|MONTH|RIGHT|RTRIM|SUBSTR"
+    r"|TRIM|UCASE|UPPER|VARCHAR|YEAR"
+)
+_PLAIN_LITERAL = re.compile(r"[-+]?[\d.]+|'[\w ]*'")
+
+
+@rule(
+    "wrapped-column",
+    floor=100_000,
+    dialects={DB2},
+    requires=Shows.PREDICATES,
+    remedy="rewrite the predicate so that the column stands alone, or index the expression",
+    supersedes=("selective-table-scan", "full-index-scan", "fetch-discards", "scan-per-outer-row", "repeated-subquery"),
+)
+def wrapped_column(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """A selective predicate hides its column from every index.
+
+    The column is inside a function, a cast or arithmetic, or a LIKE pattern starts with a wildcard.
+    The predicate keeps 10% of the rows or less, but must be tested on them all.
+
+    Example: samples/advice/wrapped-column.exfmt
+    """
+    for access in large_reads(analysis, options.floor):
+        if not is_indexable(access) or not any(_factor(item) <= _MOST_KEPT for item in access.filters):
+            continue
+        if not (wrapped := list(wrapped_predicates(analysis, access))):
+            continue
+        predicate, call = min(wrapped, key=lambda pair: _factor(pair[0]))
+        bare = choose_index(analysis, access)
+        # Where the bare columns select better, an index on those is the advice.
+        if _factor(predicate) > _MOST_KEPT or (bare.columns and bare.share < _factor(predicate)):
+            continue
+        operator = access.operator
+        text = shortened(predicate_text(analysis, operator, predicate), 120)
+        why = "its column is inside an expression" if call else "the pattern starts with a wildcard"
+        commands: tuple[str, ...] = ()
+        if call and access.table and (key := _index_key(analysis, access, call)):
+            commands = (create_expression_index(access.table, own_columns(analysis, access, call)[0], key),)
+        yield Claim(
+            operator,
+            f"{named(operator)} reads {read_figures(analysis, access)}; {text} cannot be an index key, since {why}",
+            remedy=None if call else "start the pattern with fixed text, or use a text search index",
+            commands=commands,
+            cost_share=analysis.shares.get(operator.id),
+        )
+
+
+def _factor(predicate: Predicate) -> float:
+    return 1 if predicate.filter_factor is None else predicate.filter_factor
+
+
+def _index_key(analysis: Analysis, access: Access, expression: Expression) -> str | None:
+    """The expression as SQL, if it is of the plain kind that can be written back."""
+    if isinstance(expression, Column):
+        return next(map(identifier, own_columns(analysis, access, expression)), None)
+    if isinstance(expression, Literal):
+        return expression.text if _PLAIN_LITERAL.fullmatch(expression.text) else None
+    if not isinstance(expression, Call):
+        return None
+    parts = [key for part in expression.arguments if (key := _index_key(analysis, access, part))]
+    if len(parts) < len(expression.arguments):
+        return None
+    if expression.name in _ARITHMETIC and len(parts) > 1:
+        return "(" + f" {expression.name} ".join(parts) + ")"
+    name = expression.name.removeprefix("SYSIBM.")
+    is_plain = _FUNCTIONS.fullmatch(name) and (name != "TRIM" or len(parts) == 1)
+    return f"{name}({', '.join(parts)})" if is_plain else None

@@ -19,6 +19,7 @@ class CompileWarning(NamedTuple):
 
     code: int
     reason: int | None = None
+    refuses_guideline: bool = False
 
 
 class Profile(NamedTuple):

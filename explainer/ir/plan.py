@@ -48,6 +48,7 @@ class Diagnostic(NamedTuple):
     line: int
     missing_statistics: bool = False
     unmeasured: tuple[Unmeasured, ...] = ()
+    refuses_guideline: bool = False
 
 
 class Caveat(NamedTuple):

@@ -52,6 +52,7 @@ class Predicate(NamedTuple):
     label: Keyword  # The role as printed.
     filter_factor: float | None = None  # The share of the rows that it keeps.
     needs_subquery: bool = False
+    masks_literals: bool = False  # Each ? in it stands for a literal, and none is a parameter marker.
 
     @property
     def expression(self) -> Expression:

@@ -6,9 +6,22 @@ from dataclasses import replace
 from typing import Any
 
 from explainer import sql
-from explainer.dialects import DIALECTS
+from explainer.dialects import DB2, DIALECTS
 from explainer.dialects.statistics_warnings import unmeasured_in
-from explainer.ir import Caveat, DataObject, Diagnostic, Field, Fields, Key, NodeMap, Operator, Plan, Role, Shows
+from explainer.ir import (
+    Caveat,
+    DataObject,
+    Diagnostic,
+    Field,
+    Fields,
+    Key,
+    NodeMap,
+    Operator,
+    Plan,
+    Predicate,
+    Role,
+    Shows,
+)
 from explainer.ir.text import Holds
 from explainer.ir.transform import transform
 from explainer.privacy.masking import MASK, Masker, Rename, keywords
@@ -87,6 +100,8 @@ class Redaction:
             else self._masked(item)
             for item in operator.predicates
         )
+        if self._dialect is DB2:
+            predicates = tuple(map(_with_mask_noted, operator.predicates, predicates))
         masked: Operator = self._masked(replace(operator, predicates=(), fields=()))
         fields = tuple(filter(None, map(self._field, operator.fields)))
         return replace(masked, predicates=predicates, fields=fields)
@@ -155,6 +170,12 @@ class Redaction:
             return _SYSTEM.sub(lambda match: "\\" + rename(match[1] or match[2]), text) if rename else text
 
         return cpus._replace(text=systems(cpus.text), pinned=tuple((systems(cpu), count) for cpu, count in cpus.pinned))
+
+
+def _with_mask_noted(original: Predicate, masked: Predicate) -> Predicate:
+    """The mask looks like a parameter marker, whose value the optimizer would not have seen."""
+    had_parameter = re.search(r"[?:]", sql.code_only(original.text))
+    return masked._replace(masks_literals=True) if MASK in masked.text and not had_parameter else masked
 
 
 def _flag(value: str) -> str:

@@ -125,7 +125,7 @@ def test_what_each_form_shows():
 def test_predicates(heading, role):
     text = db2.details(db2.scan(predicates=["(Q1.K = 1)"]))
     text = text.replace("Sargable Predicate,", f"{heading}\nSubquery Input Required: Yes")
-    assert plan_of(text).operators[2].predicates == (("(Q1.K = 1)", role, heading.rstrip(","), 0.25, True),)
+    assert plan_of(text).operators[2].predicates == (("(Q1.K = 1)", role, heading.rstrip(","), 0.25, True, False),)
 
 
 def test_key_columns_are_printed_without_quotes():
@@ -213,5 +213,5 @@ def test_an_empty_diagnostic_is_passed_over():
     items = ("", "EXP0020W  Table has\n  no statistics.", "")
     text = "".join(f"Diagnostic Identifier: {n}\nDiagnostic Details: {item}\n" for n, item in enumerate(items))
     assert plan_of(chain("TBSCAN") + heading + text).diagnostics == (
-        ("EXP0020W", "Table has no statistics.", 15, True),
+        ("EXP0020W", "Table has no statistics.", 15, True, (), False),
     )

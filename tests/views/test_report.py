@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explainer
-from explainer.ir import Diagnostic, Field, JoinType, Key, NodeMap, Partitioning, Predicate, Role, Scheme
+from explainer.ir import Diagnostic, Field, ForcedBy, JoinType, Key, NodeMap, Partitioning, Predicate, Role, Scheme
 from explainer.read import read
 from explainer.sql.expressions import Column
 from tests.support.helpers import ROOT, sample
@@ -59,7 +59,7 @@ def test_all_plans_read_back_from_one_output(files):
 
 def test_any_form_can_follow_any_other():
     plans = [plan_of(name) for name in (DETAILS, GRAPH, REPORT, TABLE, LISTING, ROWS)]
-    plans.append(replace(plan_of(GRAPH), diagnostics=(Diagnostic("EXP0001W", "Something is amiss.", 1),)))
+    plans.append(replace(plan_of(GRAPH), diagnostics=(Diagnostic("EXP0060W", "Something is amiss.", 1),)))
     for pair in product(plans, repeat=2):
         assert differences(list(pair)) == []
 
@@ -115,7 +115,7 @@ def test_a_table_keeps_its_warnings_and_only_its_own_settings():
     warning = Diagnostic("WARNING[6008]", "Statistics for column (A) were not available.", 1, missing_statistics=True)
     bare = replace(plan_of(TABLE), statement="select 1", context=())
     settings = (Field("setting ATTEMPT_ESP_PARALLELISM", "off"), Field("setting QUERY SHAPE", "forced"))
-    tuned = replace(bare, diagnostics=(warning,), context=settings)
+    tuned = replace(bare, diagnostics=(warning,), context=settings, forced_by=ForcedBy.SHAPE)
     assert ">>cqd ATTEMPT_ESP_PARALLELISM 'off';" in printed(tuned)
     assert differences([tuned, bare, replace(bare, statement=None), tuned]) == []
 

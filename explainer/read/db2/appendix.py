@@ -7,6 +7,7 @@ from lark import Token
 
 from explainer.dialects.db2 import MISSING_STATISTICS
 from explainer.dialects.db2_arguments import OBJECT_LABELS
+from explainer.dialects.db2_guidelines import REFUSAL_CODES
 from explainer.dialects.statistics_warnings import unmeasured_in
 from explainer.ir import CatalogEntry, DataObject, Diagnostic, Field, Fields, Index, Key, Keys, RowsRead
 from explainer.parsers import Builder, Parser
@@ -39,7 +40,8 @@ class _Items(Builder):
         heading, code, *message = items
         words = " ".join("".join(message).split())
         missing = code.strip() in MISSING_STATISTICS
-        return Diagnostic(code.strip(), words, heading.line or 1, missing, unmeasured_in(words) if missing else ())
+        unmeasured = unmeasured_in(words) if missing else ()
+        return Diagnostic(code.strip(), words, heading.line or 1, missing, unmeasured, code.strip() in REFUSAL_CODES)
 
     def diagnostics(self, items: list[Any]) -> list[Diagnostic]:
         return [item for item in items if isinstance(item, Diagnostic)]

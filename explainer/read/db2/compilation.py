@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from explainer.dialects.db2_guidelines import embeds_guideline, refusals
+from explainer.dialects.db2_guidelines import REFUSAL_SQLCA, embeds_guideline
 from explainer.ir import CompileWarning, ForcedBy, Plan, Profile
 from explainer.read.db2.details import Block
 from explainer.read.db2.sections import Report
@@ -16,17 +16,26 @@ _LINES_ABOVE = 6
 
 def with_compilation(plan: Plan, page: Page, report: Report, root: Block | None) -> Plan:
     if root:
-        sqlca = _SQLCA.match(root.argument("SQLCA") or "")
         plan = replace(
             plan,
-            compile_warning=CompileWarning(int(sqlca[1]), int(sqlca[2]) if sqlca[2] else None) if sqlca else None,
+            compile_warning=_warning(root.argument("SQLCA") or ""),
             profile=Profile(*(_is_set(root, name) for name in ("OPT_PROF", "STMTPROF", "OPROFERR"))),
             reoptimized=_is_set(root, "REOPT"),
         )
     start = min(span.start for span in report.values())
     above = "\n".join(page.lines[max(start - _LINES_ABOVE, 0) : start])
     is_given = plan.profile.matched or embeds_guideline(plan.statement) or _GUIDELINE_END.search(above)
-    return replace(plan, forced_by=ForcedBy.GUIDELINE) if is_given and not refusals(plan) else plan
+    is_refused = plan.profile.has_error or any(
+        item and item.refuses_guideline for item in (plan.compile_warning, *plan.diagnostics)
+    )
+    return replace(plan, forced_by=ForcedBy.GUIDELINE) if is_given and not is_refused else plan
+
+
+def _warning(sqlca: str) -> CompileWarning | None:
+    if not (match := _SQLCA.match(sqlca)):
+        return None
+    code, reason = int(match[1]), int(match[2]) if match[2] else None
+    return CompileWarning(code, reason, (code, reason) == REFUSAL_SQLCA)
 
 
 def _is_set(root: Block, name: str) -> bool:

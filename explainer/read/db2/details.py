@@ -101,6 +101,7 @@ class _Details(Builder):
             label,
             local_figure(values.get("Filter Factor")).value,
             needs_subquery=values.get("Subquery Input Required") == "Yes",
+            masks_literals=values.get("Literals Masked") == "Yes",
         )
 
     def columns(self, lines: list[Token]) -> _Columns:

@@ -1,8 +1,11 @@
 from collections.abc import Iterator
 
 from explainer.dialects import DB2, NEOVIEW
+from explainer.ir import DataObject
 from explainer.properties import Analysis
+from explainer.rules.advice.statistics import collect, update_statistics
 from explainer.rules.rule import Claim, Options, rule
+from explainer.wording.text import listed
 
 _MOST_QUOTED = 3
 
@@ -12,8 +15,8 @@ _MOST_QUOTED = 3
     floor=1000,
     unit="total cost",
     remedy={
-        DB2: "run RUNSTATS on the objects named; until then every estimate is doubtful",
-        NEOVIEW: "run UPDATE STATISTICS on the columns named; until then every estimate is doubtful",
+        DB2: "every estimate is doubtful until RUNSTATS has run",
+        NEOVIEW: "every estimate is doubtful until UPDATE STATISTICS has run",
     },
 )
 def missing_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
@@ -21,7 +24,8 @@ def missing_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
     Every estimate in the plan, and so the plan itself, is then a guess. This passes on Db2's
     EXP0020W, EXP0021W and EXP0022W, and Trafodion's warnings 6007, 6008, 6010 and 6011, as one note
-    for each plan. The floor applies to Db2 alone: without statistics, Trafodion's figures are
+    for each plan that names every object. For an index, the command names its table.
+    The floor applies to Db2 alone: without statistics, Trafodion's figures are
     defaults that say nothing of a table's size.
 
     Example: samples/advice/missing-statistics.explain
@@ -29,8 +33,33 @@ def missing_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
     warnings = [diagnostic for diagnostic in analysis.plan.diagnostics if diagnostic.missing_statistics]
     cost = analysis.root.cost.value
     if warnings and (cost is None or cost >= options.floor or not analysis.dialect.costs_without_statistics):
-        texts = list(dict.fromkeys(f"{warning.code} {_first_sentence(warning.text)}" for warning in warnings))
-        yield Claim(analysis.root, _joined(texts), line=warnings[0].line)
+        lacking: dict[DataObject, list[tuple[str, ...]]] = {}
+        for item in dict.fromkeys(item for warning in warnings for item in warning.unmeasured):
+            lacking.setdefault(item.object, []).append(item.columns)
+        names = [_lacking_name(item, groups) for item, groups in lacking.items()]
+        codes = ", ".join(dict.fromkeys(warning.code for warning in warnings if warning.unmeasured))
+        texts = [f"statistics are missing for {listed(names, len(names))} ({codes})"] if names else []
+        texts += dict.fromkeys(f"{item.code} {_first_sentence(item.text)}" for item in warnings if not item.unmeasured)
+        commands = tuple(dict.fromkeys(_commands(analysis, lacking)))
+        yield Claim(analysis.root, _joined(texts), line=warnings[0].line, commands=commands, rank_share=1)
+
+
+def _lacking_name(item: DataObject, groups: list[tuple[str, ...]]) -> str:
+    columns = ", ".join(dict.fromkeys(column for group in groups for column in group))
+    return f"the index {item}" if item.is_index else f"{item} ({columns})" if all(groups) else str(item)
+
+
+def _commands(analysis: Analysis, lacking: dict[DataObject, list[tuple[str, ...]]]) -> Iterator[str]:
+    tables = {str(access.object): access.table for access in analysis.accesses.values() if access.object.is_index}
+    tables |= {
+        name: facts.table for name, entry in analysis.indexes.items() if (facts := entry.index_facts) and facts.table
+    }
+    for item, groups in lacking.items():
+        table = tables.get(str(item)) if item.is_index else item
+        if table and analysis.dialect is NEOVIEW:
+            yield update_statistics(table, groups if all(groups) else [])
+        elif table:
+            yield from collect(analysis, table)
 
 
 @rule(
@@ -45,7 +74,12 @@ def database_warning(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
     Example: samples/advice/database-warning.exfmt
     """
-    warnings = [diagnostic for diagnostic in analysis.plan.diagnostics if not diagnostic.missing_statistics]
+    is_told = "guideline-refused" in options.running
+    warnings = [
+        item
+        for item in analysis.plan.diagnostics
+        if not item.missing_statistics and not (is_told and item.refuses_guideline)
+    ]
     if warnings:
         texts = list(dict.fromkeys(f"{warning.code} {warning.text}" for warning in warnings))
         yield Claim(analysis.root, _joined(texts), line=warnings[0].line)

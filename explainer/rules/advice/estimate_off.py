@@ -1,39 +1,77 @@
 from collections.abc import Iterator
+from math import prod
 
-from explainer.dialects import DB2
-from explainer.ir import Shows
+from explainer.ir import Operator, Shows
 from explainer.properties import Analysis
+from explainer.rules.advice.statistics import column_groups, mending_commands, nearest_below, tables_of
+from explainer.rules.advice.unfinished_run import interrupted_join
 from explainer.rules.rule import Claim, Options, rule
 from explainer.wording.operators import named
-from explainer.wording.text import long_number
+from explainer.wording.text import listed, long_number
 
 _FACTOR = 10
 
 
-@rule(
-    "estimate-off",
-    floor=10_000,
-    dialects={DB2},
-    requires=Shows.ACTUAL_ROWS,
-    remedy="run RUNSTATS with distribution and column-group statistics; an actual count far too low "
-    "can also mean that the client stopped fetching",
-)
+@rule("estimate-off", floor=10_000, requires=Shows.ACTUAL_ROWS, remedy="collect statistics")
 def estimate_off(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Estimated and actual rows differ ten times or more.
 
     The optimizer chose everything above this operator for another amount of data. Only the lowest
-    such operator on a path is reported, since the error carries upward.
+    such operator on a path is reported, since the error carries upward. Where the operators under it
+    have no actual rows, as in the column engine, the note names the one whose filter factors made
+    the estimate. Two equalities on one table, or between two, call for statistics on the group of
+    columns. A run that did not finish can only prove an estimate too low.
 
     Example: samples/advice/estimate-off.exfmt
     """
+    is_unfinished, idle = interrupted_join(analysis) is not None, _never_run(analysis)
     affected: set[int] = set()
     for operator in analysis.bottom_up:
-        estimated, actual = operator.rows.value, operator.actual_rows.value
+        estimated, actual = (analysis.in_all(operator, rows.value) for rows in (operator.rows, operator.actual_rows))
         if affected.intersection(operator.input_ids):
             affected.add(operator.id)
-        elif estimated is not None and actual is not None:
+        elif estimated is not None and actual is not None and operator.id not in idle:
             low, high = sorted((max(estimated, 1), max(actual, 1)))
-            if high >= low * _FACTOR and high >= options.floor:
+            if high >= low * _FACTOR and high >= options.floor and (actual > estimated or not is_unfinished):
                 affected.add(operator.id)
-                figures = f"at {long_number(estimated)} rows, but returned {long_number(actual)}"
-                yield Claim(operator, f"{named(operator)} was estimated {figures}")
+                yield _claim(analysis, operator, estimated, actual)
+
+
+def _never_run(analysis: Analysis) -> set[int]:
+    """A join need not read one input once the other has proved empty."""
+    idle: set[int] = set()
+    for operator in analysis.operators:
+        inputs = analysis.inputs(operator)
+        if operator.id in idle:
+            idle.update(operator.input_ids)
+        elif operator.join and len(inputs) == 2:
+            first, second = inputs[::-1] if analysis.semantics[operator.id].builds_hash_table else inputs
+            if first.actual_rows.value == 0 and not second.actual_rows.value:
+                idle.add(second.id)
+    return idle
+
+
+def _claim(analysis: Analysis, operator: Operator, estimated: float, actual: float) -> Claim:
+    message = f"{named(operator)} was estimated at {long_number(estimated)} rows, but returned {long_number(actual)}"
+    message += " over all its runs and partitions" * (analysis.in_all(operator, 1) != 1)
+    suspects = [item for item in nearest_below(analysis, operator, until_counted=True) if item.predicates]
+    # A fetch goes on with the predicates of its index scan.
+    grouped = ((item, column_groups(analysis, _with_its_scan(analysis, item))) for item in suspects)
+    source, groups = next((pair for pair in grouped if pair[1]), (min(suspects, key=_factor, default=operator), []))
+    if source is not operator:
+        message += f"; the estimate comes from the filter factors of {named(source)}"
+    if groups:
+        message += f"{';' if source is operator else ','} {'its' if source is operator else 'whose'} equalities on "
+        message += f"{listed(groups[0][1])} were taken to be independent"
+    commands = mending_commands(analysis, groups, tables_of(analysis, nearest_below(analysis, source)))
+    remedy = "unless the client stopped fetching early, collect statistics" if actual < estimated else None
+    share = analysis.costs.subtree_shares.get(operator.id)
+    return Claim(operator, message, remedy=remedy, commands=commands, rank_share=share)
+
+
+def _with_its_scan(analysis: Analysis, operator: Operator) -> list[Operator]:
+    return nearest_below(analysis, operator) if operator.id in analysis.accesses else [operator]
+
+
+def _factor(operator: Operator) -> float:
+    return prod(item.filter_factor or 1 for item in operator.predicates)

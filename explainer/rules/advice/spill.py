@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from explainer.dialects import DB2
+from explainer.dialects import DB2, NEOVIEW
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, rule
@@ -9,27 +9,36 @@ from explainer.wording.text import long_number
 
 _MEGABYTE = 2**20
 _GUESSED_ROW_BYTES = 32
+_HASH_REMEDY = "raise the sort heap, or filter the inner side further"
 
 
 @rule(
     "spill",
     floor=4_096_000,
     unit="bytes over",
-    dialects={DB2},
-    remedy="raise the sort heap, select fewer columns, or add an index that gives the order",
+    remedy={
+        DB2: "raise the sort heap, select fewer columns, or add an index that gives the order",
+        NEOVIEW: "allow the operator more memory, select fewer columns, or spread the work over more ESPs",
+    },
 )
 def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
-    """A sort or a hash table does not fit the sort heap.
+    """A sort or a hash table does not fit its memory.
 
     What does not fit is written to disk and read again. A sort's size is the plan's own; a hash
-    table's is a guess of 32 bytes for each inner row.
+    table's is a guess of 32 bytes for each inner row. Where the figures of a run show whether an
+    operator spilled, they decide, whatever the floor.
 
     Example: samples/advice/spill.exfmt
     """
     heap = analysis.plan.sort_heap_bytes
     for operator in analysis.operators:
         sort = operator.sort
-        if sort and sort.spilled_bytes and sort.spilled_bytes >= options.floor:
+        if operator.spilled is not None:
+            if operator.spilled:
+                message = f"{named(operator)} ran out of memory and spilled to disk"
+                remedy = _HASH_REMEDY if heap and operator.join else None
+                yield Claim(operator, message, remedy=remedy, rank_share=analysis.shares.get(operator.id))
+        elif sort and sort.spilled_bytes and sort.spilled_bytes >= options.floor:
             yield Claim(operator, f"{named(operator)} is expected to spill {_size(sort.spilled_bytes)} to disk")
         elif heap and sort and sort.bytes and sort.bytes - heap >= options.floor:
             yield Claim(operator, f"{named(operator)} sorts {_size(sort.bytes)} in a sort heap of {_size(heap)}")
@@ -41,7 +50,7 @@ def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
                         f"{named(operator)} may spill: its hash table of {rows_of(analysis, inner)} takes "
                         f"roughly {_size(size)}, and the sort heap is {_size(heap)}"
                     )
-                    yield Claim(operator, message, remedy="raise the sort heap, or filter the inner side further")
+                    yield Claim(operator, message, remedy=_HASH_REMEDY)
 
 
 def _size(size: float) -> str:

@@ -91,6 +91,8 @@ def _predicate(predicate: Predicate, number: int) -> Iterator[str]:
         label = PREDICATE_HEADINGS.get(predicate.role, PREDICATE_HEADINGS[Role.FILTER])
     yield f"\t\t{number}) {label},"
     yield labelled("Subquery Input Required", "Yes" if predicate.needs_subquery else "No", 3)
+    if predicate.masks_literals:
+        yield labelled("Literals Masked", "Yes", 3)
     if predicate.filter_factor is not None:
         yield labelled("Filter Factor", exact(predicate.filter_factor), 3)
     if predicate.text:

@@ -1,0 +1,84 @@
+from collections.abc import Iterator
+
+from explainer.dialects import DB2
+from explainer.ir import Operator
+from explainer.properties import Analysis
+from explainer.rules.advice.statistics import column_groups, equated_columns, mending_commands, nearest_below, tables_of
+from explainer.rules.advice.unfinished_run import interrupted_join
+from explainer.rules.rule import Claim, Options, rule
+from explainer.wording.operators import named
+from explainer.wording.text import listed, long_number
+
+_COLLAPSED = 0.01
+
+
+@rule(
+    "collapsed-estimate",
+    floor=100_000,
+    dialects={DB2},
+    remedy="collect statistics, and explain the statement again",
+    supersedes=("estimate-off", "selective-table-scan", "full-index-scan", "fetch-discards", "late-filter"),
+)
+def collapsed_estimate(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """A nested-loop join is built on an estimate of almost no rows.
+
+    Filter factors that are multiplied as if their columns were independent can bring an estimate
+    under 0.01 rows. A nested loop then looks free, and is slow when the rows do come. The note stands
+    where the estimate first collapses, whatever the share of the cost, since the cost is wrong too.
+    It is not given where a unique key or the actual rows bear the estimate out. The floor applies to
+    the largest table under the join.
+
+    Example: samples/advice/collapsed-estimate.exfmt
+    """
+    if not any(0 < (operator.rows.value or 0) < _COLLAPSED for operator in analysis.operators):
+        return
+    origins: dict[int, Operator] = {}
+    largest: dict[int, float] = {}
+    reported: set[int] = set()
+    for operator in analysis.bottom_up:
+        access, ids = analysis.accesses.get(operator.id), operator.input_ids
+        largest[operator.id] = max([(access and access.object_rows) or 0, *(largest.get(id, 0) for id in ids)])
+        below = [origins[id] for id in ids if id in origins]
+        if 0 < (analysis.in_all(operator, operator.rows.value) or 0) < _COLLAPSED:
+            origins[operator.id] = below[0] if below else operator
+        is_loop = operator.join and any((operator.id, id) in analysis.repeats for id in ids[1:2])
+        for origin in below if is_loop and largest[operator.id] >= options.floor else ():
+            if origin.id not in reported and not _is_borne_out(analysis, origin):
+                yield _claim(analysis, origin, operator)
+            reported.add(origin.id)
+
+
+def _is_borne_out(analysis: Analysis, origin: Operator) -> bool:
+    actual = analysis.in_all(origin, origin.actual_rows.value)
+    if actual is not None and (actual > 1 or not interrupted_join(analysis)):
+        return actual <= 1
+    operators = nearest_below(analysis, origin)
+    reads = [operator for operator in operators if operator.id in analysis.accesses]
+    bound: dict[int | None, set[str]] = {}
+    for (source, _), columns in equated_columns(analysis, operators).items():
+        bound.setdefault(source, set()).update(columns)
+    sources = analysis.columns.sources.read_by
+    unique = {
+        sources.get(read.id) for read in reads if _is_unique(analysis, read, bound.get(sources.get(read.id), set()))
+    }
+    return origin.one_row or (bool(reads) and all(sources.get(read.id) in unique for read in reads))
+
+
+def _is_unique(analysis: Analysis, read: Operator, bound: set[str]) -> bool:
+    entry = analysis.catalog_entry(analysis.accesses[read.id].object)
+    index = entry.index_facts if entry else None
+    keys = {key.column.name for key in index.columns if key.column and key.descending is not None} if index else set()
+    return read.one_row or bool(index and index.unique and keys and keys <= bound)
+
+
+def _claim(analysis: Analysis, origin: Operator, join: Operator) -> Claim:
+    operators = nearest_below(analysis, origin)
+    groups, tables = column_groups(analysis, operators), tables_of(analysis, operators)
+    source = f" of {tables[0]}" if len(tables) == 1 else ""
+    rows = long_number(analysis.in_all(origin, origin.rows.value) or 0)
+    total = " in all its runs" * ((analysis.runs[origin.id] or 1) > 1)
+    message = f"{named(origin)} is estimated at {rows} rows{source}{total}, and {named(join)} is built on that"
+    if groups:
+        message += f"; the filter factors of {listed(groups[0][1])} were multiplied as if they were independent"
+    share = analysis.costs.subtree_shares.get(join.id)
+    return Claim(origin, message, commands=mending_commands(analysis, groups, tables), rank_share=share)

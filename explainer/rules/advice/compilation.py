@@ -1,0 +1,69 @@
+"""The optimizer did not do all that it could, or not what it was told."""
+
+from collections.abc import Iterator
+
+from explainer.dialects import DB2
+from explainer.properties import Analysis
+from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.wording.text import listed
+
+_SUBOPTIMAL = 437
+_CUT_SHORT = {1: "the statement heap ran out", 2: "the statement is too complex for the statement heap"}
+_FULL_SEARCH_LEVEL = 3
+_MANY_JOINS = 6
+
+
+@rule("optimizer-cut-short", floor=10_000, unit="total cost", dialects={DB2}, remedy="give it a larger statement heap")
+def optimizer_cut_short(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """The optimizer tried only some of the join orders.
+
+    Either it warned of that with SQL0437W, reason 1 or 2, or the optimization level is under 3 and
+    the plan has six joins or more.
+
+    Example: samples/advice/optimizer-cut-short.exfmt
+    """
+    if not reaches(analysis.root.cost.value, options.floor):
+        return
+    warning, level = analysis.plan.compile_warning, analysis.plan.optimization_level
+    joins = sum(operator.join is not None for operator in analysis.operators)
+    if warning and warning.code == _SUBOPTIMAL and warning.reason in _CUT_SHORT:
+        message = (
+            f"the optimizer cut its search for a join order short, because {_CUT_SHORT[warning.reason]} "
+            f"(SQL0437W, reason {warning.reason})"
+        )
+        yield Claim(analysis.root, message, commands=("UPDATE DB CFG USING STMTHEAP AUTOMATIC",), rank_share=1)
+    elif level is not None and level < _FULL_SEARCH_LEVEL and joins >= _MANY_JOINS:
+        message = f"at optimization level {level}, the optimizer tried few of the orders for these {joins} joins"
+        commands = ("SET CURRENT QUERY OPTIMIZATION = 5",)
+        yield Claim(analysis.root, message, remedy="raise the level", commands=commands, rank_share=1)
+
+
+@rule(
+    "guideline-refused",
+    dialects={DB2},
+    remedy="check the guideline's tables and indexes against the optimized statement, and that the optimization "
+    "level and the tables' organization allow its methods",
+)
+def guideline_refused(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """Db2 did not follow an optimization guideline.
+
+    The statement still runs, with a plan of the optimizer's own choice. The signs are EXP0035W and
+    the other diagnostics about profiles, SQL0437W with reason 13, the argument `OPROFERR`, and a
+    profile in effect (`OPT_PROF`) of which no statement matched (`STMTPROF`).
+
+    Example: samples/advice/guideline-refused.exfmt
+    """
+    plan = analysis.plan
+    refusals = [item for item in plan.diagnostics if item.refuses_guideline]
+    signs = list(dict.fromkeys(f"{item.code} {item.text}".rstrip(". ") for item in refusals))
+    if (warning := plan.compile_warning) and warning.refuses_guideline:
+        signs.append(f"SQL{warning.code:04}W with reason {warning.reason}")
+    if plan.profile.has_error:
+        signs.append("the argument OPROFERR reports an error")
+    if signs:
+        line = refusals[0].line if refusals else None
+        yield Claim(analysis.root, f"Db2 did not follow the guideline: {listed(signs)}", line=line, rank_share=1)
+    elif plan.profile.in_effect and not plan.profile.matched:
+        message = "an optimization profile is in effect, but none of its statement keys matched this statement"
+        remedy = "if one should, copy its STMTKEY from EXPLAIN_STATEMENT.STATEMENT_TEXT, and check its SCHEMA"
+        yield Claim(analysis.root, message, remedy=remedy, rank_share=1)

@@ -1,0 +1,62 @@
+from collections.abc import Iterator
+from math import prod
+
+from explainer.dialects import DB2
+from explainer.ir import Predicate
+from explainer.properties import Analysis
+from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.sql.expressions import Column, Comparison, Parameter
+from explainer.sql.terms import conjuncts, is_constant, subexpressions
+from explainer.wording.operators import named
+from explainer.wording.predicates import predicate_text
+from explainer.wording.text import listed, long_number
+
+_RANGES = ("<", "<=", ">", ">=", "BETWEEN", "LIKE")
+_FEW_ROWS = 1000
+
+
+@rule(
+    "guessed-selectivity",
+    floor=1_000_000,
+    dialects={DB2},
+    remedy="let Db2 see the values: end the statement with /* <OPTGUIDELINES><REOPT VALUE='ONCE'/></OPTGUIDELINES> */",
+)
+def guessed_selectivity(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """A large table is filtered by a range or a LIKE on a parameter, without REOPT.
+
+    The optimizer does not know the value, so it takes a default for the share of the rows that
+    match. There is no note where the other predicates leave few rows anyway.
+
+    Example: samples/advice/guessed-selectivity.exfmt
+    """
+    if analysis.plan.reoptimized is not False:
+        return
+    noted: set[str] = set()
+    for access in analysis.accesses.values():
+        operator, table = access.operator, access.table or access.object
+        partitions = (analysis.is_per_partition(operator) and analysis.partition_count) or 1
+        rows = (access.object_rows or 0) * partitions
+        if rows < options.floor or str(table) in noted:
+            continue
+        guesses = [item for item in (*access.keys, *access.filters) if _is_guess(item)]
+        kept = analysis.in_all(operator, operator.rows.value) or 0
+        if guesses and reaches(kept, _FEW_ROWS * prod(item.filter_factor or 1 for item in guesses)):
+            noted.add(str(table))
+            texts = listed([predicate_text(analysis, operator, item) for item in guesses])
+            message = (
+                f"{named(operator)} is estimated to return {long_number(kept)} rows from the {long_number(rows)} "
+                f"of {table}, which is a guess: the optimizer did not see the value in {texts}"
+            )
+            yield Claim(operator, message, rank_share=analysis.costs.subtree_shares.get(operator.id))
+
+
+def _is_guess(predicate: Predicate) -> bool:
+    if predicate.masks_literals or ("?" not in predicate.text and ":" not in predicate.text):
+        return False
+    for part in conjuncts(predicate.expression):
+        if isinstance(part, Comparison) and part.operator in _RANGES:
+            sides = (part.left, *part.right)
+            values = (item for side in sides if is_constant(side) for item in subexpressions(side))
+            if any(isinstance(side, Column) for side in sides) and any(isinstance(item, Parameter) for item in values):
+                return True
+    return False

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from explainer.dialects import DB2
+from explainer.ir import ObjectKind, Route
+from explainer.properties import Analysis
+from explainer.rules.rule import Claim, Options, rule
+from explainer.wording.operators import named
+from explainer.wording.text import long_number
+
+
+@rule(
+    "serial-column-engine",
+    floor=10_000_000,
+    dialects={DB2},
+    remedy="if it runs that way too, allow parallelism (the first command needs a restart of the instance)",
+)
+def serial_column_engine(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """Large column-organized tables are read by one agent.
+
+    The column engine is made to use every core, but the report says `Parallelism: None` and the CTQ
+    has degree 1. An explain from a section may not show the degree that the run had.
+
+    Example: samples/advice/serial-column-engine.exfmt
+    """
+    plan = analysis.plan
+    queues = [pair for pair in analysis.exchanges if pair[1].route is Route.FROM_COLUMNS]
+    if plan.parallel_agents is not False or plan.partitioned_database or not queues:
+        return
+    if any((exchange.producers.processes or plan.degree) != 1 for _, exchange in queues):
+        return
+    scans = [access for access in analysis.accesses.values() if access.object.kind is ObjectKind.COLUMN_TABLE]
+    rows = sum(analysis.in_all(access.operator, access.rows_read) or 0 for access in scans)
+    if rows >= options.floor:
+        shares = analysis.costs.subtree_shares
+        queue = max((operator for operator, _ in queues), key=lambda operator: shares.get(operator.id, 0))
+        yield Claim(
+            queue,
+            f"one agent scans column-organized tables of {long_number(rows)} rows: {named(queue)} has degree 1, "
+            "and intra-partition parallelism is off",
+            commands=("UPDATE DBM CFG USING INTRA_PARALLEL YES", "SET CURRENT DEGREE 'ANY'"),
+            cost_share=min(1.0, sum(shares[operator.id] for operator, _ in queues)) if shares else None,
+        )

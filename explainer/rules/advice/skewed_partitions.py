@@ -1,0 +1,69 @@
+from collections.abc import Iterator, Sequence
+
+from explainer.dialects import DB2, NEOVIEW
+from explainer.ir import RowsRead
+from explainer.properties import Analysis
+from explainer.rules.advice.unfinished_run import interrupted_join
+from explainer.rules.rule import Claim, Options, rule
+from explainer.wording.operators import named
+from explainer.wording.text import long_number
+
+_FACTOR = 3
+
+
+@rule(
+    "skewed-partitions",
+    floor=100_000,
+    remedy={
+        DB2: "distribute the table by a key whose values are many and evenly spread",
+        NEOVIEW: "partition the table by a key whose values are many and evenly spread",
+    },
+)
+def skewed_partitions(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """One partition handles three times the rows of the others.
+
+    The statement waits for its busiest partition. The figures are a table's `rows_reads` for each
+    member, or an operator's actual rows for each partition. Partitions without any rows, such as a
+    coordinator's, stay out of the mean. Only the lowest such operator on a path is reported.
+
+    Example: samples/advice/skewed-partitions.exfmt
+    """
+    has_counters = any(entry.rows_read[1:] for entry in analysis.plan.catalog)
+    if not (has_counters or any(item.actual_rows_by_partition for item in analysis.operators)):
+        return
+    if interrupted_join(analysis):
+        return
+    affected: set[int] = set()
+    noted: set[str] = set()
+    for operator in analysis.bottom_up:
+        access = analysis.accesses.get(operator.id)
+        table = analysis.catalog_entry(access.table) if access and access.table else None
+        is_spread = analysis.placements[operator.id].many is True
+        share = analysis.costs.subtree_shares.get(operator.id)
+        if affected.intersection(operator.input_ids) or (table and str(table.object) in noted):
+            affected.add(operator.id)
+        elif table and (skew := _skew(table.rows_read, is_spread, options.floor)):
+            affected.add(operator.id)
+            noted.add(str(table.object))
+            yield Claim(operator, f"{table.object} is read unevenly: {skew}", rank_share=share)
+        elif skew := _skew(operator.actual_rows_by_partition, is_spread, options.floor):
+            affected.add(operator.id)
+            remedy = None if access else "look for a very frequent value, such as NULL, in the key that spreads them"
+            yield Claim(
+                operator, f"{named(operator)} returned its rows unevenly: {skew}", remedy=remedy, rank_share=share
+            )
+
+
+def _skew(counters: Sequence[RowsRead], is_spread: bool, floor: float) -> str | None:
+    if len(counters) < 2:
+        return None
+    busiest, *rest = sorted(counters, key=lambda counter: -counter.rows)
+    others = [counter.rows for counter in rest if counter.rows]
+    # All rows in one place is no skew where the table, or the value asked for, lives on one partition.
+    if busiest.rows < floor or not (others or (is_spread and rest[1:])):
+        return None
+    mean = sum(others) / max(len(others), 1)
+    if busiest.rows < mean * _FACTOR:
+        return None
+    most = f"{long_number(busiest.rows)} rows on partition {busiest.member}"
+    return f"{most}, against a mean of {long_number(mean)} on the others"

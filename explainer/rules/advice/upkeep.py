@@ -1,0 +1,84 @@
+"""Tables and indexes whose statistics or storage have been left too long."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from explainer.dialects import DB2
+from explainer.ir import CatalogEntry, DataObject, Operator
+from explainer.properties import Analysis
+from explainer.rules.advice.commands import object_name
+from explainer.rules.advice.statistics import collect
+from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.wording.text import listed, long_number, percent
+
+_STALE = timedelta(days=90)
+_MOST_OVERFLOWED = 0.05
+_MOST_DELETED = 0.2
+
+
+@rule("stale-statistics", floor=100_000, dialects={DB2}, remedy="if the data has changed since, collect them again")
+def stale_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """A large table's statistics were over 90 days old when the plan was made.
+
+    The optimizer planned for the data as it was then. A plan gets one note for all such tables.
+
+    Example: samples/advice/stale-statistics.exfmt
+    """
+    now = analysis.plan.explained_at
+    old = {
+        str(entry.object): (entry.object, entry.statistics_time)
+        for entry in analysis.plan.catalog
+        if now and entry.statistics_time and now - entry.statistics_time > _STALE
+        if not entry.object.is_index and reaches(entry.rows, options.floor)
+    }
+    reads = [access for access in analysis.accesses.values() if str(access.table) in old] if old else []
+    if now and reads:
+        tables = [old[name] for name in sorted({str(access.table) for access in reads})]
+        oldest = min(time for _, time in tables)
+        several = len({time.date() for _, time in tables}) > 1
+        yield Claim(
+            analysis.root,
+            f"the statistics of {listed([str(table) for table, _ in tables])} date from {'as early as ' * several}"
+            f"{oldest:%Y-%m-%d}, {(now - oldest).days:,} days before this plan",
+            commands=tuple(command for table, _ in tables for command in collect(analysis, table)),
+            rank_share=_share(analysis, [access.operator for access in reads]),
+        )
+
+
+@rule("needs-reorg", floor=100_000, dialects={DB2}, remedy="reorganize it, then collect statistics")
+def needs_reorg(analysis: Analysis, options: Options) -> Iterator[Claim]:
+    """A table has many overflowed rows, or an index many deleted entries.
+
+    A row that has outgrown its page costs a second read, and deleted entries are read and skipped.
+    The note is given when over 5% of a table's rows have overflowed, or over 20% of an index's
+    entries are deleted.
+
+    Example: samples/advice/needs-reorg.exfmt
+    """
+    worn = {entry.object: wear for entry in analysis.plan.catalog if (wear := _wear(entry, options.floor))}
+    readers: dict[DataObject, list[Operator]] = {}
+    for access in analysis.accesses.values() if worn else ():
+        if (entry := analysis.catalog_entry(access.object)) and entry.object in worn:
+            readers.setdefault(entry.object, []).append(access.operator)
+    for item, operators in readers.items():
+        commands: tuple[str, ...] = ()
+        if table := analysis.accesses[operators[0].id].table:
+            reorg = "REORG INDEXES ALL FOR TABLE" if item.is_index else "REORG TABLE"
+            commands = (f"{reorg} {object_name(table)}", *collect(analysis, table))
+        yield Claim(operators[0], worn[item], commands=commands, cost_share=_share(analysis, operators))
+
+
+def _wear(entry: CatalogEntry, floor: float) -> str | None:
+    if index := entry.index_facts:
+        part, whole, most = index.deleted_entries, index.entries or entry.rows, _MOST_DELETED
+        what = f"entries of the index {entry.object} are deleted but still in place"
+    else:
+        part, whole, most = entry.overflow_rows, entry.rows, _MOST_OVERFLOWED
+        what = f"rows of {entry.object} have overflowed their pages, and each costs a second read"
+    if not part or not whole or whole < floor or part <= whole * most:
+        return None
+    return f"{long_number(part)} ({percent(part / whole)}) of the {long_number(whole)} {what}"
+
+
+def _share(analysis: Analysis, operators: list[Operator]) -> float | None:
+    return sum(analysis.shares[operator.id] for operator in operators) if analysis.shares else None

@@ -9,6 +9,7 @@ _PART = re.compile(rf"{_QUOTED}|[\w$#@]+")
 _PATH = rf"(?:{_PART.pattern})(?:\.(?:{_PART.pattern})){{1,2}}"
 _NAMED = re.compile(
     rf"""\b(?P<kind>table|index|nickname)\ (?P<path>{_PATH}|{_QUOTED})
+      | \bcolumn\ (?P<qualified>(?:{_PART.pattern})(?:\.(?:{_PART.pattern})){{2,3}})
       | \bcolumns?\ (?P<columns>\((?:{_QUOTED}|[^()"])+\)|{_QUOTED}(?!\.))""",
     re.I | re.X,
 )
@@ -18,7 +19,11 @@ def unmeasured_in(message: str) -> tuple[Unmeasured, ...]:
     matches = list(_NAMED.finditer(message))
     objects = list(dict.fromkeys(_object(match["kind"].lower(), match["path"]) for match in matches if match["path"]))
     columns = tuple(name for match in matches if match["columns"] for name in _names(match["columns"]))
-    return tuple(Unmeasured(item, columns if len(objects) == 1 else ()) for item in objects)
+    found = [Unmeasured(item, columns if len(objects) == 1 else ()) for item in objects]
+    # Older releases name a column with its table.
+    for *schema, table, column in (_names(match["qualified"]) for match in matches if match["qualified"]):
+        found.append(Unmeasured(DataObject(".".join(schema), table), (column,)))
+    return tuple(found)
 
 
 def _names(text: str) -> list[str]:

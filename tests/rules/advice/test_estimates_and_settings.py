@@ -199,3 +199,10 @@ def test_missing_statistics_keeps_every_object():
     (note,) = notes("missing-statistics", db2.report(scan(), diagnostics=warnings))
     assert note.commands == (*(STATS(f'APP."t{n}"') for n in range(6)), STATS("APP.ORDERS"))
     assert "APP.t5 and APP.ORDERS (V)" in note.message
+
+
+@pytest.mark.parametrize("named", ["C.S.T.A", "(A) from table C.S.T"])
+def test_neoviews_two_wordings(named):
+    warning = f"*** WARNING[6008] Statistics for column {named} were not available."
+    (note,) = notes("missing-statistics", neoview.table(neoview.root(neoview.scan()), warning=warning))
+    assert note.commands == ("UPDATE STATISTICS FOR TABLE C.S.T ON (A)",)

@@ -1,14 +1,14 @@
 """Branches, columns and colours for terminal text."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 WIDTH = 100
-# Above this depth an only input stands right under its reader, and only forks indent.
-_DEEPEST_ROOMY = 8
-# Indentation stops here, so that output stays linear in the plan's size.
-_MOST_LEVELS = 10
+# Past this depth the indent stops, so that output stays linear in the plan's size.
+_DEEPEST = 36
+_QUOTED = re.compile(r"'[^']{0,60}'|\"[^\"]{0,60}\"")
 _CODES = {
     "error": "1;31",
     "warning": "1;33",
@@ -26,8 +26,8 @@ class Branch(NamedTuple):
     more: str  # And before any further lines of the same operator.
 
 
-def branches(depths: Sequence[int]) -> list[Branch]:
-    """The frame of a tree whose nodes, depth first, have these depths."""
+def branches(depths: Sequence[int], room: int = WIDTH // 2) -> list[Branch]:
+    """The frame of a tree whose nodes, depth first, have these depths. Its steps narrow to fit the room."""
     is_last = [False] * len(depths)
     open_depths: list[int] = []
     for index in reversed(range(len(depths))):
@@ -37,24 +37,19 @@ def branches(depths: Sequence[int]) -> list[Branch]:
         if is_last[index]:
             open_depths.append(depths[index])
 
-    compact = max(depths, default=0) > _DEEPEST_ROOMY
+    step = max(1, min(3, room // max(1, max(depths, default=0))))
     drawn = []
-    indents: list[tuple[str, int]] = []  # For each ancestor: what stands before its inputs, and how many levels.
+    indents: list[str] = []  # For each ancestor: what stands before its inputs.
     for index, depth in enumerate(depths):
         del indents[depth:]
-        indent, levels = indents[-1] if indents else ("", 0)
-        is_only = depth == 0 or (is_last[index] and depths[index - 1] < depth)
-        if is_only and (compact or depth == 0):
-            first = indent + (f"[{levels}] " if levels > _MOST_LEVELS else "")
-        elif levels >= _MOST_LEVELS:
-            levels += 1
-            first = f"{indent}[{levels}]{'`-' if is_last[index] else '+-'} "
-        else:
-            first = indent + ("`- " if is_last[index] else "+- ")
-            indent, levels = indent + ("   " if is_last[index] else "|  "), levels + 1
-        indents.append((indent, levels))
+        indent = indents[-1] if indents else ""
+        joint = "`- " if is_last[index] else "+- "
+        first = indent + (f"[{depth}]{joint}" if depth > _DEEPEST else joint[:step] if depth else "")
+        if 0 < depth <= _DEEPEST:
+            indent += (" " if is_last[index] else "|").ljust(step)
+        indents.append(indent)
         has_inputs = index + 1 < len(depths) and depths[index + 1] > depth
-        drawn.append(Branch(first, indent + ("|   " if has_inputs else "    ")))
+        drawn.append(Branch(first, indent + ("|" if has_inputs else " ").ljust(step + 1)))
     return drawn
 
 
@@ -76,9 +71,15 @@ def wrap(text: str, first: str = "", more: str = "", width: int = WIDTH) -> list
     )
 
 
-def paragraph(sentences: Iterable[str]) -> list[str]:
+def wrap_sql(text: str, first: str = "", more: str = "", width: int = WIDTH) -> list[str]:
+    """A short literal or quoted name is not broken either, so that the lines can be run as they stand."""
+    glued = _QUOTED.sub(lambda match: match[0].replace(" ", "\0"), text)
+    return [line.replace("\0", " ") for line in wrap(glued, first, more, width)]
+
+
+def paragraph(sentences: Iterable[str], width: int = WIDTH) -> list[str]:
     text = " ".join(sentences)
-    return wrap(text) if text else []
+    return wrap(text, width=width) if text else []
 
 
 def printable(text: str) -> str:

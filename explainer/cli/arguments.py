@@ -125,7 +125,8 @@ def _show(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--format", choices=views.FORMATS, default="tree", help="default: tree")
     add("--details", action="store_true", help="add predicates, arguments and streams to the tree")
-    add("--list", action="store_true", help="print one line for each plan")
+    add("--list", action="store_true", help="print one line for each plan, and the advice that recurs")
+    add("--sort", choices=("cost", "findings", "estimate"), help="put the plans that are worst by this measure first")
     add("--plan", type=int, metavar="N", help="only the plan with this number in --list")
     add("--match", metavar="TEXT", help="only plans with this text in their statement, objects or operators")
     _shared(parser)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def run(arguments: Namespace) -> int:
-    settings, privacy, report = load_settings(arguments), Privacy(arguments), Report()
+    settings, privacy, report = load_settings(arguments), Privacy(arguments), Report(width=console.width())
     files = find_files(arguments.files, settings, report)
     history = None
     if arguments.against is not None:

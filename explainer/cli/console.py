@@ -7,16 +7,27 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO, TypeVar
 
-from explainer.ascii import printable
+from explainer.ascii import WIDTH, printable
 from explainer.reports.report import FileNotice, Problem
 from explainer.reports.text import location
 
 Item = TypeVar("Item")
 
+_LEAST_WIDTH = 60
+
 
 def set_up() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+
+
+def width() -> int:
+    """The terminal's. In a pipe it is fixed, so that output does not depend on the window."""
+    if not sys.stdout.isatty():
+        return WIDTH
+    from shutil import get_terminal_size
+
+    return max(_LEAST_WIDTH, get_terminal_size((WIDTH, 24)).columns)
 
 
 def wants_colour() -> bool:

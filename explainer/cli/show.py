@@ -13,6 +13,7 @@ from explainer.ir import Plan
 from explainer.properties import Analysis
 from explainer.reports.report import FileNotice, Problem, Report
 from explainer.views.checked_plan import CheckedPlan, Style
+from explainer.views.ranking import ranked
 from explainer.wording.operators import label
 from explainer.wording.text import counted
 
@@ -28,8 +29,13 @@ def run(arguments: Namespace) -> int:
     def draw(some: list[Chosen]) -> str:
         masked = privacy.report(report)
         messages = masked.problems_and_notices if format == "json" else masked.problems
-        style = Style(console.wants_colour(), arguments.details, messages)
-        return views.draw([checked for _, checked in some], format, style) if some or format == "json" else ""
+        style = Style(console.wants_colour(), arguments.details, messages, console.width())
+        plans = [checked for _, checked in some]
+        return (
+            views.draw(ranked(plans, arguments.sort) if arguments.sort else plans, format, style)
+            if some or format == "json"
+            else ""
+        )
 
     try:
         text = draw(chosen)

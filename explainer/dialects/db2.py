@@ -188,6 +188,10 @@ _STATISTICS_WORDS = """
     a and been can cardinality collected column columns could estimates filtering for had has have in index it lead may
     no not of on poor predicate result run runstats statistics suboptimal table the this to
 """
+_NOTABLE_FIELDS = """
+    AGGMODE DPLSTPRT DPNUMPRT EARLYOUT JUMPSCAN NUMROWS OPROFERR OPT_PROF OUTERJN PREFETCH REOPT ROWWIDTH SCANDIR
+    SPILLED SQLCA STMTPROF TQDEGREE TQMERGE TQSEND UNIQUE
+"""
 _COSTS = ("Total", "CPU", "I/O", "Re-Total", "Re-CPU", "Re-I/O", "First Row")
 
 DB2 = Dialect(
@@ -219,6 +223,8 @@ DB2 = Dialect(
     rows_per_partition=True,
     writes_without_gather=True,
     costs_without_statistics=True,
+    master_without_workers="main agent",
+    notable_fields=frozenset(_NOTABLE_FIELDS.split()) | {"MAX CARD"},
     draws_graph=True,
     numbered_alias=re.compile(r"Q(\d{1,9})"),
     computed_column=re.compile(r"\$C\d+"),

@@ -97,6 +97,11 @@ class Analysis:
     def result_is_ordered(self) -> bool | None:
         return result_is_ordered(self.structure, self.statement)
 
+    @property
+    def requires_order(self) -> bool:
+        required = (semantics.required_order for semantics in self.semantics.values())
+        return bool(self.result_is_ordered) or any(order is not RequiredOrder.NOTHING for order in required)
+
     @cached_property
     def unmet_orders(self) -> list[UnmetOrder]:
         return list(unmet_orders(self))

@@ -88,6 +88,7 @@ def _printed_costs(structure: Structure, semantics: Mapping[int, Semantics]) -> 
         cumulative = below if operator.cost.value is None else operator.cost.value
         counted_again[operator.id] = min(again, max(0.0, cumulative - below))
         cumulative -= counted_again[operator.id]
-        once = cumulative if stores_rows(operator, structure, semantics) else sum(costs[id].once for id in first)
-        costs[operator.id] = Cost(min(once, cumulative), max(0.0, cumulative - once))
+        once = sum(costs[id].once for id in first) * min(1.0, _ratio(cumulative, below))
+        once = cumulative if stores_rows(operator, structure, semantics) else once
+        costs[operator.id] = Cost(once, max(0.0, cumulative - once))
     return costs

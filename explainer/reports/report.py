@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from explainer.ascii import WIDTH
 from explainer.findings import Finding, Level
 from explainer.wording.text import counted
 
@@ -28,6 +29,7 @@ class Report:
     # plans, unverified, failing, failed_explains, passed_over and, against a revision, compared, changed and new.
     counts: Counter[str] = field(default_factory=Counter)
     revision: str | None = None
+    width: int = WIDTH
 
     @property
     def problems_and_notices(self) -> list[Problem]:

@@ -1,6 +1,6 @@
 """Findings with their paths, for people."""
 
-from explainer.ascii import paint, printable, wrap
+from explainer.ascii import WIDTH, paint, printable, wrap, wrap_sql
 from explainer.findings import Finding
 from explainer.reports.report import Report
 from explainer.wording.text import shortened
@@ -9,7 +9,7 @@ _LONGEST_LABEL = 50
 
 
 def write(report: Report, colour: bool) -> str:
-    blocks = ["\n".join(finding_lines(file, finding, colour)) for file, finding in report.findings]
+    blocks = ["\n".join(finding_lines(file, finding, colour, report.width)) for file, finding in report.findings]
     return "\n\n".join([*blocks, report.summary()]) + "\n"
 
 
@@ -23,10 +23,12 @@ def tag(finding: Finding) -> str:
     return f"{finding.level}[{finding.rule}]"
 
 
-def finding_lines(file: str | None, finding: Finding, colour: bool) -> list[str]:
-    lines = wrap(finding.message, f"{tag(finding)}: ", "    ")
+def finding_lines(
+    file: str | None, finding: Finding, colour: bool, width: int = WIDTH, number: str = "", located: bool = True
+) -> list[str]:
+    lines = wrap(finding.message, f"{number}{tag(finding)}: ", "    ", width)
     lines[0] = lines[0].replace(tag(finding), paint(tag(finding), finding.level, colour), 1)
-    lines.append(f"  --> {location(file, finding.line)}")
+    lines += [f"  --> {location(file, finding.line)}"] * located
     labels = [
         f"{'   ' * (depth - 1)}{'`- ' * bool(depth)}{shortened(step.label, _LONGEST_LABEL)}"
         for depth, step in enumerate(finding.path)
@@ -34,4 +36,5 @@ def finding_lines(file: str | None, finding: Finding, colour: bool) -> list[str]
     for step, label in zip(finding.path, labels, strict=True):
         id = "" if step.operator is None else step.operator
         lines.append(f"  {id:>4}  {label:<{max(map(len, labels))}}   {step.remark}".rstrip())
-    return lines + (wrap(finding.help, "  help: ", "        ") if finding.help else [])
+    lines += wrap(finding.advice, "  help: ", "        ", width) if finding.advice else []
+    return lines + [line for command in finding.commands for line in wrap_sql(command, "   try: ", "          ", width)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from explainer.ascii import WIDTH
 from explainer.findings import Finding
 from explainer.properties import Analysis
 from explainer.reports.report import Problem
@@ -20,6 +21,10 @@ class CheckedPlan(NamedTuple):
     @property
     def findings(self) -> list[Finding]:
         return [finding for finding in self.all_findings if not finding.counted_only]
+
+    @property
+    def unverified(self) -> int:
+        return sum(finding.unverified for finding in self.all_findings)
 
     @property
     def title(self) -> str:
@@ -40,6 +45,7 @@ class Style(NamedTuple):
     colour: bool = False
     details: bool = False
     problems: Sequence[Problem] = ()
+    width: int = WIDTH
 
 
 def joined(blocks: Iterable[Iterable[str]]) -> str:

@@ -2,69 +2,79 @@
 
 from collections.abc import Iterator
 
-from explainer.dialects.vocabulary import Place
 from explainer.ir import Operator, Scheme, Stream
 from explainer.properties import Analysis
 from explainer.wording.operators import key_names
 from explainer.wording.properties import order_name, place_name, spread_name
 from explainer.wording.text import counted, percent, short_number
 
+FIGURES = frozenset({"ID", "READS", "ROWS", "ACTUAL", "RUNS", "OWN COST", "TOTAL COST", "SHARE"})
 _PER_PARTITION = "*"
-
-
-def _is_per_partition(analysis: Analysis, operator: Operator) -> bool:
-    placement = analysis.placements[operator.id]
-    spread = placement.place is Place.WORKERS and placement.many is not False
-    return analysis.dialect.rows_per_partition and spread and operator.rows.value is not None
+_SILENT = {"DISTRIBUTION": {str(Scheme.SINGLE)}, "ORDER": {"none", "sorted", "one row"}}
+_SAYS_NOTHING_IF_ALIKE = ("PLACE", "DISTRIBUTION", "ORDER")
 
 
 def footnotes(analysis: Analysis) -> list[str]:
-    marked = any(_is_per_partition(analysis, operator) for operator in analysis.operators)
-    return [f"{_PER_PARTITION} rows per partition"] if marked else []
+    marked = any(analysis.is_per_partition(op) and op.rows.value is not None for op in analysis.operators)
+    count = f", of about {analysis.partition_count}" if marked and analysis.partition_count else ""
+    return [f"{_PER_PARTITION} rows per partition{count}"] if marked else []
+
+
+def _rows(analysis: Analysis, operator: Operator, rows: float | None) -> str:
+    return "" if rows is None else short_number(rows) + _PER_PARTITION * analysis.is_per_partition(operator)
 
 
 def rows_cell(analysis: Analysis, operator: Operator) -> str:
-    return short_number(operator.rows.value) + _PER_PARTITION * _is_per_partition(analysis, operator)
+    return _rows(analysis, operator, operator.rows.value)
 
 
 def cells(analysis: Analysis, operator: Operator) -> dict[str, str]:
     """By heading. What the plan does not show is empty."""
     id = operator.id
-    share = analysis.shares.get(id)
+    share, runs, access = analysis.shares.get(id), analysis.runs[id] or 1, analysis.accesses.get(id)
     return {
+        "READS": _rows(
+            analysis, operator, access.rows_read * runs if access and access.rows_read is not None else None
+        ),
         "ROWS": rows_cell(analysis, operator),
         "ACTUAL": short_number(operator.actual_rows.value),
+        "RUNS": short_number(runs) if runs > 1 else "",
         "OWN COST": short_number(analysis.costs.own.get(id)),
         "TOTAL COST": short_number(operator.cost.value),
-        "SHARE": "" if share is None else percent(share),
-        "RUNS IN": place_name(analysis, id),
-        "SPREAD": spread_name(analysis, id),
+        "SHARE": percent(share) if share and share > 1e-9 else "",
+        "PLACE": place_name(analysis, id),
+        "DISTRIBUTION": spread_name(analysis, id),
         "ORDER": order_name(analysis, id),
     }
 
 
 def informative(headings: list[str], rows: list[dict[str, str]]) -> list[str]:
     """The columns that say something about this plan."""
-    silent = {"SPREAD": str(Scheme.SINGLE), "ORDER": "none"}
-    return [name for name in headings if any(row[name] and row[name] != silent.get(name) for row in rows)]
+
+    def says_something(name: str) -> bool:
+        values = {row[name] for row in rows if name in row}
+        is_alike = name in _SAYS_NOTHING_IF_ALIKE and len(values) == 1
+        return bool(values - {"", *_SILENT.get(name, ())}) and not is_alike
+
+    return list(filter(says_something, headings))
 
 
-def node_map_note(operator: Operator) -> str:
+def node_map_note(operator: Operator, in_full: bool = True) -> str:
     cpus = operator.exchange.node_map if operator.exchange else None
-    if not cpus:
-        return ""
-    return (
-        f"node map {cpus.text}"
-        if cpus.pinned or not cpus.size
-        else f"node map: {counted(cpus.size, 'CPU')} chosen at run time"
-    )
+    if cpus and (cpus.pinned or not cpus.size):
+        return f"node map {cpus.text}"
+    return f"node map: {counted(cpus.size, 'CPU')} chosen at run time" if cpus and cpus.size and in_full else ""
 
 
-def particulars(operator: Operator) -> Iterator[tuple[str, str]]:
-    """Predicates, arguments and streams."""
+def particulars(analysis: Analysis, operator: Operator) -> Iterator[tuple[str, str]]:
+    """Predicates as printed, arguments with those that matter first, and streams."""
+    dialect = analysis.dialect
+    notable = dialect.notable_fields | dialect.sql_fields | dialect.key_fields
     roles = {predicate.label for predicate in operator.predicates}
     yield from ((predicate.label, predicate.text) for predicate in operator.predicates)
-    yield from ((name, value) for name, value in operator.fields if name not in roles)
+    yield from sorted(
+        (field for field in operator.fields if field.name not in roles), key=lambda field: field.name not in notable
+    )
     for stream in operator.inputs:
         if text := _stream(stream):
             yield f"from {'operator ' * isinstance(stream.source, int)}{stream.source}", text

@@ -9,13 +9,13 @@ from jinja2 import Environment, StrictUndefined
 
 from explainer import __version__
 from explainer.ir import Operator
-from explainer.narrate import narrate, remote_statements
 from explainer.reports.json import Json
 from explainer.reports.report import tally
 from explainer.reports.text import location, tag
 from explainer.views.checked_plan import CheckedPlan, Style
 from explainer.views.columns import cells, footnotes, node_map_note, particulars
 from explainer.views.diagram import edges
+from explainer.wording.narration import narrate, remote_statements
 from explainer.wording.operators import detail
 from explainer.wording.properties import fragment_name, headline
 
@@ -67,7 +67,7 @@ def _drawing(checked: CheckedPlan) -> Json:
             "width": widths.get(operator.id, 1),
             "fragment": analysis.placements[operator.id].fragment,
             "nodeMap": node_map_note(operator),
-            "particulars": list(particulars(operator)),
+            "particulars": list(particulars(analysis, operator)),
             "findings": [
                 {
                     "level": finding.level,

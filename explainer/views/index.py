@@ -1,25 +1,87 @@
-"""One line for each plan, to choose among many."""
+"""One line for each plan, to choose among many, and the advice that recurs in them."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
-from explainer.ascii import printable
-from explainer.reports.report import tally
+from explainer.ascii import printable, wrap_sql
+from explainer.reports.text import tag
 from explainer.views.checked_plan import CheckedPlan, Style, joined
+from explainer.views.columns import informative
+from explainer.views.ranking import worst_estimate
 from explainer.views.table import tabulated
+from explainer.wording.costs import costliest
+from explainer.wording.text import counted, percent, short_number, shortened
+
+# Each column goes unless this much room is left for the statement.
+_FIRST_TO_GO = {"FORM": 40, "SIZE": 40, "LINE": 0, "COSTLIEST": 0, "ESTIMATE": 0, "FILE": 0}
+_LEAST_STATEMENT = 20
+_MOST_RECURRING = 5
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    if not checked_plans:
+        return ""
     many_files = len({checked.file for checked in checked_plans}) > 1
-    rows = [
-        {
-            "#": str(checked.number),
-            "FILE": printable(checked.file or "") if many_files else "",
-            "LINE": str(checked.analysis.plan.line),
-            "FORM": str(checked.analysis.plan.form),
-            "SIZE": str(len(checked.analysis.operators)),
-            "FINDINGS": tally(checked.findings) if checked.findings else "-",
-            "STATEMENT": checked.statement(55) or "(not shown)",
-        }
-        for checked in checked_plans
-    ]
-    return joined([tabulated(rows)]) if rows else ""
+    rows = [_row(checked, many_files) for checked in checked_plans]
+    widths = {
+        name: max(len(name) + 2, *(len(row[name]) for row in rows)) + 2 for name in informative(list(rows[0]), rows)
+    }
+    for name, least_room in _FIRST_TO_GO.items():
+        if style.width + 2 - sum(widths.values()) < least_room:
+            widths.pop(name, None)
+    room = style.width - sum(widths.values())
+    for row, checked in zip(rows, checked_plans, strict=True):
+        for name in row.keys() - widths.keys():
+            del row[name]
+        if room >= _LEAST_STATEMENT:
+            row["STATEMENT"] = checked.statement(room)
+    return joined(filter(None, [tabulated(rows), list(_recurring(checked_plans, style.width))]))
+
+
+def _row(checked: CheckedPlan, many_files: bool) -> dict[str, str]:
+    analysis, findings = checked.analysis, checked.findings
+    top = findings[0] if findings else None
+    return {
+        "#": str(checked.number),
+        "FILE": _file_name(checked.file or "") if many_files else "",
+        "LINE": str(analysis.plan.line),
+        "FORM": str(analysis.plan.form),
+        "SIZE": str(len(analysis.operators)),
+        "COST": short_number(analysis.root.cost.value),
+        "COSTLIEST": _costliest(checked),
+        "ESTIMATE": str(worst_estimate(checked) or ""),
+        "TOP FINDING": (top.rule if top.level == "note" else tag(top))
+        + (f" +{len(findings) - 1}" if findings[1:] else "")
+        if top
+        else "",
+    }
+
+
+def _file_name(file: str) -> str:
+    """Both its ends can be what tells it from another."""
+    name = printable(PurePath(file).stem)
+    return name if len(name) <= 22 else f"{name[:11]}..{name[-9:]}"
+
+
+def _costliest(checked: CheckedPlan) -> str:
+    for operator in costliest(checked.analysis)[:1]:
+        access = checked.analysis.accesses.get(operator.id)
+        objects = [access.table or access.object] if access else operator.objects
+        name = f"{operator.name} {objects[0].name if objects else operator.id}"
+        name = f"{operator.kind} {objects[0].name}" if objects and len(operator.name) > 8 else name
+        return f"{percent(checked.analysis.shares[operator.id]):>4} {shortened(name, 19)}"
+    return ""
+
+
+def _recurring(checked_plans: Sequence[CheckedPlan], width: int) -> Iterator[str]:
+    wanted: Counter[str] = Counter()
+    for checked in checked_plans:
+        notes = (finding for finding in checked.findings if not finding.unverified)
+        advice = (command for item in notes for command in item.commands or [f"{item.rule}: {item.help}"])
+        wanted.update(list(dict.fromkeys(advice)))
+    recurring = [(text, count) for text, count in wanted.most_common(_MOST_RECURRING) if count > 1]
+    if recurring:
+        yield "Advice that recurs:"
+    for text, count in recurring:
+        yield from wrap_sql(text, f"{counted(count, 'plan'):>11}: ", " " * 15, width)

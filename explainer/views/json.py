@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from explainer.ir import Exchange, Keys, Operator, Partitioning, Side, Stream
-from explainer.narrate import narrate
 from explainer.properties import Analysis
 from explainer.properties.order import ordering_keys
 from explainer.properties.required_order import statement_keys
 from explainer.reports.json import Json, document, finding_json
 from explainer.views.checked_plan import CheckedPlan, Style
+from explainer.wording.narration import narrate
 from explainer.wording.properties import place_name
 
 
@@ -27,6 +27,7 @@ def _plan(checked: CheckedPlan) -> Json:
         "statement": plan.statement,
         "optimized_statement": plan.rewritten_statement,
         "parallel": analysis.is_parallel,
+        "forced_by": plan.forced_by,
         "root": plan.root,
         "operators": [_operator(analysis, operator) for operator in plan.operators.values()],
         "context": dict(plan.context),

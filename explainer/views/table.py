@@ -7,12 +7,12 @@ from tabulate import tabulate
 from explainer.ir import Route
 from explainer.properties import Analysis
 from explainer.views.checked_plan import CheckedPlan, Style, joined
-from explainer.views.columns import cells, footnotes, informative
+from explainer.views.columns import FIGURES, cells, footnotes, informative
 from explainer.wording.operators import arrow, distribution_name, label, named
 from explainer.wording.properties import fragment_name
 from explainer.wording.text import listed, percent, shortened
 
-_FIGURES = {"ID", "ROWS", "ACTUAL", "OWN COST", "TOTAL COST", "SHARE", "FRAGMENT", "SIZE", "LINE", "#"}
+_FIGURES = FIGURES | {"COST", "ESTIMATE", "FRAGMENT", "SIZE", "LINE", "#"}
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:

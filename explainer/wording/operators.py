@@ -57,9 +57,9 @@ def _size(side: Side) -> str:
 
 
 def arrow(exchange: Exchange) -> str:
-    """`512->1`: producers to consumers. Empty where the text shows neither."""
+    """`512->1`: producers to consumers. Empty where that says nothing."""
     text = f"{_size(exchange.producers)}->{_size(exchange.consumers)}"
-    return "" if text == "?->?" else text
+    return "" if text in ("?->?", "1->1") else text
 
 
 def exchange_summary(exchange: Exchange) -> list[str]:

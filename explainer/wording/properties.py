@@ -1,7 +1,7 @@
 """What the analysis has derived, in words."""
 
 from explainer.dialects.vocabulary import Place
-from explainer.ir import Keys, Location, Operator
+from explainer.ir import Keys, Location, Operator, Shows
 from explainer.properties import Analysis
 from explainer.properties.fetches import Fetch
 from explainer.properties.order import State
@@ -15,17 +15,17 @@ def distinct_key_names(analysis: Analysis, keys: Keys, others: Keys) -> str:
     """The keys, with their tables if some column here or among the others has the name of another table's."""
     tables: dict[str, set[str]] = {}
     for column in (key.column for key in (*keys, *others) if key.column and key.column.qualifier):
-        tables.setdefault(column.name, set()).add(_owner(analysis, column))
+        tables.setdefault(column.name, set()).add(owner_name(analysis, column))
     qualify = any(len(owners) > 1 for owners in tables.values())
     return ", ".join(
-        f"{_owner(analysis, key.column)}.{key_name(key)}"
+        f"{owner_name(analysis, key.column)}.{key_name(key)}"
         if qualify and key.column and key.column.qualifier
         else key_name(key)
         for key in keys
     )
 
 
-def _owner(analysis: Analysis, column: Column) -> str:
+def owner_name(analysis: Analysis, column: Column) -> str:
     """One name for a table, whether a key calls it by a number, an alias or in full."""
     for scope in (analysis.root.id, None):
         term = analysis.columns.term(column, scope)
@@ -47,12 +47,23 @@ def serial_place(fetch: Fetch) -> str:
     return "on one partition alone" if fetch.location is Location.ONE else "on the coordinator alone"
 
 
+def master_name(analysis: Analysis) -> str:
+    """A database without partitions has no coordinator partition."""
+    dialect = analysis.dialect
+    has_partitions = analysis.plan.partitioned_database or analysis.crossings or Shows.PLACES in analysis.plan.shows
+    return (
+        dialect.places[Place.MASTER]
+        if has_partitions or not dialect.master_without_workers
+        else dialect.master_without_workers
+    )
+
+
 def place_name(analysis: Analysis, id: int) -> str:
     """`master`, `8 ESPs`, `partitions`."""
     placement = analysis.placements[id]
     noun = analysis.dialect.places[placement.place]
     if placement.place is Place.MASTER:
-        return noun
+        return master_name(analysis)
     if placement.processes:
         return counted(placement.processes, noun)
     if placement.place is Place.STORAGE:
@@ -95,4 +106,6 @@ def headline(analysis: Analysis) -> str:
             parts.append(f"{'up to ' if counts[1:] else ''}{counted(max(counts), analysis.dialect.places[place])}")
     if analysis.root.cost.value is not None:
         parts.append(f"cost {long_number(analysis.root.cost.value)}")
+    if plan.forced_by:
+        parts.append(f"forced by a {plan.forced_by}")
     return ", ".join(parts)

@@ -24,6 +24,13 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
+def fraction(share: float) -> str:
+    """What a predicate keeps: `37%`, `0.047%`, `1 in 135K`."""
+    if 0 < share < 1e-4:
+        return f"1 in {short_number(1 / share)}"
+    return f"{share * 100:.2g}%" if share < 0.995 else "all"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -9,6 +9,7 @@ import pytest
 
 import explainer
 from explainer.ir import Form
+from explainer.properties import Analysis
 from explainer.read import read
 from tests.support.helpers import structure
 from tests.support.mangle import HARMLESS, MOVING, WITHOUT_COLUMNS
@@ -67,9 +68,23 @@ def test_ibms_page_passes_unless_parallelism_is_expected(cli, corpus):
     assert re.findall(r":(\d+): error\[(.*?)\]", result.out) == [("49", "ship-without-tq")]
 
 
-def test_the_two_costly_scans_are_named(cli, corpus):
-    out = " ".join(cli(corpus / "db2/qf-job-blu-smp-ctq-extstats.exfmt").out.split())
-    assert re.findall(r"\((\w+ \d+), \d+%\)", out) == ["TBSCAN 7", "TBSCAN 9"]
+def test_cost_goes_where_the_work_is(files):
+    def shares(name):
+        (plan,) = json.loads(explainer.render(files[name][1].plans, "json"))["plans"]
+        return {
+            op["id"]: (round(op["cost_share"], 2), round(op["runs"]))
+            for op in plan["operators"]
+            if op["cost_share"] > 0.1
+        }
+
+    assert shares("db2/qf-job-blu-smp-ctq-extstats.exfmt") == {7: (0.52, 1), 9: (0.38, 1)}
+    assert shares("db2/qf-tpcds-actuals-dptable.exfmt") == {7: (0.3, 136), 8: (0.64, 136)}
+
+
+def test_shares_add_up_on_every_plan_with_costs(files):
+    plans = [plan for _, plan in plans_in(files, *Form) if any(op.cost.value for op in plan.operators.values())]
+    assert len(plans) > 100
+    assert [sum(Analysis(plan).shares.values()) for plan in plans] == pytest.approx([1] * len(plans))
 
 
 def test_db2expln_is_named(cli, corpus):

@@ -45,7 +45,9 @@ def test_a_rules_example_draws_it(cli, rule, snapshot):
 )
 def test_advice_is_quiet_under_its_floor(cli, rule, tmp_path):
     (tmp_path / "high.toml").write_text(f"[floors]\n{rule.name} = 1e12\n")
-    assert cli("check", "--format", "concise", "--config", tmp_path / "high.toml", *example(rule)).out == ""
+    result = cli("check", "--format", "concise", "--config", tmp_path / "high.toml", *example(rule))
+    assert result.status == 0
+    assert f"[{rule.name}]" not in result.out
 
 
 def test_the_rules_page_is_current(cli):

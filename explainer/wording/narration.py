@@ -3,20 +3,22 @@
 from collections.abc import Iterator
 
 from explainer.dialects.vocabulary import Place, RequiredDistribution
-from explainer.ir import Kind, Operator, Route, Scheme
+from explainer.ir import Operator, Route, Scheme
 from explainer.properties import Analysis
 from explainer.properties.fetches import Fetch
 from explainer.sql.statement import read_statement
+from explainer.wording.costs import cost_sentence
 from explainer.wording.operators import key_names, named, object_names
-from explainer.wording.properties import data_under, serial_place, the_place
-from explainer.wording.text import counted, listed, percent
+from explainer.wording.properties import data_under, master_name, serial_place, the_place
+from explainer.wording.text import counted, listed
 
 _MOST_OF_A_KIND = 3
 
 
-def narrate(analysis: Analysis) -> list[str]:
-    topics = (_processes, _storage, _column_engine, _fetches, _joins, _groups, _protection, _costs)
-    return [sentence for topic in topics for sentence in topic(analysis)]
+def narrate(analysis: Analysis, with_costs: bool = True) -> list[str]:
+    topics = (_processes, _storage, _column_engine, _fetches, _joins, _groups, _protection)
+    costs = cost_sentence(analysis) if with_costs else ""
+    return [costs] * bool(costs) + [sentence for topic in topics for sentence in topic(analysis)]
 
 
 def remote_statements(analysis: Analysis) -> Iterator[tuple[str, str]]:
@@ -34,24 +36,17 @@ def remote_statements(analysis: Analysis) -> Iterator[tuple[str, str]]:
             yield f"The remote statement of {named(operator)}{nature}:", operator.ship.statement
 
 
-def costliest(analysis: Analysis) -> list[Operator]:
-    """The few operators that carry most of the cost, or none where it is spread evenly."""
-    chosen: list[int] = []
-    total = 0.0
-    least = max(0.1, min(0.3, 1.5 / len(analysis.operators)))
-    for id in sorted(analysis.shares, key=lambda id: -analysis.shares[id])[:_MOST_OF_A_KIND]:
-        if total < 0.75 and analysis.shares[id] >= least:
-            chosen.append(id)
-            total += analysis.shares[id]
-    return [analysis.plan.operators[id] for id in chosen] if total > 0.5 else []
-
-
 def _processes(analysis: Analysis) -> Iterator[str]:
     nouns = analysis.dialect.places
-    master, workers = nouns[Place.MASTER], f"{nouns[Place.WORKERS]}s"
+    master, workers = master_name(analysis), f"{nouns[Place.WORKERS]}s"
     if analysis.root.ship:
         yield f"The whole statement runs at {analysis.root.ship.server or 'the remote source'}."
-    elif analysis.is_parallel is False and not analysis.crossings and not any(op.ship for op in analysis.operators):
+    elif (
+        analysis.is_parallel is False
+        and analysis.plan.partitioned_database
+        and not analysis.crossings
+        and not any(op.ship for op in analysis.operators)
+    ):
         yield f"The plan is serial: the {master} runs it alone."
     gathers = [(op, exchange) for op, exchange in analysis.exchanges if op.id in analysis.paths_without_queue]
     sentences = []
@@ -210,17 +205,3 @@ def _remote_grouping(group: Operator, fetch: Fetch) -> Iterator[str]:
 def _protection(analysis: Analysis) -> Iterator[str]:
     if marked := [named(operator) for operator in analysis.operators if operator.protection]:
         yield f"The statement is kept from meeting its own changes by {listed(marked)}."
-
-
-def _costs(analysis: Analysis) -> Iterator[str]:
-    operators = costliest(analysis)
-    if not operators or len(analysis.operators) <= 2:
-        return
-    parts = []
-    for operator in operators:
-        semantics = analysis.semantics[operator.id]
-        what = f"the {semantics.what}" if operator.kind is not Kind.OTHER else "the operator"
-        objects = f" of {listed(object_names([operator]))}" if operator.objects else ""
-        repeats = " with the repeats of its inner side" if semantics.repeats_inner else ""
-        parts.append(f"{what}{objects}{repeats} ({named(operator)}, {percent(analysis.shares[operator.id])})")
-    yield f"Most of the cost lies in {listed(parts)}."

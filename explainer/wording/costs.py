@@ -1,0 +1,81 @@
+"""Where the cost goes, in words."""
+
+from typing import NamedTuple
+
+from explainer.ir import Kind, Operator
+from explainer.properties import Analysis
+from explainer.wording.operators import named
+from explainer.wording.text import long_number, percent, short_number
+
+_MOST_PARTS = 3
+
+
+class CostPart(NamedTuple):
+    """One piece of work: an operator, or an index scan with the fetch of its rows."""
+
+    operators: list[Operator]  # From the top down.
+    share: float
+
+
+def cost_parts(analysis: Analysis) -> list[CostPart]:
+    """The few that carry most of the cost, the costliest first."""
+    groups: dict[int, list[Operator]] = {}
+    tops: dict[int, int] = {}
+    for operator in analysis.operators:
+        top = tops.get(operator.id, operator.id)
+        groups.setdefault(top, []).append(operator)
+        if operator.kind is Kind.FETCH or (top != operator.id and operator.kind is not Kind.JOIN):
+            tops.update(dict.fromkeys(operator.input_ids[: 1 if operator.kind is Kind.FETCH else None], top))
+    parts = [CostPart(group, sum(analysis.shares.get(op.id, 0) for op in group)) for group in groups.values()]
+    chosen: list[CostPart] = []
+    for part in sorted(parts, key=lambda part: -part.share)[:_MOST_PARTS]:
+        if part.share > (0.1 if chosen else 0) and sum(item.share for item in chosen) < 0.8:
+            chosen.append(part)
+    return chosen
+
+
+def costliest(analysis: Analysis) -> list[Operator]:
+    """The operators to highlight, the costliest first."""
+    operators = (operator for part in cost_parts(analysis) for operator in part.operators)
+    return sorted((op for op in operators if analysis.shares[op.id] >= 0.1), key=lambda op: -analysis.shares[op.id])
+
+
+def cost_sentence(analysis: Analysis) -> str:
+    """`94% of the cost is 136 probes of SALES (FETCH 7, IXSCAN 8).` Empty where the text shows no costs."""
+    clauses = [
+        f"{percent(part.share)}{'' if index else ' of the cost'} is {_work(analysis, part)}"
+        for index, part in enumerate(cost_parts(analysis))
+    ]
+    return f"{'; '.join(clauses)}." if clauses else ""
+
+
+def _work(analysis: Analysis, part: CostPart) -> str:
+    top = part.operators[0]
+    names = ", ".join(named(op) for op in part.operators if op is top or analysis.shares[op.id] >= 0.05)
+    what = analysis.semantics[top.id].what if top.kind is not Kind.OTHER else "operator"
+    runs, access = analysis.runs[top.id] or 1, analysis.accesses.get(top.id)
+    if access is None:
+        target = f" of {top.objects[0]}" if top.objects else ""
+        inputs = [analysis.in_all(below, below.rows.value) for below in analysis.inputs(top)]
+        known = [rows for rows in inputs if rows is not None]
+        if top.kind is Kind.SHIP and top.rows.value is not None:
+            return (
+                f"the {what}{target} ({names}), which ships {short_number(analysis.in_all(top, top.rows.value))} rows"
+            )
+        rows = f" of {' and '.join(map(short_number, known))} rows" if known and not target else target
+        return f"the {what}{rows} ({names})"
+    table = access.table or access.object
+    if runs > 1:
+        subject = f"{long_number(runs)} {'whole scans' if access.is_whole else 'probes'} of {table}"
+    else:
+        subject = f"the {'read' if top.kind is Kind.FETCH else what} of {table}{' by index' * (top.kind is Kind.FETCH)}"
+    read, kept = (analysis.in_all(top, rows) for rows in (access.rows_read, top.rows.value))
+    verb = "" if runs > 1 else "s"
+    if read is None or kept is None:
+        return f"{subject} ({names})" + (f", which return{verb} {_rows(kept)}" if kept is not None else "")
+    keeps = f" and keep{verb} {short_number(kept)}" if kept < read * 0.995 else ""
+    return f"{subject} ({names}), which read{verb} {_rows(read)}{keeps}"
+
+
+def _rows(number: float) -> str:
+    return "1 row" if short_number(number) == "1" else f"{short_number(number)} rows"

@@ -7,6 +7,7 @@ from explainer.errors import require_known
 from explainer.findings import Finding, Level, help_with_commands
 from explainer.properties import Analysis
 from explainer.rules import RULES
+from explainer.rules.like_claims import alike, as_one
 from explainer.rules.rule import Claim, Options, Rule, unverified
 
 EXPECTATIONS = ("parallel", "any")
@@ -31,16 +32,22 @@ class Policy(NamedTuple):
 
     def findings(self, analysis: Analysis) -> list[Finding]:
         """At most one for each rule, operator and subject. The gravest come first, and notes by the cost they touch."""
-        running = self.select - self.ignore
-        claims = [
-            (rule, claim)
+        running, expects_parallel = self.select - self.ignore, self.expect == "parallel"
+        groups = [
+            (rule, group)
             for rule in RULES.values()
             if rule.name in running and analysis.dialect in rule.remedies
-            for claim in _claims(analysis, rule, Options(self.expect == "parallel", self.floor(rule), running))
+            for group in alike(analysis, _claims(analysis, rule, Options(expects_parallel, self.floor(rule), running)))
+            if not _is_trivial(group)
         ]
-        superseded = {(name, _cause(claim)) for rule, claim in claims for name in rule.supersedes}
-        findings = (_finding(analysis, *pair) for pair in claims if (pair[0].name, _cause(pair[1])) not in superseded)
-        return sorted(findings, key=_rank)
+        superseded = {(name, _cause(claim)) for rule, group in groups for claim in group for name in rule.supersedes}
+        left = ((rule, [c for c in group if (rule.name, _cause(c)) not in superseded]) for rule, group in groups)
+        return sorted((_finding(analysis, rule, as_one(analysis, group)) for rule, group in left if group), key=_rank)
+
+
+def _is_trivial(group: list[Claim]) -> bool:
+    shares = [claim.cost_share for claim in group if claim.cost_share is not None]
+    return bool(shares) and sum(shares) < _LEAST_COST_SHARE
 
 
 def _cause(claim: Claim) -> Hashable:
@@ -62,8 +69,7 @@ def _claims(analysis: Analysis, rule: Rule, options: Options) -> Iterator[Claim]
     for claim in sorted(claims, key=lambda claim: (claim.level.rank, claim.counted_only)):
         # Such an operator is there to hold rows back, so advice on its speed is beside the point.
         holds_rows_back = not rule.can_fail and claim.operator.protection and claim.operator is not analysis.root
-        is_trivial = claim.cost_share is not None and claim.cost_share < _LEAST_COST_SHARE
-        if (claim.operator.id, claim.subject) not in seen and not holds_rows_back and not is_trivial:
+        if (claim.operator.id, claim.subject) not in seen and not holds_rows_back:
             seen.add((claim.operator.id, claim.subject))
             yield claim
 

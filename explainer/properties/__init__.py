@@ -135,6 +135,12 @@ class Analysis:
         return allot_costs(self.structure, self.semantics, self.repeats)
 
     @property
+    def total_cost(self) -> float | None:
+        """A graph copied without its head has no cost at the root."""
+        costs = (operator.cost.value for operator in (self.root, *self.inputs(self.root)))
+        return next((cost for cost in costs if cost is not None), None)
+
+    @property
     def shares(self) -> dict[int, float]:
         """Of the plan's cost, spent in each operator itself. Empty where the text shows no costs."""
         return self.costs.shares

@@ -4,6 +4,8 @@ from functools import cached_property
 
 from explainer.ir import Kind, Operator, Plan, Stream
 
+MANY_LEGS = 3  # From here on, like work in the legs of a union is told as one.
+
 
 class Structure:
     """The links that every property follows. The mappings go by operator id."""
@@ -59,6 +61,18 @@ class Structure:
             is_end = forks or bool(operator.objects) or not operator.input_ids
             ends[operator.id] = operator if is_end else ends.get(operator.input_ids[0], operator)
         return ends
+
+    @cached_property
+    def unions(self) -> dict[int, int]:
+        """For each operator under a union, the nearest one. A union of unions counts as one."""
+        found: dict[int, int] = {}
+        for operator in self.operators[1:]:
+            parent = self.parents[operator.id]
+            if parent.kind is Kind.UNION and not (parent.id in found and self.parents[parent.id].kind is Kind.UNION):
+                found[operator.id] = parent.id
+            elif parent.id in found:
+                found[operator.id] = found[parent.id]
+        return found
 
     def above(self, kind: Kind) -> set[int]:
         """The operators that have one of this kind somewhere above them."""

@@ -10,7 +10,7 @@ from explainer.views.checked_plan import CheckedPlan, Style, joined
 from explainer.views.columns import informative
 from explainer.views.ranking import worst_estimate
 from explainer.views.table import tabulated
-from explainer.wording.costs import costliest
+from explainer.wording.costs import cost_parts
 from explainer.wording.text import counted, percent, short_number, shortened
 
 # Each column goes unless this much room is left for the statement.
@@ -48,7 +48,7 @@ def _row(checked: CheckedPlan, many_files: bool) -> dict[str, str]:
         "LINE": str(analysis.plan.line),
         "FORM": str(analysis.plan.form),
         "SIZE": str(len(analysis.operators)),
-        "COST": short_number(analysis.root.cost.value),
+        "COST": short_number(analysis.total_cost),
         "COSTLIEST": _costliest(checked),
         "ESTIMATE": str(worst_estimate(checked) or ""),
         "TOP FINDING": (top.rule if top.level == "note" else tag(top))
@@ -65,12 +65,16 @@ def _file_name(file: str) -> str:
 
 
 def _costliest(checked: CheckedPlan) -> str:
-    for operator in costliest(checked.analysis)[:1]:
+    shares = checked.analysis.shares
+    for part in cost_parts(checked.analysis)[:1]:
+        operator = max(part.operators, key=lambda operator: shares[operator.id])
         access = checked.analysis.accesses.get(operator.id)
         objects = [access.table or access.object] if access else operator.objects
         name = f"{operator.name} {objects[0].name if objects else operator.id}"
         name = f"{operator.kind} {objects[0].name}" if objects and len(operator.name) > 8 else name
-        return f"{percent(checked.analysis.shares[operator.id]):>4} {shortened(name, 19)}"
+        if part.legs > 1:
+            return f"{percent(part.share):>4} {shortened(f'{part.legs} x {operator.name}', 19)}"
+        return f"{percent(shares[operator.id]):>4} {shortened(name, 19)}"
     return ""
 
 

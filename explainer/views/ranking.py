@@ -28,11 +28,11 @@ def worst_estimate(checked: CheckedPlan) -> Misestimate | None:
 
 def _gravity(checked: CheckedPlan) -> tuple[float, ...]:
     levels = [finding.level for finding in checked.findings if not finding.unverified]
-    return (*(levels.count(level) for level in Level), checked.analysis.root.cost.value or 0)
+    return (*(levels.count(level) for level in Level), checked.analysis.total_cost or 0)
 
 
 _MEASURES: dict[str, Callable[[CheckedPlan], tuple[float, ...]]] = {
-    "cost": lambda checked: (checked.analysis.root.cost.value or 0,),
+    "cost": lambda checked: (checked.analysis.total_cost or 0,),
     "findings": _gravity,
     "estimate": lambda checked: worst_estimate(checked) or (0,),
 }

@@ -1,13 +1,16 @@
 """Where the cost goes, in words."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
+from explainer.properties.structure import MANY_LEGS
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent, short_number
 
 _MOST_PARTS = 3
+_SMALL_SHARE = 0.25
 
 
 class CostPart(NamedTuple):
@@ -15,6 +18,7 @@ class CostPart(NamedTuple):
 
     operators: list[Operator]  # From the top down.
     share: float
+    legs: int = 1  # How many legs of a union do such work. The operators are the costliest one's.
 
 
 def cost_parts(analysis: Analysis) -> list[CostPart]:
@@ -28,10 +32,26 @@ def cost_parts(analysis: Analysis) -> list[CostPart]:
             tops.update(dict.fromkeys(operator.input_ids[: 1 if operator.kind is Kind.FETCH else None], top))
     parts = [CostPart(group, sum(analysis.shares.get(op.id, 0) for op in group)) for group in groups.values()]
     chosen: list[CostPart] = []
-    for part in sorted(parts, key=lambda part: -part.share)[:_MOST_PARTS]:
+    for part in sorted(_legs_added_up(analysis, parts), key=lambda part: -part.share)[:_MOST_PARTS]:
         if part.share > (0.1 if chosen else 0) and sum(item.share for item in chosen) < 0.8:
             chosen.append(part)
     return chosen
+
+
+def _legs_added_up(analysis: Analysis, parts: list[CostPart]) -> Iterator[CostPart]:
+    """Many small legs of a union can be the whole cost."""
+    alike: dict[tuple[int, str], list[CostPart]] = {}
+    for part in parts:
+        top = part.operators[0]
+        if top.id in analysis.structure.unions and part.share <= _SMALL_SHARE:
+            alike.setdefault((analysis.structure.unions[top.id], top.name), []).append(part)
+        else:
+            yield part
+    for legs in alike.values():
+        if len(legs) < MANY_LEGS:
+            yield from legs
+        else:
+            yield CostPart(max(legs, key=lambda leg: leg.share).operators, sum(leg.share for leg in legs), len(legs))
 
 
 def costliest(analysis: Analysis) -> list[Operator]:
@@ -43,10 +63,17 @@ def costliest(analysis: Analysis) -> list[Operator]:
 def cost_sentence(analysis: Analysis) -> str:
     """`94% of the cost is 136 probes of SALES (FETCH 7, IXSCAN 8).` Empty where the text shows no costs."""
     clauses = [
-        f"{percent(part.share)}{'' if index else ' of the cost'} is {_work(analysis, part)}"
+        f"{percent(part.share)}{'' if index else ' of the cost'} is {_legs(analysis, part)}{_work(analysis, part)}"
         for index, part in enumerate(cost_parts(analysis))
     ]
     return f"{'; '.join(clauses)}." if clauses else ""
+
+
+def _legs(analysis: Analysis, part: CostPart) -> str:
+    if part.legs == 1:
+        return ""
+    union = analysis.plan.operators[analysis.structure.unions[part.operators[0].id]]
+    return f"like work in {part.legs} places under {named(union)}, such as "
 
 
 def _work(analysis: Analysis, part: CostPart) -> str:

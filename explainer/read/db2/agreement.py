@@ -60,7 +60,7 @@ def _conflicts(cell: Cell, detail: Cell, block: Block) -> Iterator[tuple[str, ob
     # Only for these is it documented how the arguments and the letters correspond.
     other_letter = routes == (Route.PROCESSES,) * 2 and drawn.queue_letters != described.queue_letters
     other_merge = routes[0] in PARALLEL_ROUTES and block.argument("TQMERGE") and drawn.merges != described.merges
-    if split_name(cell.name).base != block.name or other_letter or other_merge:
+    if split_name(cell.name).base != split_name(block.name).base or other_letter or other_merge:
         yield "name", cell.name, detail.name
     if sorted(_ids(cell)) != sorted(_ids(detail)):
         yield "inputs", _ids(cell) or "none", _ids(detail) or "none"

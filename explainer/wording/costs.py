@@ -85,6 +85,7 @@ def _work(analysis: Analysis, part: CostPart) -> str:
         target = f" of {top.objects[0]}" if top.objects else ""
         inputs = [analysis.in_all(below, below.rows.value) for below in analysis.inputs(top)]
         known = [rows for rows in inputs if rows is not None]
+        known = [sum(known)] if known[2:] else known
         if top.kind is Kind.SHIP and top.rows.value is not None:
             return (
                 f"the {what}{target} ({names}), which ships {short_number(analysis.in_all(top, top.rows.value))} rows"

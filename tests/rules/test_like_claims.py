@@ -5,7 +5,7 @@ from tests.support.db2 import Op, report
 
 def union_of(legs):
     scans = [table_scan(f"(Q{n}.K = 1)", table=f"APP.T{n}", alias=f"Q{n}") for n in range(1, legs + 1)]
-    return report(Op("UNION", *scans, rows=40 * legs, cost=9000 * legs), drawn=False)
+    return report(Op("UNION", *scans, rows=40 * legs, cost=1), drawn=False)
 
 
 def test_many_small_legs_are_one_note_with_every_command():

@@ -41,8 +41,11 @@ def create_index(table: DataObject, columns: Sequence[str]) -> str:
     return f"CREATE INDEX {_index_name(table, columns)} ON {object_name(table)} {column_list(columns)}"
 
 
-def create_expression_index(table: DataObject, column: str, expression: str) -> str:
-    return f"CREATE INDEX {_index_name(table, (column, 'EXPR'))} ON {object_name(table)} ({expression})"
+def create_expression_index(
+    table: DataObject, column: str, expression: str, before: Sequence[str] = (), after: Sequence[str] = ()
+) -> str:
+    keys = ", ".join((*map(identifier, before), expression, *map(identifier, after)))
+    return f"CREATE INDEX {_index_name(table, (*before, column, 'EXPR', *after))} ON {object_name(table)} ({keys})"
 
 
 def _index_name(table: DataObject, columns: Sequence[str]) -> str:

@@ -1,11 +1,10 @@
 from collections.abc import Iterator
 
 from explainer.dialects import DB2
-from explainer.ir import Kind, Operator
+from explainer.ir import Kind
 from explainer.properties import Analysis
-from explainer.properties.accesses import Access
-from explainer.rules.advice.index_choice import index_advice
-from explainer.rules.advice.reads import filter_texts, large_reads, producer, read_figures
+from explainer.rules.advice.index_choice import index_advice, only_index
+from explainer.rules.advice.reads import filter_texts, large_reads, read_figures
 from explainer.rules.rule import Claim, Options, rule
 from explainer.wording.operators import named
 
@@ -25,7 +24,7 @@ def fetch_discards(analysis: Analysis, options: Options) -> Iterator[Claim]:
         operator, kept = access.operator, access.share_kept
         if operator.kind is not Kind.FETCH or kept is None or kept >= _MOST_KEPT:
             continue
-        index = _only_index(analysis, operator)
+        index = only_index(analysis, operator)
         if advice := index_advice(analysis, access, _REMEDY, extends=index):
             # After a sort of row ids, the fetch tests the index's keys again.
             keys = {key.text for key in index.keys} if index else set()
@@ -38,12 +37,3 @@ def fetch_discards(analysis: Analysis, options: Options) -> Iterator[Claim]:
                 commands=advice.commands,
                 cost_share=analysis.shares.get(operator.id),
             )
-
-
-def _only_index(analysis: Analysis, fetch: Operator) -> Access | None:
-    """The scan that gives a fetch its row ids, unless several do."""
-    below = analysis.inputs(fetch)[0]
-    if analysis.semantics[below.id].reads_row_ids and len(below.input_ids) == 1:
-        below = analysis.inputs(below)[0]
-    access = analysis.accesses.get(producer(analysis, below).id)
-    return access if access and access.object.is_index else None

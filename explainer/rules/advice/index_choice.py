@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from explainer.ir import DataObject, ObjectKind, Predicate, Shows
+from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.properties.terms import ColumnTerm
 from explainer.rules.advice.commands import column_list, create_index, runstats
+from explainer.rules.advice.reads import producer
 from explainer.sql.expressions import Call, Column, Comparison, Expression, Literal, Or
 from explainer.sql.terms import columns_of, conjuncts
 
 _RANGES = ("<", "<=", ">", ">=")
 _LEADING_WILDCARD = re.compile(r"\w*'[%_]")
+_CATALOG_SCHEMAS = ("SYSCAT", "SYSIBM", "SYSIBMADM", "SYSIBMINTERNAL", "SYSIBMTS", "SYSSTAT")
 _MOST_SHARE_READ = 0.1  # An index that leaves more of the table to be read is no help.
 
 
@@ -34,6 +36,22 @@ class Advice(NamedTuple):
 
 def is_indexable(access: Access) -> bool:
     return access.table.kind is ObjectKind.TABLE if access.table else access.object.kind is ObjectKind.INDEX
+
+
+def is_catalog(access: Access) -> bool:
+    """Db2 lets nobody create an index on its own tables."""
+    return (access.table or access.object).schema in _CATALOG_SCHEMAS
+
+
+def only_index(analysis: Analysis, fetch: Operator) -> Access | None:
+    """The scan that gives a fetch its row ids, unless several do."""
+    if fetch.kind is not Kind.FETCH or not fetch.input_ids:
+        return None
+    below = analysis.inputs(fetch)[0]
+    if analysis.semantics[below.id].reads_row_ids and len(below.input_ids) == 1:
+        below = analysis.inputs(below)[0]
+    access = analysis.accesses.get(producer(analysis, below).id)
+    return access if access and access.object.is_index else None
 
 
 def own_columns(analysis: Analysis, access: Access, expression: Expression) -> list[str]:
@@ -96,6 +114,36 @@ def choose_index(analysis: Analysis, access: Access, later: Iterable[Predicate] 
     return IndexChoice(tuple(sorted(equal, key=equal.__getitem__)), tuple(ranges[:1]), min(share, 1))
 
 
+def _ored_indexes(analysis: Analysis, access: Access, predicates: Iterable[Predicate]) -> list[IndexChoice]:
+    """An index for each branch of the most selective OR, if every branch bounds a bare column."""
+    for predicate in sorted(predicates, key=lambda item: item.filter_factor or 1):
+        factor = predicate.filter_factor or 1
+        if factor > _MOST_SHARE_READ or not isinstance(predicate.expression, Or):
+            continue
+        branches = [_branch_columns(analysis, access, term) for term in predicate.expression.terms]
+        if all(branches):
+            return [IndexChoice(columns, (), factor) for columns in dict.fromkeys(branches)]
+    return []
+
+
+def _branch_columns(analysis: Analysis, access: Access, branch: Expression) -> tuple[str, ...]:
+    equal: list[str] = []
+    ranged: list[str] = []
+    for condition in conjuncts(branch):
+        side = _bounded_side(analysis, access, condition)
+        if side and isinstance(side[0], Column) and not _starts_with_wildcard(condition):
+            (equal if side[1] else ranged).append(own_columns(analysis, access, side[0])[0])
+    return tuple(dict.fromkeys((*equal, *ranged[:1])))
+
+
+def _oring_advice(analysis: Analysis, table: DataObject, choices: list[IndexChoice]) -> Advice:
+    missing = [choice for choice in choices if not _listed_index(analysis, table, choice)]
+    if not missing:
+        return Advice("each branch of the OR has an index already, so refresh the statistics", (runstats(table),))
+    commands = tuple(create_index(table, choice.columns) for choice in missing)
+    return Advice("give each branch of the OR an index, so that Db2 can combine them (index ORing)", commands)
+
+
 def _listed_index(analysis: Analysis, table: DataObject, choice: IndexChoice) -> str | None:
     """One of the report's that starts with the equality columns in any sequence, and then the range column."""
     for name, entry in analysis.indexes.items():
@@ -114,13 +162,15 @@ def index_advice(
     analysis: Analysis, access: Access, remedy: str, later: Iterable[Predicate] = (), *, extends: Access | None = None
 ) -> Advice | None:
     """The index to create, or statistics if it is there already. None where no index would help."""
-    if not is_indexable(access):
+    if not is_indexable(access) or is_catalog(access):
         return None
     if not access.operator.described or Shows.PREDICATES not in analysis.plan.shows:
         return Advice(f"{remedy} (Plan Details name the columns)")
+    later = tuple(later)
     choice = choose_index(analysis, access, later)
     if not choice.columns or choice.share > _MOST_SHARE_READ:
-        return None
+        ored = [] if extends else _ored_indexes(analysis, access, (*access.filters, *later))
+        return _oring_advice(analysis, access.table, ored) if ored and access.table else None
     if extends:
         entry = analysis.catalog_entry(extends.object)
         keys = entry.index_facts.columns if entry and entry.index_facts else ()

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator, Sequence
 
 from explainer.dialects import DB2
@@ -7,11 +8,14 @@ from explainer.rules.advice.commands import identifier
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.advice.reads import filter_texts, is_merge_inner, producer, subtree_share, total_rows
 from explainer.rules.rule import Claim, Options, rule
+from explainer.sql.expressions import Call, Comparison, Expression, Literal
 from explainer.sql.statement import read_statement
-from explainer.sql.terms import columns_of
+from explainer.sql.terms import columns_of, subexpressions
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
+_STRING = re.compile(r"[GN]?'(?!\d{4}-\d\d-\d\d|\d\d[.:]\d\d[.:]\d\d')")  # Dates and times are quoted too.
+_FUNCTION_NAME = re.compile(r"[^$]*\w[^$]*")  # Neither arithmetic nor one of Db2's $INTERNAL$ ones.
 _MOST_KEPT = 0.5  # Of the rows of a filter or a group-by. With more, the source would save little.
 
 
@@ -19,8 +23,7 @@ _MOST_KEPT = 0.5  # Of the rows of a filter or a group-by. With more, the source
     "not-pushed-down",
     floor=100_000,
     dialects={DB2},
-    remedy="map any function that the source lacks (CREATE FUNCTION MAPPING); "
-    "if the source sorts text as Db2 does, and only then, say so",
+    remedy="check the server's PUSHDOWN option, and that the nicknames' column types match those at the source",
     supersedes=("large-serial-fetch",),
 )
 def not_pushed_down(analysis: Analysis, options: Options) -> Iterator[Claim]:
@@ -45,14 +48,38 @@ def not_pushed_down(analysis: Analysis, options: Options) -> Iterator[Claim]:
         largest = max(ships, key=lambda ship: total_rows(analysis, ship))
         fetched = listed([rows_of(analysis, ship, total_rows(analysis, ship)) for ship in ships])
         result = "" if operator.rows.value is None else f", to return {long_number(total_rows(analysis, operator))}"
+        remedy, commands = _remedy(operator, server)
         yield Claim(
             operator,
             f"{named(operator)} {work} {fetched} after they are shipped from {server or 'their source'}{result}"
             f"{filter_texts(analysis, operator, operator.predicates)}",
-            commands=(f"ALTER SERVER {identifier(server)} OPTIONS (ADD COLLATING_SEQUENCE 'Y')",) if server else (),
+            remedy=remedy,
+            commands=commands,
             cost_share=subtree_share(analysis, operator),
             cause=largest.id,
         )
+
+
+def _remedy(operator: Operator, server: str | None) -> tuple[str | None, tuple[str, ...]]:
+    """What the predicates show to be in the way, if they show it."""
+    parts = [part for item in operator.predicates for part in subexpressions(item.expression)]
+    calls = (part for part in parts if isinstance(part, Call) and any(columns_of(part)))
+    functions = list(dict.fromkeys(call.name for call in calls if _FUNCTION_NAME.fullmatch(call.name)))
+    remedies = (
+        [f"if the source has a match for {listed(functions)}, map it (CREATE FUNCTION MAPPING)"] if functions else []
+    )
+    commands: tuple[str, ...] = ()
+    if server and any(map(_compares_text, parts)):
+        remedies.append("if the source sorts text as Db2 does, and only then, say so")
+        commands = (f"ALTER SERVER {identifier(server)} OPTIONS (ADD COLLATING_SEQUENCE 'Y')",)
+    return "; ".join(remedies) or None, commands
+
+
+def _compares_text(condition: Expression) -> bool:
+    if not isinstance(condition, Comparison):
+        return False
+    sides = (condition.left, *condition.right)
+    return condition.operator == "LIKE" or any(isinstance(side, Literal) and _STRING.match(side.text) for side in sides)
 
 
 def _source(analysis: Analysis, side: Operator) -> Operator:

@@ -6,7 +6,14 @@ from explainer.ir import Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.rules.advice.commands import create_expression_index, identifier
-from explainer.rules.advice.index_choice import choose_index, is_indexable, own_columns, wrapped_predicates
+from explainer.rules.advice.index_choice import (
+    choose_index,
+    is_catalog,
+    is_indexable,
+    only_index,
+    own_columns,
+    wrapped_predicates,
+)
 from explainer.rules.advice.reads import large_reads, read_figures
 from explainer.rules.rule import Claim, Options, rule
 from explainer.sql.expressions import Call, Column, Expression, Literal
@@ -54,15 +61,29 @@ def wrapped_column(analysis: Analysis, options: Options) -> Iterator[Claim]:
         text = shortened(predicate_text(analysis, operator, predicate), 120)
         why = "its column is inside an expression" if call else "the pattern starts with a wildcard"
         commands: tuple[str, ...] = ()
-        if call and access.table and (key := _index_key(analysis, access, call)):
-            commands = (create_expression_index(access.table, own_columns(analysis, access, call)[0], key),)
+        remedy = None if call else "start the pattern with fixed text, or use a text search index"
+        if is_catalog(access):
+            remedy = (
+                "rewrite the predicate so that the column stands alone" if call else "start the pattern with fixed text"
+            )
+        elif call and access.table and (key := _index_key(analysis, access, call)):
+            column = own_columns(analysis, access, call)[0]
+            commands = (create_expression_index(access.table, column, key, *_other_keys(analysis, access)),)
         yield Claim(
             operator,
             f"{named(operator)} reads {read_figures(analysis, access)}; {text} cannot be an index key, since {why}",
-            remedy=None if call else "start the pattern with fixed text, or use a text search index",
+            remedy=remedy,
             commands=commands,
             cost_share=analysis.shares.get(operator.id),
         )
+
+
+def _other_keys(analysis: Analysis, access: Access) -> tuple[list[str], list[str]]:
+    """The columns to go before the expression, and after it: behind a range it would bound nothing."""
+    index = only_index(analysis, access.operator)
+    choices = [choose_index(analysis, read) for read in (index, access) if read]
+    equal = list(dict.fromkeys(name for choice in choices for name in choice.equal))
+    return equal, [name for choice in choices for name in choice.ranged if name not in equal][:1]
 
 
 def _factor(predicate: Predicate) -> float:

@@ -68,6 +68,21 @@ def _access(
     return access._replace(rows_read=_rows_in_range(access, rows), is_whole=False)
 
 
+def scanned_temp(analysis: "Analysis", operator: Operator) -> Operator | None:
+    """The interim result that a scan reads whole. It is no object of the database, so it has no `Access`."""
+    if operator.kind is not Kind.SCAN or operator.objects or any(p.role in KEY_ROLES for p in operator.predicates):
+        return None
+    return next((below for below in analysis.inputs(operator)[:1] if below.kind is Kind.TEMP), None)
+
+
+def rows_read(analysis: "Analysis", operator: Operator) -> float | None:
+    """Of a table, an index or an interim result, in one run on one partition."""
+    if access := analysis.accesses.get(operator.id):
+        return access.rows_read
+    temp = scanned_temp(analysis, operator)
+    return temp.rows.value if temp else None
+
+
 def _base_table(analysis: "Analysis", index: DataObject, entry: CatalogEntry | None) -> DataObject | None:
     if entry and entry.index_facts and entry.index_facts.table:
         return entry.index_facts.table

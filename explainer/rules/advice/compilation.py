@@ -15,7 +15,7 @@ _MANY_JOINS = 6
 
 @rule("optimizer-cut-short", floor=10_000, unit="total cost", dialects={DB2}, remedy="give it a larger statement heap")
 def optimizer_cut_short(analysis: Analysis, options: Options) -> Iterator[Claim]:
-    """The optimizer tried only some of the join orders.
+    """The optimizer cut short its search for the best join order.
 
     Either it warned of that with SQL0437W, reason 1 or 2, or the optimization level is under 3 and
     the plan has six joins or more.

@@ -3,6 +3,8 @@ from math import prod
 
 from explainer.ir import Operator, Shows
 from explainer.properties import Analysis
+from explainer.properties.accesses import rows_read
+from explainer.properties.runs import stores_rows
 from explainer.rules.advice.statistics import column_groups, mending_commands, nearest_below, tables_of
 from explainer.rules.advice.unfinished_run import interrupted_join
 from explainer.rules.rule import Claim, Options, rule
@@ -20,7 +22,8 @@ def estimate_off(analysis: Analysis, options: Options) -> Iterator[Claim]:
     such operator on a path is reported, since the error carries upward. Where the operators under it
     have no actual rows, as in the column engine, the note names the one whose filter factors made
     the estimate. Two equalities on one table, or between two, call for statistics on the group of
-    columns. A run that did not finish can only prove an estimate too low.
+    columns. A run that did not finish can only prove an estimate too low. Where an outer side has
+    more rows than estimated, what the inner side reads for them counts towards the floor.
 
     Example: samples/advice/estimate-off.exfmt
     """
@@ -32,9 +35,27 @@ def estimate_off(analysis: Analysis, options: Options) -> Iterator[Claim]:
             affected.add(operator.id)
         elif estimated is not None and actual is not None and operator.id not in idle:
             low, high = sorted((max(estimated, 1), max(actual, 1)))
-            if high >= low * _FACTOR and high >= options.floor and (actual > estimated or not is_unfinished):
+            if high < low * _FACTOR or (actual < estimated and is_unfinished):
+                continue
+            if high + (actual * _inner_reads(analysis, operator) if actual > estimated else 0) >= options.floor:
                 affected.add(operator.id)
                 yield _claim(analysis, operator, estimated, actual)
+
+
+def _inner_reads(analysis: Analysis, outer: Operator) -> float:
+    """The rows that a nested-loop join reads for each row of this operator, if that is its outer side."""
+    join = analysis.parents.get(outer.id)
+    if not join or not join.join or len(join.input_ids) != 2 or join.input_ids[0] != outer.id:
+        return 0
+    inner = analysis.inputs(join)[1]
+    if (join.id, inner.id) not in analysis.repeats:
+        return 0
+    repeated, rows = {inner.id}, 0.0
+    for operator in nearest_below(analysis, inner):
+        if operator.id in repeated and not stores_rows(operator, analysis.structure, analysis.semantics):
+            repeated.update(operator.input_ids)
+            rows += rows_read(analysis, operator) or 0
+    return rows
 
 
 def _never_run(analysis: Analysis) -> set[int]:
@@ -52,8 +73,13 @@ def _never_run(analysis: Analysis) -> set[int]:
 
 
 def _claim(analysis: Analysis, operator: Operator, estimated: float, actual: float) -> Claim:
-    message = f"{named(operator)} was estimated at {long_number(estimated)} rows, but returned {long_number(actual)}"
-    message += " over all its runs and partitions" * (analysis.in_all(operator, 1) != 1)
+    # The number of runs is itself an estimate, so no actual figure is multiplied by it.
+    runs = analysis.runs[operator.id] or 1
+    estimated, actual = estimated / runs, actual / runs
+    expected = "1 row" if long_number(estimated) == "1" else f"{long_number(estimated)} rows"
+    message = f"{named(operator)} was estimated at {expected}, but returned {long_number(actual)}"
+    message += " per run" * (runs > 1)
+    message += " over all partitions" * (analysis.is_per_partition(operator) and bool(analysis.partition_count))
     suspects = [item for item in nearest_below(analysis, operator, until_counted=True) if item.predicates]
     # A fetch goes on with the predicates of its index scan.
     grouped = ((item, column_groups(analysis, _with_its_scan(analysis, item))) for item in suspects)

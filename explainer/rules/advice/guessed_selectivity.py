@@ -4,6 +4,9 @@ from math import prod
 from explainer.dialects import DB2
 from explainer.ir import Predicate
 from explainer.properties import Analysis
+from explainer.properties.accesses import Access
+from explainer.rules.advice.index_choice import index_advice
+from explainer.rules.advice.selective_table_scan import SELECTIVE
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.sql.expressions import Column, Comparison, Parameter
 from explainer.sql.terms import conjuncts, is_constant, subexpressions
@@ -20,12 +23,14 @@ _FEW_ROWS = 1000
     floor=1_000_000,
     dialects={DB2},
     remedy="let Db2 see the values: end the statement with /* <OPTGUIDELINES><REOPT VALUE='ONCE'/></OPTGUIDELINES> */",
+    supersedes=("selective-table-scan",),
 )
 def guessed_selectivity(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A large table is filtered by a range or a LIKE on a parameter, without REOPT.
 
     The optimizer does not know the value, so it takes a default for the share of the rows that
-    match. There is no note where the other predicates leave few rows anyway.
+    match. There is no note where the other predicates leave few rows anyway, or call for an index
+    whatever the value is.
 
     Example: samples/advice/guessed-selectivity.exfmt
     """
@@ -40,7 +45,8 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Iterator[Claim]
             continue
         guesses = [item for item in (*access.keys, *access.filters) if _is_guess(item)]
         kept = analysis.in_all(operator, operator.rows.value) or 0
-        if guesses and reaches(kept, _FEW_ROWS * prod(item.filter_factor or 1 for item in guesses)):
+        guessed = prod(item.filter_factor or 1 for item in guesses)
+        if guesses and reaches(kept, _FEW_ROWS * guessed) and not _wants_index_anyway(analysis, access, guessed):
             noted.add(str(table))
             texts = listed([predicate_text(analysis, operator, item) for item in guesses])
             message = (
@@ -48,6 +54,13 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Iterator[Claim]
                 f"of {table}, which is a guess: the optimizer did not see the value in {texts}"
             )
             yield Claim(operator, message, rank_share=analysis.costs.subtree_shares.get(operator.id))
+
+
+def _wants_index_anyway(analysis: Analysis, access: Access, guessed: float) -> bool:
+    """Whether a table scan is selective even if the guessed predicates keep every row."""
+    if not access.is_whole or access.object.is_index or access.share_kept is None:
+        return False
+    return access.share_kept < SELECTIVE * guessed and index_advice(analysis, access, "") is not None
 
 
 def _is_guess(predicate: Predicate) -> bool:

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from explainer.ir import Kind, ObjectKind
+from explainer.ir import Kind, ObjectKind, Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
+from explainer.rules.advice.reads import producer
 from explainer.rules.advice.selective_table_scan import SELECTIVE
 from explainer.rules.rule import Claim, Options, rule
 from explainer.wording.operators import named
@@ -15,8 +16,9 @@ _ALIKE = 0.99
 def repeated_scan(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """One large table is read whole more than once.
 
-    A self-join or a subquery over the same table can often be written as one pass. Where the text does
-    not say how much a scan reads, scans that return the same number of rows are reported.
+    Branches of a union, or a table and its own totals, can often be written as one pass. A plain
+    self-join needs both scans, and is left alone. Where the text does not say how much a scan reads,
+    scans that return the same number of rows are reported.
 
     Example: samples/advice/repeated-scan.exfmt
     """
@@ -31,7 +33,7 @@ def repeated_scan(analysis: Analysis, options: Options) -> Iterator[Claim]:
         ]
         rows = max(sizes)
         scans = [item.operator for item, size in zip(accesses, sizes, strict=True) if size >= rows * _ALIKE]
-        if len(scans) > 1 and rows * len(scans) >= options.floor:
+        if len(scans) > 1 and rows * len(scans) >= options.floor and not _is_self_join(analysis, scans):
             shares = sorted(analysis.shares.get(scan.id, 0) for scan in scans)
             yield Claim(
                 scans[0],
@@ -39,6 +41,19 @@ def repeated_scan(analysis: Analysis, options: Options) -> Iterator[Claim]:
                 f"by {listed([named(scan) for scan in scans])}",
                 cost_share=sum(shares[:-1]) if analysis.shares else None,
             )
+
+
+def _is_self_join(analysis: Analysis, scans: list[Operator]) -> bool:
+    """Whether the scans' rows meet one by one in joins, with no grouping or union that one pass could do."""
+    ids = {scan.id for scan in scans}
+    if ids.isdisjoint(analysis.under_group) and ids.isdisjoint(analysis.structure.above(Kind.UNION)):
+        return True
+    joined = set(ids)
+    for operator in analysis.bottom_up:
+        sides = {producer(analysis, below).id for below in analysis.inputs(operator)} if operator.join else set()
+        if sides and sides <= joined:
+            joined = (joined - sides) | {operator.id}
+    return len(joined) == 1
 
 
 def _is_one_pass(analysis: Analysis, access: Access) -> bool:

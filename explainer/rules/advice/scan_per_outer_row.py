@@ -3,10 +3,12 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.ir import Operator
 from explainer.properties import Analysis
+from explainer.properties.accesses import scanned_temp
 from explainer.rules.advice.index_choice import index_advice
-from explainer.rules.advice.reads import filter_texts, large_reads, read_figures, statistics_commands
+from explainer.rules.advice.reads import filter_texts, large_reads, read_figures, statistics_commands, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.operators import named
+from explainer.wording.text import long_number
 
 MANY_RUNS = 100
 _REMEDY = "index the join columns"
@@ -21,9 +23,10 @@ _WITHOUT_INDEX = "join on an equality of bare columns, which allows a hash join,
     supersedes=("selective-table-scan", "full-index-scan"),
 )
 def scan_per_outer_row(analysis: Analysis, options: Options) -> Iterator[Claim]:
-    """A nested-loop join reads a whole table or index for each outer row.
+    """A nested-loop join reads a whole table, index or interim result for each outer row.
 
     With an index on the join columns, each of those scans becomes a probe. It takes 100 runs or more.
+    An interim result has no index, so there the remedy is a hash join.
 
     Example: samples/advice/scan-per-outer-row.exfmt
     """
@@ -32,7 +35,16 @@ def scan_per_outer_row(analysis: Analysis, options: Options) -> Iterator[Claim]:
         for access in large_reads(analysis, options.floor)
         if access.is_whole and reaches(analysis.runs[access.operator.id], MANY_RUNS)
     ]
-    loops = _loops(analysis) if scans else {}
+    rescans = [
+        (operator, temp)
+        for operator in analysis.operators
+        if reaches(analysis.runs[operator.id], MANY_RUNS) and (temp := scanned_temp(analysis, operator))
+        if reaches(analysis.in_all(operator, temp.rows.value), options.floor)
+    ]
+    loops = _loops(analysis) if scans or rescans else {}
+    for operator, temp in rescans:
+        if (join := loops.get(operator.id)) and join.join:
+            yield _temp_claim(analysis, operator, temp, join)
     for access in scans:
         operator = access.operator
         if not (join := loops.get(operator.id)) or not join.join:
@@ -44,6 +56,17 @@ def scan_per_outer_row(analysis: Analysis, options: Options) -> Iterator[Claim]:
             f"{read_figures(analysis, access)}{filter_texts(analysis, operator, access.filters)}"
         )
         yield Claim(operator, message, remedy=remedy, commands=commands, cost_share=analysis.shares.get(operator.id))
+
+
+def _temp_claim(analysis: Analysis, scan: Operator, temp: Operator, join: Operator) -> Claim:
+    read, runs = analysis.in_all(scan, temp.rows.value) or 0, round(analysis.runs[scan.id] or 1)
+    kept = "" if scan.rows.value is None else f" to keep {long_number(total_rows(analysis, scan))}"
+    message = (
+        f"{named(scan)} starts over for each outer row of {named(join)}, and so reads {long_number(read)} rows "
+        f"of {named(temp)} in {long_number(runs)} runs{kept}{filter_texts(analysis, scan, scan.predicates)}"
+    )
+    commands = statistics_commands(analysis, *analysis.inputs(join)[:1], temp)
+    return Claim(scan, message, remedy=_WITHOUT_INDEX, commands=commands, cost_share=analysis.shares.get(scan.id))
 
 
 def _loops(analysis: Analysis) -> dict[int, Operator]:

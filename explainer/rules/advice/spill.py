@@ -1,6 +1,8 @@
 from collections.abc import Iterator
+from math import ceil
 
 from explainer.dialects import DB2, NEOVIEW
+from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import Claim, Options, rule
@@ -8,7 +10,10 @@ from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
 _MEGABYTE = 2**20
+_PAGES_PER_MEGABYTE = 256  # SORTHEAP counts pages of 4 KB.
+_LARGEST_HEAP = 1024 * _MEGABYTE  # Every sort in the database may take this much.
 _GUESSED_ROW_BYTES = 32
+_RAISE_HEAP = "if SORTHEAP is not self-tuned and SHEAPTHRES_SHR has room, raise it"
 _HASH_REMEDY = "raise the sort heap, or filter the inner side further"
 
 
@@ -26,7 +31,8 @@ def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
     What does not fit is written to disk and read again. A sort's size is the plan's own; a hash
     table's is a guess of 32 bytes for each inner row. Where the figures of a run show whether an
-    operator spilled, they decide, whatever the floor.
+    operator spilled, they decide, whatever the floor. The command names a sort heap that would hold
+    it, where the size is known and at most 1 GB.
 
     Example: samples/advice/spill.exfmt
     """
@@ -39,9 +45,11 @@ def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
                 remedy = _HASH_REMEDY if heap and operator.join else None
                 yield Claim(operator, message, remedy=remedy, rank_share=analysis.shares.get(operator.id))
         elif sort and sort.spilled_bytes and sort.spilled_bytes >= options.floor:
-            yield Claim(operator, f"{named(operator)} is expected to spill {_size(sort.spilled_bytes)} to disk")
+            message = f"{named(operator)} is expected to spill {_size(sort.spilled_bytes)} to disk"
+            yield _claim(analysis, operator, message, max(sort.bytes or 0, sort.spilled_bytes))
         elif heap and sort and sort.bytes and sort.bytes - heap >= options.floor:
-            yield Claim(operator, f"{named(operator)} sorts {_size(sort.bytes)} in a sort heap of {_size(heap)}")
+            message = f"{named(operator)} sorts {_size(sort.bytes)} in a sort heap of {_size(heap)}"
+            yield _claim(analysis, operator, message, sort.bytes)
         elif heap and analysis.semantics[operator.id].builds_hash_table:
             for inner in analysis.inputs(operator)[1:2]:
                 size = (inner.rows.value or 0) * _GUESSED_ROW_BYTES
@@ -50,7 +58,16 @@ def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
                         f"{named(operator)} may spill: its hash table of {rows_of(analysis, inner)} takes "
                         f"roughly {_size(size)}, and the sort heap is {_size(heap)}"
                     )
-                    yield Claim(operator, message, remedy=_HASH_REMEDY)
+                    yield _claim(analysis, operator, message, size)
+
+
+def _claim(analysis: Analysis, operator: Operator, message: str, size: float) -> Claim:
+    heap = analysis.plan.sort_heap_bytes
+    if not heap or not heap < size <= _LARGEST_HEAP:
+        return Claim(operator, message, remedy=_HASH_REMEDY if operator.join else None)
+    less = "filter the inner side further" if operator.join else "select fewer columns, or index the sort's keys"
+    command = f"UPDATE DB CFG USING SORTHEAP {ceil(size / _MEGABYTE) * _PAGES_PER_MEGABYTE}"
+    return Claim(operator, message, remedy=f"{less}; or, {_RAISE_HEAP}", commands=(command,))
 
 
 def _size(size: float) -> str:

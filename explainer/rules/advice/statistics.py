@@ -7,7 +7,7 @@ from explainer.dialects import DB2
 from explainer.ir import DataObject, ObjectKind, Operator, Role
 from explainer.properties import Analysis
 from explainer.properties.terms import ColumnTerm
-from explainer.rules.advice.commands import column_list, identifier, runstats, runstats_with_group
+from explainer.rules.advice.commands import column_list, identifier, refresh_statistics, runstats, runstats_with_group
 from explainer.sql.expressions import Column, Expression
 from explainer.sql.terms import conjuncts, equality, is_constant
 
@@ -65,9 +65,12 @@ def column_groups(analysis: Analysis, operators: Iterable[Operator]) -> list[Gro
 
 
 def collect(analysis: Analysis, table: DataObject, columns: Sequence[str] = ()) -> Iterator[str]:
-    """The command for a table, or for a group of its columns. There is none for a nickname or a function."""
+    """The command for a table, or for a group of its columns. A nickname has no groups, and a function no command."""
     entry = analysis.catalog_entry(table)
-    if (entry.object if entry else table).kind not in _LOCAL_TABLES:
+    kind = (entry.object if entry else table).kind
+    if kind is ObjectKind.NICKNAME:
+        yield refresh_statistics(analysis, table._replace(kind=kind))
+    if kind not in _LOCAL_TABLES:
         return
     if analysis.dialect is DB2:
         yield runstats_with_group(table, columns) if columns[1:] else runstats(table)

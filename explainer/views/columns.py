@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from explainer.ir import Operator, Scheme, Stream
 from explainer.properties import Analysis
+from explainer.properties.accesses import rows_read
 from explainer.wording.operators import key_names
 from explainer.wording.properties import order_name, place_name, spread_name
 from explainer.wording.text import counted, percent, short_number
@@ -31,10 +32,10 @@ def rows_cell(analysis: Analysis, operator: Operator) -> str:
 def cells(analysis: Analysis, operator: Operator) -> dict[str, str]:
     """By heading. What the plan does not show is empty."""
     id = operator.id
-    share, runs, access = analysis.shares.get(id), analysis.runs[id] or 1, analysis.accesses.get(id)
+    share, runs, read = analysis.shares.get(id), analysis.runs[id] or 1, rows_read(analysis, operator)
     return {
         "READS": _rows(
-            analysis, operator, access.rows_read * runs if access and access.rows_read is not None else None
+            analysis, operator, read * runs if read is not None and (id in analysis.accesses or runs > 1) else None
         ),
         "ROWS": rows_cell(analysis, operator),
         "ACTUAL": short_number(operator.actual_rows.value),

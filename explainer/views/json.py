@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from explainer.ir import Exchange, Keys, Operator, Partitioning, Side, Stream
 from explainer.properties import Analysis
+from explainer.properties.accesses import rows_read
 from explainer.properties.order import ordering_keys
 from explainer.properties.required_order import statement_keys
 from explainer.reports.json import Json, document, finding_json
@@ -97,7 +98,7 @@ def _operator(analysis: Analysis, operator: Operator) -> Json:
         "own_cost": operator.own_cost.value if operator.own_cost.text else analysis.costs.own.get(id),
         "cost_share": analysis.shares.get(id),
         "runs": analysis.runs[id],
-        "rows_read": analysis.accesses[id].rows_read if id in analysis.accesses else None,
+        "rows_read": rows_read(analysis, operator),
         "inputs": operator.input_ids,
         "objects": [str(item) for item in operator.objects],
         "placement": {

@@ -3,12 +3,14 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from explainer.compare.limits import DEFAULT_LIMITS, Limits
 from explainer.errors import require_known
 from explainer.findings import Finding, Level, help_with_commands
 from explainer.properties import Analysis
 from explainer.rules import RULES
 from explainer.rules.like_claims import alike, as_one
 from explainer.rules.rule import Claim, Options, Rule, unverified
+from explainer.rules.verify.plan_regression import plan_regression
 
 EXPECTATIONS = ("parallel", "any")
 _LEAST_COST_SHARE = 0.05
@@ -26,9 +28,14 @@ class Policy(NamedTuple):
     fail_on: Level = Level.WARNING
     expect: str = "any"
     floors: Mapping[str, float] = {}
+    max_cost_ratio: float = DEFAULT_LIMITS.max_cost_ratio
 
     def floor(self, rule: Rule) -> float:
         return self.floors.get(rule.name, rule.floor or 0)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.floor(plan_regression), self.max_cost_ratio)
 
     def findings(self, analysis: Analysis) -> list[Finding]:
         """At most one for each rule, operator and subject. The gravest come first, and notes by the cost they touch."""

@@ -14,7 +14,7 @@ Verify, explain and draw query plans of IBM Db2 (db2exfmt), HP Neoview and Trafo
 commands:
   show   draw each plan and explain it in plain words (the default)
   check  verify each plan, and exit 1 on findings
-  diff   say how the plans of two files differ in shape
+  diff   say how the plans of two files or folders differ
   rules  list the rules, or print one rule's page
 
 explainer COMMAND --help lists a command's options."""
@@ -29,7 +29,7 @@ _EXAMPLES = {
         "explainer check --expect parallel plans/",
         "explainer check --against origin/main --format github plans/",
     ],
-    "diff": ["explainer diff before.exfmt after.exfmt"],
+    "diff": ["explainer diff before.exfmt after.exfmt", "explainer diff plans-11.5/ plans-12.1/"],
     "rules": ["explainer rules missing-merge"],
 }
 _EXIT = {
@@ -123,7 +123,7 @@ def _reading_and_privacy(parser: ArgumentParser) -> None:
 def _show(parser: ArgumentParser) -> None:
     """Draw each plan and explain it in plain words."""
     add = parser.add_argument
-    add("--format", choices=views.FORMATS, default="tree", help="default: tree")
+    add("--format", choices=views.ALL_FORMATS, default="tree", help="default: tree; pin and profile force the plan")
     add("--details", action="store_true", help="add predicates, arguments and streams to the tree")
     add("--list", action="store_true", help="print one line for each plan, and the advice that recurs")
     add("--sort", choices=("cost", "findings", "estimate"), help="put the plans that are worst by this measure first")
@@ -147,7 +147,7 @@ def _check(parser: ArgumentParser) -> None:
 
 
 def _diff(parser: ArgumentParser) -> None:
-    """Say how the plans of two files differ in shape."""
+    """Say how the plans of two files, or of two folders, differ. The worst changes come first."""
     parser.add_argument("old", metavar="OLD")
     parser.add_argument("new", metavar="NEW")
     parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")

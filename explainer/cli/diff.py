@@ -1,35 +1,68 @@
 """explainer diff."""
 
+import os
 from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import replace
 
 from explainer.cli import console
-from explainer.cli.files import input_name, read_file
+from explainer.cli.files import find_files, input_name, read_file
 from explainer.cli.privacy import Privacy
-from explainer.cli.settings import load_settings
-from explainer.compare.changes import Diff, diff_plans
+from explainer.cli.settings import Settings, load_settings
+from explainer.compare.changes import Diff, PlanDiff, diff_plans
+from explainer.errors import UsageError
+from explainer.ir import Plan
 from explainer.reports.report import Report
 from explainer.views.difference import diff_json, draw_diff
+
+# The plans of each file, by what pairs it with a file of the other side.
+Side = dict[str, tuple[str, list[Plan]]]
 
 
 def run(arguments: Namespace) -> int:
     settings, privacy, report = load_settings(arguments), Privacy(arguments), Report()
-    files = (input_name(arguments.old), input_name(arguments.new))
-    old, new = (read_file(file, settings, privacy, report) for file in files)
-    names = (privacy.file(files[0]), privacy.file(files[1]))
+    paths = (arguments.old, arguments.new)
+    if (in_folders := os.path.isdir(paths[0])) != os.path.isdir(paths[1]):
+        raise UsageError("diff takes two files or two folders")
+    old, new = (_read_side(path, settings, privacy, report) for path in paths)
 
     def drawn(diff: Diff) -> str:
         if arguments.format == "json":
-            return diff_json(diff, names, privacy.report(report).problems_and_notices)
-        return draw_diff(diff, names, console.wants_colour()) if diff.plans else ""
+            return diff_json(diff.worst_first() if in_folders else diff, privacy.report(report).problems_and_notices)
+        return draw_diff(diff.worst_first(), console.wants_colour(), console.width()) if diff.plans else ""
 
     try:
-        diff = Diff(tuple(map(privacy.change, diff_plans(old, new).plans)) if old and new else ())
+        diff = Diff(tuple(map(privacy.change, _changes(old, new, settings))))
         text = drawn(diff)
     except Exception as error:
-        report.problems.append(privacy.failure(files[1], None, error))
+        report.problems.append(privacy.failure(input_name(arguments.new), None, error))
         text = drawn(diff := Diff(()))
     messages = privacy.report(report).problems_and_notices
     privacy.save_key()
     console.say_problems(messages)
     console.write(text)
     return 2 if report.problems else int(bool(diff))
+
+
+def _read_side(path: str, settings: Settings, privacy: Privacy, report: Report) -> Side:
+    return {
+        os.path.relpath(file, path) if os.path.isdir(path) else "": (file, read_file(file, settings, privacy, report))
+        for file in find_files([path], settings, report)
+    }
+
+
+def _changes(old: Side, new: Side, settings: Settings) -> Iterator[PlanDiff]:
+    """Within files of one name first. What is left may have moved to another file."""
+    files = {id(plan): file for side in (old, new) for file, plans in side.values() for plan in plans}
+    gone = [plan for name, (_, plans) in old.items() if name not in new for plan in plans]
+    added = [plan for name, (_, plans) in new.items() if name not in old for plan in plans]
+    changes: list[PlanDiff] = []
+    for name, (file, plans) in new.items():
+        if name in old and old[name][1] and plans:
+            changes += diff_plans(old[name][1], plans, True, settings.limits(file)).plans
+    if "" not in new:
+        gone += [change.old for change in changes if change.old and not change.new]
+        added += [change.new for change in changes if change.new and not change.old]
+        changes = [change for change in changes if change.old and change.new]
+        changes += diff_plans(gone, added, False, lambda plan: settings.limits(files[id(plan)])(plan)).plans
+    return (replace(change, files=(files.get(id(change.old)), files.get(id(change.new)))) for change in changes)

@@ -55,12 +55,14 @@ class Privacy:
         from explainer.compare.changes import diff_plans
 
         old, new = (plan and self.plan(plan) for plan in (change.old, change.new))
+        old_file, new_file = (file and self.file(file) for file in change.files)
+        change = replace(change, old=old, new=new, files=(old_file, new_file))
         if not (old and new and change):
-            return replace(change, old=old, new=new)
-        (masked,) = diff_plans([old], [new]).plans
+            return change
+        (masked,) = diff_plans([old], [new], limits=lambda plan: change.limits).plans
         hidden = ("The change lies in text that is masked.",)
         regressions = (masked.regressions or hidden) if change.regressions else ()
-        return replace(masked, id=change.id, regressions=regressions, sentences=masked.sentences or hidden)
+        return replace(change, entries=masked.entries, regressions=regressions, sentences=masked.sentences or hidden)
 
     def failure(self, file: str, line: int | None, error: Exception) -> Problem:
         """For an exception that nothing expected. Its text may quote the input."""

@@ -3,12 +3,13 @@
 import os
 import re
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 from explainer import sql
+from explainer.compare.limits import Limits
 from explainer.errors import UsageError, require_known
 from explainer.findings import Level
 from explainer.ir import Plan
@@ -17,7 +18,7 @@ from explainer.rules import RULES
 
 Table = Mapping[str, Any]
 
-_POLICY_KEYS = ("select", "ignore", "fail-on", "expect", "floors")
+_POLICY_KEYS = ("select", "ignore", "fail-on", "expect", "floors", "max-cost-ratio")
 _TOP_KEYS = (*_POLICY_KEYS, "include", "encoding", "accept", "overrides")
 _OVERRIDE_KEYS = (*_POLICY_KEYS, "path", "statement")
 # db2caem numbers its reports: NAME.exfmt.1
@@ -34,6 +35,7 @@ def _under(policy: Policy, table: Table) -> Policy:
         Level(require_known("level", str(table.get("fail-on", policy.fail_on)), list(Level))),
         require_known("expectation", str(table.get("expect", policy.expect)), EXPECTATIONS),
         {**policy.floors, **_floors(table.get("floors", {}))},
+        _ratio(table.get("max-cost-ratio", policy.max_cost_ratio)),
     )
 
 
@@ -67,6 +69,9 @@ class Settings:
             if not statements or any(sql.contains(plan.statement or "", text) for text in statements):
                 policy = _under(policy, override)
         return _under(policy, self._options)
+
+    def limits(self, file: str) -> Callable[[Plan], Limits]:
+        return lambda plan: self.policy(file, plan).limits
 
     def includes(self, file: str) -> bool:
         """Whether a folder argument takes this file. Its ending may be in any case."""
@@ -105,6 +110,12 @@ def _strings(table: Table, key: str) -> list[str]:
     if not isinstance(values, list) or not all(isinstance(item, str) and item.strip() for item in values):
         raise UsageError(f"{key!r} must be a list of names or texts")
     return values
+
+
+def _ratio(value: Any) -> float:
+    if type(value) not in (int, float) or not value >= 1:
+        raise UsageError("'max-cost-ratio' must be a number, 1 or more")
+    return float(value)
 
 
 def _floors(table: object) -> dict[str, float]:

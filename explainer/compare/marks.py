@@ -24,6 +24,8 @@ class Entry(NamedTuple):
     status: Status
     old: Node | None
     new: Node | None
+    old_id: int | None = None
+    new_id: int | None = None
 
 
 def merged_tree(matching: Matching) -> list[Entry]:
@@ -49,7 +51,8 @@ def merged_tree(matching: Matching) -> list[Entry]:
             before, below, is_new = wrappers[index].pop(), [(True, index)], False
         old_node = None if before is None else old.nodes[before]
         new_node = new.nodes[index] if is_new else None
-        entries.append(Entry(depth, _status(old_node, new_node, is_new and index in moved), old_node, new_node))
+        ids = (None if before is None else old.operators[before].id, new.operators[index].id if is_new else None)
+        entries.append(Entry(depth, _status(old_node, new_node, is_new and index in moved), old_node, new_node, *ids))
         if before is not None:
             below += [(False, child) for child in old.children[before] if child not in stands_over]
         pending.extend((depth + 1, *item) for item in reversed(below))

@@ -1,13 +1,18 @@
 """Pair the plans of two files."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
 
 from explainer import sql
+from explainer.compare.likeness import edits
 from explainer.ir import Plan
 
-_MOST_GUESSES = 10_000
+
+class Pair(NamedTuple):
+    old: Plan | None
+    new: Plan | None
+    is_appended: bool = False  # The old plan has a partner already: the new one is a further plan for its statement.
 
 
 def statement_key(plan: Plan) -> str | None:
@@ -21,67 +26,72 @@ def subject(plan: Plan) -> Hashable:
     return statement_key(plan) or frozenset(objects)
 
 
-def pair_plans(
-    old: Sequence[Plan], new: Sequence[Plan], same_file: bool = True
-) -> list[tuple[Plan | None, Plan | None]]:
+def pair_plans(old: Sequence[Plan], new: Sequence[Plan], same_file: bool = True) -> list[Pair]:
     """Every new plan with its old one or None, in order, and then the plans that are gone.
 
     Unless the two are versions of the same file, differing statements are never paired.
     """
     if same_file and len(old) == len(new) == 1:
-        return [(old[0], new[0])]
-    partners: dict[int, int] = {}
-    taken: set[int] = set()
+        return [Pair(old[0], new[0])]
+    pairing = _Pairing(old, new)
+    for key in (_in_its_form(_exact), _in_its_form(statement_key), _exact, statement_key):
+        pairing.pair_by(key, key)
+    for key in (_in_its_form(_exact), _exact, statement_key):
+        pairing.append_by(key)
+    if same_file:
+        pairing.pair_edits()
+    pairing.pair_by(lambda plan: _unknown(plan) and subject(plan), subject)
+    pairing.pair_by(_unknown, _unknown)
+    pairing.pair_by(_unknown, lambda plan: True)
+    pairing.pair_by(lambda plan: True, _unknown)
+    return pairing.pairs()
 
-    def pair_by(old_key: Callable[[Plan], Hashable], new_key: Callable[[Plan], Hashable]) -> None:
+
+_Key = Callable[[Plan], Hashable]
+
+
+def _exact(plan: Plan) -> Hashable:
+    return plan.statement and sql.fingerprint(plan.statement)
+
+
+def _in_its_form(key: _Key) -> _Key:
+    return lambda plan: plan.statement and (plan.form, key(plan))
+
+
+def _unknown(plan: Plan) -> bool:
+    return plan.statement is None
+
+
+class _Pairing:
+    def __init__(self, old: Sequence[Plan], new: Sequence[Plan]) -> None:
+        self._old = old
+        self._new = new
+        self._gone = dict(enumerate(old))
+        self._added = dict(enumerate(new))
+        self._pairs: dict[int, Pair] = {}
+
+    def _pair(self, old: int, new: int) -> None:
+        self._pairs[new] = Pair(self._gone.pop(old), self._added.pop(new))
+
+    def pair_by(self, old_key: _Key, new_key: _Key) -> None:
         waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-        for index, plan in enumerate(old):
-            if index not in taken and (key := old_key(plan)):
+        for index, plan in self._gone.items() if self._added else ():
+            if key := old_key(plan):
                 waiting[plan.dialect, key].append(index)
-        if not waiting:
-            return
-        for index, plan in enumerate(new):
-            if index not in partners and (candidates := waiting.get((plan.dialect, new_key(plan)))):
-                partners[index] = candidates.popleft()
-                taken.add(partners[index])
+        for index, plan in list(self._added.items()) if waiting else ():
+            if candidates := waiting.get((plan.dialect, new_key(plan))):
+                self._pair(candidates.popleft(), index)
 
-    def exact(plan: Plan) -> Hashable:
-        return plan.statement and (plan.form, sql.fingerprint(plan.statement))
+    def append_by(self, key: _Key) -> None:
+        latest = {(plan.dialect, key(plan)): plan for plan in self._old if self._added and plan.statement}
+        for index, plan in list(self._added.items()):
+            if earlier := latest.get((plan.dialect, key(plan))):
+                self._pairs[index] = Pair(earlier, self._added.pop(index), is_appended=True)
 
-    def but_for_literals(plan: Plan) -> Hashable:
-        return plan.statement and (plan.form, statement_key(plan))
+    def pair_edits(self) -> None:
+        for old, new in edits(self._gone, self._added):
+            self._pair(old, new)
 
-    def unknown(plan: Plan) -> bool:
-        return plan.statement is None
-
-    pair_by(exact, exact)
-    pair_by(but_for_literals, but_for_literals)
-    pair_by(lambda plan: unknown(plan) and subject(plan), subject)
-    pair_by(unknown, unknown)
-    pair_by(unknown, lambda plan: True)
-    pair_by(lambda plan: True, unknown)
-    pairs = [(old[partners[index]] if index in partners else None, plan) for index, plan in enumerate(new)]
-    return [*pairs, *((plan, None) for index, plan in enumerate(old) if index not in taken)]
-
-
-def lookalikes(gone: Sequence[Plan], added: Sequence[Plan]) -> Iterator[tuple[Plan, Plan]]:
-    """Added plans whose statements may be edits of ones that are gone. A hint for readers, never a pairing."""
-    if len(gone) * len(added) > _MOST_GUESSES:
-        return
-
-    def words(plan: Plan) -> set[tuple[str, str]]:
-        return set(pairwise(token[0].casefold() for token in sql.tokens(plan.statement or "")))
-
-    before, after = list(map(words, gone)), list(map(words, added))
-    likeness = [
-        (len(one & other) / len(one | other), old, new)
-        for old, one in enumerate(before)
-        for new, other in enumerate(after)
-        if one & other and gone[old].form is added[new].form
-    ]
-    used_old, used_new = set(), set()
-    for share, old, new in sorted(likeness, key=lambda item: -item[0]):
-        if share >= 0.5 and old not in used_old and new not in used_new:
-            used_old.add(old)
-            used_new.add(new)
-            yield gone[old], added[new]
+    def pairs(self) -> list[Pair]:
+        paired = (self._pairs.get(index) or Pair(None, plan) for index, plan in enumerate(self._new))
+        return [*paired, *(Pair(plan, None) for plan in self._gone.values())]

@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from explainer.compare.equality import changed_facts
+from explainer.compare.facts import spelt
 from explainer.compare.marks import Entry, Status
-from explainer.compare.regressions import fetches, parallel_routes
+from explainer.compare.pushdown import parallel_fetches
+from explainer.compare.reads import Reads, reads_by_table
 from explainer.compare.shape import Node
 from explainer.compare.tree import Tree
-from explainer.ir import Kind
+from explainer.ir import Kind, Scheme
+from explainer.properties.parallelism import parallel_routes
 from explainer.wording.text import counted, listed
 
 _MOST_NAMES = 8
@@ -36,38 +39,45 @@ def describe(old: Tree, new: Tree, entries: list[Entry]) -> list[str]:
 
 
 def _name(node: Node) -> str:
-    to = node.fact("to")
-    if to and (to, node.fact("from")) != ("one", "one"):
-        role = "gather" if to == "one" else "broadcast" if to == "many broadcast" else "repartition"
+    producers, to = node.facts.producers, node.facts.consumers
+    if to and (to.many or not producers or producers.many):
+        role = "gather" if not to.many else "broadcast" if to.function == Scheme.BROADCAST else "repartition"
         return f"{node.name} ({role})"
     return f"{node.name} of {listed(node.objects)}" if node.objects else node.name
 
 
 def _gained_parallelism(old: Tree, new: Tree) -> Iterator[str]:
-    if parallel_routes(new) and not parallel_routes(old, or_unknown=True):
+    if parallel_routes(new.analysis) and not parallel_routes(old.analysis, or_unknown=True):
         yield "The serial plan became parallel."
-    before = fetches(old)
-    if gained := [name for name, parallel in fetches(new).items() if parallel and before.get(name) is False]:
+    before, after = parallel_fetches(old.analysis), parallel_fetches(new.analysis)
+    if gained := [name for name, parallel in after.items() if parallel and before.get(name) is False]:
         yield f"The serial fetch of {listed(gained)} became a parallel one."
 
 
 def _join_order(old: Tree, new: Tree) -> Iterator[str]:
-    before, after = ([name for node in tree.nodes for name in node.objects] for tree in (old, new))
+    before, after = (_tables(*side) for side in zip((old, new), reads_by_table(old, new), strict=True))
     common = set(before) & set(after)
     before, after = (list(dict.fromkeys(name for name in names if name in common)) for names in (before, after))
-    if before != after and any(item.kind is Kind.JOIN for item in new.semantics):
+    if before != after and any(operator.kind is Kind.JOIN for operator in new.operators):
         first = next(position for position, name in enumerate(before) if name != after[position])
         start = first if len(before) > _MOST_NAMES else 0
         was, now = (listed(names[start:], _MOST_NAMES) for names in (before, after))
         yield f"The join order changed from {was} to {now}."
 
 
+def _tables(tree: Tree, reads: Reads) -> list[str]:
+    scanned = {read.operator.id: table for table, some in reads.items() for read in some}
+    return [
+        name
+        for operator in tree.operators
+        for name in ([scanned[operator.id]] if operator.id in scanned else map(tree.name, operator.objects))
+    ]
+
+
 def _broadcasts(old: Tree, new: Tree) -> Iterator[str]:
     def count(tree: Tree) -> int:
-        consumers = (node.fact("to") for node in tree.nodes)
         return sum(
-            to == "many broadcast" if to else item.broadcasts
-            for to, item in zip(consumers, tree.semantics, strict=True)
+            exchange.consumers.partitioning.scheme is Scheme.BROADCAST for _, exchange in tree.analysis.exchanges
         )
 
     before, after = count(old), count(new)
@@ -94,19 +104,24 @@ def _changed(old_tree: Tree, new_tree: Tree, old: Node, new: Node) -> Iterator[s
     elif (old.name, old.objects) != (new.name, new.objects):
         yield f"{_name(old)} became {_name(new)}."
     for fact, was, now in changed_facts(old, new):
-        if fact == "remote":
+        if fact in ("remote", "remote_order"):
             yield f"The remote statement for {listed(new.objects) or new.name} changed."
+        elif fact == "has_join_predicate":
+            yield f"{new.name} {'gained a' if now else 'lost its'} predicate."
         elif fact in _FACT_NAMES:
-            yield f"The {_FACT_NAMES[fact]} of {new.name} changed from {was} to {now}."
+            subject = _name(new) if fact == "keyed_columns" else new.name
+            yield f"The {_FACT_NAMES[fact]} of {subject} changed from {spelt(was)} to {spelt(now)}."
 
 
 _FACT_NAMES = {
-    "from": "producers",
-    "from keys": "producers' partitioning keys",
-    "to": "consumers",
-    "to keys": "partitioning keys",
-    "merge": "merging",
-    "merge keys": "merge keys",
+    "producers": "producers",
+    "producer_keys": "producers' partitioning keys",
+    "consumers": "consumers",
+    "consumer_keys": "partitioning keys",
+    "merges": "merging",
+    "merge_keys": "merge keys",
     "protection": "self-reference protection",
     "server": "server",
+    "index_on": "index",
+    "keyed_columns": "key columns",
 }

@@ -1,86 +1,117 @@
 """What stays the same when a plan is explained again and only its figures drift."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from explainer.dialects import DIALECTS
-from explainer.ir import Exchange, Key, Keys, Operator, Partitioning, Plan, Side
+from explainer import sql
+from explainer.compare.facts import Facts, Spread
+from explainer.ir import Exchange, Key, Keys, Operator, Plan, Ship, Side
 from explainer.privacy import is_name, safe_template
+from explainer.properties import Analysis
+from explainer.properties.accesses import Access
+from explainer.properties.key_ranges import keyed_columns
+from explainer.sql.statement import read_statement
 
+VERSION = 2
 # The digits of names that the databases make up.
 _GENERATED = re.compile(r"(?<=SQL|SYN)\d{12,}|(?<=_)\d{9}_\d{4}\b|(?<=MXID)\w+")
 _BLOCK = re.compile(r"\bQ\d+\.")
 
 
 class Node(NamedTuple):
-    """An operator in a shape. A fact that the text does not show is absent."""
+    """An operator in a shape."""
 
     depth: int
     name: str
     objects: tuple[str, ...] = ()
-    facts: tuple[tuple[str, str], ...] = ()
-
-    def fact(self, name: str) -> str | None:
-        return dict(self.facts).get(name)
+    facts: Facts = Facts()
 
 
 class Shape(NamedTuple):
     dialect: str
-    nodes: list[Node]  # Depth first.
+    nodes: list[Node]  # As `Plan.walk` visits them.
+    version: int = VERSION
+
+    @property
+    def fact_names(self) -> set[str]:
+        return {name for node in self.nodes for name in node.facts.printed()}
 
 
-def shape_of(plan: Plan) -> Shape:
-    visits = list(plan.walk())
-    shared = {id: str(number) for number, id in enumerate(dict.fromkeys(v.operator.id for v in visits if v.repeat), 1)}
-    locations = {stream.source: stream.location for visit in visits for stream in visit.operator.inputs}
+def steady_name(name: object) -> str:
+    return _GENERATED.sub("#", str(name))
+
+
+def cut_name(name: str, width: int | None) -> str:
+    """As a form without full names prints it."""
+    return name.rpartition(".")[2][: width and width - 1]
+
+
+def shape_of(analysis: Analysis) -> Shape:
+    visits = list(analysis.plan.walk())
+    shared = {id: number for number, id in enumerate(dict.fromkeys(v.operator.id for v in visits if v.repeat), 1)}
     nodes = []
     for operator, depth, _, repeat in visits:
-        name = DIALECTS[plan.dialect].plain_name(operator.name)
+        name = analysis.dialect.plain_name(operator.name)
         if repeat:
-            nodes.append(Node(depth, name, facts=(("same as", shared[operator.id]),)))
-            continue
-        facts = list(_facts(plan, operator))
-        if operator.ship and (location := locations.get(operator.id)):
-            facts.insert(0, ("runs on", str(location)))
-        if operator.id in shared:
-            facts.append(("shared", shared[operator.id]))
-        objects = tuple(_GENERATED.sub("#", str(item)) for item in operator.objects)
-        nodes.append(Node(depth, name, objects, tuple(facts)))
-    return Shape(plan.dialect, nodes)
+            nodes.append(Node(depth, name, facts=Facts(same_as=shared[operator.id])))
+        else:
+            facts = _facts(analysis, operator)._replace(shared=shared.get(operator.id))
+            nodes.append(Node(depth, name, tuple(map(steady_name, operator.objects)), facts))
+    return Shape(analysis.plan.dialect, nodes)
 
 
-def _facts(plan: Plan, operator: Operator) -> Iterator[tuple[str, str]]:
+def _facts(analysis: Analysis, operator: Operator) -> Facts:
+    facts = Facts(protection=operator.protection or None, has_join_predicate=analysis.join_predicates.get(operator.id))
     if operator.exchange:
-        yield from _exchange_facts(plan, operator.exchange)
-    if operator.protection:
-        yield "protection", operator.protection
-    if operator.ship and operator.ship.server:
-        yield "server", operator.ship.server
-    if operator.ship and operator.ship.statement:
-        yield "remote", safe_template(plan, operator.ship.statement)
+        return _with_exchange(facts, analysis.plan, operator.exchange)
+    if operator.ship:
+        output = analysis.outputs.get(operator.id)
+        return _with_remote(facts._replace(runs_on=output.location if output else None), analysis.plan, operator.ship)
+    if access := analysis.accesses.get(operator.id):
+        columns = keyed_columns(analysis, access)
+        return facts._replace(
+            index_on=_generated_index(analysis, access), keyed_columns=columns and tuple(map(sql.one_line, columns))
+        )
+    return facts
 
 
-def _exchange_facts(plan: Plan, exchange: Exchange) -> Iterator[tuple[str, str]]:
-    for name, side in (("from", exchange.producers), ("to", exchange.consumers)):
-        if text := _side(side):
-            yield name, text
-        if side.partitioning.keys:
-            yield f"{name} keys", _keys(plan, side.partitioning.keys)
-    if exchange.merges is not None:
-        yield "merge", "yes" if exchange.merges else "no"
-    if exchange.merges and exchange.merge_keys:
-        yield "merge keys", _keys(plan, exchange.merge_keys)
+def _with_remote(facts: Facts, plan: Plan, ship: Ship) -> Facts:
+    if not ship.statement:
+        return facts._replace(server=ship.server or None)
+    order = read_statement(ship.statement).order or ()
+    positions = [item.text for item in order if item.text.isdecimal()]
+    return facts._replace(
+        server=ship.server or None,
+        remote=safe_template(plan, ship.statement),
+        remote_order=", ".join(positions) or None,
+    )
 
 
-def _side(side: Side) -> str:
-    if side.many is None:
-        return ""
-    return f"many {_function(side.partitioning)}".rstrip() if side.many else "one"
+def _generated_index(analysis: Analysis, access: Access) -> str | None:
+    if not access.object.is_index or not _GENERATED.search(access.object.name):
+        return None
+    entry = analysis.catalog_entry(access.object)
+    index = entry.index_facts if entry else None
+    if not index or not index.table or not index.columns:
+        return None
+    return sql.one_line(f"{steady_name(index.table)} ({_keys(analysis.plan, index.columns)})")
 
 
-def _function(partitioning: Partitioning) -> str:
-    return str(partitioning.scheme) if partitioning.scheme.copies else partitioning.tag
+def _with_exchange(facts: Facts, plan: Plan, exchange: Exchange) -> Facts:
+    return facts._replace(
+        producers=_spread(exchange.producers),
+        producer_keys=_keys(plan, exchange.producers.partitioning.keys),
+        consumers=_spread(exchange.consumers),
+        consumer_keys=_keys(plan, exchange.consumers.partitioning.keys),
+        merges=exchange.merges,
+        merge_keys=_keys(plan, exchange.merge_keys) if exchange.merges else None,
+    )
+
+
+def _spread(side: Side) -> Spread | None:
+    if not side.many:
+        return None if side.many is None else Spread(False)
+    return Spread(True, str(side.partitioning.scheme) if side.partitioning.scheme.copies else side.partitioning.tag)
 
 
 def _key_name(plan: Plan, key: Key) -> str:
@@ -90,6 +121,5 @@ def _key_name(plan: Plan, key: Key) -> str:
     return _BLOCK.sub("", safe_template(plan, key.text))
 
 
-def _keys(plan: Plan, keys: Keys) -> str:
-    names = (_key_name(plan, key) for key in keys)
-    return ", ".join(name + " desc" * bool(key.descending) for name, key in zip(names, keys, strict=True))
+def _keys(plan: Plan, keys: Keys) -> str | None:
+    return ", ".join(_key_name(plan, key) + " desc" * bool(key.descending) for key in keys) or None

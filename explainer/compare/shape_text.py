@@ -2,10 +2,12 @@
 
 import re
 
-from explainer.compare.shape import Node, Shape
+from explainer.compare.facts import SPELLINGS
+from explainer.compare.shape import VERSION, Node, Shape
+from explainer.dialects import DIALECTS
 from explainer.errors import ReadError
 
-VERSION = 1
+_FIELDS = {spelling.name: field for field, spelling in SPELLINGS.items()}
 _HEADER = re.compile(r"shape (\d{1,9}) (\w+)")
 # Below this depth a line starts with its depth instead, so that the text stays linear in the plan's size.
 _DEEPEST_INDENT = 40
@@ -14,13 +16,13 @@ _FACT = re.compile(r" *\. ([a-z ]+): ?(.*)")
 
 
 def write_shape(shape: Shape) -> str:
-    lines = [f"shape {VERSION} {shape.dialect}"]
+    lines = [f"shape {shape.version} {shape.dialect}"]
     for node in shape.nodes:
         indent = "  " * min(node.depth, _DEEPEST_INDENT)
         depth = f"[{node.depth}] " if node.depth > _DEEPEST_INDENT else ""
         names = (" ".join(name.split()) for name in (node.name, *node.objects))
         lines.append(f"{indent}{depth}{'  '.join(names)}")
-        lines.extend(f"{indent}  . {name}: {value}" for name, value in node.facts)
+        lines.extend(f"{indent}  . {name}: {value}" for name, value in node.facts.printed().items())
     return "\n".join(lines)
 
 
@@ -33,18 +35,36 @@ def read_shapes(text: str) -> list[Shape]:
         if header := _HEADER.fullmatch(line):
             if int(header[1]) > VERSION:
                 raise ReadError(f"this shape has format version {header[1]}; upgrade explainer to read it", number)
-            shapes.append(Shape(header[2], []))
+            if header[2] not in DIALECTS:
+                raise ReadError("this shape is of an unknown database", number)
+            shapes.append(Shape(header[2], [], int(header[1])))
         elif shapes and shapes[-1].nodes and (fact := _FACT.fullmatch(line)):
-            node = shapes[-1].nodes[-1]
-            shapes[-1].nodes[-1] = node._replace(facts=(*node.facts, (fact[1], fact[2])))
+            shapes[-1].nodes[-1] = _with_fact(shapes[-1].nodes[-1], fact[1], fact[2], number)
         elif shapes and (node_text := _OPERATOR.fullmatch(line)):
             depth = int(node_text[2] or len(node_text[1]) // 2)
             nodes = shapes[-1].nodes
-            if not (1 <= depth <= nodes[-1].depth + 1 if nodes else depth == 0):
+            if not (1 <= depth <= nodes[-1].depth + (not nodes[-1].facts.same_as) if nodes else depth == 0):
                 raise ReadError("this operator's indent does not fit the shape above it", number)
             nodes.append(Node(depth, node_text[3], tuple(node_text[4].split("  ")[1:])))
         else:
             raise ReadError("this is not a line of a plan's shape", number)
-    if not shapes or not all(shape.nodes for shape in shapes):
+    if not shapes or not all(map(_is_whole, shapes)):
         raise ReadError("there is no whole shape in this text", 1)
     return shapes
+
+
+def _with_fact(node: Node, name: str, text: str, line: int) -> Node:
+    try:
+        field = _FIELDS[name]
+        return node._replace(facts=node.facts._replace(**{field: SPELLINGS[field].read(text)}))
+    except (KeyError, ValueError):
+        raise ReadError("this is not a fact of a plan's shape", line) from None
+
+
+def _is_whole(shape: Shape) -> bool:
+    met: set[int | None] = {None}
+    for node in shape.nodes:
+        if node.facts.same_as not in met:
+            return False
+        met.add(node.facts.shared)
+    return bool(shape.nodes)

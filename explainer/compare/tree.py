@@ -1,19 +1,23 @@
-"""A shape with the links between its nodes."""
+"""A shape with the links between its nodes, and the plan that it was made from."""
 
 from zlib import crc32
 
-from explainer.compare.shape import Shape
-from explainer.dialects import DIALECTS
-from explainer.ir import Kind
+from explainer.compare.shape import Shape, cut_name, steady_name
+from explainer.ir import DataObject, Kind
+from explainer.properties import Analysis
 
 
 class Tree:
-    """A shape with its links. A node is its position, depth first, so a subtree is a range."""
+    """A node is its position, depth first, so a subtree is a range."""
 
-    def __init__(self, shape: Shape) -> None:
-        self.dialect = DIALECTS[shape.dialect]
+    def __init__(self, analysis: Analysis, shape: Shape, cuts_names: bool = False) -> None:
+        self.analysis = analysis
+        self.dialect = analysis.dialect
+        self.shape = shape
         self.nodes = shape.nodes
-        self.semantics = [self.dialect.lookup(node.name) for node in self.nodes]
+        self.operators = [visit.operator for visit in analysis.plan.walk()]
+        self.shows_predicates = any(node.facts.has_join_predicate is not None for node in self.nodes)
+        self._cuts_names = cuts_names
         self.parents: list[int] = []
         self.children: list[list[int]] = [[] for _ in self.nodes]
         path: list[int] = []
@@ -30,6 +34,10 @@ class Tree:
             self.sizes[self.parents[index]] += self.sizes[index]
             self.scopes[self.parents[index]] += self.scopes[index]
 
+    def name(self, item: DataObject) -> str:
+        """As both of the two texts can spell it."""
+        return cut_name(steady_name(item), self.dialect.name_width) if self._cuts_names else steady_name(item)
+
     def kind(self, index: int) -> Kind:
-        kind = self.semantics[index].kind
+        kind = self.operators[index].kind
         return Kind.SCAN if kind is Kind.FETCH else kind

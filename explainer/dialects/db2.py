@@ -239,5 +239,6 @@ DB2 = Dialect(
     own_marks=re.compile(r"(\([AD]\)(?= |$))"),
     own_words=frozenset({"NONE"}),
     statistics_words=frozenset(_STATISTICS_WORDS.split()),
+    trivial_cost=1000,
     generated_name=re.compile(r"(?:SQL|SYN)\d{12,}"),
 )

@@ -208,6 +208,7 @@ NEOVIEW = Dialect(
     levels=dict.fromkeys(Fault, Level.ERROR)
     | dict.fromkeys((Fault.KEYS_DIFFER, Fault.COPIES_COLLECTED, Fault.SORT_GATHERED_UNMERGED), Level.WARNING),
     salt_column="_SALT_",
+    trivial_cost=1,
     name_width=NAME_WIDTH,
     plain_fields=frozenset(_PLAIN_FIELDS.split()),
     sql_fields=frozenset(_SQL_FIELDS.split()),

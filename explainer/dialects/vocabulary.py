@@ -134,6 +134,7 @@ class Dialect:
     drops_sorts_of_one_row: bool = False
     rows_per_partition: bool = False
     writes_without_gather: bool = False  # A change can end on the partitions, with no exchange above it.
+    trivial_cost: float = 0  # In its own unit. Among cheaper plans, a ratio of costs means nothing.
     costs_without_statistics: bool = False  # Whether costs still tell a small plan when statistics are missing.
     master_without_workers: str | None = None  # Its name in a database that has none.
     notable_fields: frozenset[str] = frozenset()  # Those that say most about an operator's work.

@@ -8,6 +8,7 @@ from explainer.ir import PARALLEL_ROUTES, CatalogEntry, DataObject, Kind, Locati
 from explainer.properties.accesses import Access, count_partitions, find_accesses
 from explainer.properties.columns import Columns, statement_of
 from explainer.properties.costs import Costs, allot_costs
+from explainer.properties.cross_products import join_predicates
 from explainer.properties.distribution import Distribution, distribute_operators
 from explainer.properties.distribution_checks import UnmetDistribution, unmet_distributions
 from explainer.properties.equalities import Equalities
@@ -148,6 +149,10 @@ class Analysis:
     @cached_property
     def accesses(self) -> dict[int, Access]:
         return find_accesses(self)
+
+    @cached_property
+    def join_predicates(self) -> dict[int, bool]:
+        return join_predicates(self)
 
     @cached_property
     def partition_count(self) -> int | None:

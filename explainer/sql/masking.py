@@ -5,6 +5,8 @@ import re
 from explainer.sql.lexer import TOKEN, one_line, tokens
 
 _LITERAL_LIST = re.compile(r"\?(?: ?, ?\?)+")
+# DATE ?, N?, DATE(?) or CAST(? AS DATE), and the same again.
+_TYPED_LIST = re.compile(r"\b([A-Z_]\w* ?(?:\?|\(\?(?>[^()]|\(\?\)){0,40}\)))(?: ?, ?\1)+(?= ?[,)])", re.I)
 _SIGNED_LITERAL = re.compile(r"(?:(?<=[=<>(,])|(?<=[=<>(,] )|(?<=AND )|(?<=BETWEEN ))[-+]\?", re.I)
 
 
@@ -16,6 +18,11 @@ def mask_literals(text: str) -> str:
 
 def template(text: str) -> str:
     """The statement on one line, the same whatever its literals' values, signs and number."""
+    return _TYPED_LIST.sub(r"\1", plain_template(text))
+
+
+def plain_template(text: str) -> str:
+    """Lists of typed literals keep their length. Stored ids are made from this."""
     masked = _SIGNED_LITERAL.sub("?", one_line(mask_literals(text)))
     return _LITERAL_LIST.sub("?", masked).rstrip("; ")
 

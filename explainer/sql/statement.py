@@ -108,6 +108,10 @@ class Statement:
 
     @cached_property
     def filtered_columns(self) -> frozenset[str]:
+        return frozenset(name for _, name in self.filtered_by_table)
+
+    @cached_property
+    def filtered_by_table(self) -> frozenset[tuple[str, str]]:
         return frozenset(work.filtered_columns(self._blocks.all))
 
     @cached_property

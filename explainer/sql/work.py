@@ -12,15 +12,22 @@ from explainer.sql.terms import AGGREGATES, columns_of, operands
 _OUTER_VALUE = re.compile(r":H\d+")
 
 
-def filtered_columns(blocks: list[Block]) -> Iterator[str]:
+def filtered_columns(blocks: list[Block]) -> Iterator[tuple[str, str]]:
+    """Table and column. The table is empty where the block does not settle it."""
+    for block in blocks:
+        tables = {source.alias: source.table[-1] for source in block.sources if source.table}
+        only = block.sources[0].alias if len(block.sources) == 1 else ""
+        for column in _tested_columns(block):
+            yield tables.get(column.qualifier[-1] if column.qualifier else only, ""), column.name
+
+
+def _tested_columns(block: Block) -> Iterator[Column]:
     # A subquery is a block of its own, and only its conditions count.
-    pending = [
-        parse_expression(folded_text(clause, subquery_levels=0)) for block in blocks for clause in block.conditions
-    ]
+    pending = [parse_expression(folded_text(clause, subquery_levels=0)) for clause in block.conditions]
     while pending:
         expression = pending.pop()
         if not (parts := operands(expression)):
-            yield from (column.name for column in columns_of(expression))
+            yield from columns_of(expression)
         elif not _is_probe(expression):
             pending += parts
 

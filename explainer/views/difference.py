@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from explainer.ascii import WIDTH, branches, paint, paragraph, wrap
 from explainer.compare.changes import Diff, PlanDiff, diff_plans
 from explainer.compare.equality import changed_facts
+from explainer.compare.likeness import lookalikes
 from explainer.compare.marks import Entry, Status
-from explainer.compare.pairing import lookalikes
 from explainer.compare.shape import Node
 from explainer.ir import Plan
 from explainer.reports.json import Json, document
@@ -17,39 +17,61 @@ from explainer.wording.operators import short_statement
 from explainer.wording.text import counted, listed, long_number
 
 _MARKS = {Status.SAME: " ", Status.ADDED: "+", Status.REMOVED: "-", Status.MOVED: ">", Status.CHANGED: "~"}
+_SHORT_FORMS = {"join predicate no": "no join predicate", "keys none": "no keys"}
 _ROLES = {Status.ADDED: "added", Status.REMOVED: "removed", Status.MOVED: "note", Status.CHANGED: "warning"}
-Files = tuple[str | None, str | None]
 
 
-def draw_diff(diff: Diff, files: Files = (None, None), colour: bool = False) -> str:
-    blocks = [block for change in diff if change.entries for block in change_blocks(change, files, colour)]
-    unpaired = [_unpaired(change, files) for change in diff if not change.entries]
-    unpaired += _hints(diff)
+def draw_diff(diff: Diff, colour: bool = False, width: int = WIDTH) -> str:
+    told = (change for change in diff.plans if (change.old and change.new and change) or change.cost_jumped)
+    blocks = [block for change in told for block in change_blocks(change, colour, width)]
+    unpaired = [_unpaired(change) for change in diff if not (change.old and change.new)]
+    return joined(filter(None, [*blocks, [*unpaired, *_hints(diff)], [summary(diff)]]))
+
+
+def summary(diff: Diff) -> str:
     counts = _counts(diff)
+    worse = sum(bool(change.regressions) for change in diff.plans)
+    changed = f"{counts['changed']} changed" + (f" ({worse} for the worse)" if worse and counts["compared"] > 1 else "")
     others = "".join(f", {counts[name]} {name}" for name in ("added", "gone") if counts[name])
-    verdict = f"{counts['changed']} changed{others}" if diff else "the same shape"
-    return joined(filter(None, [*blocks, unpaired, [f"{counted(counts['compared'], 'plan')} compared: {verdict}."]]))
+    verdict = f"{changed}{others}" if diff else "the same shape"
+    return f"{counted(counts['compared'], 'plan')} compared: {verdict}."
 
 
-def change_blocks(change: PlanDiff, files: Files = (None, None), colour: bool = False) -> Iterator[list[str]]:
+def change_title(change: PlanDiff) -> str:
+    sides = zip(change.files, (change.old, change.new), strict=True)
+    return " -> ".join(location(file, plan.line) for file, plan in sides if plan)
+
+
+def change_paragraphs(change: PlanDiff) -> list[str]:
+    sentences = change.sentences or ["The shape is the same" + (", but not the cost." if change.cost_jumped else ".")]
+    return [text for part in (sentences, _drift(change), _causes(change)) if (text := " ".join(part))]
+
+
+def change_blocks(change: PlanDiff, colour: bool = False, width: int = WIDTH) -> Iterator[list[str]]:
     if change.old and change.new:
-        title = f"{location(files[0], change.old.line)} -> {location(files[1], change.new.line)}"
-        yield [paint(title, "strong", colour), *paragraph([short_statement(change.new, 2 * WIDTH)])]
-    yield [*paragraph(change.sentences), *paragraph(_drift(change)), *paragraph(_causes(change))]
+        statement = short_statement(change.new, 2 * width)
+        yield [paint(change_title(change), "strong", colour), *wrap(statement, "", "", width)]
+    yield [line for text in change_paragraphs(change) for line in wrap(text, "", "", width)]
+    if change.entries:
+        yield _marked_tree(change, colour, width)
+
+
+def _marked_tree(change: PlanDiff, colour: bool, width: int) -> list[str]:
     lines = []
     for entry, frame in zip(change.entries, branches([entry.depth for entry in change.entries]), strict=True):
         texts = wrap(
             _entry(entry),
             f"{_MARKS[entry.status]} {frame.first}",
             f"  {frame.more}",
-            max(WIDTH, len(frame.first) + 40),
+            max(width, len(frame.first) + 40),
         )
         lines += [paint(text, _ROLES.get(entry.status), colour) for text in texts]
     used = {entry.status for entry in change.entries}
-    yield [*lines, f"({', '.join(f'{_MARKS[status]} {status}' for status in _ROLES if status in used)})"]
+    return [*lines, f"({', '.join(f'{_MARKS[status]} {status}' for status in _ROLES if status in used)})"]
 
 
-def _unpaired(change: PlanDiff, files: Files) -> str:
+def _unpaired(change: PlanDiff) -> str:
+    files = change.files
     word, file, plan = ("added", files[1], change.new) if change.new else ("gone", files[0], change.old)
     assert plan is not None
     return f"{word:<5}  {location(file, plan.line)}  {plan.form}  {short_statement(plan, 60)}".rstrip()
@@ -58,7 +80,8 @@ def _unpaired(change: PlanDiff, files: Files) -> str:
 def _hints(diff: Diff) -> Iterator[str]:
     gone = [change.old for change in diff if change.old and not change.new]
     added = [change.new for change in diff if change.new and not change.old]
-    for old, new in sorted(lookalikes(gone, added), key=lambda pair: pair[1].line):
+    pairs = lookalikes(dict(enumerate(gone)), dict(enumerate(added)))
+    for old, new in sorted(((gone[old], added[new]) for old, new in pairs), key=lambda pair: pair[1].line):
         sentences = diff_plans([old], [new]).plans[0].sentences or ["Its shape is the same."]
         hint = f"The statement added on line {new.line} may be an edit of the one gone from line {old.line}."
         yield from ["", *paragraph([hint, *sentences])]
@@ -86,13 +109,16 @@ def _drift(change: PlanDiff) -> Iterator[str]:
     before, after = _figures(change.old), _figures(change.new)
     for name, old in before.items():
         if old is not None and (new := after[name]) is not None:
-            percentage = f" ({new / old - 1:+,.0%})" if old else ""
-            figures = (
-                f"{long_number(old)} -> {long_number(new)}{percentage}"
-                if old != new
-                else f"{long_number(old)}, as before"
-            )
-            yield f"{name.capitalize()}: {figures}."
+            since = ", as before" if old == new else f" -> {long_number(new)}{_growth(old, new)}"
+            yield f"{name.capitalize()}: {long_number(old)}{since}."
+
+
+def _growth(old: float, new: float) -> str:
+    if not old or not new:
+        return ""
+    if new >= 10 * old:
+        return f" ({new / old:,.0f} times)"
+    return f" (1/{old / new:,.0f})" if old >= 10 * new else f" ({new / old - 1:+,.0%})"
 
 
 def _causes(change: PlanDiff) -> Iterator[str]:
@@ -104,7 +130,7 @@ def _causes(change: PlanDiff) -> Iterator[str]:
 
 
 def _node(node: Node) -> str:
-    facts = dict(node.facts)
+    facts = node.facts.printed()
     parts = [*node.objects]
     for side in ("from", "to"):
         if side in facts:
@@ -113,6 +139,7 @@ def _node(node: Node) -> str:
     if facts.pop("merge", "no") == "yes":
         parts.append(f"merge on {facts.pop('merge keys')}" if "merge keys" in facts else "merge")
     parts += [f"{name} {value}" for name, value in facts.items() if name != "remote"]
+    parts = [_SHORT_FORMS.get(part, part) for part in parts if part != "join predicate yes"]
     return f"{node.name}  {', '.join(parts)}".rstrip()
 
 
@@ -126,24 +153,24 @@ def _entry(entry: Entry) -> str:
     return f"{_node(node)}  ({'; '.join(notes)})"
 
 
-def diff_json(diff: Diff, files: Files, problems: Sequence[Problem]) -> str:
-    plans = [_change_json(change, files) for change in diff.plans]
+def diff_json(diff: Diff, problems: Sequence[Problem]) -> str:
+    plans = [_change_json(change) for change in diff.plans]
     return document({"changed": bool(diff), "plans": plans, "summary": _counts(diff)}, problems)
 
 
-def _change_json(change: PlanDiff, files: Files) -> Json:
+def _change_json(change: PlanDiff) -> Json:
     def side(plan: Plan | None, file: str | None) -> Json | None:
         return {"file": file, "line": plan.line, "statement": plan.statement, **_figures(plan)} if plan else None
 
     def node(item: Node | None) -> Json | None:
-        return {"name": item.name, "objects": item.objects, "facts": dict(item.facts)} if item else None
+        return {"name": item.name, "objects": item.objects, "facts": item.facts.printed()} if item else None
 
     paired = "changed" if change else "same"
     return {
         "status": "added" if change.old is None else "gone" if change.new is None else paired,
         "id": change.id or None,
-        "old": side(change.old, files[0]),
-        "new": side(change.new, files[1]),
+        "old": side(change.old, change.files[0]),
+        "new": side(change.new, change.files[1]),
         "sentences": change.sentences,
         "regressions": change.regressions,
         "causes": [{"name": name, "old": old, "new": new} for name, old, new in change.causes],

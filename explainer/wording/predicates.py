@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from explainer import sql
-from explainer.ir import Operator, Predicate, Role
+from explainer.ir import Operator, Predicate
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
+from explainer.properties.key_ranges import RANGE_ENDS, range_ends
 from explainer.properties.terms import ColumnTerm
 from explainer.sql.expressions import Column
 from explainer.sql.parser import conjunct_texts, parse_expression
-from explainer.sql.terms import equality
 from explainer.wording.properties import owner_name
-
-_OPEN_ENDS = ("<min>", "<max>")
 
 
 def predicate_text(analysis: Analysis, operator: Operator, predicate: Predicate) -> str:
@@ -54,21 +52,14 @@ def _with_tables(analysis: Analysis, operator: Operator, text: str) -> str:
 def key_conditions(analysis: Analysis, access: Access) -> Iterator[tuple[str, Predicate]]:
     """What bounds an index or key range. Two ends that are printed as equalities become one condition."""
     operator = access.operator
-    ends = {item.role: item for item in operator.predicates if item.role in (Role.RANGE_START, Role.RANGE_END)}
+    ends = {item.role: item for item in operator.predicates if item.role in RANGE_ENDS}
     yield from ((predicate_text(analysis, operator, item), item) for item in access.keys if item.role not in ends)
-    bounds = [_bounds(analysis, operator, ends.get(role)) for role in (Role.RANGE_START, Role.RANGE_END)]
+    bounds = [
+        {name: _with_tables(analysis, operator, value) for name, value in end.items() if value}
+        for end in range_ends(operator)
+    ]
     for name in bounds[0] | bounds[1]:
         low, high = (side.get(name) for side in bounds)
         if name != analysis.dialect.salt_column:
             limits = [f"{name} >= {low}"] * bool(low) + [f"{name} <= {high}"] * bool(high)
             yield f"{name} = {low}" if low == high else " AND ".join(limits), next(iter(ends.values()))
-
-
-def _bounds(analysis: Analysis, operator: Operator, end: Predicate | None) -> dict[str, str]:
-    bounds = {}
-    for text in conjunct_texts(end.text) if end else ():
-        pair = equality(parse_expression(text))
-        value = text.partition("=")[2].strip()
-        if pair and isinstance(pair[0], Column) and pair[0] != pair[1] and value.strip("'") not in _OPEN_ENDS:
-            bounds[pair[0].name] = _with_tables(analysis, operator, value)
-    return bounds

@@ -1,19 +1,26 @@
 import json
+from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import explainer
+from explainer.compare import shape
+from explainer.compare.equality import same_shape
 from explainer.compare.marks import Status
-from explainer.compare.shape import shape_of
 from explainer.compare.shape_text import read_shapes
 from explainer.errors import ReadError
+from explainer.properties import Analysis
 from tests.support import db2
 from tests.support.helpers import FORMS, drift, plan_of, sample
 from tests.support.neoview import Op, exchange, join, listing, root, scan, sort, table
 
 PARALLEL, SERIAL = sample("db2-parallel-fetch.exfmt"), sample("db2-serial-fetch.exfmt")
+
+
+def shape_of(plan):
+    return shape.shape_of(Analysis(plan))
 
 
 def change(old, new):
@@ -170,10 +177,10 @@ def test_other_changes_are_told_and_marked(old, new, sentence, marked):
 def test_likely_causes():
     new = SERIAL.replace("11.05.8", "12.01.0").replace("Level: 5", "Level: 7").replace("2026-03-01", "2026-04-01")
     assert [name for name, _, _ in change(PARALLEL, new).causes] == [
-        "version",
-        "optimization level",
-        "parallelism",
         "statistics date of ORA.CUSTOMER",
+        "optimization level",
+        "version",
+        "parallelism",
     ]
 
 
@@ -228,7 +235,7 @@ def test_the_marked_tree_holds_both_plans_and_marks_any_difference(old, new):
     assert bool(found) == (shape_of(old) != shape_of(new)) == bool(marks(found))
     if found:
         assert [entry.new for entry in found.entries if entry.new] == shape_of(new).nodes
-        assert sorted(entry.old for entry in found.entries if entry.old) == sorted(shape_of(old).nodes)
+        assert Counter(entry.old for entry in found.entries if entry.old) == Counter(shape_of(old).nodes)
 
 
 @pytest.mark.parametrize("name", [*FORMS, "neoview-self-reference.listing.explain"])
@@ -252,9 +259,10 @@ RETURN
         . remote: SELECT A0."REGION", COUNT(*) FROM "CRM"."CUSTOMER" A0 WHERE (A0."SEGMENT" = ?) \
 GROUP BY A0."REGION" ORDER BY ?
 """
-    assert read_shapes(stored) == [shape_of(plan_of(PARALLEL))]
+    assert same_shape(*read_shapes(stored), shape_of(plan_of(PARALLEL)))
+    assert not same_shape(*read_shapes(stored), shape_of(plan_of(SERIAL)))
     with pytest.raises(ReadError, match="upgrade explainer"):
-        read_shapes(stored.replace("shape 1", "shape 2"))
+        read_shapes(stored.replace("shape 1", "shape 3"))
 
 
 def test_another_spelling_of_a_remote_statement_is_no_regression():

@@ -1,0 +1,83 @@
+"""What else differs between two explain texts, and could have changed the plan."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from explainer.compare.pairing import statement_key
+from explainer.compare.shape import steady_name
+from explainer.ir import ObjectKind, Plan, Shows
+from explainer.wording.text import long_number
+
+_NOTABLE_GROWTH = 1.2
+_ORGANIZATIONS = {ObjectKind.TABLE: "by row", ObjectKind.COLUMN_TABLE: "by column", ObjectKind.NICKNAME: "nickname"}
+# By how their names start, the likeliest first. Any other comes last.
+_LIKELIEST = (
+    "statement",
+    "organization of ",
+    "rows of ",
+    "statistics date of ",
+    "setting ",
+    "optimization level",
+    "version",
+    "parallelism",
+    "degree",
+    "sort heap",
+    "isolation level",
+    "buffer pool",
+)
+
+
+class Cause(NamedTuple):
+    name: str
+    old: str
+    new: str
+
+
+def likely_causes(old: Plan, new: Plan) -> list[Cause]:
+    causes = [*_tables(old, new), *_context(old, new)]
+    if old.statement and new.statement and statement_key(old) != statement_key(new):
+        causes.append(Cause("statement", "one text", "another"))
+    return sorted(causes, key=_rank)
+
+
+def _rank(cause: Cause) -> int:
+    return next((rank for rank, start in enumerate(_LIKELIEST) if cause.name.startswith(start)), len(_LIKELIEST))
+
+
+def _context(old: Plan, new: Plan) -> Iterator[Cause]:
+    before, after = dict(old.context), dict(new.context)
+    for name in before | after:
+        # Only settings are known to be unset when the text does not name them.
+        comparable = (name in before and name in after) or (
+            name.startswith("setting ") and Shows.SETTINGS not in old.shows ^ new.shows
+        )
+        if comparable and before.get(name) != after.get(name):
+            yield Cause(name, before.get(name, "unset"), after.get(name, "unset"))
+
+
+def _tables(old: Plan, new: Plan) -> Iterator[Cause]:
+    before, after = _organizations(old), _organizations(new)
+    for name, was in before.items():
+        if after.get(name, was) != was:
+            yield Cause(f"organization of {name}", was, after[name])
+    had, has = _sizes(old), _sizes(new)
+    growth = {name: max(rows, 1) / max(has[name], 1) for name, rows in had.items() if name in has}
+    growth = {name: max(factor, 1 / factor) for name, factor in growth.items()}
+    for name in sorted(growth, key=lambda name: -growth[name]):
+        if growth[name] >= _NOTABLE_GROWTH:
+            yield Cause(f"rows of {name}", long_number(had[name]), long_number(has[name]))
+
+
+def _organizations(plan: Plan) -> dict[str, str]:
+    objects = (item for operator in plan.operators.values() for item in operator.objects)
+    return {steady_name(item): _ORGANIZATIONS[item.kind] for item in objects if item.kind in _ORGANIZATIONS}
+
+
+def _sizes(plan: Plan) -> dict[str, float]:
+    """An index stands for its table only where the plan does not read the table."""
+    streams = (stream for operator in plan.operators.values() for stream in operator.inputs)
+    read = {s.source: s.rows.value for s in streams if not isinstance(s.source, int) and s.rows.value is not None}
+    aliases = {item.alias for item in read if not item.is_index}
+    sizes = {steady_name(item): rows for item, rows in read.items() if not (item.is_index and item.alias in aliases)}
+    listed = (entry for entry in plan.catalog if not entry.object.is_index)
+    return {steady_name(entry.object): entry.rows for entry in listed if entry.rows is not None} | sizes

@@ -1,0 +1,53 @@
+"""What CONTROL QUERY SHAPE calls each operator."""
+
+import re
+from typing import NamedTuple
+
+from explainer.ir import Kind, Operator
+
+
+class Node(NamedTuple):
+    word: str
+    inputs: int
+
+
+ANY_SUBTREE = "anything"
+
+# By the start of the name, which a summary table cuts. The first that fits counts.
+_NODES = {
+    r"(left_|full_)?hybrid_hash_": Node("hybrid_hash_join", 2),
+    r"(left_)?ordered_hash_": Node("ordered_hash_join", 2),
+    r"ordered_cross_": Node("hash_join", 2),  # Hybrid or ordered inside: no explain tells.
+    r"(left_)?merge_(join|semi|anti)": Node("merge_join", 2),
+    r"(left_)?nested_|tuple_flow": Node("nested_join", 2),
+    r"\w+_union$": Node("union", 2),
+    r"sort_(groupby|partial|scalar)": Node("sort_groupby", 1),
+    r"hash_(groupby|partial)": Node("hash_groupby", 1),
+    r"shortcut_": Node("shortcut_groupby", 1),
+    r"split_top$": Node("split_top_pa", 1),
+    r"values$": Node("tuple", 0),
+    **{
+        f"{word}$": Node(word, 1)
+        for word in (
+            *("esp_exchange", "partition_access", "sort", "expr", "sequence", "transpose"),
+            *("pack", "unpack", "sample", "hive_insert", "fast_extract"),
+        )
+    },
+}
+_PARALLEL_JOINS = {"1": "type1", "2": "type2"}
+
+
+def node(operator: Operator) -> Node | None:
+    """None for a scan, and for an operator that a shape has no word for."""
+    name = operator.name.lower()
+    return next((node for start, node in _NODES.items() if re.match(start, name)), None)
+
+
+def leaves_no_trace(operator: Operator) -> bool:
+    """Of an operator without a word: whether its input takes its place."""
+    return len(operator.input_ids) == 1 and operator.kind not in (Kind.WRITE, Kind.JOIN, Kind.UNION)
+
+
+def stated_parallelism(join: Operator) -> str | None:
+    stated = (field.value[:1] for field in join.fields if field.name == "parallel_join_type")
+    return _PARALLEL_JOINS.get(next(stated, ""))

@@ -1,0 +1,149 @@
+"""What the guard stops, and what it lets through."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import explainer
+from explainer.compare.changes import diff_plans
+from explainer.compare.limits import Limits
+from tests.support import db2, neoview
+from tests.support.db2 import Object, Op
+from tests.support.helpers import plan_of
+
+PAIRS = Path(__file__).parents[1] / "faults" / "regressions"
+
+
+def pair(name):
+    return [next(PAIRS.glob(f"{name}.{age}.*")) for age in ("old", "new")]
+
+
+def worse(old, new):
+    return [sentence for change in explainer.diff(old, new) for sentence in change.regressions]
+
+
+def table_scan(cost=90_000, size=5e6, alias="Q1"):
+    return Op("TBSCAN", Object("APP.ORDERS", "TABLE", alias, size), rows=40, cost=cost)
+
+
+def index_read(cost=30, size=5e6):
+    index = Op("IXSCAN", Object("APP.IX", "INDEX", "Q1", size), rows=40, cost=cost)
+    return Op("FETCH", index, Object("APP.ORDERS", "TABLE", "Q1", size), rows=40, cost=5)
+
+
+def test_a_graph_shows_a_keyed_read_becoming_a_whole_one():
+    (sentence,) = worse(db2.graph(index_read()), db2.graph(table_scan()))
+    assert sentence == "A keyed read of APP.ORDERS became a read of the whole table (5,000,000 rows)."
+
+
+def test_an_index_alone_stands_for_the_table_of_its_number():
+    (sentence,) = worse(db2.graph(index_read().inputs[0]), db2.graph(table_scan()))
+    assert "keyed read of APP.ORDERS" in sentence
+
+
+def test_a_whole_read_that_is_far_cheaper_is_an_improvement():
+    assert not worse(db2.graph(index_read(cost=900_000)), db2.graph(table_scan()))
+
+
+@pytest.mark.parametrize(
+    ("name", "limits"),
+    [("index-lost-its-keys", Limits(1e7, 1e6)), ("other-plan-much-dearer", Limits(max_cost_ratio=25))],
+)
+def test_the_limits_can_be_raised(name, limits):
+    old, new = ([plan_of(path.read_text())] for path in pair(name))
+    assert diff_plans(old, new).plans[0].regressions
+    assert not diff_plans(old, new, limits=lambda plan: limits).plans[0].regressions
+
+
+def test_the_ratio_is_a_setting(cli, tmp_path):
+    (settings := tmp_path / "explainer.toml").write_text("max-cost-ratio = 25")
+    result = cli("diff", "--format", "json", "--config", settings, *pair("other-plan-much-dearer"))
+    assert json.loads(result.out)["plans"][0]["regressions"] == []
+    settings.write_text("max-cost-ratio = 'high'")
+    assert "must be a number" in cli("diff", "--config", settings, *pair("other-plan-much-dearer")).err
+
+
+def test_trivial_costs_have_no_ratio():
+    assert not worse(db2.graph(index_read(size=90)), db2.graph(table_scan(cost=400, size=90)))
+
+
+def test_a_serial_plan_that_found_its_keys_is_an_improvement():
+    assert not worse(db2.graph(db2.tq(table_scan())), db2.graph(index_read()))
+    assert worse(db2.graph(db2.tq(table_scan())), db2.graph(table_scan(cost=10)))
+
+
+def test_a_collocated_change_in_a_graph_is_not_known_to_be_serial():
+    target = Object("APP.COPY", alias="Q2")
+    old, new = (db2.graph(Op("INSERT", below, target)) for below in (db2.tq(db2.scan(), "MULT"), db2.scan()))
+    assert not worse(old, new)
+
+
+@pytest.mark.parametrize(("rows", "stops"), [(1, False), (500, True)])
+def test_a_cross_product_needs_two_sides_of_many_rows(rows, stops):
+    sides = (db2.scan(), db2.scan("APP.B", "Q2", rows=rows))
+    assert bool(worse(db2.report(db2.join(*sides)), db2.report(Op("NLJOIN", *sides, rows=1000 * rows)))) == stops
+
+
+def shipped(*remotes):
+    ships = (db2.ship(alias=f"Q{n}", remote=text) for n, text in enumerate(remotes, 1))
+    return db2.report(Op("UNION", *ships))
+
+
+def test_one_of_two_fetches_of_a_nickname_loses_its_filter():
+    filtered = "SELECT K FROM T WHERE A = 1"
+    assert worse(shipped(filtered, filtered), shipped(filtered, "SELECT K FROM T"))
+
+
+def test_one_table_of_a_remote_join_loses_its_filter():
+    both = "SELECT 1 FROM T A0, U A1 WHERE A0.K = A1.K AND A0.S = 1"
+    assert worse(shipped(f"{both} AND A1.S = 2"), shipped(both))
+
+
+@pytest.mark.parametrize("literal", ["DATE '2026-01-01'", "N'a'", "DATE('2026-01-01')", "CAST('1' AS DECIMAL(5, 2))"])
+def test_lists_of_typed_literals_fold(literal):
+    one, three = (shipped(f"SELECT K FROM T WHERE A IN ({', '.join([literal] * n)})") for n in (1, 3))
+    assert not explainer.diff(one, three)
+
+
+def log(*plans):
+    parallel, serial = neoview.root(neoview.exchange(neoview.scan())), neoview.root(neoview.scan())
+    return "".join(neoview.table(parallel if many else serial, statement) for statement, many in plans)
+
+
+def test_an_edit_is_compared_among_many_plans():
+    other = ("select count(*) from u", True)
+    assert worse(log(other, ("select a from t where b = 1", True)), log(("select a, c from t where b = 1", 0), other))
+
+
+def test_another_statement_on_the_same_table_is_not():
+    other = ("select count(*) from u", True)
+    assert not worse(log(other, ("select a from t where b = 1", True)), log(("select max(x) from t", 0), other))
+
+
+def test_an_appended_plan_of_the_same_shape_is_only_added():
+    (change,) = explainer.diff(log(("select a from t", 1)), log(("select a from t", 1), ("select a from t", 1)))
+    assert change.old is None
+
+
+def test_folders_list_the_worst_first_and_follow_a_moved_plan(cli, tmp_path):
+    names = ["other-plan-same-cost", "table-grew", "serial-plan-appended", "index-to-table-scan"]
+    for age, folder in enumerate(("before", "after")):
+        (tmp_path / folder).mkdir()
+        for name in names:
+            shutil.copy(source := pair(name)[age], tmp_path / folder / f"{name}{source.suffix}")
+        shutil.copy(pair("join-lost-its-predicate")[age], tmp_path / folder / f"{folder}.exfmt")
+    result = cli("diff", tmp_path / "before", tmp_path / "after")
+    titles = [line.rpartition("/")[2].partition(".")[0] for line in result.out.splitlines() if " -> /" in line]
+    assert titles == ["index-to-table-scan", "after", "serial-plan-appended", "table-grew", "other-plan-same-cost"]
+    assert result.status == 1
+
+
+def test_a_join_order_lists_tables():
+    def joined(first):
+        sides = [index_read(), db2.scan("APP.B", "Q2")]
+        return db2.graph(db2.join(sides[first], sides[1 - first]))
+
+    (change,) = explainer.diff(joined(0), joined(1))
+    assert change.sentences[0] == "The join order changed from APP.ORDERS and APP.B to APP.B and APP.ORDERS."

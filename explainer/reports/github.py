@@ -2,6 +2,7 @@
 
 from explainer.ascii import printable
 from explainer.findings import Level
+from explainer.reports.annotations import gravest_first
 from explainer.reports.report import Report
 
 _COMMANDS = {Level.ERROR: "error", Level.WARNING: "warning", Level.NOTE: "notice"}
@@ -13,7 +14,7 @@ def write(report: Report, colour: bool) -> str:
     lines = [_annotation(Level.ERROR, *problem, title="unreadable plan") for problem in report.problems]
     lines += [
         _annotation(finding.level, file, finding.line, f"{finding.message}\nhelp: {finding.help}", finding.rule)
-        for file, finding in report.findings
+        for file, finding in gravest_first(report)
     ]
     return "".join(lines)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from explainer.ascii import WIDTH
 from explainer.findings import Finding, Level
+from explainer.read import Reading
 from explainer.wording.text import counted
 
 
@@ -40,6 +41,11 @@ class Report:
         self.problems += other.problems
         self.notices += other.notices
         self.counts.update(other.counts)
+
+    def add_reading(self, file: str, reading: Reading) -> None:
+        self.problems += [Problem(file, error.line, error.message) for error in reading.errors]
+        self.notices += [FileNotice(file, notice.line, notice.message) for notice in reading.notices]
+        self.counts["failed_explains"] += sum(notice.failed_explain for notice in reading.notices)
 
     def summary(self) -> str:
         parts = [tally([finding for _, finding in self.findings])]

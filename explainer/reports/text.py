@@ -3,6 +3,7 @@
 from explainer.ascii import WIDTH, paint, printable, wrap, wrap_sql
 from explainer.findings import Finding
 from explainer.reports.report import Report
+from explainer.rules.verify.plan_regression import plan_regression
 from explainer.wording.text import shortened
 
 _LONGEST_LABEL = 50
@@ -37,4 +38,6 @@ def finding_lines(
         id = "" if step.operator is None else step.operator
         lines.append(f"  {id:>4}  {label:<{max(map(len, labels))}}   {step.remark}".rstrip())
     lines += wrap(finding.advice, "  help: ", "        ", width) if finding.advice else []
+    if finding.rule == plan_regression.name:  # Its command is for a shell, where a line break would end it.
+        return lines + [f"   try: {command}" for command in finding.commands]
     return lines + [line for command in finding.commands for line in wrap_sql(command, "   try: ", "          ", width)]

@@ -8,8 +8,9 @@
 
 - id: explainer-regressions
   name: compare query plans with their last version
-  description: Fails on a plan that has lost parallelism, pushdown or self-reference protection.
+  description: Fails on a plan that has become clearly worse, and tells of any other change of shape.
   entry: explainer check --select plan-regression --against HEAD
   language: python
   files: (?i)\.(exfmt(\.[0-9]+)?|explain)$
   require_serial: true
+  verbose: true  # pre-commit hides the output of a hook that passes, and with it the notes on changed plans.

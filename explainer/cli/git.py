@@ -1,129 +1,141 @@
-"""The versions that files had at a git revision."""
+"""Ask git. Whatever it cannot answer is an error, so that no failure passes for a new file."""
 
 import os
 import subprocess
-from collections.abc import Iterator
+import unicodedata
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from explainer.compare.pairing import subject
 from explainer.errors import UsageError
-from explainer.ir import Plan
-from explainer.read import Reading, read
 from explainer.read.limits import MAX_INPUT_BYTES
 
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
-class Baseline(NamedTuple):
-    """A revision of one repository."""
 
+class GitError(UsageError):
+    """Git's own reason is kept apart, since it may name files and hosts."""
+
+    def __init__(self, failure: str, reason: str) -> None:
+        super().__init__(f"{failure}: {reason}")
+        self.failure = failure
+
+
+class Content(NamedTuple):
+    data: bytes
+    complaint: str  # A filter that is not `required` can fail while git succeeds.
+
+
+class Commit(NamedTuple):
     top: Path
-    commit: str | None  # None in a repository with no commit yet.
-    renamed: dict[str, str]  # From the new path to the old.
-    deleted: list[str]
+    id: str
+
+    def find(self, file: str) -> str | None:
+        """The path under which this commit holds a file of the work tree."""
+        path, paths = path_in(self.top, file), _paths(self)
+        if path in paths:
+            return path
+        return _paths_by_folded_name(self).get(_folded(path)) if _ignores_case(self.top) else None
+
+    def content(self, path: str) -> Content:
+        """As a checkout would write it: through Git LFS, other filters and `working-tree-encoding`."""
+        with TemporaryFile() as errors:
+            with _start(self.top, ["cat-file", "--filters", f"{self.id}:{path}"], errors.fileno()) as process:
+                data = process.stdout.read(MAX_INPUT_BYTES + 1) if process.stdout else b""
+            errors.seek(0)
+            complaint = _one_line(errors.read())
+        failure = f"git cannot read this file at {self.id[:12]}"
+        if process.returncode and len(data) <= MAX_INPUT_BYTES:
+            raise GitError(failure, complaint or f"exit status {process.returncode}")
+        if data.startswith(_LFS_POINTER):
+            raise GitError(failure, complaint or "it gave a Git LFS pointer; run git lfs install and git lfs fetch")
+        return Content(data, complaint)
 
 
-class Earlier(NamedTuple):
-    reading: Reading
-    same_path: bool = True
-
-
-def _git(folder: Path, *arguments: str) -> str | None:
+def _start(folder: Path, arguments: list[str], errors: int) -> "subprocess.Popen[bytes]":
     try:
-        result = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
+        return subprocess.Popen(["git", *arguments], cwd=folder, stdout=subprocess.PIPE, stderr=errors)
     except OSError as error:
-        raise UsageError(f"--against needs git: {error.strerror}") from None
-    return None if result.returncode else os.fsdecode(result.stdout).removesuffix("\n")
+        raise UsageError(f"reading a revision needs git: {error.strerror}") from None
 
 
-def effective_revision(revision: str) -> str:
-    """In CI, HEAD already holds the change, and pre-commit's --from-ref says where it began."""
-    start = os.environ.get("PRE_COMMIT_FROM_REF")
-    if revision != "HEAD" or not start:
-        return revision
-    end = os.environ.get("PRE_COMMIT_TO_REF", "HEAD")
-    return (_git(Path.cwd(), "merge-base", "--end-of-options", start, end) or "")[:12] or start
+def _git(folder: Path, *arguments: str, may_say_no: bool = False) -> str:
+    """With `may_say_no`, exit status 1 is git's answer that there is no such thing, and gives an empty text."""
+    with _start(folder, list(arguments), subprocess.PIPE) as process:
+        output, errors = process.communicate()
+    if process.returncode and not (may_say_no and process.returncode == 1):
+        raise GitError(f"git {arguments[0]} failed", _one_line(errors) or f"exit status {process.returncode}")
+    return os.fsdecode(output).removesuffix("\n")
+
+
+def _one_line(errors: bytes) -> str:
+    return " ".join(errors.decode(errors="replace").split())
 
 
 @cache
-def _top(folder: Path) -> Path | None:
-    top = _git(folder, "rev-parse", "--show-toplevel")
-    return Path(top).resolve() if top else None
+def top_of(folder: Path) -> Path:
+    try:
+        return Path(_git(folder, "rev-parse", "--show-toplevel")).resolve()
+    except GitError as error:
+        raise GitError("--against needs a git repository, and this file is not in one", str(error)) from None
 
 
-def _repository(path: Path) -> Path | None:
+def repository_of(file: str) -> Path:
+    """The top of its work tree."""
+    path, here = Path(file).resolve(), Path.cwd()
     # Under a hook, git's variables only fit the working directory, so that is asked where it can answer.
-    here = _top(Path.cwd())
-    if here and path.is_relative_to(here):
+    if path.is_relative_to(here):
         between = path.relative_to(here).parents[:-1]
         if not any((here / folder / ".git").exists() for folder in between):
-            return here
-    return _top(path.parent)
+            return top_of(here)
+    return top_of(path.parent)
 
 
-def baselines(files: list[str], revision: str) -> dict[str, Baseline]:
-    """For each file in a repository. Raises UsageError for an unknown revision."""
-    by_repository: dict[Path, Baseline] = {}
-    found = {}
-    for file in filter(os.path.exists, files):
-        top = _repository(Path(file).resolve())
-        if top is None:
-            continue
-        if top not in by_repository:
-            by_repository[top] = _baseline(top, revision)
-        found[file] = by_repository[top]
-    return found
+def path_in(top: Path, file: str) -> str:
+    # By length, since the user may have typed the top in another case.
+    return "/".join(Path(file).resolve().parts[len(top.parts) :])
 
 
-def _baseline(top: Path, revision: str) -> Baseline:
-    commit = _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-    if commit is None:
-        if revision == "HEAD":
-            return Baseline(top, None, {}, [])
+def commit_at(top: Path, revision: str) -> Commit | None:
+    """None for HEAD in a repository with no commit yet."""
+    name = _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", revision, may_say_no=True)
+    if name:
+        return Commit(top, _git(top, "rev-parse", "--verify", f"{name}^{{commit}}"))
+    if revision != "HEAD":
         raise UsageError(f"unknown revision {revision!r}; in a shallow clone, fetch it first")
-    changes = _git(top, "diff", "--name-status", "-z", "--find-renames", "--diff-filter=DR", commit, "--") or ""
-    words = iter(changes.split("\0")[:-1])
-    renamed, deleted = {}, []
-    for status in words:
-        deleted.append(next(words))
-        if status.startswith("R"):
-            renamed[next(words)] = deleted[-1]
-    return Baseline(top, commit, renamed, deleted)
-
-
-def _read_at(top: Path, commit: str, path: str, encoding: str | None) -> Reading | None:
-    with subprocess.Popen(
-        ["git", "cat-file", "blob", f"{commit}:{path}"],
-        cwd=top,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        data = process.stdout.read(MAX_INPUT_BYTES + 1) if process.stdout else b""
-    return read(data, encoding) if data or not process.returncode else None
-
-
-# Every new file looks through the same deleted ones.
-_read_deleted = cache(_read_at)
-
-
-def earlier_version(baseline: Baseline, file: str, plans: list[Plan], encoding: str | None) -> Earlier | None:
-    """None for a new file."""
-    if baseline.commit is None:
-        return None
-    path = Path(file).resolve().relative_to(baseline.top).as_posix()
-    if reading := _read_at(baseline.top, baseline.commit, path, encoding):
-        return Earlier(reading)
-    # Reports are so alike that git takes unrelated ones for a rename, and misses one whose plan has
-    # changed much. What they explain tells better.
-    subjects = set(map(subject, plans))
-    for source in _sources(baseline, path):
-        reading = _read_deleted(baseline.top, baseline.commit, source, encoding)
-        if reading and subjects.intersection(map(subject, reading.plans)):
-            return Earlier(reading, same_path=False)
+    _git(top, "symbolic-ref", "HEAD")  # Fails if the branch is damaged, and not merely unborn.
     return None
 
 
-def _sources(baseline: Baseline, path: str) -> Iterator[str]:
-    if path in baseline.renamed:
-        yield baseline.renamed[path]
-    yield from (source for source in baseline.deleted if Path(source).suffix == Path(path).suffix)
+def merge_base(one: str, other: str) -> str:
+    """Empty if they have none."""
+    return _git(Path.cwd(), "merge-base", "--end-of-options", one, other, may_say_no=True)
+
+
+@cache
+def removed_since(old: Commit, new: Commit | None) -> dict[str, str | None]:
+    """The paths that `new`, or else the work tree, no longer has, each with what git takes for its new name."""
+    commits = [old.id, new.id] if new else [old.id]
+    changes = _git(old.top, "diff", "--name-status", "-z", "--find-renames", "--diff-filter=DR", *commits, "--")
+    words = iter(changes.split("\0")[:-1])
+    return {next(words): next(words) if status.startswith("R") else None for status in words}
+
+
+@cache
+def _paths(commit: Commit) -> frozenset[str]:
+    return frozenset(_git(commit.top, "ls-tree", "-r", "-z", "--name-only", commit.id).split("\0")[:-1])
+
+
+@cache
+def _paths_by_folded_name(commit: Commit) -> dict[str, str]:
+    return {_folded(path): path for path in sorted(_paths(commit))}
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+@cache
+def _ignores_case(top: Path) -> bool:
+    return _git(top, "config", "--type=bool", "core.ignorecase", may_say_no=True) == "true"

@@ -63,3 +63,68 @@ def test_assert_plan_ok():
         explainer.assert_plan_ok(sample("db2-serial-fetch.exfmt"), expect="parallel")
     with pytest.raises(AssertionError, match="no plan found"):
         explainer.assert_plan_ok("")
+
+
+def stored(pytester):
+    return {path.name: path.read_text() for path in pytester.path.rglob("*.shape")}
+
+
+def test_an_update_takes_in_what_the_text_now_shows(run, pytester):
+    run(sample("db2-parallel-fetch.graph.exfmt"), "--snapshot-update").assert_outcomes(passed=1)
+    from_graph = stored(pytester)
+    run(PARALLEL).assert_outcomes(passed=1)
+    assert stored(pytester) == from_graph
+    run(PARALLEL, "--snapshot-update").stdout.fnmatch_lines(["1 snapshot updated*"])
+    run(drift(PARALLEL), "--snapshot-update").stdout.fnmatch_lines(["1 snapshot passed*"])
+    run(PARALLEL.replace("ORASRV", "OTHER")).assert_outcomes(failed=1)
+
+
+@pytest.fixture
+def run_ids(pytester):
+    def run_with(ids, *arguments):
+        pytester.makepyfile(
+            test_ids=f"""
+            import os
+            import pytest
+            from pathlib import Path
+
+            @pytest.mark.parametrize("id", {ids!r})
+            def test_it(id, plan_snapshot):
+                if id == os.environ.get("SKIPPED_ID"):
+                    pytest.skip()
+                assert Path("plan.txt").read_text().replace("ORASRV", "S" + str(ord(id[-2]))) == plan_snapshot
+            """
+        )
+        (pytester.path / "plan.txt").write_text(PARALLEL)
+        return pytester.runpytest_subprocess("-p", "no:hypothesispytest", "-W", "error::UserWarning", *arguments)
+
+    return run_with
+
+
+def test_like_ids_get_files_of_their_own(run_ids, pytester, monkeypatch):
+    ids = ["a1", "a<1", "a>1", "x" * 300 + "a1", "x" * 300 + "b1"]
+    run_ids(ids, "--snapshot-update").assert_outcomes(passed=5)
+    files = stored(pytester)
+    assert len(files) == 5
+    assert run_ids(ids).ret == 0
+    monkeypatch.setenv("SKIPPED_ID", "a<1")
+    run_ids(ids, "--snapshot-update").assert_outcomes(passed=4, skipped=1)
+    run_ids(ids, "--snapshot-update", "test_ids.py::test_it[a>1]").assert_outcomes(passed=1)
+    run_ids(ids, "--snapshot-update", "test_ids.py", "--deselect", "test_ids.py::test_it[a1]").assert_outcomes(
+        passed=3, skipped=1
+    )
+    monkeypatch.delenv("SKIPPED_ID")
+    run_ids(ids, "--snapshot-update", "test_ids.py", "--deselect", "test_ids.py::test_it[a<1]").assert_outcomes(
+        passed=4
+    )
+    assert stored(pytester) == files
+
+
+def test_updating_one_test_leaves_a_shared_file_to_the_other(run_ids, pytester):
+    shared = pytester.path / "__snapshots__/test_ids/test_it[a1].shape"
+    shared.parent.mkdir(parents=True)
+    shared.write_text(explainer.render(explainer.parse(PARALLEL.replace("ORASRV", f"S{ord('<')}")), "shape"))
+    ids = ["a<1", "a>1"]
+    run_ids(ids).assert_outcomes(passed=1, failed=1)
+    run_ids(ids, "--snapshot-update", "test_ids.py::test_it[a>1]").assert_outcomes(passed=1)
+    assert (run_ids(ids).ret, shared.exists()) == (0, True)

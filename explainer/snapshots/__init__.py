@@ -5,18 +5,18 @@ from itertools import zip_longest
 from typing import Any
 
 import pytest
-from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
+from syrupy.extensions.single_file import WriteMode
 
 from explainer.api import as_plans, render
 from explainer.compare.changes import diff_shapes
 from explainer.compare.equality import same_shape
-from explainer.compare.shape import Shape
 from explainer.compare.shape_text import read_shapes
 from explainer.errors import ReadError
+from explainer.snapshots.names import OwnFileExtension
 from explainer.views.difference import change_blocks
 
 
-class PlanSnapshotExtension(SingleFileSnapshotExtension):
+class PlanSnapshotExtension(OwnFileExtension):
     file_extension = "shape"
     _write_mode = WriteMode.TEXT
 
@@ -36,6 +36,21 @@ class PlanSnapshotExtension(SingleFileSnapshotExtension):
         yield "If this is intended, run pytest --snapshot-update."
 
 
+class UpdatingPlanSnapshotExtension(PlanSnapshotExtension):
+    """Under --snapshot-update. A snapshot that says less than the text would let changes of the rest pass."""
+
+    updating = True
+
+    def matches(self, *, serialized_data: Any, snapshot_data: Any) -> bool:
+        says_the_same = _content(snapshot_data) == _content(serialized_data)
+        return says_the_same and super().matches(serialized_data=serialized_data, snapshot_data=snapshot_data)
+
+
+def _content(text: str) -> list[str]:
+    """Without comments, and without spaces, which move with the wrapping of a long value."""
+    return ["".join(line.split()) for line in text.splitlines() if line.strip() and not line.startswith("#")]
+
+
 def _differences(stored: str | None, current: str) -> Iterator[str]:
     try:
         old_shapes = read_shapes(stored or "")
@@ -50,10 +65,6 @@ def _differences(stored: str | None, current: str) -> Iterator[str]:
         elif not same_shape(old, new):
             yield f"{subject} has another shape than its snapshot."
             yield from (line for block in change_blocks(diff_shapes(old, new)) for line in block)
-        elif lost := _fact_names(old) - _fact_names(new):
+        elif lost := old.fact_names - new.fact_names:
             # Passing would quietly stop guarding these.
             yield f"{subject} comes in a form that no longer shows: {', '.join(sorted(lost))}."
-
-
-def _fact_names(shape: Shape) -> set[str]:
-    return {name for node in shape.nodes for name, _ in node.facts}

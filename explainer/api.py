@@ -89,7 +89,8 @@ def render(
     checked_plans = [
         CheckedPlan(analysis, _findings(analysis, expect), None, number) for number, analysis in enumerate(analyses, 1)
     ]
-    return views.draw(checked_plans, require_known("format", format, views.FORMATS), Style(details=details))
+    style = Style(details=details, masked=redact or anonymize, renamed=anonymize)
+    return views.draw(checked_plans, require_known("format", format, views.ALL_FORMATS), style)
 
 
 def diff(old: Plans, new: Plans) -> "Diff":

@@ -25,11 +25,12 @@ def run(arguments: Namespace) -> int:
     settings, privacy, report = load_settings(arguments), Privacy(arguments), Report()
     chosen = list(_chosen_plans(arguments, settings, privacy, report))
     format = "index" if arguments.list else arguments.format
+    plain = Style(details=arguments.details, masked=arguments.redact or arguments.anonymize, renamed=privacy.renames)
 
     def draw(some: list[Chosen]) -> str:
         masked = privacy.report(report)
         messages = masked.problems_and_notices if format == "json" else masked.problems
-        style = Style(console.wants_colour(), arguments.details, messages, console.width())
+        style = plain._replace(colour=console.wants_colour(), problems=messages, width=console.width())
         plans = [checked for _, checked in some]
         return (
             views.draw(ranked(plans, arguments.sort) if arguments.sort else plans, format, style)
@@ -41,7 +42,7 @@ def run(arguments: Namespace) -> int:
         text = draw(chosen)
     except Exception:
         # A format is one document, so the plans at fault have to be found and left out.
-        chosen = list(_drawable(chosen, format, arguments.details, privacy, report))
+        chosen = list(_drawable(chosen, format, plain, privacy, report))
         text = draw(chosen)
 
     messages = privacy.report(report).problems_and_notices
@@ -50,6 +51,14 @@ def run(arguments: Namespace) -> int:
             FileNotice(checked.file or "", caveat.line, caveat.message)
             for _, checked in chosen
             for caveat in checked.analysis.plan.caveats
+        ]
+    if format in views.PIN_FORMATS:
+        from explainer.views.pin import limits
+
+        messages += [
+            FileNotice(checked.file or "", checked.analysis.plan.line, limit)
+            for _, checked in chosen
+            for limit in limits(checked.analysis, format, plain)
         ]
     privacy.save_key()
     console.say_problems(messages)
@@ -78,10 +87,10 @@ def _chosen_plans(arguments: Namespace, settings: Settings, privacy: Privacy, re
         report.problems.append(Problem(files[0], None, message))
 
 
-def _drawable(chosen: list[Chosen], format: str, details: bool, privacy: Privacy, report: Report) -> Iterator[Chosen]:
+def _drawable(chosen: list[Chosen], format: str, style: Style, privacy: Privacy, report: Report) -> Iterator[Chosen]:
     for file, checked in chosen:
         try:
-            views.draw([checked], format, Style(details=details))
+            views.draw([checked], format, style)
         except UsageError as error:
             report.problems.append(Problem(file, checked.analysis.plan.line, str(error)))
         except Exception as error:

@@ -34,6 +34,7 @@ _NODES = {
         )
     },
 }
+_SCANNED_TABLE = re.compile(r'of table\s+((?:"[^"]*"|[^\s()"])+)')
 _PARALLEL_JOINS = {"1": "type1", "2": "type2"}
 
 
@@ -51,3 +52,9 @@ def leaves_no_trace(operator: Operator) -> bool:
 def stated_parallelism(join: Operator) -> str | None:
     stated = (field.value[:1] for field in join.fields if field.name == "parallel_join_type")
     return _PARALLEL_JOINS.get(next(stated, ""))
+
+
+def scanned_table(scan: Operator) -> str | None:
+    """With its catalog and schema, which the scan's heading can lack."""
+    matches = (_SCANNED_TABLE.search(field.value) for field in scan.fields if field.name == "scan_type")
+    return next((match[1] for match in matches if match), None)

@@ -46,6 +46,8 @@ class Style(NamedTuple):
     details: bool = False
     problems: Sequence[Problem] = ()
     width: int = WIDTH
+    masked: bool = False  # The plans have lost their literals.
+    renamed: bool = False  # Their names are stand-ins.
 
 
 def joined(blocks: Iterable[Iterable[str]]) -> str:

@@ -7,6 +7,7 @@ from hashlib import sha256
 from explainer import sql
 from explainer.compare.causes import Cause, likely_causes
 from explainer.compare.equality import same_shape
+from explainer.compare.likeness import are_unrelated
 from explainer.compare.limits import DEFAULT_LIMITS, Limits
 from explainer.compare.marks import Entry, merged_tree
 from explainer.compare.matching import Matching
@@ -97,6 +98,9 @@ def _diff_pair(pair: Pair, limits: Limits) -> PlanDiff:
     before, after = (_tree(Analysis(plan), Shows.FULL_NAMES in old.shows ^ new.shows) for plan in (old, new))
     keys = (statement_key(old), statement_key(new))
     change = _diff_trees(before, after, None in keys or keys[0] == keys[1], limits)
+    if change and keys[0] != keys[1] and are_unrelated(old, new):
+        others = change.sentences[len(change.regressions) :]
+        change = replace(change, regressions=(), sentences=("These are plans of unrelated statements.", *others))
     if is_appended and not change:
         return _diff_pair(Pair(None, new), limits)
     change = replace(change, old=old, new=new, cost_ratio=cost_ratio(before.analysis, after.analysis), limits=limits)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.ir import Plan
-from explainer.sql.statement import read_statement
+from explainer.sql.statement import StatementKind, read_statement
 
 _MOST_GUESSES = 250_000
+_LOOKALIKE = 0.65
 
 
 class _Text(NamedTuple):
@@ -28,15 +29,28 @@ def edits(gone: Mapping[int, Plan], added: Mapping[int, Plan]) -> list[tuple[int
 
 def lookalikes(gone: Mapping[int, Plan], added: Mapping[int, Plan]) -> list[tuple[int, int]]:
     """Over other tables too, which may have been renamed. A hint for readers, never a pairing."""
-    return list(_closest(_texts(gone), _texts(added), lambda text: text.verb, 0.65, False))
+    return list(_closest(_texts(gone), _texts(added), lambda text: text.verb, _LOOKALIKE, False))
+
+
+def are_unrelated(old: Plan, new: Plan) -> bool:
+    """Whether they are known to share no table, and little of their statements."""
+    if old.dialect != new.dialect:
+        return True
+    texts = _texts({0: old, 1: new})
+    read = [{item.name for operator in plan.operators.values() for item in operator.objects} for plan in (old, new)]
+    if len(texts) < 2 or read[0] & read[1] or texts[0].tables & texts[1].tables:
+        return False
+    return _likeness(texts[0], texts[1], False) < _LOOKALIKE
 
 
 def _texts(plans: Mapping[int, Plan]) -> dict[int, _Text]:
     texts = {}
     for index, plan in plans.items():
         if words := [token[0].casefold() for token in sql.tokens(sql.template(plan.statement or ""))]:
-            tables = frozenset(table.name[-1] for table in read_statement(plan.statement).tables)
-            texts[index] = _Text((plan.dialect, words[0]), tables, frozenset(words))
+            statement = read_statement(plan.statement)
+            tables = frozenset(table.name[-1] for table in statement.tables)
+            verb = "select" if statement.kind is StatementKind.QUERY else words[0]
+            texts[index] = _Text((plan.dialect, verb), tables, frozenset(words))
     return texts
 
 

@@ -1,6 +1,6 @@
 """Pair the plans of two files."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ def pair_plans(old: Sequence[Plan], new: Sequence[Plan], same_file: bool = True)
         return [Pair(old[0], new[0])]
     pairing = _Pairing(old, new)
     for key in (_in_its_form(_exact), _in_its_form(statement_key), _exact, statement_key):
-        pairing.pair_by(key, key)
+        pairing.pair_by(key, key, drops_oldest=True)
     for key in (_in_its_form(_exact), _exact, statement_key):
         pairing.append_by(key)
     if same_file:
@@ -73,13 +73,19 @@ class _Pairing:
     def _pair(self, old: int, new: int) -> None:
         self._pairs[new] = Pair(self._gone.pop(old), self._added.pop(new))
 
-    def pair_by(self, old_key: _Key, new_key: _Key) -> None:
+    def pair_by(self, old_key: _Key, new_key: _Key, drops_oldest: bool = False) -> None:
         waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
         for index, plan in self._gone.items() if self._added else ():
             if key := old_key(plan):
                 waiting[plan.dialect, key].append(index)
-        for index, plan in list(self._added.items()) if waiting else ():
-            if candidates := waiting.get((plan.dialect, new_key(plan))):
+        keys = {index: (plan.dialect, new_key(plan)) for index, plan in self._added.items() if waiting}
+        wanted = Counter(keys.values())
+        for index, key in keys.items():
+            if candidates := waiting.get(key):
+                # A log is trimmed at its start.
+                while drops_oldest and len(candidates) > wanted[key]:
+                    candidates.popleft()
+                wanted[key] -= 1
                 self._pair(candidates.popleft(), index)
 
     def append_by(self, key: _Key) -> None:

@@ -12,6 +12,8 @@ from explainer.wording.text import listed
 # What a remote statement does, and the kind of local operator that would take it over.
 _TAKEN_OVER_BY = {
     "filters": Kind.ROW_BY_ROW,
+    "filters its groups": Kind.ROW_BY_ROW,
+    "limits the rows": Kind.ROW_BY_ROW,
     "joins": Kind.JOIN,
     "groups": Kind.GROUP,
     "removes duplicates": Kind.SORT,
@@ -73,7 +75,14 @@ def _lost_work(before: list[Operator], after: list[Operator]) -> Iterator[tuple[
     if partners[1] >= partners[0] and (columns := _lost_filters(old, new)):
         yield "filters", columns
     had, has = (Counter(work for remote in remotes for work in _other_work(remote)) for remotes in (old, new))
-    yield from ((work, set()) for work in had if has[work] < min(had[work], len(new)))
+    lost = [work for work in had if has[work] < min(had[work], len(new))]
+    # DISTINCT and a GROUP BY without aggregates are two spellings of one thing.
+    gained = has - had
+    respelt = {
+        "removes duplicates": gained["groups"],
+        "groups": gained["removes duplicates"] and not any(remote.aggregates for remote in old),
+    }
+    yield from ((work, set()) for work in lost if not respelt.get(work))
 
 
 def _lost_filters(old: list[Statement], new: list[Statement]) -> set[str]:
@@ -97,6 +106,8 @@ def _other_work(remote: Statement) -> list[str]:
     does = {
         "groups": remote.groups,
         "removes duplicates": remote.distinct,
+        "filters its groups": remote.filters_groups,
+        "limits the rows": remote.first_n,
         "sorts": remote.sorts,
         "changes the rows": remote.kind is StatementKind.CHANGE,
     }

@@ -2,22 +2,24 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
+from explainer import sql
 from explainer.compare.limits import Limits
+from explainer.compare.products import new_products
 from explainer.compare.pushdown import lost_pushdown, parallel_fetches
 from explainer.compare.reads import Read, reads_by_table
 from explainer.compare.tree import Tree
 from explainer.dialects.vocabulary import Place
-from explainer.ir import JoinType, Kind, Route
+from explainer.ir import Kind, Route
 from explainer.properties import Analysis
-from explainer.properties.cross_products import returns_all_pairs
 from explainer.properties.parallelism import parallel_routes, runs_in_parallel
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
 # The optimizer's own verdict that another way of reading is the better one.
-_CLEARLY_CHEAPER = 0.8
+_CLEARLY_CHEAPER = 0.9
 _FAR_CHEAPER = 1 / 3
 
 
@@ -46,7 +48,7 @@ class Regressions:
             *self._lost_parallelism(),
             *lost_pushdown(self._old, self._new, self._same_statement),
             *self._lost_protection(),
-            *self._cross_products(),
+            *new_products(*self._trees, self._limits.floor, self._is_cheaper),
             *self._lost_keys(),
         ]
         return iter(causes or self._higher_cost())
@@ -66,12 +68,16 @@ class Regressions:
             yield f"The parallel fetch of {listed(serial)} fell back to a serial one."
 
     def _needs_no_parallelism(self) -> bool:
-        """Keys now pick out the few rows that many processes had to look for."""
+        """Another way of reading now picks out the few rows that many processes had to look for."""
         before, after = self._reads
-        gained = any(_keyed(reads) > _keyed(before.get(table, reads)) for table, reads in after.items())
         rows = [read.rows for reads in after.values() for read in reads]
         rows += [self._new.in_all(operator, operator.rows.value) or 0 for operator in self._new.operators]
-        return gained and max(rows) < self._limits.floor and (self._ratio or 0) <= _FAR_CHEAPER
+        if max(rows) >= self._limits.floor:
+            return False
+        if self._ratio is None:
+            return any(_keyed(reads) > _keyed(before.get(table, reads)) for table, reads in after.items())
+        was, now = ({(node.objects, node.facts.keyed_columns) for node in tree.nodes} for tree in self._trees)
+        return self._ratio <= _FAR_CHEAPER and was != now
 
     def _serial_branches(self) -> Iterator[str]:
         if self._is_cheaper:
@@ -106,56 +112,46 @@ class Regressions:
         if was_protected and not is_protected and (writes or not wrote):
             yield "Self-reference protection is gone: the statement may meet its own changes."
 
-    def _cross_products(self) -> Iterator[str]:
-        old, new = self._trees
-        # A join that the old text leaves open may have been one already.
-        had = [i for i in range(len(old.nodes)) if self._is_product(old, i) or _may_hide_product(old, new, i)]
-        has = [i for i in range(len(new.nodes)) if self._is_product(new, i)]
-        if len(has) > len(had) and _of_many_rows(new, has) > _of_many_rows(old, had):
-            yield "A cross product appeared."
-
-    def _is_product(self, tree: Tree, index: int) -> bool:
-        join, analysis, has_predicate = tree.operators[index], tree.analysis, tree.nodes[index].facts.has_join_predicate
-        if not join.join or has_predicate:
-            return False
-        semantics = analysis.semantics[join.id]
-        if semantics.cross_product or (has_predicate is False and join.join.type is JoinType.INNER):
-            return True
-        is_large = (join.rows.value or 0) >= self._limits.floor
-        return semantics.builds_hash_table and is_large and returns_all_pairs(analysis, join)
-
     def _lost_keys(self) -> Iterator[str]:
         before, after = self._reads
         for table, reads in {} if self._is_cheaper else after.items():
             was = before.get(table, [])
-            whole = [read for read in reads if read.is_keyed is False]
-            size = max((read.size for read in whole), default=0)
-            more_whole = len(whole) > sum(read.is_keyed is False for read in was)
-            if more_whole and size >= self._limits.floor and _keyed(reads) < _keyed(was):
-                what = "index" if all(read.is_index for read in whole) else "table"
+            size = max((read.size for read in reads if not read.is_keyed), default=0)
+            had, has = ([_is_keyed(read, size) for read in some] for some in (was, reads))
+            if size >= self._limits.floor and has.count(False) > had.count(False) and has.count(True) < had.count(True):
+                what = "index" if all(read.is_index for read in reads if not read.is_keyed) else "table"
                 yield f"A keyed read of {table} became a read of the whole {what} ({long_number(size)} rows)."
+
+    def _asks_for_the_same_rows(self) -> bool:
+        """Whether an edit left all but the select list alone."""
+        does = [(side.statement.aggregates, side.statement.distinct) for side in (self._old, self._new)]
+        return does[0] == does[1] and _from_on(self._old) == _from_on(self._new)
 
     def _higher_cost(self) -> Iterator[str]:
         """Told only where no cause is known."""
-        is_trivial = (self._new.total_cost or 0) < self._new.dialect.trivial_cost
-        if self._same_statement and self._ratio and self._ratio > self._limits.max_cost_ratio and not is_trivial:
-            times = long_number(self._ratio) if self._ratio >= 10 else f"{self._ratio:.1f}"
-            yield f"The new plan costs {times} times as much as the old one."
+        old, new = self._old.total_cost, self._new.total_cost
+        if (
+            not (self._same_statement or self._asks_for_the_same_rows())
+            or old is None
+            or new is None
+            or new < self._new.dialect.trivial_cost
+        ):
+            return
+        if new > old * self._limits.max_cost_ratio:
+            yield f"The new plan costs over {self._limits.max_cost_ratio:g} times as much as the old one."
+
+
+def _from_on(analysis: Analysis) -> list[str]:
+    words = (token[0].casefold() for token in sql.tokens(sql.template(analysis.plan.statement or "")))
+    return list(dropwhile(lambda word: word != "from", words)) or [analysis.plan.statement or ""]
+
+
+def _is_keyed(read: Read, table_rows: float) -> bool | None:
+    """Where the text does not say, a scan that reads a hundredth of the table must have had keys."""
+    if read.is_keyed is None and read.is_counted and read.size * 100 <= table_rows:
+        return True
+    return read.is_keyed
 
 
 def _keyed(reads: list[Read]) -> int:
     return sum(bool(read.is_keyed) for read in reads)
-
-
-def _of_many_rows(tree: Tree, joins: list[int]) -> int:
-    """A side of one row multiplies nothing."""
-    sides = (tree.analysis.inputs(tree.operators[index]) for index in joins)
-    return sum(all(side.rows.value is None or side.rows.value > 1 for side in pair) for pair in sides)
-
-
-def _may_hide_product(old: Tree, new: Tree, index: int) -> bool:
-    join = old.operators[index]
-    if not join.join or old.nodes[index].facts.has_join_predicate is not None or old.shows_predicates:
-        return False
-    is_settled = join.rows.value is not None and not returns_all_pairs(old.analysis, join)
-    return new.shows_predicates and not is_settled

@@ -107,10 +107,11 @@ def _changed(old_tree: Tree, new_tree: Tree, old: Node, new: Node) -> Iterator[s
         if fact in ("remote", "remote_order"):
             yield f"The remote statement for {listed(new.objects) or new.name} changed."
         elif fact == "has_join_predicate":
-            yield f"{new.name} {'gained a' if now else 'lost its'} predicate."
+            yield f"A {after} now has {'a' if now else 'no'} predicate."
+        elif fact == "keyed_columns":
+            yield f"The keys on {listed(new.objects)} changed from ({spelt(was)}) to ({spelt(now)})."
         elif fact in _FACT_NAMES:
-            subject = _name(new) if fact == "keyed_columns" else new.name
-            yield f"The {_FACT_NAMES[fact]} of {subject} changed from {spelt(was)} to {spelt(now)}."
+            yield f"The {_FACT_NAMES[fact]} of {new.name} changed from {spelt(was)} to {spelt(now)}."
 
 
 _FACT_NAMES = {
@@ -123,5 +124,4 @@ _FACT_NAMES = {
     "protection": "self-reference protection",
     "server": "server",
     "index_on": "index",
-    "keyed_columns": "key columns",
 }

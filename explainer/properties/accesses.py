@@ -63,6 +63,8 @@ def _access(
         operator.described and item.is_index and not keys and rows
     ):
         return access._replace(rows_read=rows and rows * _share_of_partitions(analysis, access), is_whole=True)
+    if operator.scan and operator.scan.whole is not None:
+        return access._replace(is_whole=operator.scan.whole)
     if not operator.described or Shows.PREDICATES not in analysis.plan.shows or rows is None:
         return access
     return access._replace(rows_read=_rows_in_range(access, rows), is_whole=False)

@@ -62,5 +62,5 @@ def _correlated_subtrees(analysis: "Analysis") -> dict[int, bool | None]:
 def _hides_references(analysis: "Analysis", operator: Operator) -> bool:
     if operator.kind in _MAY_REFER_OUTSIDE or any(item.kind is ObjectKind.OTHER for item in operator.objects):
         return True
-    is_keyed = operator.scan is not None and (operator.scan.hides_predicates or not operator.scan.whole)
+    is_keyed = operator.scan is not None and (operator.scan.hides_predicates or operator.scan.whole is False)
     return not analysis.dialect.numbered_alias and (bool(operator.predicates) or is_keyed)

@@ -45,7 +45,10 @@ def keyed_columns(analysis: "Analysis", access: Access) -> tuple[str, ...] | Non
     for key in access.keys:
         if key.role not in RANGE_ENDS:
             names.update(column.name for column in columns_of(key.expression) if _is_own(analysis, access, column))
-    return tuple(sorted(names)) if names or access.is_whole else None
+    if not names and operator.scan and operator.scan.whole is False:  # The keys' values stand without names.
+        first = [key.column.name for key in operator.scan.key_columns[:1] if key.column]
+        return tuple(first) if first and first != [analysis.dialect.salt_column] else None
+    return tuple(sorted(names)) if names or start or end or access.is_whole else None
 
 
 def _is_own(analysis: "Analysis", access: Access, column: Column) -> bool:

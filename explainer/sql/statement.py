@@ -116,7 +116,16 @@ class Statement:
 
     @cached_property
     def groups(self) -> bool:
-        return any("GROUP" in block.clauses for block in self._blocks.all) or work.has_aggregate(self._pieces)
+        return any("GROUP" in block.clauses for block in self._blocks.all) or self.aggregates
+
+    @cached_property
+    def aggregates(self) -> bool:
+        return work.has_aggregate(self._pieces)
+
+    @cached_property
+    def filters_groups(self) -> bool:
+        """By an aggregate. Any other condition may as well stand in WHERE."""
+        return any(work.has_aggregate(block.clauses.get("HAVING", [])) for block in self._blocks.all)
 
     @cached_property
     def distinct(self) -> bool:

@@ -147,3 +147,43 @@ def test_a_join_order_lists_tables():
 
     (change,) = explainer.diff(joined(0), joined(1))
     assert change.sentences[0] == "The join order changed from APP.ORDERS and APP.B to APP.B and APP.ORDERS."
+
+
+def neoview_scan(start, end, rows):
+    keys = {"begin_key": f"(K = {start})", "end_key": f"(K = {end})", "rows_accessed": f"{rows:,}"}
+    return neoview.scan(scan_type="subset scan of table T", **keys)
+
+
+def test_a_neoview_scan_that_lost_its_keys():
+    keyed, whole = neoview_scan(1, 5, 100), neoview_scan("<min>", "<max>", 5_000_000)
+    (sentence,) = worse(*(neoview.listing(neoview.root(scan)) for scan in (keyed, whole)))
+    assert sentence == "A keyed read of CAT.SCH.T became a read of the whole table (5,000,000 rows)."
+
+
+def test_a_graph_shows_a_cross_product_by_its_rows():
+    sides = [Op("TBSCAN", Object(f"APP.T{n}", "TABLE", f"Q{n}", 2000), rows=2000) for n in (1, 2)]
+    (sentence,) = worse(db2.graph(db2.join(*sides)), db2.graph(Op("NLJOIN", *sides, rows=4e6)))
+    assert sentence == "A cross product appeared, of 2,000 by 2,000 rows."
+
+
+def test_a_lost_having_is_a_lost_filter_and_distinct_is_a_grouping():
+    grouped = "SELECT K FROM T GROUP BY K"
+    assert worse(shipped(f"{grouped} HAVING COUNT(*) > 5"), shipped(grouped))
+    assert not worse(shipped(grouped), shipped("SELECT DISTINCT K FROM T"))
+
+
+def test_a_trimmed_log_is_held_against_its_newest_plan():
+    serial, parallel = (("select a from t", many) for many in (False, True))
+    assert worse(log(serial, parallel), log(serial))
+    assert not worse(log(parallel, serial), log(serial))
+
+
+def test_a_file_that_now_holds_an_unrelated_statement_is_no_regression():
+    other = neoview.table(neoview.root(neoview.scan("Y")), "delete from y where z = 1")
+    assert not worse(log(("select a from t", True)), other)
+
+
+@pytest.mark.parametrize(("edited", "stops"), [("SELECT K, V FROM T WHERE A = 1", True), ("SELECT K FROM T", False)])
+def test_the_cost_is_guarded_across_an_edit_of_the_select_list(edited, stops):
+    old = db2.report(index_read(size=90), "SELECT K FROM T WHERE A = 1")
+    assert bool(worse(old, db2.report(table_scan(size=90), edited))) == stops

@@ -120,11 +120,19 @@ def _scan(values: Values) -> Scan:
         key_columns=key_list(values.get("key_columns"), directed=False),
         reverse=_REVERSE.get(values.get("scan_direction", "")),
         skips_through_key="mdam" in values or "mdam_disjunct" in values,
-        whole=True if values.get("scan_type", "").startswith("full scan") else None,
+        whole=_is_whole(values),
         rows_accessed=grouped_figure(values.get("rows_accessed")).value,
         hides_predicates="pushed_down_rpn" in values,
         salt_values=count(salt[1]) if salt else None,
     )
+
+
+def _is_whole(values: Values) -> bool | None:
+    if values.get("scan_type", "").startswith("full scan"):
+        return True
+    # Keys that were known at compile time are printed as bare values.
+    ends = [value for key, value in values.items() if key.startswith(("begin_keys(", "end_keys("))]
+    return not any(ends) if len(ends) == 2 else None
 
 
 def _protection(values: Values) -> str | None:

@@ -10,15 +10,16 @@ It runs under `check --against REV`. These changes are errors:
   fetches a nickname serially that it fetched in parallel; or a large scan, join, sort or group-by
   is now serial while the plan kept some parallelism.
 - Lost pushdown, for any one nickname: its remote statement no longer filters, joins, groups, removes
-  duplicates or changes the rows, or its sort is now made locally.
+  duplicates, limits or changes the rows, or its sort is now made locally.
 - A keyed read of a large table that is now a read of the whole table or index.
 - A new cross product, unless one of its sides has a single row.
 - Lost self-reference protection, in a plan that still writes.
-- Another shape for the same statement at more than `max-cost-ratio` times the cost (3 unless set).
-  A new plan below 1,000 timerons, or a cost of 1 in Neoview, passes.
+- Another shape at more than `max-cost-ratio` times the cost (3 unless set), for a statement that is
+  the same but for its select list. A new plan below 1,000 timerons, or a cost of 1 in Neoview, passes.
 
 "Large" is this rule's floor. A whole read or a serial branch passes where the plan's cost fell by a
-fifth or more. So does a serial plan that now finds its few rows by key, at a third of the cost or less.
+tenth or more, and so does a small cross product. So does a serial plan that now reads few rows in
+another way, at a third of the cost or less.
 
 Any other change of shape is a note, and so is a plan that is gone from its file. Costs, row counts,
 process counts, ids and literals are no part of the shape, and the same shape always passes.

@@ -10,6 +10,7 @@ from explainer.cli.files import find_files, input_name, read_file
 from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings, load_settings
 from explainer.compare.changes import Diff, PlanDiff, diff_plans
+from explainer.compare.likeness import are_unrelated
 from explainer.errors import UsageError
 from explainer.ir import Plan
 from explainer.reports.report import Report
@@ -51,6 +52,10 @@ def _read_side(path: str, settings: Settings, privacy: Privacy, report: Report) 
     }
 
 
+def _is_pair(change: PlanDiff) -> bool:
+    return bool(change.old and change.new and not (change and are_unrelated(change.old, change.new)))
+
+
 def _changes(old: Side, new: Side, settings: Settings) -> Iterator[PlanDiff]:
     """Within files of one name first. What is left may have moved to another file."""
     files = {id(plan): file for side in (old, new) for file, plans in side.values() for plan in plans}
@@ -61,8 +66,9 @@ def _changes(old: Side, new: Side, settings: Settings) -> Iterator[PlanDiff]:
         if name in old and old[name][1] and plans:
             changes += diff_plans(old[name][1], plans, True, settings.limits(file)).plans
     if "" not in new:
-        gone += [change.old for change in changes if change.old and not change.new]
-        added += [change.new for change in changes if change.new and not change.old]
-        changes = [change for change in changes if change.old and change.new]
+        loose = [change for change in changes if not _is_pair(change)]
+        gone += [change.old for change in loose if change.old]
+        added += [change.new for change in loose if change.new]
+        changes = list(filter(_is_pair, changes))
         changes += diff_plans(gone, added, False, lambda plan: settings.limits(files[id(plan)])(plan)).plans
     return (replace(change, files=(files.get(id(change.old)), files.get(id(change.new)))) for change in changes)

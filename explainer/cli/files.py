@@ -72,9 +72,7 @@ def read_file(file: str, settings: Settings, privacy: Privacy, report: Report) -
     except Exception as error:
         report.problems.append(privacy.failure(file, None, error))
         return []
-    report.problems += [Problem(file, error.line, error.message) for error in reading.errors]
-    report.notices += [FileNotice(file, notice.line, notice.message) for notice in reading.notices]
-    report.counts["failed_explains"] += sum(notice.failed_explain for notice in reading.notices)
+    report.add_reading(file, reading)
     return reading.plans
 
 

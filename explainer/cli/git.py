@@ -1,6 +1,7 @@
 """Ask git. Whatever it cannot answer is an error, so that no failure passes for a new file."""
 
 import os
+import posixpath
 import subprocess
 import unicodedata
 from functools import cache
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from explainer.errors import UsageError
 from explainer.read.limits import MAX_INPUT_BYTES
 
+_LINK_MODE = "120000"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -33,10 +35,24 @@ class Commit(NamedTuple):
 
     def find(self, file: str) -> str | None:
         """The path under which this commit holds a file of the work tree."""
-        path, paths = path_in(self.top, file), _paths(self)
+        path, paths = self._link_target(file) or path_in(self.top, file), _paths(self)
         if path in paths:
             return path
         return _paths_by_folded_name(self).get(_folded(path)) if _ignores_case(self.top) else None
+
+    def _link_target(self, file: str) -> str | None:
+        """A link may have pointed elsewhere in this commit, or have been a file."""
+        folder, name = os.path.split(os.path.abspath(file))
+        if not os.path.islink(file) or not Path(folder).resolve().is_relative_to(self.top):
+            return None
+        path = posixpath.join(path_in(self.top, folder), name)
+        if path not in _paths(self):
+            return None
+        if not _git(self.top, "--literal-pathspecs", "ls-tree", self.id, "--", path).startswith(_LINK_MODE):
+            return path
+        target = _git(self.top, "cat-file", "blob", f"{self.id}:{path}")
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+        return target if target in _paths(self) else None
 
     def content(self, path: str) -> Content:
         """As a checkout would write it: through Git LFS, other filters and `working-tree-encoding`."""

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from explainer.cli.git import Commit, GitError, commit_at, merge_base, path_in, removed_since, top_of
+from explainer.compare.likeness import edits
 from explainer.compare.pairing import subject
 from explainer.ir import Plan
 from explainer.read import Reading, read
@@ -66,10 +67,15 @@ def earlier_version(
     # Reports are so alike that git takes unrelated ones for a rename, and misses one whose plan has
     # changed much. What they explain tells better.
     subjects = set(map(subject, plans))
-    for source in _possible_sources(commit, pushed, path_in(commit.top, file)):
+    sources = _possible_sources(commit, pushed, path_in(commit.top, file))
+    for source in sources:
         reading = _read_removed(commit, source, encoding)
         if subjects.intersection(map(subject, reading.plans)):
             return Earlier(commit, source, reading, same_file=False)
+    for source in sources:
+        reading = _read_removed(commit, source, encoding)
+        if edits(dict(enumerate(reading.plans)), dict(enumerate(plans))):
+            return Earlier(commit, source, reading, same_file=True)
     return None
 
 

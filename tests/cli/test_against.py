@@ -111,3 +111,20 @@ def test_the_shape_serves_as_a_textconv_driver(repository):
         (repository / "plans/orders.exfmt").write_text(text)
         lines = git(repository, "diff").stdout.splitlines()
         assert (bool(lines), "-    MDTQ" in lines) == (removed, removed)
+
+
+def test_a_file_that_was_renamed_and_edited_a_little(check, repository):
+    (repository / "plans/orders.exfmt").unlink()
+    assert check(SERIAL.replace("SELECT REGION,", "SELECT REGION, MAX(K),"), "plans/renamed.exfmt").status == 1
+
+
+def test_a_link_is_held_against_what_it_pointed_to(check, repository):
+    link = repository / "plans/orders.exfmt"
+    link.rename(repository / "old.txt")
+    link.symlink_to("../old.txt")
+    git(repository, "add", "-A")
+    git(repository, "commit", "-m", "Link")
+    (repository / "new.txt").write_text(SERIAL)
+    link.unlink()
+    link.symlink_to("../new.txt")
+    assert "worse than at HEAD" in check().out

@@ -144,7 +144,7 @@ class AccessRequests:
 
     def _index_name(self, scan: Operator) -> str | None:
         name, generated = scan.objects[0].name, self._analysis.dialect.generated_name
-        if self._renamed or name in ("", MASK):
+        if self._renamed or not name or name.startswith(MASK):
             self._limits.add("Db2 will choose the index, since its real name is hidden", scan)
             return None
         if generated and generated.fullmatch(name):

@@ -144,7 +144,7 @@ class QueryShape:
         return Node("index_scan" if item and item.is_index and not path else "scan", (), tuple(options))
 
     def _path(self, scan: Operator, item: DataObject) -> tuple[str, ...] | None:
-        if self._renamed or MASK in (item.name, item.schema, item.alias):
+        if self._renamed or any(MASK in part for part in (item.name, item.schema, item.alias)):
             return None
         if scan.described and not item.schema and (whole := neoview_shapes.scanned_table(scan)):
             return tuple(name_parts(whole))

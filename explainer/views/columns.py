@@ -7,9 +7,9 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
 from explainer.wording.operators import key_names
 from explainer.wording.properties import order_name, place_name, spread_name
-from explainer.wording.text import counted, percent, short_number
+from explainer.wording.text import counted, duration, percent, short_number
 
-FIGURES = frozenset({"ID", "READS", "ROWS", "ACTUAL", "RUNS", "OWN COST", "TOTAL COST", "SHARE"})
+FIGURES = frozenset({"ID", "READS", "ROWS", "ACTUAL", "CPU", "RUNS", "OWN COST", "TOTAL COST", "SHARE"})
 _PER_PARTITION = "*"
 _SILENT = {"DISTRIBUTION": {str(Scheme.SINGLE)}, "ORDER": {"none", "sorted", "one row"}}
 _SAYS_NOTHING_IF_ALIKE = ("PLACE", "DISTRIBUTION", "ORDER")
@@ -39,6 +39,7 @@ def cells(analysis: Analysis, operator: Operator) -> dict[str, str]:
         ),
         "ROWS": rows_cell(analysis, operator),
         "ACTUAL": short_number(operator.actual_rows.value),
+        "CPU": "" if operator.cpu_seconds is None else duration(operator.cpu_seconds),
         "RUNS": short_number(runs) if runs > 1 else "",
         "OWN COST": short_number(analysis.costs.own.get(id)),
         "TOTAL COST": short_number(operator.cost.value),

@@ -94,6 +94,8 @@ def _operator(analysis: Analysis, operator: Operator) -> Json:
         "line": operator.line,
         "rows": operator.rows.value,
         "actual_rows": operator.actual_rows.value,
+        "cpu_seconds": operator.cpu_seconds,
+        "spilled": operator.spilled,
         "cost": operator.cost.value,
         "own_cost": operator.own_cost.value if operator.own_cost.text else analysis.costs.own.get(id),
         "cost_share": analysis.shares.get(id),

@@ -15,9 +15,10 @@ from explainer.wording.costs import costliest
 from explainer.wording.operators import object_names
 from explainer.wording.text import listed, percent, shortened
 
-_HEADINGS = ["READS", "ROWS", "ACTUAL", "RUNS", "SHARE", "PLACE", "DISTRIBUTION", "ORDER"]
+_HEADINGS = ["READS", "ROWS", "ACTUAL", "CPU", "RUNS", "SHARE", "PLACE", "DISTRIBUTION", "ORDER"]
 _TITLES = {"SHARE": "COST"}
-_FIRST_TO_GO = ("ORDER", "DISTRIBUTION", "PLACE", "READS", "RUNS", "ACTUAL")  # Where the width does not hold them all.
+# Where the width does not hold them all.
+_FIRST_TO_GO = ("ORDER", "DISTRIBUTION", "PLACE", "READS", "RUNS", "CPU", "ACTUAL")
 _WIDEST_CELL = 14
 _LEAST_ROOM = 22  # For a label, however deep its indent.
 

@@ -7,7 +7,7 @@ from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
 from explainer.properties.structure import MANY_LEGS
 from explainer.wording.operators import named
-from explainer.wording.text import long_number, percent, short_number
+from explainer.wording.text import duration, long_number, percent, short_number
 
 _MOST_PARTS = 3
 _SMALL_SHARE = 0.25
@@ -61,12 +61,20 @@ def costliest(analysis: Analysis) -> list[Operator]:
 
 
 def cost_sentence(analysis: Analysis) -> str:
-    """`94% of the cost is 136 probes of SALES (FETCH 7, IXSCAN 8).` Empty where the text shows no costs."""
+    """`94% of the cost is 136 probes of SALES (FETCH 7, IXSCAN 8).` Empty without costs or times."""
     clauses = [
         f"{percent(part.share)}{'' if index else ' of the cost'} is {_legs(analysis, part)}{_work(analysis, part)}"
         for index, part in enumerate(cost_parts(analysis))
     ]
-    return f"{'; '.join(clauses)}." if clauses else ""
+    return " ".join([f"{'; '.join(clauses)}."] * bool(clauses) + list(_measured_time(analysis)))
+
+
+def _measured_time(analysis: Analysis) -> Iterator[str]:
+    if total := sum(operator.cpu_seconds or 0 for operator in analysis.operators):
+        top = max(analysis.operators, key=lambda operator: operator.cpu_seconds or 0)
+        what = analysis.semantics[top.id].what + (f" of {top.objects[0]}" if top.objects else "")
+        share = percent((top.cpu_seconds or 0) / total)
+        yield f"The run took {duration(total)} of CPU time, {share} of it in the {what} ({named(top)})."
 
 
 def _legs(analysis: Analysis, part: CostPart) -> str:

@@ -20,6 +20,12 @@ def long_number(value: float) -> str:
     return f"{value:,.0f}" if 100 <= value < 1e15 else f"{value:.3g}"
 
 
+def duration(seconds: float) -> str:
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.3g}ms"
+    return f"{seconds:.3g}s" if seconds < 100 else f"{seconds:,.0f}s"
+
+
 def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 

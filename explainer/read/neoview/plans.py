@@ -14,11 +14,12 @@ from explainer.read.neoview.records import Printout, Record, ends_in_cut_mark
 from explainer.read.neoview.rows import read_rows
 from explainer.read.neoview.table import exchange_sides, read_table
 from explainer.read.neoview.transcript import Statement, Transcript
+from explainer.read.notice import Notice
 from explainer.read.page import Page
 from explainer.read.structure import require_one_plan
 
 
-def plans_at(page: Page, starts: list[tuple[int, str]], ledger: Ledger) -> Iterator[Plan | ReadError]:
+def plans_at(page: Page, starts: list[tuple[int, str]], ledger: Ledger) -> Iterator[Plan | ReadError | Notice]:
     found: list[tuple[range, str, Printout | ReadError]] = []
     end = 0
     for index, landmark in starts:
@@ -31,17 +32,24 @@ def plans_at(page: Page, starts: list[tuple[int, str]], ledger: Ledger) -> Itera
             found.extend((range(index, end), landmark, printout) for printout in printouts)
     merge_seen = any(_has_merge_mark(printout) for _, _, printout in found if isinstance(printout, Printout))
     transcript = Transcript(page)
+    plans: list[tuple[Plan, Statement]] = []
     for span, landmark, printout in found:
         name = printout.statement_name if isinstance(printout, Printout) else None
         try:
             statement = transcript.statement_at(span.start, name)
             if isinstance(printout, ReadError):
                 raise printout
-            yield _plan(printout, statement, merge_seen)
+            plans.append((_plan(printout, statement, merge_seen), statement))
         except Exception as error:
             if not (landmark.startswith("bare") and isinstance(printout, Printout) and _is_stray(printout)):
                 ledger.enter([span.start, span.stop - 1], refused=True)
                 yield unreadable(error, page.number(span.start))
+    if "SQL Source Length" in page.text:
+        from explainer.read.neoview.runs import with_runs
+
+        yield from with_runs(page, plans)
+    else:
+        yield from (plan for plan, _ in plans)
 
 
 def _own_lines(page: Page, landmark: str, span: range) -> Iterable[int]:

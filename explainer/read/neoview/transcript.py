@@ -24,6 +24,11 @@ _EXPLAIN_FUNCTION = re.compile(r"\bexplain\s*\(\s*null\s*,\s*'(\w+)'", re.I)
 _NOT_SQL = re.compile(r"(?:for\s+)?qid\b|procedure\b", re.I)
 _SETTING = re.compile(r"(?:cqd|control\s+query\s+default)\s+(\w+|\*)\s*(.*)", re.I | re.S)
 _SHAPE = re.compile(r"(?:cqs|control\s+query\s+shape)\s+(.*)", re.I | re.S)
+_FOR_QID = re.compile(r"(?:for\s+)?qid\s+(\w+)", re.I)
+_QID_NAME = re.compile(r"^[^_]*_\d+_(.+)")
+_CHANGES_PLANS = re.compile(
+    r"(?:cq[ds]|control|create|alter|drop|obey|update\s+statistics|set\s+(?:schema|catalog))\b", re.I
+)
 _PREPARED = "--- SQL command prepared."
 _MOST_SETTINGS = 500
 
@@ -33,6 +38,9 @@ class Statement(NamedTuple):
     warnings: tuple[Diagnostic, ...] = ()
     settings: Fields = ()
     error: Notice | None = None  # How its prepare ended.
+    start: int | None = None  # The line number of the command that compiled it.
+    era: int = 0  # How many commands that can change a plan came before that one.
+    qid: str | None = None  # Where the explain names a run's query id.
 
 
 class Transcript:
@@ -47,6 +55,7 @@ class Transcript:
         self._settings: dict[str, str] = {}
         self._explained: list[Statement] = []
         self._failures: list[Notice] = []
+        self._era = 0
 
     def failed_explains(self) -> list[Notice]:
         """Replays the whole session."""
@@ -57,6 +66,12 @@ class Transcript:
         """What the command above line `index` explains, or else the statement prepared as `name`."""
         self._replay_to(index)
         return self._explained.pop(0) if self._explained else self._named(name or "")
+
+    def compilation_at(self, index: int, qid: str) -> Statement:
+        """The prepare that a query id first seen on this line stands for. Such an id ends in the statement's name."""
+        self._replay_to(index)
+        name = _QID_NAME.search(qid)
+        return self._prepared.get(name[1].upper() if name else "") or Statement(era=self._era)
 
     def _replay_to(self, index: int) -> None:
         while self._prompts[self._next] < index:
@@ -89,6 +104,7 @@ class Transcript:
             self._explained = []
             self._unanswered = 0
         for command in commands:
+            self._era += bool(_CHANGES_PLANS.match(command))
             if prepare := _PREPARE.match(command):
                 error = self._error(start, end, "the prepare that an explain names")
                 self._prepared[prepare[1].strip('"').upper()] = self._compiled(prepare[2], start, end)._replace(
@@ -98,7 +114,8 @@ class Transcript:
             elif explain := _EXPLAIN.match(command):
                 target = sql.one_line(explain[1])
                 by_name = re.fullmatch(_NAME, target) or _NOT_SQL.match(target)
-                self._explained.append(self._named(target) if by_name else self._compiled(explain[1], start, end))
+                statement = self._named(target) if by_name else self._compiled(explain[1], start, end)
+                self._explained.append(Statement(qid=qid[1]) if (qid := _FOR_QID.match(target)) else statement)
                 self._note_failure(self._explained[-1], start, end)
             elif setting := _SETTING.match(command):
                 self._set(setting[1].upper(), setting[2].strip("' "))
@@ -140,7 +157,8 @@ class Transcript:
             for index, match in found
             if match
         )
-        return Statement(sql.tidy(text) or None, warnings, tuple(map(Field._make, self._settings.items())))
+        settings = tuple(map(Field._make, self._settings.items()))
+        return Statement(sql.tidy(text) or None, warnings, settings, start=self._page.number(start), era=self._era)
 
     def _set(self, name: str, value: str) -> None:
         if value.lower().startswith("reset"):

@@ -8,6 +8,7 @@ from explainer.views.checked_plan import CheckedPlan, Style, joined
 from explainer.views.report.db2 import report_lines
 from explainer.views.report.neoview_listing import listing_lines
 from explainer.views.report.neoview_session import Session
+from explainer.views.report.neoview_statistics import statistics_lines
 from explainer.views.report.neoview_table import has_merge_mark, table_lines
 
 
@@ -33,5 +34,7 @@ def _printouts(plans: list[Plan]) -> Iterator[list[str]]:
             lines = list(listing_lines(plan, session))
         while not lines[-1]:
             lines.pop()
+        if not DIALECTS[plan.dialect].draws_graph:
+            lines += statistics_lines(plan, number)
         # db2exfmt indents with tabs. Blanks look the same, and come through a forum's editor unchanged.
         yield [line.expandtabs() for line in lines]

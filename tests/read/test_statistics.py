@@ -14,11 +14,11 @@ PREPARE = EXPLAIN.partition(">>explain")[0]
 HEAD = RUN.partition("   LC   RC   Id")[0]
 END = "\n--- SQL operation complete.\n"
 PERTABLE = """   Id       DOP Table Name
-  EstRowsAccess       ActRowsAccess    EstRowsUsed         ActRowsUsed   SE_IOs  SE_IO_KBytes  SE_IO_SumTime  SE_IO_MaxTime
+  EstRowsAccess       ActRowsAccess    EstRowsUsed         ActRowsUsed SE_IOs SE_IO_KBytes SE_IO_SumTime SE_IO_MaxTime
     1         4 CAT.SCH.ORDERS
-              0           2,000,000            100             800,000        4             0         17,013          9,595
+              0           2,000,000            100             800,000      4            0        17,013         9,595
     2         4 CAT.SCH.ITEMS
-              0           4,000,000              5           4,000,000        4             0         17,013          9,595
+              0           4,000,000              5           4,000,000      4            0        17,013         9,595
 """
 SCRATCH = """
    Id             TDBName                Mode       DOP      TopN            BMOPhase     InterimRowCount      CPUTime

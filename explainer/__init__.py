@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from explainer.api import assert_plan_ok, check, diff, parse, render
+    from explainer.api import assert_plan_ok, check, diff, from_explain_tables, parse, render
     from explainer.errors import ReadError
     from explainer.findings import Finding, Level
     from explainer.ir import Operator, Plan
@@ -19,6 +19,7 @@ __all__ = [
     "assert_plan_ok",
     "check",
     "diff",
+    "from_explain_tables",
     "parse",
     "render",
 ]

@@ -17,6 +17,7 @@ from explainer.views.checked_plan import CheckedPlan, Style
 
 if TYPE_CHECKING:
     from explainer.compare.changes import Diff
+    from explainer.read.explain_tables.connection import Connection
 
 Plans = str | bytes | Plan | Sequence[Plan]
 
@@ -33,6 +34,19 @@ def known_encoding(name: str) -> str:
 def parse(text: str | bytes, *, encoding: str | None = None) -> list[Plan]:
     """Every plan in the text. Raises ReadError if there is none, or if any is incomplete."""
     reading = read(text, None if encoding is None else known_encoding(encoding))
+    if reading.errors:
+        raise reading.errors[0]
+    return reading.plans
+
+
+def from_explain_tables(connection: "Connection", schema: str | None = None, *, tag: str | None = None) -> list[Plan]:
+    """The plans of the newest request in Db2's explain tables, or the newest with this QUERYTAG.
+
+    It only selects, over any DB-API connection that takes ? for a parameter. Raises ReadError as `parse` does.
+    """
+    from explainer.read.explain_tables.connection import read_request
+
+    reading = read_request(connection, schema, tag)
     if reading.errors:
         raise reading.errors[0]
     return reading.plans

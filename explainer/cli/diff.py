@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from explainer.cli import console
-from explainer.cli.files import find_files, input_name, read_file
+from explainer.cli.files import find_files, input_name, is_in, read_file
 from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings, load_settings
 from explainer.compare.changes import Diff, PlanDiff, diff_plans
 from explainer.compare.likeness import are_unrelated
 from explainer.errors import UsageError
 from explainer.ir import Plan
+from explainer.read.explain_tables import table_of
 from explainer.reports.report import Report
 from explainer.views.difference import diff_json, draw_diff
 
@@ -23,9 +24,14 @@ Side = dict[str, tuple[str, list[Plan]]]
 def run(arguments: Namespace) -> int:
     settings, privacy, report = load_settings(arguments), Privacy(arguments), Report()
     paths = (arguments.old, arguments.new)
-    if (in_folders := os.path.isdir(paths[0])) != os.path.isdir(paths[1]):
+    found = [find_files([path], settings, report) for path in paths]
+    in_folders = not all(map(_is_one_input, paths, found))
+    if in_folders and not all(map(os.path.isdir, paths)):
         raise UsageError("diff takes two files or two folders")
-    old, new = (_read_side(path, settings, privacy, report) for path in paths)
+    old, new = (
+        _read_side(path if in_folders else None, files, settings, privacy, report)
+        for path, files in zip(paths, found, strict=True)
+    )
 
     def drawn(diff: Diff) -> str:
         if arguments.format == "json":
@@ -45,10 +51,15 @@ def run(arguments: Namespace) -> int:
     return 2 if report.problems else int(bool(diff))
 
 
-def _read_side(path: str, settings: Settings, privacy: Privacy, report: Report) -> Side:
+def _is_one_input(path: str, files: list[str]) -> bool:
+    """A file, or a folder with nothing but an export of the explain tables."""
+    return not os.path.isdir(path) or (len(files) == 1 and bool(table_of(files[0])) and is_in(path, files[0]))
+
+
+def _read_side(folder: str | None, files: list[str], settings: Settings, privacy: Privacy, report: Report) -> Side:
     return {
-        os.path.relpath(file, path) if os.path.isdir(path) else "": (file, read_file(file, settings, privacy, report))
-        for file in find_files([path], settings, report)
+        os.path.relpath(file, folder) if folder else "": (file, read_file(file, settings, privacy, report))
+        for file in files
     }
 
 

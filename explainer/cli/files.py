@@ -5,10 +5,12 @@ import stat
 import sys
 from collections.abc import Iterator
 
+from explainer.cli.exports import export_files, holds_plan_table, one_for_each_export
 from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings
 from explainer.ir import Plan
-from explainer.read import read
+from explainer.read import Reading, read
+from explainer.read.explain_tables import OTHER_PRODUCT, table_of
 from explainer.read.limits import MAX_INPUT_BYTES
 from explainer.reports.report import FileNotice, Problem, Report
 
@@ -20,24 +22,32 @@ def input_name(argument: str) -> str:
 
 
 def find_files(arguments: list[str], settings: Settings, report: Report) -> list[str]:
-    """What a folder holds and is not taken goes into the report."""
+    """What a folder holds and is not taken goes into the report. An export of the explain tables is one file."""
     files: list[str] = []
     for argument in arguments or ["-"]:
         if not os.path.isdir(argument):
             files.append(input_name(argument))
             continue
         paths = sorted(_files_under(argument, report))
-        fitting = list(filter(settings.includes, paths))
+        fitting = [path for path in paths if settings.includes(path) or _is_wanted_table(path, argument, settings)]
         report.counts["passed_over"] += len(paths) - len(fitting)
         if not fitting:
             message = f"no plan found: no file in this folder fits {', '.join(settings.include)}"
-            report.problems.append(Problem(argument, None, message))
+            report.problems.append(Problem(argument, None, OTHER_PRODUCT if holds_plan_table(paths) else message))
         for path in fitting:
             if obstacle := _obstacle(path):
                 report.problems.append(Problem(path, None, f"cannot read this file: {obstacle}"))
             else:
                 files.append(path)
-    return files
+    return one_for_each_export(files)
+
+
+def _is_wanted_table(path: str, argument: str, settings: Settings) -> bool:
+    return bool(table_of(path)) and (settings.includes_exports or is_in(argument, path))
+
+
+def is_in(folder: str, path: str) -> bool:
+    return os.path.dirname(os.path.abspath(path)) == os.path.abspath(folder)
 
 
 def _files_under(top: str, report: Report) -> Iterator[str]:
@@ -63,17 +73,25 @@ def _obstacle(path: str) -> str | None:
 def read_file(file: str, settings: Settings, privacy: Privacy, report: Report) -> list[Plan]:
     """The whole plans. Whatever else there is to say goes into the report."""
     try:
-        data = _bytes_of(file)
+        reading = _read_export(file, settings) if table_of(file) else read(_bytes_of(file), settings.encoding)
     except OSError as error:
-        report.problems.append(Problem(file, None, f"cannot read this file: {error.strerror}"))
+        report.problems.append(Problem(error.filename or file, None, f"cannot read this file: {error.strerror}"))
         return []
-    try:
-        reading = read(data, settings.encoding)
     except Exception as error:
         report.problems.append(privacy.failure(file, None, error))
         return []
     report.add_reading(file, reading)
     return reading.plans
+
+
+def _read_export(file: str, settings: Settings) -> Reading:
+    from explainer.read.explain_tables.export import read_export
+
+    paths = export_files(file)
+    for path in (file, *paths):
+        if obstacle := _obstacle(path):
+            raise OSError(None, obstacle, path)
+    return read_export({path: _bytes_of(path) for path in paths}, settings.encoding)
 
 
 def _bytes_of(file: str) -> bytes:

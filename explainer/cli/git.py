@@ -54,6 +54,11 @@ class Commit(NamedTuple):
         target = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
         return target if target in _paths(self) else None
 
+    def beside(self, path: str) -> list[str]:
+        """The files of this path's folder."""
+        folder = posixpath.dirname(path)
+        return sorted(other for other in _paths(self) if posixpath.dirname(other) == folder)
+
     def content(self, path: str) -> Content:
         """As a checkout would write it: through Git LFS, other filters and `working-tree-encoding`."""
         with TemporaryFile() as errors:

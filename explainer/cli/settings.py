@@ -43,7 +43,8 @@ class Settings:
     def __init__(self, table: Table, folder: Path, options: Table) -> None:
         for key in table:
             require_known("setting", key, _TOP_KEYS)
-        self.include = _strings(table, "include") or ["*.exfmt", "*.explain"]
+        self.include = _strings(table, "include") or ["*.exfmt", "*.explain", "*.expln"]
+        self.includes_exports = not _strings(table, "include")
         self.accept = frozenset(_strings(table, "accept"))
         in_file = _encoding(table)
         self.encoding = _encoding(options) or in_file

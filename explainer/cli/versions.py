@@ -11,6 +11,7 @@ from explainer.compare.likeness import edits
 from explainer.compare.pairing import subject
 from explainer.ir import Plan
 from explainer.read import Reading, read
+from explainer.read.explain_tables import table_of
 from explainer.reports.report import Report
 
 
@@ -21,7 +22,9 @@ class Earlier(NamedTuple):
     same_file: bool
 
     def pin_command(self, plan: Plan, encoding: str | None) -> str | None:
-        """None where a name holds a control character, which no report prints as it is."""
+        """None where a name holds a control character, which no report prints as it is, or no one file has the plan."""
+        if table_of(self.path):
+            return None
         number = [old.line for old in self.reading.plans].index(plan.line) + 1
         elsewhere = [] if _repository_here() == self.commit.top else ["-C", str(self.commit.top)]
         # By its id, since HEAD moves on.
@@ -87,6 +90,12 @@ def _possible_sources(commit: Commit, pushed: Commit | None, path: str) -> list[
 
 
 def _read_at(commit: Commit, path: str, encoding: str | None) -> Reading:
+    if table_of(path):
+        from explainer.read.explain_tables.export import read_export
+
+        return read_export(
+            {file: commit.content(file).data for file in commit.beside(path) if table_of(file)}, encoding
+        )
     content = commit.content(path)
     reading = read(content.data, encoding)
     if content.complaint and not reading.plans:

@@ -19,6 +19,7 @@ from explainer.compare.shape_text import write_shape
 from explainer.compare.skeleton import skeleton
 from explainer.compare.tree import Tree
 from explainer.compare.version_1 import downgraded, upgraded
+from explainer.dialects.vocabulary import Dialect
 from explainer.ir import Plan, Shows
 from explainer.properties import Analysis
 
@@ -95,7 +96,8 @@ def _diff_pair(pair: Pair, limits: Limits) -> PlanDiff:
     old, new, is_appended = pair
     if old is None or new is None:
         return PlanDiff(old, new, sentences=("This plan is new." if new else "This plan is gone.",))
-    before, after = (_tree(Analysis(plan), Shows.FULL_NAMES in old.shows ^ new.shows) for plan in (old, new))
+    cuts_names, bares_names = Shows.FULL_NAMES in old.shows ^ new.shows, _shows_variants(old) != _shows_variants(new)
+    before, after = (_tree(Analysis(plan), cuts_names, bares_names) for plan in (old, new))
     keys = (statement_key(old), statement_key(new))
     change = _diff_trees(before, after, None in keys or keys[0] == keys[1], limits)
     if change and keys[0] != keys[1] and are_unrelated(old, new):
@@ -124,11 +126,23 @@ def _identify(old: Tree, new: Tree) -> str:
     return sha256("\n".join([*map(write_shape, shapes), statement]).encode()).hexdigest()[:10]
 
 
-def _tree(analysis: Analysis, cuts_names: bool) -> Tree:
+def _shows_variants(plan: Plan) -> bool:
+    return all(operator.shows_variant for operator in plan.operators.values())
+
+
+def _tree(analysis: Analysis, cuts_names: bool, bares_names: bool = False) -> Tree:
     shape = shape_of(analysis)
+    if bares_names:
+        shape = shape._replace(nodes=[_without_variant(node, analysis.dialect) for node in shape.nodes])
     if cuts_names:
         shape = shape._replace(nodes=[_with_cut_names(node, analysis.dialect.name_width) for node in shape.nodes])
     return Tree(analysis, shape, cuts_names)
+
+
+def _without_variant(node: Node, dialect: Dialect) -> Node:
+    """The kind of a queue or a join is no change where only one of the plans shows it."""
+    facts = node.facts._replace(producers=None, consumers=None, producer_keys=None, consumer_keys=None)
+    return node._replace(name=dialect.bare_name(node.name), facts=facts)
 
 
 def _with_cut_names(node: Node, width: int | None) -> Node:

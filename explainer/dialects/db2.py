@@ -201,6 +201,7 @@ DB2 = Dialect(
     refine=_refine,
     places={Place.MASTER: "coordinator", Place.WORKERS: "partition", Place.AGENTS: "agent"},
     plain_name=str,
+    bare_name=lambda printed: split_name(printed).base,
     terms={
         Term.CROSSING_EXCHANGE: "DTQ, BTQ or STQ",
         Term.REMOTE_ACCESS: "SHIP or RPD",

@@ -29,6 +29,9 @@ FINAL_UNLESS_MARKED = frozenset({"UNIQUE"})
 # By a word in a predicate's heading. Any other predicate is a filter.
 PREDICATE_ROLES = {"join": Role.JOIN, "start": Role.START_KEY, "stop": Role.STOP_KEY}
 
+# Lines among the costs that db2exfmt never prints. They keep what the explain tables gave, or lacked, in a report.
+ARGUMENTS_SHOWN, PREDICATES_SHOWN, ROWS_BY_PARTITION = "Arguments Shown", "Predicates Shown", "Actual Rows by Partition"
+
 # The graph's label for each Type under Objects Used.
 OBJECT_LABELS = {
     "table": "TABLE",

@@ -138,6 +138,7 @@ class Dialect:
     costs_without_statistics: bool = False  # Whether costs still tell a small plan when statistics are missing.
     master_without_workers: str | None = None  # Its name in a database that has none.
     notable_fields: frozenset[str] = frozenset()  # Those that say most about an operator's work.
+    bare_name: Callable[[str], str] = str  # An operator's name without the marks of its variant.
     draws_graph: bool = False  # Its own tool prints the top-down graph.
     # The aliases that the optimizer gives, each to one table or query block of the whole statement.
     numbered_alias: re.Pattern[str] | None = None

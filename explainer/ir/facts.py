@@ -88,11 +88,12 @@ class JoinType(StrEnum):
     SEMI = auto()
     ANTI = auto()
     RIGHT_ANTI = auto()
+    UNKNOWN = auto()
 
     @property
     def kept_sides(self) -> tuple[int, ...]:
-        """The inputs whose rows are returned or dropped by whether they have any match."""
-        if self is JoinType.INNER:
+        """The inputs whose rows are known to be returned or dropped by whether they have any match."""
+        if self in (JoinType.INNER, JoinType.UNKNOWN):
             return ()
         if self is JoinType.FULL:
             return (0, 1)
@@ -134,6 +135,7 @@ class Scan(NamedTuple):
     """How a table or an index is read, by a scan or a fetch. Its start and stop keys are among the predicates."""
 
     key_columns: Keys = ()  # The clustering key, where the operator itself names it.
+    keyed_columns: Keys | None = None  # Those with a start or a stop key, where no predicate spells the keys.
     reverse: bool | None = None
     skips_through_key: bool = False  # MDAM, or a jump scan.
     data_partitions_read: int | None = None

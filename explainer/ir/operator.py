@@ -108,6 +108,7 @@ class Operator:
     protection: Keyword | None = None  # Against a write meeting its own changes.
     described: bool = True  # False where its details are absent or cut short, so that a missing fact proves nothing.
     fields: Fields = ()
+    shows_variant: bool = True  # False where even the kind of queue or join is not shown, and its name is bare.
     cpu_seconds: float | None = None  # Measured in the run, over all its processes.
     spilled: bool | None = None  # Whether it really wrote to disk in the run.
     actual_rows_by_partition: tuple[RowsRead, ...] = ()

@@ -19,9 +19,11 @@ class Form(StrEnum):
     GRAPH = auto()
     REPORT = auto()
     DETAILS = auto()
+    DB2EXPLN = auto()
     TABLE = auto()
     LISTING = auto()
     ROWS = auto()
+    TABLES = auto()  # Db2's explain tables.
 
 
 class Shows(Flag):

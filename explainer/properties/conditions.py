@@ -19,6 +19,7 @@ _SIDES_PASSED_ON = {
     JoinType.RIGHT: (1,),
     JoinType.RIGHT_ANTI: (1,),
     JoinType.FULL: (),
+    JoinType.UNKNOWN: (),
 }
 
 

@@ -101,7 +101,7 @@ def _derive(operator: Operator, semantics: Semantics, inputs: list[Distribution]
 
 
 def _of_join(type: JoinType, is_checked: bool, left: Distribution, right: Distribution) -> Distribution | None:
-    if type is JoinType.FULL:
+    if type in (JoinType.FULL, JoinType.UNKNOWN):
         # Rows without a match have nulls for the other side's key.
         return None
     if type.kept_sides == (1,):

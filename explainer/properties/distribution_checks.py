@@ -84,7 +84,7 @@ def _join_across_places(analysis: "Analysis", join: Operator) -> UnmetDistributi
     is_inner = join.join is not None and join.join.type is JoinType.INNER
     if _listens(analysis, sides) or (is_inner and any(analysis.semantics[side.source].broadcasts for side in sides)):
         return None
-    if set(locations) != {Location.MANY, Location.COORDINATOR}:
+    if set(locations) != {Location.MANY, Location.COORDINATOR} or not join.shows_variant:
         return UnmetDistribution(join)
     return UnmetDistribution(join, Fault.PLACES_DIFFER, side=locations.index(Location.MANY))
 

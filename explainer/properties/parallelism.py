@@ -40,7 +40,7 @@ def runs_in_parallel(analysis: "Analysis") -> dict[int, bool | None]:
         if placement.place is Place.STORAGE:
             found[operator.id] = found[analysis.parents[operator.id].id] if operator.id in analysis.parents else None
         elif placement.place is Place.MASTER:
-            found[operator.id] = None if placement.columnar or unplaced else False
+            found[operator.id] = None if placement.columnar is not False or unplaced else False
         else:
             found[operator.id] = placement.place is Place.AGENTS or placement.many is not False
     return found

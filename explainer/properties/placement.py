@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from explainer.dialects.vocabulary import Dialect, Place
-from explainer.ir import Kind, Location, Operator, Route
+from explainer.ir import Kind, Location, Operator, Plan, Route
 from explainer.properties.structure import Structure
 
 _TO_WORKERS = (Route.PROCESSES, Route.ROUND_TRIP, Route.UNKNOWN)
@@ -15,7 +15,7 @@ class Placement(NamedTuple):
     many: bool | None  # Whether the rows are spread over several workers.
     fragment: int  # The id of the boundary above the operator's processes, or the root's.
     under_storage_access: bool = False
-    columnar: bool = False
+    columnar: bool | None = False  # None under a queue of an unknown kind.
     repeated: bool = False  # On the inner side of a nested-loop join, or in a predicate's subquery.
 
 
@@ -38,7 +38,7 @@ def place_operators(structure: Structure, dialect: Dialect) -> dict[int, Placeme
         elif operator.kind is Kind.WRITE and placement.place is Place.MASTER and may_write_anywhere:
             placement = placement._replace(place=Place.WORKERS, processes=None, many=None, fragment=operator.id)
         placements[operator.id] = placement
-        below = _below(operator, placement)
+        below = _below(operator, placement, structure.plan)
         repeated = repeated_inputs(operator, dialect)
         for id in operator.input_ids:
             inherited.setdefault(id, below._replace(repeated=True) if id in repeated else below)
@@ -67,10 +67,15 @@ def _as_stated(placement: Placement, location: Location) -> Placement:
     return placement._replace(place=place, processes=1, many=False)
 
 
-def _below(operator: Operator, placement: Placement) -> Placement:
+def _below(operator: Operator, placement: Placement, plan: Plan) -> Placement:
     if not operator.exchange:
         return placement
     route, producers = operator.exchange.route, operator.exchange.producers
+    if route is Route.UNKNOWN:
+        placement = placement._replace(columnar=None)
+        # Without partitions, it can only lead to agents or to the other engine.
+        if plan.partitioned_database is False:
+            return placement._replace(place=Place.AGENTS if (plan.degree or 1) > 1 else placement.place, processes=None)
     if route in _TO_WORKERS:
         return placement._replace(
             place=Place.WORKERS, processes=producers.processes, many=producers.many, fragment=operator.id

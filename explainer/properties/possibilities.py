@@ -63,6 +63,15 @@ class Possibilities:
             not operator.described and not operator.exchange and operator is not structure.root
             for operator in structure.operators
         )
+        # So could one of a text that shows keys but no predicates, or that a join of an unknown type passes on.
+        self.lost_predicates |= (
+            Shows.KEYS in structure.plan.shows and Shows.PREDICATES not in structure.plan.shows
+        ) or any(not operator.shows_variant for operator in structure.operators)
+        # Or one that is only counted, or that a join or a source applies.
+        self.lost_predicates |= Shows.PREDICATES not in structure.plan.shows and any(
+            operator.described and (operator.join or operator.ship or _hides_predicates(operator))
+            for operator in structure.operators
+        )
 
     def _add(self, link: _Link) -> None:
         if isinstance(link.start, ColumnTerm) and link.start not in self._by_term:
@@ -168,7 +177,7 @@ class Possibilities:
             here, there = self._placements[at], self._placements[reader.id]
             if here.fragment == there.fragment and here.many is not False:
                 return True
-        if reader.scan and reader.scan.hides_predicates:
+        if _hides_predicates(reader):
             return True
         return any(self._structure.is_under(reader.id, top) for top in self._one_row_inputs)
 
@@ -178,6 +187,10 @@ class Possibilities:
             return True
         mentioned = (column for other in others if isinstance(other, Computed) for column in columns_in(other))
         return any(self.may_be_equal(term, column, at) for column in mentioned)
+
+
+def _hides_predicates(operator: Operator) -> bool:
+    return bool(operator.scan and operator.scan.hides_predicates)
 
 
 def _may_be_one_row(operator: Operator, semantics: Semantics) -> bool:

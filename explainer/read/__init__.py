@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
-from explainer.read import db2, neoview
+from explainer.read import db2, db2expln, neoview
 from explainer.read.decoding import decode, guess_notices
+from explainer.read.explain_tables import refusal as table_refusal
 from explainer.read.ledger import Ledger, unreadable
 from explainer.read.leftovers import leftovers
 from explainer.read.limits import require_input_size
@@ -15,7 +16,8 @@ from explainer.read.paste import clean
 
 __all__ = ["Notice", "Reading", "read"]
 
-_READERS = (db2.read_plans, neoview.read_plans)
+# db2expln comes first, since its drawing starts like a graph of db2exfmt.
+_READERS = (db2expln.read_plans, db2.read_plans, neoview.read_plans)
 
 
 class Reading(NamedTuple):
@@ -58,7 +60,9 @@ def _read_page(page: Page) -> list[Plan | ReadError | Notice]:
 def _no_plan(page: Page) -> ReadError:
     if not page.lines:
         return ReadError("no plan found: the input is empty", 1)
-    return db2.db2expln_refusal(page) or ReadError(
+    if refusal := table_refusal(page.text):
+        return refusal
+    return ReadError(
         "no plan found: expected the output of db2exfmt or of a Neoview or Trafodion EXPLAIN, with no lines wrapped",
         1,
     )

@@ -83,7 +83,11 @@ def rule(
 
 def unverified(analysis: Analysis, operator: Operator, what: str, *, counted_only: bool = False) -> Claim:
     """A check that the text cannot settle, with the explain option that would settle it if there is one."""
-    has_more = Shows.COSTS not in analysis.plan.shows or not analysis.is_fully_described
+    has_more = (
+        Shows.COSTS | Shows.PREDICATES not in analysis.plan.shows
+        or not analysis.is_fully_described
+        or not operator.shows_variant
+    )
     remedy = f"{analysis.dialect.fuller_form} would show it" if has_more else _NO_FULLER_FORM
     return Claim(operator, f"could not verify {what}", remedy=remedy, unverified=True, counted_only=counted_only)
 

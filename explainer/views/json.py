@@ -113,7 +113,7 @@ def _operator(analysis: Analysis, operator: Operator) -> Json:
         "order": {"state": order.state, "keys": _keys(order.keys), "source": order.source},
         "keys": _keys(_own_keys(analysis, operator)),
         "exchange": operator.exchange and _exchange(operator.exchange),
-        "join_type": operator.join and operator.join.type,
+        "join_type": operator.join.type if operator.join and operator.shows_variant else None,
         "remote": operator.ship and operator.ship._asdict(),
         "self_reference_update_protection": operator.protection,
         "predicates": [

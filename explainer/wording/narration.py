@@ -165,7 +165,8 @@ def _strategy(analysis: Analysis, join: Operator) -> str:
     if moved:
         return f"first redistributes {listed(moved)}" + (f", so that matching rows meet in one {worker}" * is_proven)
     span = analysis.structure.span(join.id)
-    stays = not any(analysis.structure.span(queue.id).start in span for queue in analysis.crossings)
+    queues = (queue for queue, exchange in analysis.exchanges if exchange.route in (Route.PROCESSES, Route.UNKNOWN))
+    stays = not any(analysis.structure.span(queue.id).start in span for queue in queues)
     if is_proven:
         return f"is collocated: each {worker} joins its own part of {listed(names)}" + (", and no rows move" * stays)
     if stays:

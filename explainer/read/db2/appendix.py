@@ -12,7 +12,7 @@ from explainer.dialects.statistics_warnings import unmeasured_in
 from explainer.ir import CatalogEntry, DataObject, Diagnostic, Field, Fields, Index, Key, Keys, RowsRead
 from explainer.parsers import Builder, Parser
 from explainer.read.db2.objects import data_object, object_name
-from explainer.read.db2.values import Labelled, labelled, timestamp
+from explainer.read.db2.values import Labelled, clustering_share, labelled, timestamp
 from explainer.read.figures import local_figure, whole_number
 from explainer.read.page import Page
 from explainer.sql.expressions import Column
@@ -124,13 +124,11 @@ def _entry(item: _Object, used: Mapping[_Identity, _Object]) -> CatalogEntry:
 def _index(item: _Object, used: Mapping[_Identity, _Object]) -> Index:
     base = object_name(item.values.get("Base Table Schema", ""), item.values.get("Base Table Name", ""))
     listed = used.get((*base, False))
-    clustering = item.number("Index clustering statistic")
     return Index(
         table=listed.object if listed else data_object(*base, "TABLE") if base.name else None,
         columns=item.columns,
         unique={"Yes": True, "No": False}.get(item.values.get("Distinct row values", "")),
-        # Detailed statistics give a factor up to 1, and plain ones a percentage.
-        clustering=clustering / 100 if clustering and clustering > 1 else clustering,
+        clustering=clustering_share(item.number("Index clustering statistic")),
         entries=item.number("Index RID count"),
         deleted_entries=item.number("Index deleted RID count"),
     )

@@ -15,16 +15,20 @@ _LINES_ABOVE = 6
 
 
 def with_compilation(plan: Plan, page: Page, report: Report, root: Block | None) -> Plan:
-    if root:
+    start = min(span.start for span in report.values())
+    above = "\n".join(page.lines[max(start - _LINES_ABOVE, 0) : start])
+    return compiled_as(plan, root, follows_guideline=bool(_GUIDELINE_END.search(above)))
+
+
+def compiled_as(plan: Plan, root: Block | None, follows_guideline: bool = False) -> Plan:
+    if root and root.shows_arguments:
         plan = replace(
             plan,
             compile_warning=_warning(root.argument("SQLCA") or ""),
             profile=Profile(*(_is_set(root, name) for name in ("OPT_PROF", "STMTPROF", "OPROFERR"))),
             reoptimized=_is_set(root, "REOPT"),
         )
-    start = min(span.start for span in report.values())
-    above = "\n".join(page.lines[max(start - _LINES_ABOVE, 0) : start])
-    is_given = plan.profile.matched or embeds_guideline(plan.statement) or _GUIDELINE_END.search(above)
+    is_given = plan.profile.matched or embeds_guideline(plan.statement) or follows_guideline
     is_refused = plan.profile.has_error or any(
         item and item.refuses_guideline for item in (plan.compile_warning, *plan.diagnostics)
     )

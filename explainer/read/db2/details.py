@@ -7,8 +7,20 @@ from typing import Any, NamedTuple
 from lark import Token, UnexpectedInput
 
 from explainer import sql
-from explainer.dialects.db2_arguments import PREDICATE_ROLES
-from explainer.ir import DataObject, Figure, Key, Keys, Location, Partitioning, Predicate, Role, Scheme, Stream
+from explainer.dialects.db2_arguments import ARGUMENTS_SHOWN, PREDICATE_ROLES, PREDICATES_SHOWN, ROWS_BY_PARTITION
+from explainer.ir import (
+    DataObject,
+    Figure,
+    Key,
+    Keys,
+    Location,
+    Partitioning,
+    Predicate,
+    Role,
+    RowsRead,
+    Scheme,
+    Stream,
+)
 from explainer.parsers import Builder, Parser
 from explainer.read.db2.objects import ObjectName, object_name
 from explainer.read.db2.values import Labelled, labelled, listed_column
@@ -18,6 +30,7 @@ from explainer.read.page import Page
 
 _OUTPUT, _ELIMINATION = object(), object()
 _STREAM = re.compile(r"\d+\) +(?:From|To) +(?:Operator +#\d+|Object +\S.*)")
+_PARTITION_ROWS = re.compile(r"(\d{1,9})=(\d+(?:\.\d+)?(?:e[-+]\d\d)?)")
 _PLACE = re.compile(r"[( ]*(?:(?P<MANY>MULT)|(?P<COORDINATOR>COOR)|(?P<ONE>\d+)) *(?:\)|$)")
 
 
@@ -58,6 +71,9 @@ class Block(NamedTuple):
     streams: list[Input]  # Its inputs, and the objects that it changes.
     has_output: bool = False
     eliminates_partitions: bool = False
+    shows_arguments: bool = True
+    shows_predicates: bool = True
+    rows_by_partition: tuple[RowsRead, ...] = ()
 
     def argument(self, name: str) -> str | None:
         value = " ".join(self.arguments.get(name, ()))
@@ -69,6 +85,33 @@ class Block(NamedTuple):
     def keys(self, name: str) -> Keys:
         lines = self.arguments[name] if self.argument(name) else []
         return tuple(key for line in lines for key, _ in _column_list(f"+{line}"))
+
+
+def predicate_role(label: str) -> Role:
+    return next((PREDICATE_ROLES[word] for word in label.lower().split() if word in PREDICATE_ROLES), Role.FILTER)
+
+
+def input_of(
+    source: int | ObjectName,
+    *,
+    rows: str | None,
+    actual_rows: str | None,
+    columns: str,
+    place: str,
+    partition_columns: str,
+    map_id: str,
+) -> Input:
+    marked = _column_list(columns)
+    location = _PLACE.match(place)
+    return Input(
+        source,
+        local_figure(rows),
+        local_figure(actual_rows),
+        tuple([key for key, _ in marked]),
+        tuple([key for key, _ in takewhile(lambda column: column[1], marked)]),
+        Location[str(location.lastgroup)] if location else None,
+        _hashed(partition_columns, map_id),
+    )
 
 
 def _values(items: list[Any]) -> Labelled:
@@ -93,11 +136,10 @@ class _Details(Builder):
 
     def predicate(self, items: list[Any]) -> Predicate:
         label = items[0].strip(" ,\n")
-        role = next((PREDICATE_ROLES[word] for word in label.lower().split() if word in PREDICATE_ROLES), Role.FILTER)
         values = _values(items[1:])
         return Predicate(
             sql.tidy(" ".join(items[-1])) if isinstance(items[-1], list) else "",
-            role,
+            predicate_role(label),
             label,
             local_figure(values.get("Filter Factor")).value,
             needs_subquery=values.get("Subquery Input Required") == "Yes",
@@ -116,21 +158,25 @@ class _Details(Builder):
     def stream(self, items: list[Any]) -> Input:
         values = _values(items[1:])
         lists = {item.partitioning: item.text for item in items if isinstance(item, _Columns)}
-        marked = _column_list(lists.get(False, ""))
-        place = _PLACE.match(values.get("Partitioning", ""))
-        return Input(
+        return input_of(
             items[0] if isinstance(items[0], ObjectName) else int(items[0]),
-            local_figure(values.get("Estimated number of rows")),
-            local_figure(values.get("Actual number of rows")),
-            tuple([key for key, _ in marked]),
-            tuple([key for key, _ in takewhile(lambda column: column[1], marked)]),
-            Location[str(place.lastgroup)] if place else None,
-            _hashed(lists.get(True, ""), values.get("Partition Map ID", "?")),
+            rows=values.get("Estimated number of rows"),
+            actual_rows=values.get("Actual number of rows"),
+            columns=lists.get(False, ""),
+            place=values.get("Partitioning", ""),
+            partition_columns=lists.get(True, ""),
+            map_id=values.get("Partition Map ID", "?"),
         )
 
     def block(self, items: list[Any]) -> Block:
         id, name, *parts = items
-        block = Block(int(id), name.value, id.line, _values(parts), {}, [], [])
+        costs = _values(parts)
+        counts = _PARTITION_ROWS.findall(costs.pop(ROWS_BY_PARTITION, ""))
+        block = Block(int(id), name.value, id.line, costs, {}, [], [])._replace(
+            shows_arguments=costs.pop(ARGUMENTS_SHOWN, "") != "No",
+            shows_predicates=costs.pop(PREDICATES_SHOWN, "") != "No",
+            rows_by_partition=tuple(RowsRead(int(member), float(rows)) for member, rows in counts),
+        )
         for part in parts:
             if isinstance(part, _Argument):
                 # Several keys can come under one name, or each under a name of its own.

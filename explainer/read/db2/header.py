@@ -43,6 +43,11 @@ def read_header(page: Page, report: Report, root: Block | None) -> Header:
     for section in (Section.INSTANCE, Section.STATEMENT, Section.ACCESS_PLAN):
         if span := report.get(section):
             values |= labelled(page.stripped(span.start, min(span.stop, span.start + _HEADER_LINES)))
+    return header_of(values, root)
+
+
+def header_of(values: Labelled, root: Block | None) -> Header:
+    """`values` go by db2exfmt's labels."""
     parallelism = values.get("Parallelism", "").lower()
     sort_heap = count(values.get("Sort Heap size"))
     settings = map(_SETTING.match, root.arguments.get("ENVVAR", ()) if root else ())

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from explainer import sql
 from explainer.dialects.db2 import lookup, split_name
 from explainer.dialects.db2_arguments import FINAL_UNLESS_MARKED, GROUP_KEYS
-from explainer.ir import Exchange, Field, Fields, Group, Join, Kind, Operator, Scan, Ship, Sort
+from explainer.ir import Exchange, Field, Fields, Group, Join, JoinType, Kind, Operator, Scan, Ship, Sort
 from explainer.read.db2.cells import Cell
 from explainer.read.db2.details import Block
 from explainer.read.db2.queues import exchange, queue_routes
@@ -13,7 +13,7 @@ from explainer.read.db2.remote import is_change, runs_at_source, ship
 from explainer.read.db2.values import PAGE_BYTES
 from explainer.read.figures import count, local_figure, whole_number
 
-_NO_DETAILS = Block(0, "", 0, {}, {}, [], [])
+NO_DETAILS = Block(0, "", 0, {}, {}, [], [])
 _REVERSE = {"FORWARD": False, "REVERSE": True}
 _NO_LOCK = ("NONE", "REUSE")
 
@@ -23,12 +23,12 @@ def build_operators(
 ) -> dict[int, Operator]:
     outputs = {stream.source: stream for cell in cells.values() for stream in cell.inputs}
     exchanges = {
-        id: exchange(cells[id], blocks.get(id, _NO_DETAILS), outputs.get(id), route)
+        id: exchange(cells[id], blocks.get(id, NO_DETAILS), outputs.get(id), route)
         for id, route in queue_routes(cells).items()
     }
     ships = _ships(cells, blocks, statement)
     return {
-        id: _operator(cells[id], blocks.get(id, _NO_DETAILS), exchanges.get(id), ships.get(id)) for id in sorted(cells)
+        id: _operator(cells[id], blocks.get(id, NO_DETAILS), exchanges.get(id), ships.get(id)) for id in sorted(cells)
     }
 
 
@@ -42,7 +42,7 @@ def _ships(cells: Mapping[int, Cell], blocks: Mapping[int, Block], statement: st
         bool(ids) and all(meaning.kind is not Kind.WRITE for meaning in semantics.values()) and is_change(statement)
     )
     top = {stream.source for stream in cells[1].inputs}
-    return {id: ship(cells[id], blocks.get(id, _NO_DETAILS), cells, remote and id in top) for id in ids}
+    return {id: ship(cells[id], blocks.get(id, NO_DETAILS), cells, remote and id in top) for id in ids}
 
 
 def _operator(cell: Cell, block: Block, queue: Exchange | None, shipment: Ship | None) -> Operator:
@@ -66,8 +66,10 @@ def _operator(cell: Cell, block: Block, queue: Exchange | None, shipment: Ship |
         scan=_scan(block) if kind is Kind.FETCH or (kind is Kind.SCAN and reads_object) else None,
         ship=shipment,
         one_row=block.argument("MAX CARD") == "1",
-        described=block is not _NO_DETAILS,
+        described=block is not NO_DETAILS,
         fields=_fields(block),
+        shows_variant=block.shows_arguments,
+        actual_rows_by_partition=block.rows_by_partition,
     )
 
 
@@ -77,7 +79,8 @@ def _fields(block: Block) -> Fields:
 
 
 def _join(cell: Cell, block: Block) -> Join:
-    return Join(cell.variant.join_type, (block.keys("OUTERCOL"), block.keys("INNERCOL")))
+    type = cell.variant.join_type if block.shows_arguments else JoinType.UNKNOWN
+    return Join(type, (block.keys("OUTERCOL"), block.keys("INNERCOL")))
 
 
 def _group(cell: Cell, block: Block) -> Group:
@@ -86,7 +89,7 @@ def _group(cell: Cell, block: Block) -> Group:
     final = None
     if early or "PARTIAL" in mode or "INTERMEDIATE" in mode:
         final = False
-    elif "COMPLETE" in mode or "FINAL" in mode or name in FINAL_UNLESS_MARKED:
+    elif "COMPLETE" in mode or "FINAL" in mode or (name in FINAL_UNLESS_MARKED and block.shows_arguments):
         final = True
     keys = block.keys(GROUP_KEYS.get(name, ""))
     return Group(final, keys, scalar=block.argument("GROUPBYC") == "FALSE", hashed=early or "HASHED" in mode)

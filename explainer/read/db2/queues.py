@@ -46,7 +46,8 @@ def exchange(cell: Cell, block: Block, output: Stream | None, route: Route) -> E
         producers, consumers = Side(degree, degree > 1), Side(1, False)
     # An LTQ's degree can be raised at run time, so a degree of 1 does not prove one sender.
     many_senders = (producers.many or None) if route is Route.AGENTS else producers.many
-    return Exchange(route, producers, consumers, variant.merges, many_senders, block.keys("SORTKEY"), variant.listens)
+    merges = variant.merges if block.shows_arguments else None
+    return Exchange(route, producers, consumers, merges, many_senders, block.keys("SORTKEY"), variant.listens)
 
 
 def _side(stream: Stream | None, partitioning: Partitioning) -> Side:

@@ -6,22 +6,21 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from explainer import sql
-from explainer.dialects.db2 import DB2, lookup
+from explainer.dialects.db2 import lookup
 from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.errors import ReadError
-from explainer.ir import CatalogEntry, Caveat, Form, Kind, Operator, Plan, Shows
+from explainer.ir import CatalogEntry, Caveat, Form, Kind, Plan
 from explainer.read.db2.agreement import reconcile
 from explainer.read.db2.appendix import read_catalog, read_diagnostics
+from explainer.read.db2.assembly import assemble
 from explainer.read.db2.cells import Cell, cells_of
 from explainer.read.db2.compilation import with_compilation
 from explainer.read.db2.details import Block, damaged_stream, read_blocks
 from explainer.read.db2.graph import Graph, name_lines, read_graph
 from explainer.read.db2.header import read_header
-from explainer.read.db2.operators import build_operators
 from explainer.read.db2.remote import runs_at_source
 from explainer.read.db2.sections import Report, Section
 from explainer.read.page import Page
-from explainer.read.structure import require_one_plan
 
 _AFTER_STATEMENT = re.compile(r"\nExplain level:|(?i:Statement\s+With\s+FGAC\b)|\nRows\n(?:Rows Actual\n)?\Z")
 
@@ -39,44 +38,10 @@ def read_report(page: Page, report: Report) -> Plan:
         caveats.append(Caveat("a stream of Plan Details is damaged here, so an input may be lost or doubled", line))
 
     original, optimized = (_statement(page, report.get(part)) for part in (Section.ORIGINAL, Section.OPTIMIZED))
-    operators = build_operators(cells, blocks, optimized or original)
-    if not operators[1].cost.text:
-        operators[1] = replace(operators[1], cost=header.total_cost)
-    plan = Plan(
-        DB2.name,
-        form,
-        _shows(operators, catalog),
-        1,
-        operators,
-        statement=original or optimized,
-        rewritten_statement=optimized,
-        catalog=catalog,
-        explained_at=header.explained_at,
-        partitioned_database=header.partitioned_database,
-        parallel_agents=header.parallel_agents,
-        degree=header.degree,
-        optimization_level=header.optimization_level,
-        sort_heap_bytes=header.sort_heap_bytes,
-        context=header.context + statistics_dates,
-        diagnostics=read_diagnostics(page, report.get(Section.DIAGNOSTICS)),
-        caveats=tuple(caveats),
-    )
-    require_one_plan(plan)
+    header = header._replace(context=header.context + statistics_dates)
+    plan = assemble(form, cells, blocks, header, catalog, original, optimized)
+    plan = replace(plan, diagnostics=read_diagnostics(page, report.get(Section.DIAGNOSTICS)), caveats=tuple(caveats))
     return with_compilation(plan, page, report, blocks.get(1))
-
-
-def _shows(operators: Mapping[int, Operator], catalog: tuple[CatalogEntry, ...]) -> Shows:
-    every = operators.values()
-    evidence = {
-        Shows.FULL_NAMES: True,
-        Shows.KEYS | Shows.PREDICATES: any(operator.described for operator in every),
-        Shows.PLACES: any(stream.location for operator in every for stream in operator.inputs),
-        Shows.COSTS: any(operator.cost.value is not None for operator in every),
-        Shows.ACTUAL_ROWS: any(operator.actual_rows.value is not None for operator in every),
-        Shows.STATISTICS: any(entry.rows is not None or entry.pages is not None for entry in catalog),
-        Shows.SETTINGS: operators[1].described,
-    }
-    return Shows(sum(flag.value for flag, shown in evidence.items() if shown))
 
 
 def _missing_details(

@@ -63,7 +63,8 @@ def late_filter(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
 def _can_come_first(analysis: Analysis, operator: Operator) -> bool:
     # The column engine hands a join's filter down to the scans by itself.
-    if not operator.input_ids or operator.rows.value is None or analysis.placements[operator.id].columnar:
+    may_be_columnar = analysis.placements[operator.id].columnar is not False
+    if not operator.input_ids or operator.rows.value is None or may_be_columnar:
         return False
     if operator.join:
         return operator.join.type in (JoinType.INNER, JoinType.SEMI)

@@ -115,6 +115,8 @@ def _wrong_engine(analysis: Analysis, scan: Operator) -> Iterator[Claim]:
         if item.kind is ObjectKind.NICKNAME:
             message = f"{named(scan)} reads the nickname {item} with no {terms[Term.REMOTE_ACCESS]} above it"
             yield Claim(scan, message, Level.WARNING)
+        elif item.kind is ObjectKind.COLUMN_TABLE and analysis.placements[scan.id].columnar is None:
+            yield unverified(analysis, scan, f"that {named(scan)} runs in the column engine", counted_only=True)
         elif item.kind is ObjectKind.COLUMN_TABLE and not analysis.placements[scan.id].columnar:
             above = (op for op, _ in analysis.exchanges if op.route is Route.TO_COLUMNS)
             queue = next((op for op in above if analysis.structure.is_under(scan.id, op.id)), None)

@@ -97,7 +97,8 @@ class Guideline:
             Request(Method.ANY_ACCESS, {"TABID": name}) if name else self._take(id).request
             for name, id in zip(names, ids, strict=True)
         ]
-        if join.join and join.join.type is not JoinType.INNER and parts[0].alias not in self._clauses:
+        is_outer = join.join and join.join.type not in (JoinType.INNER, JoinType.UNKNOWN)
+        if is_outer and parts[0].alias not in self._clauses:
             self.limits.add("Db2 may refuse this outer or anti-join: only the optimized statement can tell", join)
         return Part(Request(method, {}, list(filter(None, children))), names[0] or parts[0].alias)
 

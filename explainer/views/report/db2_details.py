@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from explainer.dialects.db2 import split_name
-from explainer.dialects.db2_arguments import PREDICATE_ROLES
+from explainer.dialects.db2_arguments import ARGUMENTS_SHOWN, PREDICATE_ROLES, PREDICATES_SHOWN, ROWS_BY_PARTITION
 from explainer.dialects.db2_descriptions import ARGUMENT_DESCRIPTIONS, OPERATOR_DESCRIPTIONS, PLACES, PREDICATE_HEADINGS
 from explainer.ir import Kind, Operator, Plan, Predicate, Role, Shows, Stream
 from explainer.views.report.db2_arguments import arguments
@@ -34,7 +34,7 @@ def detail_lines(plan: Plan) -> Iterator[str]:
     predicate_numbers: dict[str, int] = {}
     yield from ["Plan Details:", "-" * 13, "", ""]
     for operator in described:
-        yield from [_title(operator), *_costs(operator), "", *_arguments(plan, operator)]
+        yield from [_title(operator), *_costs(operator), *_additions(plan, operator), "", *_arguments(plan, operator)]
         if operator.predicates:
             yield from heading("Predicates", "\t\t")
         for predicate in operator.predicates:
@@ -73,6 +73,16 @@ def _costs(operator: Operator) -> Iterator[str]:
     typed = {"Cumulative Total Cost": operator.cost, "Cumulative I/O Cost": operator.io_cost}
     costs |= {name: figure.text for name, figure in typed.items() if figure.value is not None}
     return (labelled(name, value, 2) for name, value in costs.items())
+
+
+def _additions(plan: Plan, operator: Operator) -> Iterator[str]:
+    """What db2exfmt has no line for. Without these, a fact that is not shown would read back as absent."""
+    if not operator.shows_variant:
+        yield labelled(ARGUMENTS_SHOWN, "No", 2)
+    if Shows.PREDICATES not in plan.shows:
+        yield labelled(PREDICATES_SHOWN, "No", 2)
+    if counts := operator.actual_rows_by_partition:
+        yield labelled(ROWS_BY_PARTITION, " ".join(f"{member}={exact(rows)}" for member, rows in counts), 2)
 
 
 def _arguments(plan: Plan, operator: Operator) -> Iterator[str]:

@@ -1,0 +1,44 @@
+"""The rows of EXPLAIN_OBJECT, as a plan's tables and indexes."""
+
+from explainer.dialects.db2_tables import OBJECT_TYPES
+from explainer.ir import CatalogEntry, Field, Fields, Index
+from explainer.read.db2.objects import data_object
+from explainer.read.db2.values import clustering_share
+from explainer.read.explain_tables.rows import Row
+
+
+def read_catalog(rows: list[Row]) -> tuple[tuple[CatalogEntry, ...], Fields]:
+    """The entries, and the dates of their statistics as db2exfmt prints them."""
+    # An object that is only referred to, whose type starts with +, gives way to the same one in use.
+    entries = map(_entry, sorted(rows, key=lambda row: not row.text("OBJECT_TYPE").startswith("+")))
+    used = {(entry.object.schema, entry.object.name, entry.object.is_index): entry for entry in entries}
+    dates = (
+        Field(f"statistics date of {entry.object}", f"{entry.statistics_time:%Y-%m-%d-%H.%M.%S.%f}")
+        for entry in used.values()
+        if entry.statistics_time
+    )
+    return tuple(used.values()), tuple(dates)
+
+
+def _entry(row: Row) -> CatalogEntry:
+    label = OBJECT_TYPES.get(row.text("OBJECT_TYPE").upper(), "")
+    item = data_object(row.text("OBJECT_SCHEMA"), row.cells["OBJECT_NAME"], label)
+    return CatalogEntry(
+        item,
+        rows=row.amount("ROW_COUNT"),
+        pages=row.amount("PAGES"),
+        statistics_time=row.time("STATISTICS_TIME"),
+        overflow_rows=row.amount("OVERFLOW"),
+        data_partitions=int(row.amount("NUM_DATA_PARTS") or 0) or None,
+        index_facts=_index(row) if item.is_index else None,
+    )
+
+
+def _index(row: Row) -> Index:
+    """The explain tables hold neither an index's table nor its columns."""
+    return Index(
+        unique={"Y": True, "N": False}.get(row.text("DISTINCT")),
+        clustering=clustering_share(row.amount("CLUSTER")),
+        entries=row.amount("NUMRIDS"),
+        deleted_entries=row.amount("NUMRIDS_DELETED"),
+    )

@@ -1,0 +1,44 @@
+import csv
+
+import explainer
+from explainer.dialects.db2 import split_name
+from tests.support.explain_tables import database, files_of, plans_in
+
+
+def facts(plan):
+    return [
+        (split_name(op.name).base, op.input_ids, op.objects, op.rows, op.actual_rows, op.cost, op.predicates)
+        for op in plan.operators.values()
+    ]
+
+
+def reports(corpus):
+    return [explainer.parse(next(corpus.glob(f"db2/labs-blu-actuals-q{n}*")).read_bytes())[0] for n in (1, 2)]
+
+
+def tables(corpus):
+    return {
+        path.stem.removeprefix("EXPLAIN_"): list(csv.DictReader(path.read_text().splitlines()))
+        for path in corpus.glob("db2-tables/*.csv")
+    }
+
+
+def test_the_export_gives_the_plans_of_its_reports(corpus):
+    plans = plans_in({path.name: path.read_bytes() for path in corpus.glob("db2-tables/*")})
+    assert list(map(facts, plans)) == list(map(facts, reports(corpus)))
+    assert not explainer.diff(reports(corpus), plans)
+    explainer.assert_plan_ok(plans)
+
+
+def test_as_a_spreadsheet_saves_it(corpus):
+    def spell(value):
+        if value.startswith("2025-"):
+            return f"24.02.2025 {value[11:19]}"
+        return value.replace(".", ",") if value.count(".") == 1 and value[0] in "-0123456789" else value.strip()
+
+    plans = plans_in(files_of(tables(corpus), spell, delimiter=";", encoding="utf-8-sig"))
+    assert list(map(facts, plans)) == list(map(facts, reports(corpus)))
+
+
+def test_a_connection_gives_the_newest(corpus):
+    assert facts(*explainer.from_explain_tables(database(tables(corpus)))) == facts(reports(corpus)[1])

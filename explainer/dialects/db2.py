@@ -172,6 +172,8 @@ def _refine_group(group: Group, name: Name, semantics: Semantics) -> Semantics:
         order = OutputOrder.UNKNOWN if group.final is False else OutputOrder.ONE_ROW
     elif group.hashed:
         order = OutputOrder.UNKNOWN
+    elif group.final and group.hides_keys:
+        return semantics._replace(output_order=OutputOrder.INPUT_IF_ORDERED)
     elif not group.final or not group.keys:
         order = OutputOrder.INPUT_IF_ORDERED if name.base == "GRPBY" else OutputOrder.INPUT
     else:

@@ -112,6 +112,7 @@ class Group(NamedTuple):
     keys: Keys = ()
     scalar: bool = False  # It has no grouping columns.
     hashed: bool = False
+    hides_keys: bool = False  # It has grouping columns, which the text does not name.
 
 
 class Sort(NamedTuple):

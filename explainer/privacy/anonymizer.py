@@ -13,7 +13,7 @@ from explainer.privacy.redaction import Redaction
 
 KEY_VERSION = 1
 _STAND_IN = re.compile(r"[A-Za-z0-9_.]+")
-_ENDINGS = (".exfmt", ".explain", ".txt", ".log", ".csv")
+_ENDINGS = (".exfmt", ".explain", ".expln", ".txt", ".log", ".csv")
 _WORD = re.compile(r"(?<![\w$#@])[\w$#@]+")
 # The capitals of the product's own messages.
 _OWN_WORDS = re.compile(

@@ -59,12 +59,12 @@ def _access(
         return access._replace(
             rows_read=operator.scan.rows_accessed / (operator.requests or 1), is_whole=operator.scan.whole
         )
-    if analysis.semantics[operator.id].reads_whole_table or (
-        operator.described and item.is_index and not keys and rows
-    ):
+    whole = operator.scan.whole if operator.scan else None
+    has_no_key = whole or (operator.described and Shows.PREDICATES in analysis.plan.shows and not keys)
+    if analysis.semantics[operator.id].reads_whole_table or (item.is_index and has_no_key and rows):
         return access._replace(rows_read=rows and rows * _share_of_partitions(analysis, access), is_whole=True)
-    if operator.scan and operator.scan.whole is not None:
-        return access._replace(is_whole=operator.scan.whole)
+    if whole is not None:
+        return access._replace(is_whole=whole)
     if not operator.described or Shows.PREDICATES not in analysis.plan.shows or rows is None:
         return access
     return access._replace(rows_read=_rows_in_range(access, rows), is_whole=False)

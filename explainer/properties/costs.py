@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from explainer.dialects.vocabulary import Semantics
-from explainer.ir import Operator
+from explainer.ir import Operator, Shows
 from explainer.properties.runs import stores_rows
 from explainer.properties.structure import Structure
 
@@ -35,7 +35,7 @@ def allot_costs(
 ) -> Costs:
     printed = _printed_costs(structure, semantics)
     total = printed[structure.root.id].total
-    if not total:
+    if not total or Shows.COSTS not in structure.plan.shows:
         return Costs({}, {}, {})
     allotted = {structure.root.id: printed[structure.root.id]}
     own: dict[int, float] = {}
@@ -49,6 +49,13 @@ def allot_costs(
             claims[id] = Cost(printed[id].once * once_scale, each_run * times)
         allotted |= (claims := _fitted(claims, has.total, {id for id in claims if (operator.id, id) in repeats}))
         own[operator.id] = max(0.0, has.total - sum(claim.total for claim in claims.values()))
+    for operator in structure.operators:
+        # A read that has no figure of its own is in its reader's, and is the larger part of it.
+        hidden = [below for below in structure.inputs(operator) if below.cost.value is None and below.objects]
+        if len(hidden) == 1 and operator.join and operator.cost.value is not None:
+            id, moved, own[operator.id] = hidden[0].id, own[operator.id], 0
+            own[id] += moved
+            allotted[id] = Cost(allotted[id].once, allotted[id].each_run + moved)
     shares = {id: cost / total for id, cost in own.items()}
     return Costs(own, shares, {id: cost.total / total for id, cost in allotted.items()})
 

@@ -35,6 +35,8 @@ def _values(end: Predicate | None) -> dict[str, str | None]:
 def keyed_columns(analysis: "Analysis", access: Access) -> tuple[str, ...] | None:
     """Those with a start or a stop key, in alphabetical order. None where the text does not show them."""
     operator, item = access.operator, access.object
+    if operator.scan and operator.scan.keyed_columns is not None:
+        return tuple(sorted(key.column.name for key in operator.scan.keyed_columns if key.column))
     if operator.kind is not Kind.SCAN or not operator.described or Shows.PREDICATES not in analysis.plan.shows:
         return None
     if not item.is_index and analysis.semantics[operator.id].reads_whole_table:

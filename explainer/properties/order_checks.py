@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.dialects.vocabulary import Fault, RequiredOrder
-from explainer.ir import Operator
+from explainer.ir import Operator, Shows
 from explainer.properties.keys import KeyComparison, Match
 from explainer.properties.order import Order, State
 from explainer.properties.order_comparer import OrderComparer
@@ -75,6 +75,8 @@ def _check(analysis: "Analysis", requirement: Requirement, order: Order) -> Unme
             return UnmetOrder(requirement, order, source, comparison, refuted, empty_promise=empty_promise)
         if order.state is State.UNORDERED and not _mixes_sorted_rows(analysis, source):
             may_need_nothing = comparer.requires_nothing(comparer.possible)
+    elif requirement.consumer.group and _mixes_sorted_rows(analysis, source):
+        may_need_nothing = False
     is_unordered = order.state is State.UNORDERED
     mixes = is_unordered and source.exchange is not None
     blamed = mixes and (analysis.dialect.blames_any_mixing or _merge_would_help(analysis, requirement.consumer, source))
@@ -95,7 +97,14 @@ def _refutes(analysis: "Analysis", comparison: KeyComparison, order: Order) -> b
 
 def _mixes_sorted_rows(analysis: "Analysis", source: Operator) -> bool:
     """Where no keys are shown, a sort right under an exchange is the sign that they are not constant."""
-    return bool(source.exchange) and any(below.sort and not below.sort.keys for below in analysis.inputs(source))
+    if not source.exchange:
+        return False
+    if Shows.PREDICATES not in analysis.plan.shows and source.described:
+        # Nor can predicates that are not shown have made constants of what is sorted.
+        givers = (analysis.plan.operators[analysis.orders[id].source] for id in source.input_ids)
+        if any(giver.sort for giver in givers):
+            return True
+    return any(below.sort and not below.sort.keys for below in analysis.inputs(source))
 
 
 def _merge_would_help(analysis: "Analysis", consumer: Operator, exchange: Operator) -> bool:

@@ -77,7 +77,7 @@ def _of_operator(operator: Operator, required: RequiredOrder) -> Iterator[Requir
         case RequiredOrder.PRESORTED if operator.sort:
             yield first._replace(sequence=operator.sort.presorted)
         case RequiredOrder.GROUPS if operator.group:
-            yield first._replace(groups=operator.group.keys)
+            yield first._replace(groups=operator.group.keys, certain=not operator.group.hides_keys)
         case RequiredOrder.GROUPS_IN_SEQUENCE if operator.group:
             yield first._replace(sequence=tuple(key._replace(descending=None) for key in operator.group.keys))
         case RequiredOrder.WINDOW:

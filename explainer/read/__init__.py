@@ -43,7 +43,8 @@ def read(source: str | bytes, encoding: str | None = None) -> Reading:
     notices = [item for item in found if isinstance(item, Notice)]
     if guessed:
         notices.extend(guess_notices(plans))
-    return Reading(plans, errors if plans or errors else [_no_plan(page)], notices)
+    is_answered = plans or errors or any(notice.needs_no_plan for notice in notices)
+    return Reading(plans, errors if is_answered else [_no_plan(page)], notices)
 
 
 def _read_page(page: Page) -> list[Plan | ReadError | Notice]:

@@ -11,7 +11,18 @@ from explainer.read.notice import Notice
 NOT_TEXT = "this is binary data, not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark"
 _MIXED = "UTF-16 and 8-bit text are mixed, so nothing is read from here on; save the file in one encoding"
 _UNICODE, _GUESSES = ["utf_8", "utf_16"], ["cp1252", "latin_1"]
-_PLAN_WORDS = ("RETURN", "OPERATOR", "SEQ_N", "Cumulative", "Operator #", " root ", "E+00", "  |\r", "  |\n")
+_PLAN_WORDS = (
+    "End of section",
+    "RETURN",
+    "OPERATOR",
+    "SEQ_N",
+    "Cumulative",
+    "Operator #",
+    " root ",
+    "E+00",
+    "  |\r",
+    "  |\n",
+)
 _IN_8_BITS = "|".join(map(re.escape, _PLAN_WORDS))
 _IN_16_BITS = "|".join(re.escape("\0".join(word)) for word in _PLAN_WORDS)
 _START_OF_16_BITS = "(?:\xff\xfe|\xfe\xff)?\0?[ -~]\0(?:[\t-~]\0){3}"

@@ -7,3 +7,4 @@ class Notice(NamedTuple):
     message: str
     line: int
     failed_explain: bool = False
+    needs_no_plan: bool = False  # It stands for a statement that cannot have one.

@@ -71,6 +71,8 @@ def _keys(analysis: Analysis, access: Access) -> Iterator[str]:
             others.append(f"key {_with_share(text, predicate)}")
     yield from [f"key {', '.join(probes)}, from each outer row"] if probes else []
     yield from others
+    if access.operator.scan and (columns := access.operator.scan.keyed_columns):
+        yield f"key {', '.join(key.text for key in columns)}"
 
 
 def _probed_column(analysis: Analysis, access: Access, predicate: Predicate) -> str | None:

@@ -87,12 +87,6 @@ def test_shares_add_up_on_every_plan_with_costs(files):
     assert [sum(Analysis(plan).shares.values()) for plan in plans] == pytest.approx([1] * len(plans))
 
 
-def test_db2expln_is_named(cli, corpus):
-    for path in sorted((corpus / "db2expln").iterdir()):
-        result = cli(path)
-        assert (result.status, result.out, result.err.count("is db2expln output")) == (2, "", 1)
-
-
 def test_every_graph_is_redrawn_as_db2exfmt_drew_it_even_from_its_details(files):
     drawn = plans_in(files, Form.GRAPH, Form.REPORT)
     assert len(drawn) == 12

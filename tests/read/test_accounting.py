@@ -107,7 +107,6 @@ def test_access_rules_are_never_kept(original):
 )
 def test_prose_like_db2explns_hides_no_plan(prose):
     assert [len(plan_of(f"{prose}\n{sample(name)}").operators) > 1 for name in FORMS] == [True] * len(FORMS)
-    assert "db2expln" in read(prose).errors[0].message
 
 
 def test_ids_settle_which_shared_operator_has_the_inputs():

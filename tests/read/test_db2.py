@@ -166,14 +166,6 @@ def test_a_whole_plan_is_kept_beside_a_cut_one():
     assert (len(plans), len(errors)) == (1, 2)
 
 
-def test_db2expln_is_told_from_db2exfmt():
-    text = "Section Code Page = 1208\nEnd of section\nOptimizer Plan:\n"
-    text += " Rows\n Operator\n (ID)\n Cost\n 1\n RETURN\n ( 1)\n 20.3\n"
-    plans, errors, _ = read(text + JOIN)
-    assert len(plans) == 1
-    assert [(error.line, "db2expln" in error.message) for error in errors] == [(1, True)]
-
-
 def test_a_stray_numbered_line_does_not_stop_the_details():
     assert structure(plan_of(JOIN.replace("\t3) TBSCAN", "\t1) See below\n\t3) TBSCAN"))) == structure(plan_of(JOIN))
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
-from explainer.read.db2.sections import DB2EXPLN, Report, Section, db2expln_lines, find_reports
+from explainer.read.db2.sections import Report, Section, find_reports
 from explainer.read.ledger import Ledger, unreadable
 from explainer.read.page import Page
 
@@ -16,11 +16,7 @@ _NUMBERED = re.compile(r" *\d+\) ")
 
 def read_plans(page: Page, ledger: Ledger) -> Iterator[Plan | ReadError]:
     floor = 0
-    for report in find_reports(page):
-        if isinstance(report, range):
-            ledger.enter(report, refused=True)
-            yield page.error(report.start, DB2EXPLN)
-            continue
+    for report in find_reports(page, ledger):
         # Imported late, so that input with no Db2 plan does not pay for the reader.
         from explainer.read.db2.report import read_report
 
@@ -33,11 +29,6 @@ def read_plans(page: Page, ledger: Ledger) -> Iterator[Plan | ReadError]:
         ledger.enter(_accounted_for(page, report, floor, refused), refused)
         floor = max(span.start for span in report.values())
         yield result
-
-
-def db2expln_refusal(page: Page) -> ReadError | None:
-    """Where there is no plan, a single line of db2expln's is enough to name it."""
-    return next((page.error(index, DB2EXPLN) for index in db2expln_lines(page)), None)
 
 
 def _accounted_for(page: Page, report: Report, floor: int, refused: bool) -> Iterator[int]:

@@ -9,6 +9,7 @@ _PREFIXED_LANDMARK = re.compile(
     r"""(?P<prefix>.{0,160}?)(?<![\w.])(?:
         (?P<graph>RETURN\s*$)
       | 1\)\s+RETURN\s*:
+      | Estimated\s+Cost\s+=\s+[\d.,]+\s*$
       | LC\s+RC\s+OP\s+OPERATOR
       | \d+\s+\.\s+\d+\s+root\s
       | ROOT\s+=+\s+SEQ_NO
@@ -25,7 +26,7 @@ def strip_prefixes(lines: list[str]) -> None:
     candidates = [
         index
         for index, line in enumerate(lines)
-        if "RETURN" in line or "OPERATOR" in line or "SEQ_NO" in line or "root" in line
+        if "RETURN" in line or "OPERATOR" in line or "SEQ_NO" in line or "root" in line or "Estimated Cost" in line
     ]
     done = 0
     for index in candidates:

@@ -5,7 +5,7 @@ import re
 from itertools import groupby
 
 _QUOTED = re.compile(r'[ \t\[]*"(.*)"[,\] \t]*')
-_OF_A_PLAN = re.compile(r"RETURN|LC +RC +OP|SEQ_NO|SEQ_NUM|\d +root ")
+_OF_A_PLAN = re.compile(r"RETURN|LC +RC +OP|SEQ_NO|SEQ_NUM|\d +root |Estimated Cost =")
 # CSV can quote only the lines that are empty or hold a comma or a quote.
 _FIELD = re.compile(r'"(?="$|.*[,"].)((?>(?:[^"]+|"")*))"')
 # A quoted name of SQL starts like none of these.

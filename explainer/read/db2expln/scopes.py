@@ -1,0 +1,68 @@
+"""Which lines of a scope are steps, and which streams a step takes."""
+
+from explainer.dialects import db2expln as names
+from explainer.dialects.db2 import lookup
+from explainer.ir import Join, JoinType, Kind
+from explainer.read.db2expln import operators
+from explainer.read.db2expln.nodes import Node
+from explainer.read.db2expln.steps import Step, Verb
+
+Streams = list[Node]  # The rows that no step has taken yet, the latest last.
+_SOURCES = (Verb.TABLE, Verb.READ_TEMP, Verb.READ_QUEUE, Verb.READ_STREAM, Verb.SHIP_QUERY, Verb.CONSTRUCTOR)
+
+
+def reads_rows(step: Step) -> bool:
+    return step.verb in _SOURCES or any(line.verb in _SOURCES for line in step.within())
+
+
+def without_attributes(step: Step) -> list[Step]:
+    """Unknown lines before the first step of a scope describe the scope's owner."""
+    known = (
+        place for place, line in enumerate(step.scope) if line.verb not in (Verb.UNKNOWN, Verb.NOTE) or reads_rows(line)
+    )
+    first = next(known, None)
+    if first is None:
+        # A join must have a second input, so there the last such line is a step.
+        return [line for line in step.scope if line.verb is Verb.UNKNOWN][-1:] if step.verb is Verb.JOIN else []
+    return step.scope[first:] if step.verb is not Verb.UNKNOWN or reads_rows(step) else []
+
+
+def top(step: Step, streams: Streams) -> Node:
+    if not streams:
+        raise step.refusal("no step before this one gives it rows")
+    return streams[-1]
+
+
+def take(step: Step, streams: Streams) -> Node:
+    top(step, streams)
+    return streams.pop()
+
+
+def take_any(streams: Streams) -> Streams:
+    return [streams.pop()] if streams else []
+
+
+def unless_listed(step: Step, streams: Streams) -> Streams:
+    return [] if lookup(top(step, streams).name).reads_row_ids else [streams.pop()]
+
+
+def combined(step: Step, streams: Streams, inner: Streams) -> Node:
+    match step.verb:
+        case Verb.JOIN if len(inner) == 1:
+            return operators.join(step, take(step, streams), inner[0])
+        case Verb.ZIGZAG if len(inner) > 1:
+            node = Node.of(names.ZIGZAG, step, *inner)
+            node.join = Join(JoinType.INNER)
+            return node
+        case Verb.INDEX_ANDING if len(inner) > 1:
+            return Node.of(names.INDEX_ANDING, step, *inner)
+        case Verb.UNION if len(inner) == 1 and streams and streams[-1].kind is Kind.UNION:
+            # The word stands between every two legs.
+            streams[-1].inputs += inner
+            return streams.pop()
+        case Verb.UNION:
+            before = [] if len(inner) > 1 else take_any(streams) if inner else [streams.pop() for _ in streams[:]][::-1]
+            return Node.of(names.UNION, step, *before, *inner)
+        case Verb.UNKNOWN | Verb.SUBQUERY:
+            return operators.unknown(step, [*take_any(streams), *inner])
+    raise step.refusal("the inputs of this step cannot be told")

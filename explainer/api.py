@@ -36,6 +36,8 @@ def parse(text: str | bytes, *, encoding: str | None = None) -> list[Plan]:
     reading = read(text, None if encoding is None else known_encoding(encoding))
     if reading.errors:
         raise reading.errors[0]
+    if not reading.plans:
+        raise ReadError(f"no plan found: {reading.notices[0].message}", reading.notices[0].line)
     return reading.plans
 
 

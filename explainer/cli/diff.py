@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
         return draw_diff(diff.worst_first(), console.wants_colour(), console.width()) if diff.plans else ""
 
     try:
-        diff = Diff(tuple(map(privacy.change, _changes(old, new, settings))))
+        diff = Diff(tuple(map(privacy.change, _changes(old, new, settings, not report.problems))))
         text = drawn(diff)
     except Exception as error:
         report.problems.append(privacy.failure(input_name(arguments.new), None, error))
@@ -67,14 +67,14 @@ def _is_pair(change: PlanDiff) -> bool:
     return bool(change.old and change.new and not (change and are_unrelated(change.old, change.new)))
 
 
-def _changes(old: Side, new: Side, settings: Settings) -> Iterator[PlanDiff]:
+def _changes(old: Side, new: Side, settings: Settings, all_read: bool) -> Iterator[PlanDiff]:
     """Within files of one name first. What is left may have moved to another file."""
     files = {id(plan): file for side in (old, new) for file, plans in side.values() for plan in plans}
     gone = [plan for name, (_, plans) in old.items() if name not in new for plan in plans]
     added = [plan for name, (_, plans) in new.items() if name not in old for plan in plans]
     changes: list[PlanDiff] = []
     for name, (file, plans) in new.items():
-        if name in old and old[name][1] and plans:
+        if name in old and (all_read or (old[name][1] and plans)):
             changes += diff_plans(old[name][1], plans, True, settings.limits(file)).plans
     if "" not in new:
         loose = [change for change in changes if not _is_pair(change)]

@@ -136,7 +136,6 @@ class Scan(NamedTuple):
     """How a table or an index is read, by a scan or a fetch. Its start and stop keys are among the predicates."""
 
     key_columns: Keys = ()  # The clustering key, where the operator itself names it.
-    keyed_columns: Keys | None = None  # Those with a start or a stop key, where no predicate spells the keys.
     reverse: bool | None = None
     skips_through_key: bool = False  # MDAM, or a jump scan.
     data_partitions_read: int | None = None
@@ -147,6 +146,7 @@ class Scan(NamedTuple):
     hides_predicates: bool = False  # It applies some that the text does not spell.
     salt_values: int | None = None
     key_subset: bool = False  # Plain key access, which only the oldest summary tables mark.
+    keyed_columns: Keys | None = None  # Those with a start or a stop key, where no predicate spells the keys.
 
 
 class Ship(NamedTuple):

@@ -150,6 +150,10 @@ def test_a_section_of_ddl_alone_is_no_error(cli, tmp_path):
     (path := tmp_path / "ddl.expln").write_text(section("DDL Statement"))
     result = cli("check", path)
     assert (result.status, "is a DDL statement" in result.err) == (0, True)
+    (old := tmp_path / "old.expln").write_text(SERIAL)
+    assert cli("diff", old, path).status == 1
+    with pytest.raises(explainer.ReadError, match="no plan found: this section is a DDL"):
+        explainer.parse(path.read_text())
 
 
 def test_a_queue_that_does_not_merge_loses_the_order():

@@ -40,6 +40,8 @@ def printed(plan):
 @pytest.fixture(scope="module")
 def files():
     paths = [path for folder in FOLDERS for path in sorted((ROOT / folder).rglob("*")) if path.is_file()]
+    # db2expln's output is printed as db2exfmt's, which has no place for some of its facts.
+    paths = [path for path in paths if path.suffix != ".expln"]
     found = {path: plans for path in paths if (plans := read(path.read_bytes()).plans)}
     assert len(found) > 100
     return found

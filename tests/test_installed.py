@@ -41,7 +41,9 @@ def test_installed_outside_the_checkout(source, tmp_path, way):
     assert installed.returncode == 0, installed.stderr
     assert list(tmp_path.glob("env/lib/*/site-packages/explainer/py.typed"))
 
-    assert "63 plans checked: 7 errors" in run(scripts / "explainer", "check", ROOT / "samples").stdout
+    verdict = run(sys.executable, "-m", "explainer", "check", ROOT / "samples").stdout
+    assert " errors, " in verdict
+    assert run(scripts / "explainer", "check", ROOT / "samples").stdout == verdict
     for format in ("tree", "table", "html"):
         assert run(scripts / "explainer", "--format", format, ROOT / "samples").returncode == 0
     (tmp_path / "test_plan.py").write_text(

@@ -64,6 +64,7 @@ def _no_plan(page: Page) -> ReadError:
     if refusal := table_refusal(page.text):
         return refusal
     return ReadError(
-        "no plan found: expected the output of db2exfmt or of a Neoview or Trafodion EXPLAIN, with no lines wrapped",
+        "no plan found: expected the output of db2exfmt, db2expln or a Neoview or Trafodion EXPLAIN, with no lines "
+        "wrapped",
         1,
     )

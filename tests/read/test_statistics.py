@@ -1,9 +1,13 @@
 """GET STATISTICS beside an explain."""
 
+from dataclasses import replace
+
 import pytest
 
 import explainer
 from explainer.read import read
+from explainer.read.neoview.measured import tables_fit
+from explainer.read.neoview.statistics import TableRows
 from tests.support.helpers import plan_of, sample
 from tests.support.reports import MASKINGS, differences
 
@@ -108,3 +112,32 @@ def test_a_cut_report_is_whole_or_refused():
 @pytest.mark.parametrize("masking", MASKINGS.values())
 def test_a_report_keeps_the_run(masking):
     assert differences([masking(plan_of(TEXT + HEAD + PERTABLE + SCRATCH.format(files=1) + END))]) == []
+
+
+def test_a_run_on_another_schemas_tables_is_not_attached():
+    text = f"{EXPLAIN}>>set schema other;\n{PREPARE}{RUN.replace('CAT.SCH', 'CAT.OTHER')}"
+    assert actuals(text) == {}
+    assert "not certain" in read(text).notices[0].message
+    assert actuals(f">>set schema sch;\n{EXPLAIN}>>SET SCHEMA SCH;\n{PREPARE}{RUN}") == actuals(TEXT)
+
+
+@pytest.mark.parametrize(("schema", "fits"), [("CAT.SCH", True), ("SCH", True), ("CAT.OTHER", False), ("X.SCH", False)])
+def test_a_schema_that_the_plan_names_must_be_the_runs(schema, fits):
+    plan = plan_of(EXPLAIN)
+    operators = {
+        id: replace(operator, inputs=tuple(in_schema(stream, schema) for stream in operator.inputs))
+        for id, operator in plan.operators.items()
+    }
+    tables = [TableRows("CAT.SCH.ORDERS", 1), TableRows("CAT.SCH.ITEMS", 1)]
+    assert tables_fit(replace(plan, operators=operators), tables) is fits
+
+
+def in_schema(stream, schema):
+    if isinstance(stream.source, int):
+        return stream
+    source = stream.source._replace(schema=schema)
+    return stream._replace(source=source)
+
+
+def test_a_run_that_reads_one_table_twice_is_not_of_a_plan_that_reads_two():
+    assert actuals(EXPLAIN + HEAD + PERTABLE.replace("ITEMS", "ORDERS") + END) == {}

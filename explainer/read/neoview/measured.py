@@ -1,5 +1,6 @@
 """A plan with the figures of one run."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -41,7 +42,12 @@ def _reads(operator: Operator, table: str) -> bool:
 
 
 def _is_named(item: DataObject, table: str) -> bool:
-    name = (name_parts(table) or (table,))[-1]
+    *schema, name = name_parts(table) or (table,)
+    # Either may leave out the catalog.
+    if item.schema and schema:
+        pairs = zip(reversed(item.schema.split(".")), reversed(".".join(schema).split(".")), strict=False)
+        if any(own != other for own, other in pairs):
+            return False
     # A summary table cuts a name.
     is_cut = not item.schema and len(item.name) >= NAME_WIDTH - 1
     return name == item.name or (is_cut and name.startswith(item.name))
@@ -49,7 +55,10 @@ def _is_named(item: DataObject, table: str) -> bool:
 
 def tables_fit(plan: Plan, tables: Sequence[TableRows]) -> bool:
     used = [operator for operator in plan.operators.values() if operator.objects]
-    return len(used) == len(tables) and all(any(_reads(op, entry.table) for op in used) for entry in tables)
+    accesses = Counter(entry.table for entry in tables)
+    return len(used) == len(tables) and all(
+        sum(_reads(operator, table) for operator in used) >= count for table, count in accesses.items()
+    )
 
 
 def with_figures(

@@ -102,6 +102,7 @@ def _owners(run: _Run, candidates: list[Explained]) -> list[Explained]:
     by_prepare = [item for item in fitting if run.compiled.start and item.statement.start == run.compiled.start]
     if by_qid or by_prepare:
         return by_qid + by_prepare
+    fitting = [item for item in fitting if item.statement.schema == run.compiled.schema or _names_schemas(item.plan)]
     # The statement was compiled again. The executor's tree shows whether that gave the same plan;
     # the tables alone do not, unless nothing has happened that could change it.
     if not views.nodes:
@@ -116,6 +117,11 @@ def _owners(run: _Run, candidates: list[Explained]) -> list[Explained]:
         return fitting[:1]
     start = nearest.statement.start
     return [item for item in fitting if item is nearest or (start and item.statement.start == start)]
+
+
+def _names_schemas(plan: Plan) -> bool:
+    """A summary table does not, so it looks the same for another schema's tables."""
+    return all(item.schema for operator in plan.operators.values() for item in operator.objects)
 
 
 def _outline(plan: Plan) -> tuple[object, ...]:

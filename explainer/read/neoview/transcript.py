@@ -29,6 +29,7 @@ _QID_NAME = re.compile(r"^[^_]*_\d+_(.+)")
 _CHANGES_PLANS = re.compile(
     r"(?:cq[ds]|control|create|alter|drop|obey|update\s+statistics|set\s+(?:schema|catalog))\b", re.I
 )
+_SCHEMA = re.compile(r"set\s+(schema|catalog)\s+(.*)", re.I | re.S)
 _PREPARED = "--- SQL command prepared."
 _MOST_SETTINGS = 500
 
@@ -40,6 +41,7 @@ class Statement(NamedTuple):
     error: Notice | None = None  # How its prepare ended.
     start: int | None = None  # The line number of the command that compiled it.
     era: int = 0  # How many commands that can change a plan came before that one.
+    schema: tuple[str, str] = ("", "")  # The last SET CATALOG and SET SCHEMA before it.
     qid: str | None = None  # Where the explain names a run's query id.
 
 
@@ -56,6 +58,7 @@ class Transcript:
         self._explained: list[Statement] = []
         self._failures: list[Notice] = []
         self._era = 0
+        self._schema = ("", "")
 
     def failed_explains(self) -> list[Notice]:
         """Replays the whole session."""
@@ -71,7 +74,7 @@ class Transcript:
         """The prepare that a query id first seen on this line stands for. Such an id ends in the statement's name."""
         self._replay_to(index)
         name = _QID_NAME.search(qid)
-        return self._prepared.get(name[1].upper() if name else "") or Statement(era=self._era)
+        return self._prepared.get(name[1].upper() if name else "") or Statement(era=self._era, schema=self._schema)
 
     def _replay_to(self, index: int) -> None:
         while self._prompts[self._next] < index:
@@ -119,6 +122,9 @@ class Transcript:
                 self._note_failure(self._explained[-1], start, end)
             elif setting := _SETTING.match(command):
                 self._set(setting[1].upper(), setting[2].strip("' "))
+            elif default := _SCHEMA.match(command):
+                name = sql.fingerprint(default[2])
+                self._schema = (name, self._schema[1]) if default[1].lower() == "catalog" else (self._schema[0], name)
             elif shape := _SHAPE.match(command):
                 forced = shape[1].strip().lower() not in ("cut", "off", "anything")
                 self._set("QUERY SHAPE", "forced" if forced else "reset")
@@ -158,7 +164,8 @@ class Transcript:
             if match
         )
         settings = tuple(map(Field._make, self._settings.items()))
-        return Statement(sql.tidy(text) or None, warnings, settings, start=self._page.number(start), era=self._era)
+        line = self._page.number(start)
+        return Statement(sql.tidy(text) or None, warnings, settings, start=line, era=self._era, schema=self._schema)
 
     def _set(self, name: str, value: str) -> None:
         if value.lower().startswith("reset"):

@@ -196,3 +196,24 @@ def test_an_export_is_held_against_its_last_version(cli, repository):
     git(repository, "commit", "-m", "Add an export")
     save(tables_of(SERIAL), repository / "export")
     assert "error[plan-regression]" in cli("check", "--against", "HEAD", "export/EXPLAIN_STREAM.csv").out
+
+
+def test_a_file_cut_inside_its_last_figure_is_refused():
+    files = files_of(tables_of(JOIN))
+    assert "cut off in a figure" in refusal({**files, "EXPLAIN_OPERATOR.csv": files["EXPLAIN_OPERATOR.csv"][:-2]})
+    assert plans_in({name: data.rstrip(b"\n") for name, data in files.items()})
+
+
+def test_a_version_does_not_settle_the_decimal_mark():
+    tables = tables_of(JOIN)
+    tables["OPERATOR"] = [{"SOURCE_VERSION": "1.0", **row, "TOTAL_COST": "62,208"} for row in tables["OPERATOR"]]
+    (plan,) = plans_in(files_of(tables, delimiter=";"))
+    assert plan.operators[2].cost.value == 62.208
+
+
+def test_repeated_actuals_and_predicates_count_once():
+    tables = tables_of(JOIN)
+    tables["ACTUALS"] = [{"OPERATOR_ID": 2, "DBPARTITIONNUM": member, "ACTUAL_VALUE": 9} for member in range(4)]
+    again = {name: tables[name] for name in ("ACTUALS", "PREDICATE")}
+    (once,), (twice,) = plans_in(files_of(tables)), plans_in(files_of(merged(tables, again)))
+    assert twice.operators == once.operators

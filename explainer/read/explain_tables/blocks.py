@@ -107,7 +107,7 @@ def _predicates(rows: list[Row]) -> list[Predicate]:
             text = sql.one_line(row.long_text("PREDICATE_TEXT"))
             factor = local_figure(row.printed("FILTER_FACTOR")).value
             found.append(Predicate(text, predicate_role(label), label, factor, row.text("SUBQUERY") == "Y"))
-    return found
+    return list(dict.fromkeys(found))
 
 
 def _rows_by_partition(rows: list[Row]) -> tuple[RowsRead, ...]:
@@ -118,7 +118,8 @@ def _rows_by_partition(rows: list[Row]) -> tuple[RowsRead, ...]:
         and not row.amount("PREDICATE_ID")
         and (value := row.amount("ACTUAL_VALUE")) is not None
     )
-    return tuple(sorted(counted))
+    # Exports that were appended to each other repeat rows, and a partition counts once.
+    return tuple(sorted(set(counted) if rows and "DBPARTITIONNUM" in rows[0].cells else counted))
 
 
 def _connect(blocks: Mapping[int, Block], streams: list[Row]) -> None:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import compress
 
 from explainer.errors import ReadError
 from explainer.read.decoding import decode
@@ -12,6 +13,8 @@ from explainer.read.limits import MAX_INPUT_BYTES, require_input_size
 
 _PREAMBLE = re.compile(r"\ufeff?(?:sep=.\r?\n)?\s*")
 _KNOWN_COLUMN = re.compile(r"EXPLAIN_TIME|(?:OPERATOR|STREAM|SOURCE)_ID|OBJECT_NAME|STATEMENT_TEXT|DB2_VERSION")
+# Versions, dates, names and SQL can look like fractions, in any locale.
+_TEXT_COLUMN = re.compile(r".*(?:VERSION|_TIME|NAME|SCHEMA|TEXT|TAG|ARGUMENT_VALUE|REQUESTER|REMARKS)")
 _FRACTION = re.compile(r"[-+]?(?:[\d.,]*\d([.,])(?:\d{1,2}|\d{4,}|\d+[eE][-+]?\d+)|0([.,])\d{3})")
 
 
@@ -56,7 +59,9 @@ def _table(name: str, records: list[tuple[int, list[str]]], delimiter: str) -> T
     columns = [column.strip().upper() for column in heading]
     if not any(map(_KNOWN_COLUMN.fullmatch, columns)):
         raise ReadError(f"{name} has no header row; export it with the names of its columns in the first line")
-    fractions = (_FRACTION.fullmatch(cell) for _, cells in body for cell in cells if len(cell) < 40)
+    has_figures = [not _TEXT_COLUMN.fullmatch(column) for column in columns]
+    figures = (cell for _, cells in body for cell in compress(cells, has_figures))
+    fractions = (_FRACTION.fullmatch(cell) for cell in figures if len(cell) < 40)
     mark = next((found[1] or found[2] for found in fractions if found), "," if delimiter == ";" else ".")
     rows = []
     for line, cells in body:

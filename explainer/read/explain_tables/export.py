@@ -15,6 +15,7 @@ def read_export(files: Mapping[str, bytes], encoding: str | None = None) -> Read
     """`files` holds the bytes of each file by its name. Never raises."""
     tables: dict[str, Table] = {}
     any_guessed = False
+    endings: dict[str, bytes] = {}
     try:
         for file, data in files.items():
             name = table_of(file)
@@ -23,9 +24,21 @@ def read_export(files: Mapping[str, bytes], encoding: str | None = None) -> Read
             if name in TABLES:
                 tables[name], guessed = read_table(name, data, encoding)
                 any_guessed |= guessed
+                endings[name] = data[-2:].rstrip(b"\0")[-1:]
+        _require_last_figures(endings)
     except ReadError as error:
         return Reading([], [error], [])
     reading = read_tables(tables)
     if any_guessed:
         reading.notices.extend(guess_notices(reading.plans))
     return reading
+
+
+def _require_last_figures(endings: Mapping[str, bytes]) -> None:
+    """One tool wrote the files. If it closed the others' last lines, one that stops in a figure has lost digits."""
+    unclosed = [name for name, last in endings.items() if last not in b"\r\n"]
+    if len(unclosed) == 1 < len(endings) and endings[unclosed[0]] in b"0123456789.":
+        raise ReadError(
+            f"incomplete export: {unclosed[0]} seems cut off in a figure; its last line has no line end, "
+            "and those of the other files have"
+        )

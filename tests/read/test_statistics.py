@@ -141,3 +141,21 @@ def in_schema(stream, schema):
 
 def test_a_run_that_reads_one_table_twice_is_not_of_a_plan_that_reads_two():
     assert actuals(EXPLAIN + HEAD + PERTABLE.replace("ITEMS", "ORDERS") + END) == {}
+
+
+@pytest.mark.parametrize("run", [RUN, HEAD + PERTABLE + END])
+def test_a_summary_with_correlation_names(run):
+    def named(orders, items):
+        return EXPLAIN.replace("ORDERS", f"{orders:6}").replace("ITEMS", f"{items:5}")
+
+    assert actuals(named("O", "I") + run) == actuals(EXPLAIN + run) != {}
+    assert actuals(named("O", "X") + run) == {}
+
+
+@pytest.mark.parametrize("quote", "'\"")
+def test_a_source_that_is_cut_inside_quotes(quote):
+    short = PREPARE.partition(" from ")[2].partition("\n")[0]
+    long = short.replace("'open'", f"'open' and o.x = {quote}{'Q' * 300}{quote}")
+    run = RUN.replace(short, long[:254]).replace("Length        109", f"Length        {len(long)}")
+    assert actuals(EXPLAIN.replace(short, long) + run) == actuals(TEXT)
+    assert actuals(EXPLAIN.replace(short, long.replace("Q", "R")) + run) == {}

@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
 
+from explainer import sql
 from explainer.dialects.neoview import NAME_WIDTH, lookup
 from explainer.dialects.neoview_executor import runs_operator
 from explainer.ir import DataObject, Figure, Operator, Plan, Route, Shows
@@ -27,7 +30,9 @@ def nodes_fit(plan: Plan, nodes: Sequence[ExecutorNode]) -> bool:
                 return False
             if not _has_instances(operator, node, lowest[operator.id]):
                 return False
-    return all(_reads(plan.operators[node.operator], node.table) for node in nodes if node.table and node.operator)
+    return all(
+        _reads(plan, plan.operators[node.operator], node.table) for node in nodes if node.table and node.operator
+    )
 
 
 def _has_instances(operator: Operator, top: ExecutorNode, bottom: ExecutorNode) -> bool:
@@ -37,11 +42,18 @@ def _has_instances(operator: Operator, top: ExecutorNode, bottom: ExecutorNode) 
     return all(None in (side.processes, node.instances) or side.processes == node.instances for side, node in sides)
 
 
-def _reads(operator: Operator, table: str) -> bool:
-    return not operator.objects or any(_is_named(item, table) for item in operator.objects)
+def _reads(plan: Plan, operator: Operator, table: str) -> bool:
+    return not operator.objects or any(_is_named(item, table, plan.statement or "") for item in operator.objects)
 
 
-def _is_named(item: DataObject, table: str) -> bool:
+@lru_cache(maxsize=4)
+def _adjacent_names(statement: str) -> frozenset[tuple[str, str]]:
+    """Each word with the next, and so each table with its correlation name."""
+    words = (token[0][1:-1] if token.lastgroup == "quoted" else token[0].upper() for token in sql.tokens(statement))
+    return frozenset(pairwise(word for word in words if word != "AS"))
+
+
+def _is_named(item: DataObject, table: str, statement: str) -> bool:
     *schema, name = name_parts(table) or (table,)
     # Either may leave out the catalog.
     if item.schema and schema:
@@ -50,14 +62,17 @@ def _is_named(item: DataObject, table: str) -> bool:
             return False
     # A summary table cuts a name.
     is_cut = not item.schema and len(item.name) >= NAME_WIDTH - 1
-    return name == item.name or (is_cut and name.startswith(item.name))
+    if name == item.name or (is_cut and name.startswith(item.name)):
+        return True
+    # It can also show a correlation name in the table's place.
+    return not item.schema and (name, item.name) in _adjacent_names(statement)
 
 
 def tables_fit(plan: Plan, tables: Sequence[TableRows]) -> bool:
     used = [operator for operator in plan.operators.values() if operator.objects]
     accesses = Counter(entry.table for entry in tables)
     return len(used) == len(tables) and all(
-        sum(_reads(operator, table) for operator in used) >= count for table, count in accesses.items()
+        sum(_reads(plan, operator, table) for operator in used) >= count for table, count in accesses.items()
     )
 
 
@@ -92,7 +107,7 @@ def _totals_by_table(plan: Plan, tables: Sequence[TableRows]) -> dict[int, float
     totals: dict[int, float] = {}
     used = [operator for operator in plan.operators.values() if operator.objects]
     for entry in tables:
-        readers = [operator for operator in used if _reads(operator, entry.table)]
+        readers = [operator for operator in used if _reads(plan, operator, entry.table)]
         if len(readers) == 1 and entry.rows is not None:
             totals[readers[0].id] = entry.rows
     return totals

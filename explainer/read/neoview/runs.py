@@ -1,5 +1,6 @@
 """Which plan each run belongs to. Where that is not certain, none gets its figures."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from explainer.read.notice import Notice
 from explainer.read.page import Page
 
 _UNATTACHED = "these statistics are not certain to belong to a plan in this input, so no plan shows them"
+_CLOSED_QUOTES = re.compile(r"""(?>[^'"]+|'[^']*'|"[^"]*")*""")
 
 
 class Explained(NamedTuple):
@@ -68,7 +70,10 @@ def _with_its_statement(views: Statistics, by_text: dict[str, list[Explained]]) 
     if not views.source_is_cut:
         return by_text.get(source, [])
     # The cut can fall inside a word or a literal, so its last characters are left out.
-    texts = [text for text in by_text if text.startswith(source[:-40] if "'" in source[-40:] else source)]
+    source = source[:-40] if "'" in source[-40:] else source
+    # What follows a quote that the cut left open has been taken for words, and has lost its case.
+    closed = _CLOSED_QUOTES.findall(source)[0]
+    texts = [text for text in by_text if text.startswith(closed) and text.casefold().startswith(source.casefold())]
     return by_text[texts[0]] if len(texts) == 1 else []
 
 

@@ -129,6 +129,69 @@ def test_what_cannot_be_settled_is_refused(text):
     assert "cannot be read" not in errors[0].message
 
 
+SORT, READ = "Insert Into Sorted Temp Table  ID = t{}", "Access Temp Table  ID = t{}"
+FETCH = "|  Access Table Name = S.T  ID = 2,4"
+OLD_INDEX = index("I").replace("|  Index-Only", "|  |  Index-Only")
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([scan("A", 0, "|  Predicate Aggregation"), "Aggregation Completion", RESULT], "1GRPBY 2TBSCAN:A"),
+        (
+            ["Access Global Temp Table  ID = 3,2", "|  Sargable Predicate(s)", "|  |  Predicate Aggregation", RESULT],
+            "1GRPBY 2ACCESS_GLOBAL_TEMP_TABLE",
+        ),
+        ([scan("A"), "Insert Into Global Temp Table  ID = 3,2"], "1INSERT_INTO_GLOBAL_TEMP_TABLE 2TBSCAN:A"),
+        ([OLD_INDEX, "|  |  Sargable Index Predicate(s)", f"|  |  |  {RESULT}"], "1IXSCAN:I"),
+        (
+            [OLD_INDEX, f"|  |  |  {SORT.format(1)}", "List Prefetch RID Preparation", FETCH, RESULT],
+            "1FETCH:T 2RIDSCN 3SORT 4IXSCAN:I",
+        ),
+        ([scan("A"), f"Create/{SORT.format(1)}", READ.format(1), RESULT], "1TBSCAN 2SORT 3TBSCAN:A"),
+        ([scan("A"), "Hash Join", scan("B", 1), "|  Hash Code Size: 24 bits", RESULT], "1HSJOIN 2TBSCAN:B 2TBSCAN:A"),
+        ([scan("A", 0, "|  Sargable Predicate(s)", "|  |  User Defined Function Name = S.F"), RESULT], "1TBSCAN:A"),
+        ([index("I"), "|  #Key Columns = 1", "|  |  1: 'O'BRIEN'", RESULT], "1IXSCAN:I"),
+        (
+            [
+                *("Index ORing Preparation", index("I", 1), f"|  {SORT.format(1)}", index("J", 1)),
+                *(f"|  {SORT.format(2)}", "List Prefetch Preparation", FETCH, RESULT),
+            ],
+            "1FETCH:T 2RIDSCN 3SORT 4IXSCAN:I 3SORT 4IXSCAN:J",
+        ),
+        (
+            [
+                *(index("K"), SORT.format(1), index("I"), SORT.format(2), index("J"), SORT.format(3)),
+                *("Index ORing Preparation", FETCH, "Merge Join", f"|  {READ.format(1)}", RESULT),
+            ],
+            "1MSJOIN 2FETCH:T 3RIDSCN 4SORT 5IXSCAN:I 4SORT 5IXSCAN:J 2TBSCAN 3SORT 4IXSCAN:K",
+        ),
+    ],
+)
+def test_other_layouts_give_the_same_operators(steps, expected):
+    assert outline(section(*steps)) == f"0RETURN {expected}"
+
+
+@pytest.mark.parametrize("change", [("of section", "of Section"), ("1, 2, 3", "1,\n         2, 3")])
+def test_other_spellings_read_alike(change):
+    assert failures(UNMERGED.replace(*change)) == [("error", "missing-merge", "btq")]
+
+
+def test_a_join_whose_line_is_lost_is_no_subquery():
+    plans, errors, _ = read(section(scan("A"), scan("B", 1), RESULT))
+    assert (plans, len(errors)) == ([], 1)
+
+
+@pytest.mark.parametrize("words", ["Access", "Asynchronous"])
+def test_an_unknown_word_in_a_queues_line_could_be_the_merge(words):
+    assert failures(UNMERGED.replace(f"{words} Table Queue", f"{words} Merging Table Queue")) == []
+
+
+def test_a_change_on_many_partitions_needs_no_queue_to_the_coordinator():
+    steps = ("Coordinator Subsection:", "Distribute Subsection #1", "|  Broadcast to Node List", "|  |  Nodes = 0, 1")
+    assert failures(section(*steps, "Subsection #1:", scan("A"), "Delete:  Table Name = S.A  ID = 2,4")) == []
+
+
 def test_deep_nesting_does_not_recurse():
     joins = (f"{scan('A', depth)}\n{'|  ' * depth}Hash Join" for depth in range(1100))
     assert len(plan_of(section(*joins, scan("A", 1100), RESULT)).operators) == 2202

@@ -16,7 +16,7 @@ _LANDMARK = re.compile(
       | (?P<figure>(?:Section\ +Code\ +Page|Estimated\ +(?:Cost|Cardinality))\ *=\ *\S+)
       | (?P<no_plan>(?:DDL|SET)\ +Statement)
       | (?P<remote>Distributed\ +Sub(?:statement|query)\ +\#\d+:)
-      | (?P<end>End\ +of\ +section)
+      | (?P<end>End\ +of\ +[Ss]ection)
       | (?P<drawing>Optimizer\ +Plan:|\(ID\)(?=\n\ *Cost\n))
     )(?=\n)""",
     re.X,

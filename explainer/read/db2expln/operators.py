@@ -53,7 +53,7 @@ def table_access(step: Step, row_ids: list[Node], catalog: dict[str, CatalogEntr
     if index:
         scan = _index_scan(step, index, facts, table, catalog)
         scan.one_row = one_row
-        if step.says("Index-Only Access"):
+        if step.says("Index-Only Access") or index.says("Index-Only Access"):
             scan.line, scan.step_id = step.line, step.operator_id
             return scan
         row_ids = [scan]

@@ -9,6 +9,7 @@ from explainer.read.db2expln.operators import listed_keys
 from explainer.read.db2expln.steps import Step, Verb
 
 _PLAIN_ATTRIBUTES = (Verb.NOTE, Verb.KEY_COUNT, Verb.PREDICATES)
+_PLAIN_WORDS = {"Access", "Insert", "Into", "Asynchronous", "Synchronous", "Local", "Table", "Queue"}
 
 
 class Queues:
@@ -35,15 +36,17 @@ class Queues:
                 raise reader.refusal("no step fills this table queue")
             sender, below, node.agents = self._senders[id]
             node.inputs = [below]
-            node.merges = _merges(reader)
+            node.merges = _merges(sender, reader)
             node.merge_keys = listed_keys(reader) if node.merges else ()
             node.name = _letters(sender, "M" * bool(node.merges)) + names.QUEUE
 
 
-def _merges(reader: Step) -> bool | None:
-    """A line that we do not know could be another spelling of the merge."""
+def _merges(sender: Step, reader: Step) -> bool | None:
+    """A line or a word that we do not know could be another spelling of the merge."""
     if reader.says("Output Sorted"):
         return True
+    if not _PLAIN_WORDS.issuperset(f"{sender.head} {reader.head}".split()):
+        return None
     is_plain = all(line.verb in _PLAIN_ATTRIBUTES for line in reader.scope) and not reader.first(Verb.KEY_COUNT)
     return False if is_plain or reader.says("Output Not Sorted") else None
 

@@ -1,5 +1,7 @@
 """Which lines of a scope are steps, and which streams a step takes."""
 
+from collections.abc import Iterator
+
 from explainer.dialects import db2expln as names
 from explainer.dialects.db2 import lookup
 from explainer.ir import Join, JoinType, Kind
@@ -9,10 +11,24 @@ from explainer.read.db2expln.steps import Step, Verb
 
 Streams = list[Node]  # The rows that no step has taken yet, the latest last.
 _SOURCES = (Verb.TABLE, Verb.READ_TEMP, Verb.READ_QUEUE, Verb.READ_STREAM, Verb.SHIP_QUERY, Verb.CONSTRUCTOR)
+_CONSUMERS = (Verb.SORT, Verb.TEMP, Verb.SEND, Verb.AGGREGATION, Verb.DISTINCT, Verb.RESULT)
 
 
 def reads_rows(step: Step) -> bool:
     return step.verb in _SOURCES or any(line.verb in _SOURCES for line in step.within())
+
+
+def nested_work(step: Step) -> Iterator[Step]:
+    """The predicates, subqueries and consumers among a step's attributes. Older releases put them at any depth."""
+    pending = step.scope[::-1]
+    while pending:
+        line = pending.pop()
+        if line.verb in _SOURCES and step.verb is not Verb.WRITE:
+            raise line.refusal("the step that this line belongs to is missing")
+        if line.verb is Verb.PREDICATES or reads_rows(line) or (step.verb in _SOURCES and line.verb in _CONSUMERS):
+            yield line
+        else:
+            pending += line.scope[::-1]
 
 
 def without_attributes(step: Step) -> list[Step]:
@@ -24,7 +40,7 @@ def without_attributes(step: Step) -> list[Step]:
     if first is None:
         # A join must have a second input, so there the last such line is a step.
         return [line for line in step.scope if line.verb is Verb.UNKNOWN][-1:] if step.verb is Verb.JOIN else []
-    return step.scope[first:] if step.verb is not Verb.UNKNOWN or reads_rows(step) else []
+    return step.scope[first:]
 
 
 def top(step: Step, streams: Streams) -> Node:

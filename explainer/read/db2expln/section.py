@@ -143,6 +143,8 @@ def _operator(node: Node, ids: Mapping[Node, int], tree: Tree, object_rows: Mapp
         return Stream(ids[source], source.rows, location=tree.places.get(source.subsection))
 
     inputs = [*map(stream, node.inputs)]
+    if node.kind is Kind.ROOT and node.inputs[0].kind is Kind.WRITE:
+        inputs = [inputs[0]._replace(location=None)]  # A change sends no rows back, wherever it runs.
     for item in node.objects:
         entry = tree.catalog.get(str(item)) if item.is_index else None
         table = entry.index_facts.table if entry and entry.index_facts else None

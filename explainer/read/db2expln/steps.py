@@ -13,6 +13,7 @@ from explainer.read.db2expln.frame import OPERATOR_ID
 from explainer.read.page import Page
 
 LINE = re.compile(rf" *{OPERATOR_ID}(?P<bars>[| ]*)(?P<text>.*)")
+_MORE_NODES = re.compile(r"[\d, ]+")  # The rest of a long list of nodes.
 _END = "\x03"
 _DESCENDING = {"(Ascending)": False, "(Descending)": True}
 
@@ -118,6 +119,7 @@ _PARSER = Parser("db2expln", _Steps(), "steps")
 
 def read_steps(page: Page, indexes: Iterable[int]) -> list[Step]:
     lines = [(index, match) for index in indexes if (match := LINE.match(page.lines[index])) and match["text"]]
+    lines = [line for line in lines if "|" in line[1]["bars"] or not _MORE_NODES.fullmatch(line[1]["text"])]
     texts = [" ".join(match["text"].split()) for _, match in lines]
     depths: list[int] = []
     marked = []
@@ -136,9 +138,10 @@ def read_steps(page: Page, indexes: Iterable[int]) -> list[Step]:
         index, match = lines[step.position]
         step.text, step.line = texts[step.position], page.number(index)
         step.operator_id = int(match["id"]) if match["id"] else None
-        if step.text[0].isdigit() and step.text.count("'") % 2:
+        above = texts[step.position - 1] if step.position else ""
+        if step.verb is Verb.UNKNOWN and not match["bars"] and above[:1].isdigit() and above.count("'") % 2:
             # The rest of the value would be taken for a step, and shown.
-            raise page.error(index, "damaged plan: a key's value runs over the end of this line")
+            raise page.error(index, "damaged plan: a key's value runs over into this line")
     if lines and "|" in lines[0][1]["bars"]:
         raise section.scope[0].refusal("the step that this line belongs to is missing")
     return section.scope

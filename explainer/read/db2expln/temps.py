@@ -8,7 +8,9 @@ from explainer.read.db2expln.steps import Step, Verb
 
 
 class Temps:
-    def __init__(self) -> None:
+    def __init__(self, steps: list[Step]) -> None:
+        lines = (line for step in steps for line in (step, *step.within()))
+        self._last_read = {line.name: line.position for line in lines if line.verb is Verb.READ_TEMP}
         self._by_id: dict[str, Node] = {}
         self._unread: dict[Node, None] = {}  # In the order they were filled.
 
@@ -18,7 +20,8 @@ class Temps:
 
     def fill(self, step: Step, node: Node) -> None:
         self._by_id[step.name] = node
-        self._unread[node] = None
+        if self._last_read.get(step.name, -1) < step.position:  # Else it holds rows for a later step.
+            self._unread[node] = None
 
     def read(self, step: Step) -> Node:
         if step.name not in self._by_id:
@@ -30,12 +33,12 @@ class Temps:
             temp.name, temp.sort = names.TEMP, None
         return Node.of(names.TABLE_SCAN, step, temp)
 
-    def row_ids(self, step: Step) -> list[Node]:
+    def row_ids(self, step: Step, after: int = 0) -> list[Node]:
         """The sorts that a list of row ids is made from. No id links them: they are the last that were filled."""
         sorts: list[Node] = []
         while self._unread and (not sorts or step.verb is Verb.INDEX_ORING):
             last = next(reversed(self._unread))
-            if not last.sort or (sorts and not lookup(last.inputs[0].name).reads_index):
+            if not last.sort or last.line < after or (sorts and not lookup(last.inputs[0].name).reads_index):
                 break
             sorts.append(self._unread.popitem()[0])
         return sorts[::-1]

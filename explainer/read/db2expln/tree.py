@@ -12,6 +12,7 @@ from explainer.read.db2expln.queues import Queues, place
 from explainer.read.db2expln.scopes import (
     Streams,
     combined,
+    nested_work,
     reads_rows,
     take,
     take_any,
@@ -33,7 +34,7 @@ class Tree:
         self.catalog: dict[str, CatalogEntry] = {}
         self.places: dict[int, Location | None] = {}
         self._substatements = substatements
-        self._queues, self._temps = Queues(), Temps()
+        self._queues, self._temps = Queues(), Temps(steps)
         self._named: dict[int, Node] = {}
         self._made: dict[Node, Step] = {}
         self._subsections: set[int] = set()
@@ -94,20 +95,33 @@ class Tree:
                 self._queues.send(step, take(step, streams), self._agents)
             case Verb.SORT | Verb.TEMP:
                 self._temps.fill(step, self._note(self._temps.make(step, take(step, streams)), step))
+            case Verb.INDEX_ORING if any(line.first(Verb.INDEX_SCAN) for line in step.scope):
+                yield self._run(without_attributes(step), inner)
+                yield self._run_nested(inner)
+                legs = self._temps.row_ids(step, after=step.line) + inner
+                streams.append(self._note(Node.of(names.ROW_ID_SCAN, step, *legs), step))
             case Verb.LIST_PREFETCH | Verb.INDEX_ORING:
                 if row_ids := self._temps.row_ids(step) or unless_listed(step, streams):
                     streams.append(self._note(Node.of(names.ROW_ID_SCAN, step, *row_ids), step))
                 yield self._run(without_attributes(step), streams)
+            case Verb.UNKNOWN if not reads_rows(step):
+                streams.append(node := self._note(combined(step, streams, []), step))
+                yield self._attributes(step, node)
             case Verb.JOIN | Verb.ZIGZAG | Verb.UNION | Verb.INDEX_ANDING | Verb.UNKNOWN | Verb.SUBQUERY:
                 yield self._run(without_attributes(step), inner)
                 streams.append(self._note(combined(step, streams, inner), step))
             case _:
                 streams.append(node := self._note(self._operator(step, streams), step))
-                for line in step.scope:
-                    if line.verb is Verb.PREDICATES:
-                        yield self._predicates(line, node)
-                    elif reads_rows(line):
-                        yield self._subquery(line, node)
+                yield self._attributes(step, node)
+
+    def _attributes(self, step: Step, node: Node) -> _Work:
+        for line in nested_work(step):
+            if line.verb is Verb.PREDICATES:
+                yield self._predicates(line, node)
+            elif reads_rows(line):
+                yield self._subquery(line, node)
+            else:
+                self._nested.append(line)
 
     def _operator(self, step: Step, streams: Streams) -> Node:
         match step.verb:

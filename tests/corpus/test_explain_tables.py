@@ -42,3 +42,12 @@ def test_as_a_spreadsheet_saves_it(corpus):
 
 def test_a_connection_gives_the_newest(corpus):
     assert facts(*explainer.from_explain_tables(database(tables(corpus)))) == facts(reports(corpus)[1])
+
+
+def test_a_table_of_unknown_organization_gets_no_index_advice(corpus, cli, tmp_path):
+    for path in (corpus / "db2-tables").glob("*.csv"):
+        if path.name != "EXPLAIN_OBJECT.csv":
+            (tmp_path / path.name).write_bytes(path.read_bytes())
+    result = cli("check", tmp_path)
+    assert "2 plans checked" in result.out
+    assert "CREATE INDEX" not in result.out

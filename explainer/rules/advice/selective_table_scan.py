@@ -24,7 +24,9 @@ def selective_table_scan(analysis: Analysis, options: Options) -> Iterator[Claim
         operator, kept = access.operator, access.share_kept
         if not access.is_whole or access.object.is_index or kept is None or kept >= SELECTIVE:
             continue
-        if advice := index_advice(analysis, access, _REMEDY):
+        # Under a queue of an unknown kind, the table may be organized by column.
+        may_be_columnar = analysis.placements[operator.id].columnar is None and not analysis.plan.catalog
+        if not may_be_columnar and (advice := index_advice(analysis, access, _REMEDY)):
             filters = filter_texts(analysis, operator, access.filters)
             message = f"{named(operator)} reads {read_figures(analysis, access)}{filters}"
             yield Claim(

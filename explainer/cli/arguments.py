@@ -9,11 +9,12 @@ from explainer.findings import Level
 from explainer.policy import EXPECTATIONS
 
 _OVERVIEW = """\
-Verify, explain and draw query plans of IBM Db2 (db2exfmt), HP Neoview and Trafodion (EXPLAIN).
+Explain, check and compare query plans: of IBM Db2 (db2exfmt, db2expln, exported
+explain tables), and of HP Neoview, Trafodion and NonStop SQL/MX (EXPLAIN).
 
 commands:
-  show   draw each plan and explain it in plain words (the default)
-  check  verify each plan, and exit 1 on findings
+  show   draw each plan, with where its cost goes and what to try (the default)
+  check  run the rules on each plan, and exit 1 on an error or a warning
   diff   say how the plans of two files or folders differ
   rules  list the rules, or print one rule's page
 
@@ -116,15 +117,20 @@ def _reading_and_privacy(parser: ArgumentParser) -> None:
         help="settings file (default: the nearest explainer.toml or pyproject.toml)",
     )
     add("--redact", action="store_true", help="mask the literals of statements and predicates")
-    add("--anonymize", action="store_true", help="redact, and put a stand-in for every name")
+    add("--anonymize", action="store_true", help="redact, and replace every name with a stand-in")
     add("--key", metavar="FILE", help="with --anonymize, keep the stand-ins in this private file and reuse them")
 
 
 def _show(parser: ArgumentParser) -> None:
-    """Draw each plan and explain it in plain words."""
+    """Draw each plan, with where its cost goes and what to try."""
     add = parser.add_argument
-    add("--format", choices=views.ALL_FORMATS, default="tree", help="default: tree; pin and profile force the plan")
-    add("--details", action="store_true", help="add predicates, arguments and streams to the tree")
+    add(
+        "--format",
+        choices=views.ALL_FORMATS,
+        default="tree",
+        help="default: tree; html is a web page; pin writes the guideline or shape that forces this plan",
+    )
+    add("--details", action="store_true", help="add arguments, streams and the whole statement to the tree")
     add("--list", action="store_true", help="print one line for each plan, and the advice that recurs")
     add("--sort", choices=("cost", "findings", "estimate"), help="put the plans that are worst by this measure first")
     add("--plan", type=int, metavar="N", help="only the plan with this number in --list")
@@ -133,14 +139,14 @@ def _show(parser: ArgumentParser) -> None:
 
 
 def _check(parser: ArgumentParser) -> None:
-    """Verify each plan."""
+    """Run the rules on each plan, and exit 1 on an error or a warning."""
     add = parser.add_argument
     add("--format", choices=reports.FORMATS, default="text", help="default: text")
-    add("--against", metavar="REV", help="also hold each file against its version at this git revision")
+    add("--against", metavar="REV", help="also fail on a plan that is worse than at this git revision")
     add(
         "--fail-on",
         choices=[str(level) for level in Level],
-        help="the lightest level that fails (default: warning)",
+        help="the lowest level that fails (default: warning)",
     )
     add("--unverified", action="store_true", help="list every check that could not be made")
     _shared(parser)
@@ -150,7 +156,9 @@ def _diff(parser: ArgumentParser) -> None:
     """Say how the plans of two files, or of two folders, differ. The worst changes come first."""
     parser.add_argument("old", metavar="OLD")
     parser.add_argument("new", metavar="NEW")
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+    parser.add_argument(
+        "--format", choices=("text", "json", "html"), default="text", help="default: text; html is side by side"
+    )
     _reading_and_privacy(parser)
 
 

@@ -36,6 +36,10 @@ def run(arguments: Namespace) -> int:
     def drawn(diff: Diff) -> str:
         if arguments.format == "json":
             return diff_json(diff.worst_first() if in_folders else diff, privacy.report(report).problems_and_notices)
+        if arguments.format == "html":
+            from explainer.views.diff_html import draw_page
+
+            return draw_page(diff.worst_first(), privacy.report(report).problems_and_notices)
         return draw_diff(diff.worst_first(), console.wants_colour(), console.width()) if diff.plans else ""
 
     try:

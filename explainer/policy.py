@@ -66,7 +66,8 @@ def _rank(finding: Finding) -> tuple[int, bool, float, int]:
 
 
 def _claims(analysis: Analysis, rule: Rule, options: Options) -> Iterator[Claim]:
-    if lacking := rule.requires & ~analysis.plan.shows:
+    if rule.requires not in analysis.plan.shows:
+        lacking = rule.requires & ~analysis.plan.shows
         if rule.could_fail and rule.could_fail(analysis):
             what = str(lacking.name).lower().replace("_", " ").replace("|", " and ")
             yield unverified(analysis, analysis.root, f"the {what}, which the text does not show", counted_only=True)

@@ -2,11 +2,12 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from explainer.cli import console
-from explainer.cli.files import STANDARD_INPUT, find_files, read_file
+from explainer.cli.files import STANDARD_INPUT, find_files, plans_in
 from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings, load_settings
 from explainer.cli.workers import on_all_cores
@@ -86,13 +87,13 @@ def _problem(file: str, error: Exception, privacy: Privacy) -> Problem:
     return privacy.failure(file, None, error)
 
 
-def _read(file: str, pushed: "Commit | None", settings: Settings, privacy: Privacy, report: Report) -> list[Plan]:
+def _read(file: str, pushed: "Commit | None", settings: Settings, privacy: Privacy, report: Report) -> Iterable[Plan]:
     if pushed:
         from explainer.cli.versions import read_pushed
 
         if (plans := read_pushed(pushed, file, settings.encoding, report)) is not None:
             return plans
-    return read_file(file, settings, privacy, report)
+    return plans_in(file, settings, privacy, report)
 
 
 def _check_file(
@@ -108,17 +109,18 @@ def _check_file(
         plans = _read(file, pushed, settings, privacy, report)
     except Exception as error:
         return Report(problems=[_problem(file, error, privacy)])
+    to_compare = list(plans) if history else []
     judged = []
-    for plan in plans:
+    for plan in to_compare or plans:
         try:
             policy = settings.policy(file, plan)
             judged += [(policy, finding) for finding in policy.findings(Analysis(privacy.plan(plan)))]
             report.counts["plans"] += 1
         except Exception as error:
             report.problems.append(privacy.failure(file, plan.line, error))
-    if history and plans:
+    if history and to_compare:
         try:
-            judged += history.judge(file, plans, report.counts)
+            judged += history.judge(file, to_compare, report.counts)
         except Exception as error:
             report.problems.append(_problem(file, error, privacy))
     for policy, finding in judged:

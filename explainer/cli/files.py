@@ -9,7 +9,7 @@ from explainer.cli.exports import export_files, holds_plan_table, one_for_each_e
 from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings
 from explainer.ir import Plan
-from explainer.read import Reading, read
+from explainer.read import Reading, read_parts
 from explainer.read.explain_tables import OTHER_PRODUCT, table_of
 from explainer.read.limits import MAX_INPUT_BYTES
 from explainer.reports.report import FileNotice, Problem, Report
@@ -72,16 +72,20 @@ def _obstacle(path: str) -> str | None:
 
 def read_file(file: str, settings: Settings, privacy: Privacy, report: Report) -> list[Plan]:
     """The whole plans. Whatever else there is to say goes into the report."""
+    return list(plans_in(file, settings, privacy, report))
+
+
+def plans_in(file: str, settings: Settings, privacy: Privacy, report: Report) -> Iterator[Plan]:
+    """One after the other, so that a large file's plans need not all be kept."""
     try:
-        reading = _read_export(file, settings) if table_of(file) else read(_bytes_of(file), settings.encoding)
+        parts = [_read_export(file, settings)] if table_of(file) else read_parts(_bytes_of(file), settings.encoding)
+        for reading in parts:
+            report.add_reading(file, reading)
+            yield from reading.plans
     except OSError as error:
         report.problems.append(Problem(error.filename or file, None, f"cannot read this file: {error.strerror}"))
-        return []
     except Exception as error:
         report.problems.append(privacy.failure(file, None, error))
-        return []
-    report.add_reading(file, reading)
-    return reading.plans
 
 
 def _read_export(file: str, settings: Settings) -> Reading:

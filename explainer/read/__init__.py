@@ -1,5 +1,6 @@
 """Text to plans."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from explainer.errors import ReadError
@@ -12,9 +13,10 @@ from explainer.read.leftovers import leftovers
 from explainer.read.limits import require_input_size
 from explainer.read.notice import Notice
 from explainer.read.page import Page
+from explainer.read.parts import parts
 from explainer.read.paste import clean
 
-__all__ = ["Notice", "Reading", "read"]
+__all__ = ["Notice", "Reading", "read", "read_parts"]
 
 # db2expln comes first, since its drawing starts like a graph of db2exfmt.
 _READERS = (db2expln.read_plans, db2.read_plans, neoview.read_plans)
@@ -30,21 +32,35 @@ class Reading(NamedTuple):
 
 def read(source: str | bytes, encoding: str | None = None) -> Reading:
     """Never raises. `encoding` is that of bytes; without it they are Unicode, or else taken for Windows-1252."""
+    whole = Reading([], [], [])
+    for part in read_parts(source, encoding):
+        whole.plans.extend(part.plans)
+        whole.errors.extend(part.errors)
+        whole.notices.extend(part.notices)
+    return whole
+
+
+def read_parts(source: str | bytes, encoding: str | None = None) -> Iterator[Reading]:
+    """The same piece by piece, for a caller that need not keep the plans."""
+    is_answered = told_guess = False
     try:
         require_input_size(len(source))
-        text, guessed, undecoded = decode(source, encoding)
-        page, errors = clean(text)
+        for part, lines_before in parts(source):
+            text, guessed, undecoded = decode(part, encoding, lines_before)
+            page, errors = clean(text, lines_before)
+            found = [*errors, *([undecoded] if undecoded else []), *_read_page(page)]
+            found.sort(key=lambda item: item.line or 0)
+            plans = [item for item in found if isinstance(item, Plan)]
+            errors = [item for item in found if isinstance(item, ReadError)]
+            notices = [item for item in found if isinstance(item, Notice)]
+            guesses = list(guess_notices(plans)) if guessed and not told_guess else []
+            told_guess |= bool(guesses)
+            is_answered |= bool(plans or errors) or any(notice.needs_no_plan for notice in notices)
+            yield Reading(plans, errors, notices + guesses)
+        if not is_answered:
+            raise _no_plan(page)
     except ReadError as error:
-        return Reading([], [error], [])
-    found = [*errors, *([undecoded] if undecoded else []), *_read_page(page)]
-    found.sort(key=lambda item: item.line or 0)
-    plans = [item for item in found if isinstance(item, Plan)]
-    errors = [item for item in found if isinstance(item, ReadError)]
-    notices = [item for item in found if isinstance(item, Notice)]
-    if guessed:
-        notices.extend(guess_notices(plans))
-    is_answered = plans or errors or any(notice.needs_no_plan for notice in notices)
-    return Reading(plans, errors if is_answered else [_no_plan(page)], notices)
+        yield Reading([], [error], [])
 
 
 def _read_page(page: Page) -> list[Plan | ReadError | Notice]:
@@ -54,7 +70,7 @@ def _read_page(page: Page) -> list[Plan | ReadError | Notice]:
         try:
             found.extend(reader(page, ledger))
         except Exception as error:
-            found.append(unreadable(error, 1))
+            found.append(unreadable(error, page.number(0)))
     return [*found, *leftovers(page, ledger)]
 
 

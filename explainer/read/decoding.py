@@ -34,23 +34,23 @@ class Decoded(NamedTuple):
     error: ReadError | None = None  # Why the text ends before the input does.
 
 
-def decode(source: str | bytes, encoding: str | None) -> Decoded:
+def decode(source: str | bytes, encoding: str | None, lines_before: int = 0) -> Decoded:
     if isinstance(source, bytes) and encoding:
-        source = _decode_as(source, encoding)
+        source = _decode_as(source, encoding, lines_before)
     # Latin-1 gives each byte as one character.
     end = _change_of_encoding(source if isinstance(source, str) else source.decode("latin_1"))
     if end == 0:
-        raise ReadError(NOT_TEXT, 1)
+        raise ReadError(NOT_TEXT, lines_before + 1)
     head = source[:end]
     text, guessed = (head, False) if isinstance(head, str) else _detect(head)
-    return Decoded(text, guessed, None if end is None else ReadError(_MIXED, text.count("\n") + 1))
+    return Decoded(text, guessed, None if end is None else ReadError(_MIXED, lines_before + text.count("\n") + 1))
 
 
-def _decode_as(data: bytes, encoding: str) -> str:
+def _decode_as(data: bytes, encoding: str, lines_before: int) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = lines_before + data.count(b"\n", 0, error.start) + 1
         raise ReadError(f"the byte 0x{data[error.start]:02X} is not valid in {encoding}", line) from None
     except (LookupError, UnicodeError):
         raise ReadError(f"the input cannot be decoded as {encoding!r}", 1) from None

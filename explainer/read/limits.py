@@ -18,14 +18,14 @@ def require_line_count(count: int) -> None:
         raise ReadError(f"the input is over the limit of {MAX_LINES:,} lines; split it")
 
 
-def without_long_lines(text: str) -> tuple[str, list[ReadError]]:
+def without_long_lines(text: str, lines_before: int) -> tuple[str, list[ReadError]]:
     """Each line that is too long is refused and left empty, so that the plans around it are still read."""
-    lines = text.split("\n")
+    lines = text.split("\n") if len(text) > MAX_LINE_LENGTH else []
     long = [index for index, line in enumerate(lines) if len(line) > MAX_LINE_LENGTH]
     for index in long:
         lines[index] = ""
     message = f"this line is over the limit of {MAX_LINE_LENGTH:,} characters, and is not read"
-    return "\n".join(lines) if long else text, [ReadError(message, index + 1) for index in long]
+    return "\n".join(lines) if long else text, [ReadError(message, lines_before + index + 1) for index in long]
 
 
 def require_operator_count(count: int, line: int) -> None:

@@ -156,7 +156,7 @@ def test_ctrl_c_ends_quietly(cli, monkeypatch):
     def interrupt(data, encoding):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(files, "read", interrupt)
+    monkeypatch.setattr(files, "read_parts", interrupt)
     assert cli(FAULTY) == (130, "", "")
 
 

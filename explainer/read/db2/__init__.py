@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import compress
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
@@ -10,8 +11,8 @@ from explainer.read.db2.sections import Report, Section, find_reports
 from explainer.read.ledger import Ledger, unreadable
 from explainer.read.page import Page
 
-_IDS = re.compile(r"(?!.*RETURN)[\w $#@]*\( *\d+\)")
-_NUMBERED = re.compile(r" *\d+\) ")
+_IDS = re.compile(r"(?=[\w $#@]*+\( *\d+\))(?!.*RETURN)")
+_NUMBERED = re.compile(r" *+\d+\) ")
 
 
 def read_plans(page: Page, ledger: Ledger) -> Iterator[Plan | ReadError]:
@@ -50,4 +51,7 @@ def _accounted_for(page: Page, report: Report, floor: int, refused: bool) -> Ite
         yield from (index for index in range(floor, details.start) if _IDS.match(page.lines[index]))
     elif refused:
         yield from report.get(Section.ACCESS_PLAN, ())
-    yield from (index for index in details or () if refused or _NUMBERED.match(page.lines[index]))
+    if details:
+        yield from (
+            details if refused else compress(details, map(_NUMBERED.match, page.lines[details.start : details.stop]))
+        )

@@ -1,6 +1,7 @@
 """Parse Plan Details."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -29,8 +30,11 @@ from explainer.read.limits import require_operator_count
 from explainer.read.page import Page
 
 _OUTPUT, _ELIMINATION = object(), object()
-_STREAM = re.compile(r"\d+\) +(?:From|To) +(?:Operator +#\d+|Object +\S.*)")
+_STREAM_OR_ESTIMATE = re.compile(
+    r"\n(?:Estimated number of rows|(?P<heading>\d+\) +(?:From|To) +(?:Operator +#\d+|Object +\S.*))(?=\n))"
+)
 _PARTITION_ROWS = re.compile(r"(\d{1,9})=(\d+(?:\.\d+)?(?:e[-+]\d\d)?)")
+_ARGUMENT_NAME = re.compile(r"\n([A-Z][A-Z0-9_ ]{1,11}): \(.*\)(?!.)")
 _PLACE = re.compile(r"[( ]*(?:(?P<MANY>MULT)|(?P<COORDINATOR>COOR)|(?P<ONE>\d+)) *(?:\)|$)")
 
 
@@ -49,9 +53,9 @@ class Input(NamedTuple):
         return Stream(source, self.rows, self.columns, self.order, self.location, self.partitioning)
 
 
-class _Argument(NamedTuple):
-    name: str
-    lines: list[str]
+class _Arguments(NamedTuple):
+    names: list[str]
+    values: list[str]  # Each line with a break before it.
 
 
 class _Columns(NamedTuple):
@@ -128,14 +132,15 @@ class _Details(Builder):
     def elimination(self, items: list[Token]) -> Any:
         return _ELIMINATION
 
-    def argument(self, items: list[Token]) -> _Argument:
-        return _Argument(" ".join(items[0].split()), [line[:-1] for line in items[1:]])
+    def arguments(self, items: list[Token]) -> _Arguments:
+        _, *parts = _ARGUMENT_NAME.split("".join(["\n", *items])[:-1])
+        return _Arguments(parts[::2], parts[1::2])
 
     def predicate_text(self, lines: list[Token]) -> list[str]:
         return [line[:-1] for line in lines]
 
     def predicate(self, items: list[Any]) -> Predicate:
-        label = items[0].strip(" ,\n")
+        label = items[0].partition(")")[2].strip(" ,\n")
         values = _values(items[1:])
         return Predicate(
             sql.tidy(" ".join(items[-1])) if isinstance(items[-1], list) else "",
@@ -169,26 +174,33 @@ class _Details(Builder):
         )
 
     def block(self, items: list[Any]) -> Block:
-        id, name, *parts = items
+        heading, *parts = items
+        id, _, name = heading.partition(":")[0].partition(")")
         costs = _values(parts)
         counts = _PARTITION_ROWS.findall(costs.pop(ROWS_BY_PARTITION, ""))
-        block = Block(int(id), name.value, id.line, costs, {}, [], [])._replace(
+        block = Block(
+            int(id),
+            name.strip(),
+            heading.line,
+            costs,
+            {},
+            [],
+            [],
+            has_output=_OUTPUT in parts,
+            eliminates_partitions=_ELIMINATION in parts,
             shows_arguments=costs.pop(ARGUMENTS_SHOWN, "") != "No",
             shows_predicates=costs.pop(PREDICATES_SHOWN, "") != "No",
             rows_by_partition=tuple(RowsRead(int(member), float(rows)) for member, rows in counts),
         )
         for part in parts:
-            if isinstance(part, _Argument):
+            if isinstance(part, _Arguments):
                 # Several keys can come under one name, or each under a name of its own.
-                block.arguments.setdefault(part.name, []).extend(part.lines)
+                for label, value in zip(*part, strict=True):
+                    block.arguments.setdefault(" ".join(label.split()), []).extend(value.split("\n")[1:])
             elif isinstance(part, Predicate):
                 block.predicates.append(part)
             elif isinstance(part, Input):
                 block.streams.append(part)
-            elif part is _OUTPUT:
-                block = block._replace(has_output=True)
-            elif part is _ELIMINATION:
-                block = block._replace(eliminates_partitions=True)
         return block
 
     def details(self, items: list[Any]) -> list[Block]:
@@ -212,25 +224,22 @@ def read_blocks(page: Page, span: range) -> list[Block]:
 def damaged_stream(page: Page, span: range) -> int | None:
     """The line of a stream whose heading is repeated, or of an estimate whose stream has lost its heading."""
     heading = None
-    for index in span:
-        line = page.lines[index].lstrip()
-        if line.startswith("Estimated number of rows"):
-            if heading is None:
-                return page.number(index)
-            heading = None
-        elif line[0].isdigit() and _STREAM.fullmatch(line):
-            if line == heading:
-                return page.number(index)
-            heading = line
+    text = f"\n{page.stripped(span.start, span.stop)}"
+    for match in _STREAM_OR_ESTIMATE.finditer(text):
+        # An estimate's heading is None.
+        if match["heading"] == heading:
+            return page.number(span.start + text.count("\n", 0, match.start()))
+        heading = match["heading"]
     return None
 
 
-def _column_list(text: str) -> list[tuple[Key, bool]]:
-    """Each column, and whether it has an order mark."""
+@lru_cache(maxsize=256)
+def _column_list(text: str) -> tuple[tuple[Key, bool], ...]:
+    """Each column, and whether it has an order mark. Most operators pass on the list that they were given."""
     try:
-        return list(_PARSER.parse(text, "column_list")) if text else []
+        return tuple(_PARSER.parse(text, "column_list")) if text else ()
     except UnexpectedInput:
-        return []
+        return ()
 
 
 def _hashed(columns: str, map_id: str) -> Partitioning | None:

@@ -31,20 +31,21 @@ class Section(IntEnum):
 Report = dict[Section, range]
 
 _RULE = r"(?=\n\ *--)"
+# An empty group after each names it, so that the search can pass over a line by its first character.
 _LANDMARK = re.compile(
     rf"""\n\ *+(?:
-        (?P<INSTANCE>\*+\ +EXPLAIN\ INSTANCE\ )
-      | (?P<STATEMENT>-++\ +STATEMENT\ +\d+\ +SECTION\ )
-      | (?P<ORIGINAL>Original\ Statement:{_RULE})
-      | (?P<OPTIMIZED>Optimized\ Statement:{_RULE})
-      | (?P<ACCESS_PLAN>Access\ Plan:{_RULE})
-      | (?P<GRAPH>RETURN(?=\n\ *\(\ *1\)\n))
-      | (?P<DETAILS>Plan\ Details:(?=\n\ *--|\n\Z))
-      | (?P<BLOCK>\d+\)\ +[A-Z]\w*\ *:\ *\(.*(?=\n\ *Cumulative\ ))
-      | (?P<DIAGNOSTICS>Extended\ Diagnostic\ Information:{_RULE})
-      | (?P<OBJECTS>Objects\ Used\ in\ Access\ Plan:{_RULE})
-      | (?P<RUNTIME>Runtime\ statistics.*:{_RULE})
-      | (?P<SKIPPED>(?:Operator\ Symbols|Extended\ Statistics).*:{_RULE}|DB2\ Universal\ )
+        \*\**\ +EXPLAIN\ INSTANCE\             (?P<INSTANCE>)
+      | --*+\ +STATEMENT\ +\d+\ +SECTION\      (?P<STATEMENT>)
+      | Original\ Statement:{_RULE}            (?P<ORIGINAL>)
+      | Optimized\ Statement:{_RULE}           (?P<OPTIMIZED>)
+      | Access\ Plan:{_RULE}                   (?P<ACCESS_PLAN>)
+      | RETURN(?=\n\ *\(\ *1\)\n)              (?P<GRAPH>)
+      | Plan\ Details:(?=\n\ *--|\n\Z)         (?P<DETAILS>)
+      | \d\d*\)\ +[A-Z]\w*\ *:\ *\(.*(?=\n\ *Cumulative\ ) (?P<BLOCK>)
+      | Extended\ Diagnostic\ Information:{_RULE} (?P<DIAGNOSTICS>)
+      | Objects\ Used\ in\ Access\ Plan:{_RULE}   (?P<OBJECTS>)
+      | Runtime\ statistics.*:{_RULE}          (?P<RUNTIME>)
+      | (?:(?:Operator\ Symbols|Extended\ Statistics).*:{_RULE}|DB2\ Universal\ ) (?P<SKIPPED>)
     )""",
     re.X,
 )

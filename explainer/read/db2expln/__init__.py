@@ -19,7 +19,7 @@ _HINTS = (
 
 
 def read_plans(page: Page, ledger: Ledger) -> Iterator[Plan | ReadError | Notice]:
-    if not any(hint in page.text for hint in _HINTS):
+    if not page.may_hold(*_HINTS):
         return
     # Imported late, so that the other forms do not pay for the reader.
     from explainer.read.db2expln.frame import find_sections

@@ -10,27 +10,24 @@ from explainer.read.notice import Notice
 from explainer.read.page import Page
 
 # A table or a listing can also start at its root, when its heading was not copied.
-_LANDMARK = re.compile(
-    r"""\n\ *+(?:
+_LANDMARK = r"""(?x)\n\ *+(?:
         (?P<table>LC\ +RC\ +OP\ +OPERATOR)
       | (?P<bare_table>\d+\ +[\d.]+\ +\d+\ +root\ )
       | (?P<listing>-++\ +(?:PLAN\ SUMMARY|NODE\ LISTING)(?=\n))
       | (?P<bare_listing>\w++\ =+\ +SEQ_NO\ .*(?=\n\ *(?:REQUESTS_IN|DESCRIPTION)))
       | (?P<rows>(?:[\w()]++\ ++)*?SEQ_NUM\b.*(?=\n\ *--))
-    )""",
-    re.X,
-)
+    )"""
 _HINTS = ("OPERATOR", "root ", "PLAN SUMMARY", "NODE LISTING", "SEQ_NO")
 
 
 def read_plans(page: Page, ledger: Ledger) -> Iterator[Plan | ReadError | Notice]:
-    if "*** ERROR" in page.text:
+    if page.may_hold("*** ERROR"):
         from explainer.read.neoview.transcript import Transcript
 
         yield from Transcript(page).failed_explains()
-    if not any(hint in page.text for hint in _HINTS):
+    if not page.may_hold(*_HINTS):
         return
-    starts = [(index, str(match.lastgroup)) for index, match in page.find(_LANDMARK)]
+    starts = [(index, str(match.lastgroup)) for index, match in page.find(re.compile(_LANDMARK))]
     if starts:
         from explainer.read.neoview.plans import plans_at
 

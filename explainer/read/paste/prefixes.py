@@ -5,8 +5,9 @@ Every form has a line that is known from its first character. What stands before
 
 import re
 
-_PREFIXED_LANDMARK = re.compile(
-    r"""(?P<prefix>.{0,160}?)(?<![\w.])(?:
+from explainer.read.page import lines_matching
+
+_PREFIXED_LANDMARK = r"""(?x)(?P<prefix>.{0,160}?)(?<![\w.])(?:
         (?P<graph>RETURN\s*$)
       | 1\)\s+RETURN\s*:
       | Estimated\s+Cost\s+=\s+[\d.,]+\s*$
@@ -14,33 +15,35 @@ _PREFIXED_LANDMARK = re.compile(
       | \d+\s+\.\s+\d+\s+root\s
       | ROOT\s+=+\s+SEQ_NO
       | (?=.{0,900}\bSEQ_NUM\b)[A-Z_(][A-Z_()\s]*+$
-    )""",
-    re.X,
-)
-_FIRST_ID = re.compile(r"\(\s*1\)\s*$")
+    )"""
+_LANDMARK_WORDS = (r"RETURN\b", "OPERATOR", "SEQ_NO", "root", "Estimated Cost")
+_UNPREFIXED = ("RETURN", "1) RETURN")
+_FIRST_ID = r"\(\s*1\)\s*$"
 # A plan that was typed into a session as a comment is not that session's output.
-ECHOED_COMMENT = re.compile(r"(?:>>|\+>|SQL>)\s*--")
+ECHOED_COMMENT = r"(?:>>|\+>|SQL>)\s*--"
 
 
-def strip_prefixes(lines: list[str]) -> None:
-    candidates = [
-        index
-        for index, line in enumerate(lines)
-        if "RETURN" in line or "OPERATOR" in line or "SEQ_NO" in line or "root" in line or "Estimated Cost" in line
-    ]
+def strip_prefixes(lines: list[str], distinct_lines: str) -> None:
+    marked = lines_matching(distinct_lines, *_LANDMARK_WORDS)
+    suspects = {line for line in marked if not line.lstrip().startswith(_UNPREFIXED) and _landmark(line)}
+    candidates = [index for index, line in enumerate(lines) if line in suspects] if suspects else []
     done = 0
     for index in candidates:
         if index >= done and (pattern := _prefix_at(lines, index)):
             done = _strip_run(lines, index, pattern, done)
 
 
+def _landmark(line: str) -> re.Match[str] | None:
+    return re.match(_PREFIXED_LANDMARK, line.lstrip()[:4000])
+
+
 def _prefix_at(lines: list[str], index: int) -> re.Pattern[str] | None:
-    landmark = _PREFIXED_LANDMARK.match(lines[index].lstrip()[:4000])
+    landmark = _landmark(lines[index])
     prefix = landmark["prefix"].strip() if landmark else ""
-    if not landmark or not prefix or ECHOED_COMMENT.match(prefix):
+    if not landmark or not prefix or re.match(ECHOED_COMMENT, prefix):
         return None
     following = [line for line in lines[index + 1 : index + 5] if line.strip()]
-    if landmark["graph"] and not any(_FIRST_ID.search(line) for line in following):
+    if landmark["graph"] and not any(re.search(_FIRST_ID, line) for line in following):
         return None
     parts = re.findall(r"\d+|\s+|.", prefix)
     pattern = re.compile(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 from operator import methodcaller
 
 # Editors put a tab for the blanks up to a tab stop; search and replace puts one for a fixed number.
@@ -11,19 +10,18 @@ _EXPANSIONS: list[Callable[[str], str]] = [
     *(methodcaller("expandtabs", width) for width in (8, 4, 2)),
     *(methodcaller("replace", "\t", " " * width) for width in (8, 4, 2)),
 ]
-_JOINTS = re.compile(r"[ \t]*[|/+][|/+\\ \t-]*")
+_JOINTS_OVER_FIGURES = r"\n([ \t]*+[|/+][|/+\\ \t-]*+)(?<=[|\\+])(?=\n(.+))"
 # Where the figure under each end of a joint stands.
 _OFFSETS = {"|": 0, "/": -2, "\\": 2}
 
 
-def expand_tabs(lines: list[str]) -> list[str]:
+def expand_tabs(text: str) -> str:
     """Only a graph depends on the width of a tab, so take the one that puts its joints over its figures."""
-    pairs = [
-        (line, below)
-        for line, below in pairwise(lines)
-        if line[-1] in "|\\+" and "\t" in line + below and _JOINTS.fullmatch(line)
-    ]
-    return list(map(max(_EXPANSIONS, key=partial(_alignment, pairs)), lines))
+    if "\t" not in text:
+        return text
+    found = re.findall(_JOINTS_OVER_FIGURES, text)
+    pairs = [pair for pair in found if "\t" in pair[0] + pair[1]]
+    return max(_EXPANSIONS, key=partial(_alignment, pairs))(text)
 
 
 def _alignment(pairs: list[tuple[str, str]], expand: Callable[[str], str]) -> int:

@@ -1,6 +1,7 @@
 """The rules' manual pages, for the terminal and for docs/rules.md."""
 
 from explainer.ascii import wrap
+from explainer.dialects import DIALECTS
 from explainer.rules import RULES
 from explainer.rules.rule import Rule
 from explainer.views.checked_plan import joined
@@ -21,12 +22,11 @@ def overview() -> str:
 
 
 def page(rule: Rule) -> str:
-    facts = [f"Applies to: {', '.join(dialect.title for dialect in rule.remedies)}."]
+    by_title = {dialect.title: rule.remedy_for(dialect) for dialect in DIALECTS.values() if dialect in rule.dialects}
+    facts = [f"Applies to: {', '.join(by_title)}."]
     if rule.floor is not None:
         facts.append(f"Floor: {rule.floor:,.0f} {rule.floor_unit}.")
-    remedies = [
-        line for dialect, remedy in rule.remedies.items() for line in wrap(f"{remedy}.", f"- {dialect.title}: ", "  ")
-    ]
+    remedies = [line for title, remedy in by_title.items() for line in wrap(f"{remedy}.", f"- {title}: ", "  ")]
     blocks = [
         [f"## {rule.name}"],
         [rule.manual],
@@ -45,6 +45,11 @@ def all_pages() -> str:
         ["# Rules"],
         ["<!-- Made from the rules' docstrings by `make docs`. -->"],
         ["`explainer rules RULE` prints the same pages. [Checking plans](checking.md) explains the levels."],
+        [
+            "An *exchange* moves rows between processes: a table queue (TQ) in Db2, an `esp_exchange` or a `split_top`",
+            "in Neoview. *Neoview* also stands for Trafodion and NonStop SQL/MX. A rule's *floor* is the size under",
+            "which it says nothing, and can be [set](checking.md#settings).",
+        ],
         ["| Rule | Can fail a check | Summary |", "| --- | --- | --- |", *index],
     ]
     return "\n".join([joined(head), *map(page, RULES.values())])

@@ -13,7 +13,7 @@ _FULL_SEARCH_LEVEL = 3
 _MANY_JOINS = 6
 
 
-@rule("optimizer-cut-short", floor=10_000, unit="total cost", dialects={DB2}, remedy="give it a larger statement heap")
+@rule("optimizer-cut-short", floor=10_000, unit="total cost", dialects={DB2}, remedy="raise the statement heap")
 def optimizer_cut_short(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """The optimizer cut short its search for the best join order.
 

@@ -21,7 +21,7 @@ _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)
     "in the other table's partition group",
 )
 def large_repartition(analysis: Analysis, options: Options) -> Iterator[Claim]:
-    """A large table is dealt out again for a join or a group-by.
+    """A large table is redistributed for a join or a group-by.
 
     Every row crosses the network on every run, because the table is distributed on other columns.
 

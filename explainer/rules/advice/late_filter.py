@@ -29,7 +29,7 @@ _MOST_KEPT = 0.01
     remedy="refresh the statistics, so that the selective step can come first",
 )
 def late_filter(analysis: Analysis, options: Options) -> Iterator[Claim]:
-    """A join or a FILTER keeps under 1% of the rows that an index scan or a join made for it.
+    """A join or a FILTER keeps under 1% of the rows that an index scan or a join returns to it.
 
     Nearly all the work below is thrown away. The plan would be cheaper if the selective step came first.
 
@@ -54,7 +54,7 @@ def late_filter(analysis: Analysis, options: Options) -> Iterator[Claim]:
         yield Claim(
             operator,
             f"{named(operator)} keeps {long_number(kept)} of the {rows_of(analysis, maker, made)} that {named(maker)} "
-            f"made{filter_texts(analysis, operator, operator.predicates)}",
+            f"returned{filter_texts(analysis, operator, operator.predicates)}",
             remedy=advice.remedy if advice else None,
             commands=advice.commands if advice else statistics_commands(analysis, *reads),
             cost_share=subtree_share(analysis, below),

@@ -70,7 +70,7 @@ def _remedy(operator: Operator, server: str | None) -> tuple[str | None, tuple[s
     )
     commands: tuple[str, ...] = ()
     if server and any(map(_compares_text, parts)):
-        remedies.append("if the source sorts text as Db2 does, and only then, say so")
+        remedies.append("only if the source collates text exactly as Db2 does, declare that for the server")
         commands = (f"ALTER SERVER {identifier(server)} OPTIONS (ADD COLLATING_SEQUENCE 'Y')",)
     return "; ".join(remedies) or None, commands
 

@@ -12,7 +12,7 @@ from explainer.wording.properties import place_name
 
 @rule("repartitioned-twice", floor=100_000, dialects={NEOVIEW}, remedy="one exchange would do; look for a forced shape")
 def repartitioned_twice(analysis: Analysis, options: Options) -> Iterator[Claim]:
-    """Rows are dealt to a group of ESPs that only passes them on.
+    """Rows are distributed to a group of ESPs that only passes them on.
 
     They cross the network twice, and the ESPs between the two exchanges do no work.
 
@@ -23,7 +23,7 @@ def repartitioned_twice(analysis: Analysis, options: Options) -> Iterator[Claim]
             spreads = below.exchange and below.route is Route.PROCESSES and below.exchange.consumers.many
             if spreads and not below.protection and reaches(rows := total_rows(analysis, operator), options.floor):
                 message = (
-                    f"{named(below)} deals {rows_of(analysis, operator, rows)} to {place_name(analysis, below.id)} "
+                    f"{named(below)} sends {rows_of(analysis, operator, rows)} to {place_name(analysis, below.id)} "
                     f"that only pass them on through {named(operator)}"
                 )
                 yield Claim(operator, message, rank_share=subtree_share(analysis, operator))

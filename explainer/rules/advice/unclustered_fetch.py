@@ -18,7 +18,7 @@ _WELL_CLUSTERED = 0.8
     floor=10_000,
     dialects={DB2},
     requires=Shows.STATISTICS,
-    remedy="add the fetched columns to the index, or put the table in its order if no other order matters more",
+    remedy="add the fetched columns to the index, or REORG the table by it if no other order matters more",
 )
 def unclustered_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Many rows are fetched one by one through a poorly clustered index.

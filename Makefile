@@ -3,8 +3,8 @@ BIN := .venv/bin
 
 .PHONY: demo test lint docs bench
 
-demo: .venv/has-package  ## Draw and check a sample plan.
-	@$(BIN)/explainer samples/neoview-join.table.explain
+demo: .venv/has-package  ## Show why a sample Db2 query is slow.
+	@$(BIN)/explainer samples/db2-slow-join.exfmt
 
 test: .venv/has-test
 	$(BIN)/python -m pytest $(ARGS)

@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 
+from explainer import __version__
 from explainer.rules import RULES
 from tests.support.helpers import ROOT
 
@@ -65,6 +66,28 @@ def test_output_shown_in_the_docs_is_real(cli, page, command, output):
     result = cli(*shlex.split(command)[1:])
     assert result.status != 2
     assert result.out.startswith(output.removesuffix("...\n")) if output.endswith("...\n") else result.out == output
+
+
+def test_make_demo_shows_the_readmes_first_plan_with_one_cause_and_every_check_made(cli):
+    _, command, _ = SHOWN[0]
+    assert f"$(BIN)/{command}\n" in (ROOT / "Makefile").read_text()
+    result = json.loads(cli("check", "--unverified", "--format", "json", command.split()[-1]).out)
+    assert [(item["rule"], len(item["commands"])) for item in result["findings"]] == [("selective-table-scan", 1)]
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+                assert anchor in anchors, (page.name, file, anchor)
+
+
+def test_the_changelog_starts_with_this_version():
+    assert re.search(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.M)[1] == __version__
 
 
 @pytest.mark.parametrize(("page", "command"), TYPED)

@@ -1,6 +1,7 @@
 """Ratios of CPU time and memory, each measured against its baseline in the same run: make bench."""
 
 import compileall
+import contextlib
 import os
 import random
 import re
@@ -16,6 +17,7 @@ from tests.support import large, neoview
 
 ROOT = Path(__file__).resolve().parents[1]
 EXPLAINER = str(Path(sys.executable).with_name("explainer"))
+SHARED = os.environ.get("EXPLAINER_SHARED") and Path(os.environ["EXPLAINER_SHARED"]).resolve()
 SPLIT_LOOP = "import sys\nfor line in open(sys.argv[1], encoding='utf-8', errors='replace'): line.split()"
 # A child inherits its parent's peak memory, so each command is started by a small process of its own.
 METER = """import os, subprocess, sys
@@ -44,9 +46,8 @@ def varied(text, chance):
 
 def reports():
     """Real reports where they are at hand, else the samples."""
-    shared = os.environ.get("EXPLAINER_SHARED")
-    paths = sorted(Path(shared, "corpus/db2").glob("*.exfmt") if shared else ROOT.glob("samples/db2-*[hn].exfmt"))
-    return [path.read_text("utf-8", "replace") for path in paths], "real" if shared else "made-up"
+    paths = sorted(SHARED.glob("corpus/db2/*.exfmt") if SHARED else ROOT.glob("samples/db2-*[hn].exfmt"))
+    return [path.read_text("utf-8", "replace") for path in paths], "real" if SHARED else "made-up"
 
 
 def rows(folder):
@@ -62,7 +63,7 @@ def rows(folder):
         "import lark",
         work[0],
         base[0],
-        2.5,
+        1.9,
     )
 
     chance, joined = random.Random(1), "\n".join(texts)
@@ -76,7 +77,19 @@ def rows(folder):
         "a loop that splits each line",
         work[0],
         base[0],
-        40,
+        18,
+    )
+
+    huge = write("huge.exfmt", "\n".join(varied(joined, chance) for _ in range(120_000_000 // len(joined))))
+    [(seconds, kilobytes)] = measure([[EXPLAINER, "check", huge]], 1)
+    size = huge.stat().st_size
+    yield (
+        f"check, {size / 1e6:.0f} MB of {origin} reports",
+        "the input's size",
+        seconds,
+        None,
+        5,
+        kilobytes * 1024 / size,
     )
 
     for name, make in {
@@ -108,14 +121,14 @@ def rows(folder):
 def main():
     # An installed package has its bytecode, even where PYTHONDONTWRITEBYTECODE is set.
     compileall.compile_dir(ROOT / "explainer", quiet=1)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         table = [
             [
                 work,
                 baseline,
                 f"{seconds:.3f}",
-                f"{base:.3f}",
-                f"{seconds / base:.1f}",
+                base and f"{base:.3f}",
+                base and f"{seconds / base:.2f}",
                 *([f"{ratio:.1f}" for ratio in memory] or [""]),
                 most,
             ]

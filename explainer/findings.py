@@ -29,6 +29,8 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """What one rule says about one operator."""
+
     rule: str
     level: Level
     operator: int

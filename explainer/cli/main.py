@@ -17,6 +17,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(list(sys.argv[1:] if argv is None else argv))
     except KeyboardInterrupt:
         return _INTERRUPTED
+    finally:
+        if argv is None:
+            gc.freeze()  # The process ends here, and its shutdown would walk every object several times.
 
 
 def _run(argv: list[str]) -> int:

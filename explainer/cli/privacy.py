@@ -1,6 +1,5 @@
 """What --redact and --anonymize let out, for show, check and diff alike."""
 
-import json
 import os
 from argparse import Namespace
 from dataclasses import replace
@@ -9,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from explainer.errors import UsageError
 from explainer.ir import Plan
-from explainer.privacy import redact
 from explainer.reports.report import Problem, Report
 
 if TYPE_CHECKING:
@@ -40,7 +38,11 @@ class Privacy:
     def plan(self, plan: Plan) -> Plan:
         if self._anonymizer:
             return self._anonymizer.plan(plan)
-        return redact(plan) if self._masks else plan
+        if not self._masks:
+            return plan
+        from explainer.privacy import redact
+
+        return redact(plan)
 
     def file(self, name: str) -> str:
         return self._anonymizer.file(name) if self._anonymizer else name
@@ -85,6 +87,8 @@ class Privacy:
         """Comes before printing, so that no stand-in gets out that the key cannot translate."""
         if not (self._anonymizer and self._key_file):
             return
+        import json
+
         is_exposed = os.name == "posix" and self._key_file.exists() and self._key_file.stat().st_mode & 0o077
         if (key := self._anonymizer.key()) != self._saved_key or is_exposed:
             try:
@@ -97,6 +101,8 @@ class Privacy:
 def _read_key(path: Path | None) -> dict[str, object] | None:
     if path is None or not path.exists():
         return None
+    import json
+
     if not path.is_file() or not isinstance(key := json.loads(path.read_bytes()), dict):
         raise ValueError("expected a file with a JSON object")
     return key

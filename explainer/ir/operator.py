@@ -82,6 +82,8 @@ Fields = tuple[Field, ...]
 
 @dataclass(frozen=True, slots=True)
 class Operator:
+    """One step of a plan, with the facts of its kind."""
+
     id: int
     name: Keyword
     kind: Kind

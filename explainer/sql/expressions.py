@@ -13,6 +13,8 @@ class Column:
 
 @dataclass(frozen=True, slots=True)
 class Literal:
+    """A number or a string, as printed."""
+
     text: str
 
 
@@ -42,16 +44,22 @@ class Comparison:
 
 @dataclass(frozen=True, slots=True)
 class And:
+    """All of its terms hold."""
+
     terms: "tuple[Expression, ...]"
 
 
 @dataclass(frozen=True, slots=True)
 class Or:
+    """At least one of its terms holds."""
+
     terms: "tuple[Expression, ...]"
 
 
 @dataclass(frozen=True, slots=True)
 class Not:
+    """Its term does not hold."""
+
     term: "Expression"
 
 

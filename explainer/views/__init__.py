@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from explainer.views.checked_plan import CheckedPlan, Style
+if TYPE_CHECKING:
+    from explainer.views.checked_plan import CheckedPlan, Style
 
 FORMATS = ("tree", "graph", "summary", "report", "table", "shape", "json", "dot", "mermaid", "html")
 # These are commands for the database, and not every plan has one.
@@ -11,6 +13,6 @@ PIN_FORMATS = ("pin", "profile")
 ALL_FORMATS = (*FORMATS, *PIN_FORMATS)
 
 
-def draw(checked_plans: Sequence[CheckedPlan], format: str, style: Style) -> str:
+def draw(checked_plans: "Sequence[CheckedPlan]", format: str, style: "Style") -> str:
     module = "pin.profile" if format == "profile" else format
     return str(import_module(f"explainer.views.{module}").draw(checked_plans, style))

@@ -5,38 +5,52 @@ from collections.abc import Sequence
 from hashlib import sha256
 from importlib.resources import files
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from explainer import __version__
-from explainer.ir import Operator
-from explainer.reports.json import Json
 from explainer.reports.report import tally
 from explainer.reports.text import location, tag
 from explainer.views.checked_plan import CheckedPlan, Style
-from explainer.views.columns import cells, footnotes, node_map_note, particulars
-from explainer.views.diagram import edges
+from explainer.views.columns import footnotes
+from explainer.views.page.drawing import drawing
+from explainer.views.page.links import operator_links
+from explainer.views.page.plan_list import entries, orders
+from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
-from explainer.wording.operators import detail
-from explainer.wording.properties import fragment_name, headline
+from explainer.wording.properties import headline
+from explainer.wording.text import counted, percent
 
-_SCRIPTS = ("layout.js", "drawing.js", "controls.js")
+_STYLES = ("page.css", "frame.css", "drawing.css", "panel.css", "phone.css", "print.css")
+_SCRIPTS = (
+    "layout.js",
+    "drawing.js",
+    "panel.js",
+    "viewport.js",
+    "selection.js",
+    "plans.js",
+    "search.js",
+    "print.js",
+    "controls.js",
+)
+_WORDING = (cost_sentence, counted, footnotes, headline, location, narrate, percent, remote_statements, tag, tally)
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
-    css, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    page = environment.from_string(_asset("page.html")).render(
+    css, script = "\n".join(map(_asset, _STYLES)), "\n".join(map(_asset, _SCRIPTS))
+    environment = Environment(
+        loader=FunctionLoader(_asset), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.globals.update({helper.__name__: helper for helper in _WORDING}, operator_links=operator_links)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}  # The default would sort the keys.
+    page = environment.get_template("page.html").render(
         checked_plans=checked_plans,
+        entries=entries(checked_plans),
         problems=style.problems,
-        drawings=[_drawing(checked) for checked in checked_plans],
+        data={"drawings": [drawing(checked) for checked in checked_plans], "orders": orders(checked_plans)},
         css=css,
         script=script,
         policy=f"default-src 'none'; style-src {_hash(css)}; script-src {_hash(script)}",
         version=__version__,
-        **{
-            helper.__name__: helper
-            for helper in (footnotes, headline, location, narrate, remote_statements, tag, tally)
-        },
     )
     # Pure ASCII survives any redirection or mail gateway.
     return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"
@@ -48,39 +62,3 @@ def _asset(name: str) -> str:
 
 def _hash(text: str) -> str:
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
-
-
-def _drawing(checked: CheckedPlan) -> Json:
-    analysis = checked.analysis
-    marks = checked.findings_by_operator()
-    widths = {edge.source: edge.width for edge in edges(analysis)}
-
-    def describe(operator: Operator) -> Json:
-        return {
-            "name": operator.name,
-            "kind": operator.kind,
-            "what": analysis.semantics[operator.id].what,
-            "line": operator.line,
-            "detail": detail(operator),
-            "cells": [[name.capitalize(), text] for name, text in cells(analysis, operator).items() if text],
-            "share": analysis.shares.get(operator.id, 0),
-            "width": widths.get(operator.id, 1),
-            "fragment": analysis.placements[operator.id].fragment,
-            "nodeMap": node_map_note(operator),
-            "particulars": list(particulars(analysis, operator)),
-            "findings": [
-                {
-                    "level": finding.level,
-                    "tag": tag(finding),
-                    "message": finding.message,
-                    "help": finding.help,
-                }
-                for finding in marks.get(operator.id, ())
-            ],
-        }
-
-    return {
-        "operators": {operator.id: describe(operator) for operator in analysis.operators},
-        "visits": [[visit.operator.id, visit.depth, visit.repeat] for visit in analysis.plan.walk()],
-        "fragments": [[boundary, fragment_name(analysis, boundary)] for boundary in analysis.fragments],
-    }

@@ -1,7 +1,8 @@
-// The boxes, lines and details. Text from a plan only ever enters the page through textContent.
+// The boxes and lines. Text from a plan only ever enters the page through textContent.
 
+const CARD = { width: 244, gapX: 30, gapY: 38, margin: 36, line: 16, padding: 14, mostConditions: 3 };
 const byId = (id) => document.getElementById(id);
-const cell = (operator, name) => operator.cells.find((pair) => pair[0] === name)?.[1] ?? "";
+const heat = (share) => `${Math.round(Math.min(1, 1.5 * share) * 100)}%`;
 
 function add(parent, tag, attributes = {}, text = "") {
   const child = document.createElementNS(parent.namespaceURI, tag);
@@ -10,18 +11,53 @@ function add(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(child);
 }
 
-function curve(node) {
-  const [x1, x2] = [node.parent.x + BOX.width / 2, node.x + BOX.width / 2];
-  const [y1, y2] = [node.parent.y + BOX.height, node.y];
-  return `M${x1},${y1} C${x1},${y1 + 22} ${x2},${y2 - 30} ${x2},${y2}`;
+// Each is [class, text, what stands at the right and is never cut off].
+function linesUnderName({ operator, repeat }) {
+  if (repeat) return [["detail", "shared: drawn elsewhere"]];
+  const { conditions, cells } = operator;
+  const shown = conditions.length > CARD.mostConditions ? conditions.slice(0, CARD.mostConditions - 1) : conditions;
+  const figures = [cells.READS && `reads ${cells.READS}`, cells.RUNS && `${cells.RUNS} runs`, cells.CPU && `CPU ${cells.CPU}`];
+  return [
+    ["detail", operator.detail || operator.what],
+    ...shown.map((text) => ["condition", ...(text.match(/^(.*) (keeps (?:all|1 in \S+|\S+%))$/s)?.slice(1) ?? [text])]),
+    ["condition", shown === conditions ? "" : `and ${conditions.length - shown.length} more`],
+    ["figures", figures.filter(Boolean).join(" \u00b7 ")],
+  ].filter(([, text]) => text);
+}
+
+function buildNodes(drawing) {
+  const findings = {};
+  drawing.findings.forEach((finding, position) => (findings[finding.operator] ??= []).push({ ...finding, position }));
+  const nodes = buildTree(drawing);
+  for (const node of nodes) {
+    node.findings = findings[node.id] ?? [];
+    node.lines = linesUnderName(node);
+    node.height = CARD.padding + CARD.line * (1 + node.lines.length);
+  }
+  return nodes;
+}
+
+// Boxes widen to hold their text where the plan has few branches and the screen has room.
+function cardWidth(nodes) {
+  const leaves = nodes.filter((node) => !node.children.length).length;
+  const widest = Math.min(340, Math.max(250, viewport.offsetWidth / leaves - 2 * CARD.gapX));
+  const needs = ({ operator, lines }) => Math.max(9 * operator.name.length + 76, ...lines.map(([, ...texts]) => 6.6 * texts.join(" ").length + 30));
+  return Math.round(Math.min(widest, nodes.reduce((most, node) => Math.max(most, needs(node)), 200)));
+}
+
+function curve({ parent, x, y }) {
+  const [x1, x2, y1] = [parent.x + CARD.width / 2, x + CARD.width / 2, parent.y + parent.height];
+  // Straight down past any higher box in the parent's row.
+  const bend = y - CARD.gapY;
+  return `M${x1},${y1} V${bend} C${x1},${bend + 20} ${x2},${y - 28} ${x2},${y}`;
 }
 
 // The shading between two boxes of one fragment.
-function band(node) {
-  const [top, bottom] = [node.parent.y + BOX.height / 2, node.y + BOX.height / 2];
-  const [from, to, width, middle] = [node.parent.x - 11, node.x - 11, BOX.width + 22, (top + bottom) / 2];
-  return `M${from},${top} C${from},${middle} ${to},${middle} ${to},${bottom} h${width}
-    C${to + width},${middle} ${from + width},${middle} ${from + width},${top} Z`;
+function band({ parent, x, y }) {
+  const [top, bottom] = [y - CARD.gapY - 20, y + 20];
+  const [from, to, width, middle] = [parent.x - 11, x - 11, CARD.width + 22, (top + bottom) / 2];
+  return `M${from},${parent.y + 20} V${top} C${from},${middle} ${to},${middle} ${to},${bottom} h${width}
+    C${to + width},${middle} ${from + width},${middle} ${from + width},${top} V${parent.y + 20} Z`;
 }
 
 function drawLines(drawing, { shown, width, height }) {
@@ -38,71 +74,48 @@ function drawLines(drawing, { shown, width, height }) {
     const { name, tint, region } = fragments.get(operator.fragment);
     const starts = node.parent?.operator.fragment !== operator.fragment;
     const above = starts ? 22 : 11;
-    const size = { width: BOX.width + 22, height: BOX.height + above + 11 };
-    add(region, "rect", { x: x - 11, y: y - above, rx: 14, ...size });
+    add(region, "rect", { x: x - 11, y: y - above, rx: 14, width: CARD.width + 22, height: node.height + above + 11 });
     // The line bends towards the reader, so the rows go on its other side.
     const side = node.parent?.x > x + 1 ? -1 : 1;
     const anchor = side > 0 ? "start" : "end";
-    const middle = x + BOX.width / 2;
-    if (starts) add(svg, "text", { x: middle - (side * BOX.width) / 2, y: y - 7, "text-anchor": anchor, class: `place ${tint}` }, name);
-    else add(region, "path", { d: band(node) });
+    const middle = x + CARD.width / 2;
+    if (!starts) add(region, "path", { d: band(node) });
+    else if (fragments.size > 1) add(svg, "text", { x: middle - (side * CARD.width) / 2, y: y - 7, "text-anchor": anchor, class: `place ${tint}` }, name);
     if (!node.parent) continue;
-    add(svg, "path", { class: "edge", d: curve(node), "stroke-width": operator.width });
-    const actual = cell(operator, "Actual");
-    add(svg, "text", { x: middle + side * 9, y: y - 7, "text-anchor": anchor }, cell(operator, "Rows") + (actual && ` (got ${actual})`));
+    node.edge = add(svg, "path", { class: "edge", d: curve(node), "stroke-width": operator.width });
+    const { ROWS = "", ACTUAL } = operator.cells;
+    add(svg, "text", { x: middle + side * 9, y: y - 7, "text-anchor": anchor }, ROWS + (ACTUAL ? ` (actual ${ACTUAL})` : ""));
   }
 }
 
 function drawBox(node) {
   const { operator } = node;
-  const finding = node.repeat ? null : operator.findings[0];
-  const detail = node.repeat ? "shared: drawn elsewhere" : operator.detail || operator.what;
+  const findings = node.repeat ? [] : node.findings;
+  const cells = node.repeat ? {} : operator.cells;
+  const name = `${operator.name} ${node.id}`;
+  const spoken = [name, cells.SHARE && `${cells.SHARE} of the cost`, cells.ROWS && `${cells.ROWS} rows`, cells.ACTUAL && `actual ${cells.ACTUAL}`];
   const box = add(byId("boxes"), "div", {
-    class: `box ${operator.kind}${node.repeat ? " repeat" : ""}${finding ? ` flagged ${finding.level}` : ""}`,
+    class: `box ${operator.kind}${node.repeat ? " repeat" : ""}${findings.length ? ` flagged ${findings[0].level}` : ""}`,
     role: "treeitem",
     tabindex: -1,
-    title: `${operator.name} ${node.id}\n${detail}`,
+    title: [name, operator.detail || operator.what, ...operator.conditions].join("\n"),
+    "aria-label": [...spoken, ...findings.map(({ tag }) => tag)].filter(Boolean).join(", "),
     "aria-level": node.depth + 1,
+    "aria-selected": false,
     "data-id": node.id,
   });
-  Object.assign(box.style, { left: `${node.x}px`, top: `${node.y}px`, width: `${BOX.width}px`, height: `${BOX.height}px` });
-  const share = node.repeat ? 0 : operator.share;
-  box.style.setProperty("--share", `${Math.round(Math.min(1, 1.5 * share) * 100)}%`);
-  const name = add(box, "span", { class: "name" });
-  add(name, "small", {}, `${node.id}`);
-  name.append(operator.name);
-  add(box, "span", {}, share >= 0.005 ? cell(operator, "Share") : "");
-  add(box, "span", { class: "detail" }, detail);
-  if (finding) add(box, "b", { class: "pin", "aria-label": finding.tag }, finding.level === "note" ? "i" : "!");
+  box.style.cssText = `left: ${node.x}px; top: ${node.y}px; width: ${CARD.width}px; height: ${node.height}px;
+    --share: ${heat(node.repeat ? 0 : operator.share)}`;
+  for (const [kind, text, ending] of [["name", "", operator.share >= 0.005 && cells.SHARE], ...node.lines]) {
+    const line = add(box, "div", { class: `line ${kind}` });
+    const start = add(line, "span", {}, text);
+    if (kind === "name") start.append(add(start, "small", {}, `${node.id}`), operator.name);
+    if (ending) add(line, "span", {}, ending);
+  }
+  if (findings.length) add(box, "b", { class: "pin" }, findings.slice(0, 4).map(({ position }) => position + 1).join(", "));
   if (node.children.length) {
     box.setAttribute("aria-expanded", !node.collapsed);
-    add(box, "b", { class: "fold", "aria-hidden": true }, node.collapsed ? "+" : "\u2212");
+    add(box, "b", { class: "fold", "aria-hidden": true, title: node.collapsed ? "Expand" : "Collapse" }, node.collapsed ? "+" : "\u2212");
   }
   return box;
-}
-
-function drawDetails(node) {
-  const panel = byId("operator");
-  panel.replaceChildren();
-  panel.hidden = !node;
-  if (!node) return;
-  const { operator } = node;
-  add(panel, "button", { class: "close" }, "Close");
-  add(panel, "h2", {}, `${operator.name} ${node.id}`);
-  add(panel, "p", { class: "quiet" }, `${operator.what}, line ${operator.line}`);
-  for (const text of [operator.detail, operator.nodeMap]) if (text) add(panel, "p", {}, text);
-  for (const finding of operator.findings) {
-    const card = add(panel, "p", { class: `finding ${finding.level}` });
-    add(card, "b", {}, finding.tag);
-    card.append(finding.message);
-    add(card, "span", { class: "quiet" }, `Help: ${finding.help}`);
-  }
-  for (const pairs of [operator.cells, operator.particulars]) {
-    const list = add(panel, "dl");
-    for (const [name, value] of pairs) {
-      add(list, "dt", {}, name);
-      add(list, "dd", {}, value);
-    }
-  }
-  panel.parentElement.scrollTop = 0;
 }

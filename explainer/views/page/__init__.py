@@ -1,0 +1,1 @@
+"""The parts of the web page: its data, templates, styles and scripts."""

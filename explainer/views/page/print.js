@@ -1,0 +1,40 @@
+// On paper a table carries the whole plan, since it can run over many pages. The drawing joins it if it can be read.
+
+const PAPER = { width: 680, height: 760, leastZoom: 0.45, indent: 220, deepest: 44 };
+
+function addPrintedRow(body, node, columns, step) {
+  const { operator, repeat, depth } = node;
+  const row = add(body, "tr");
+  add(row, "td", {}, `${node.id}`);
+  const label = add(row, "td", { class: "label" }, depth > PAPER.deepest ? `[${depth}] ` : "");
+  label.style.cssText = `--step: ${step}px; --indent: ${step * Math.min(depth, PAPER.deepest)}px`;
+  add(label, "b", {}, operator.name);
+  label.append(` ${repeat ? "(see above)" : operator.detail}`);
+  if (!repeat) {
+    for (const text of operator.conditions) add(label, "div", {}, text);
+    for (const { level, position, tag } of node.findings) add(label, "span", { class: `pill ${level}` }, `${position + 1}. ${tag}`);
+  }
+  for (const name of columns) {
+    const cell = add(row, "td", name === "SHARE" ? { class: "share" } : {}, repeat ? "" : operator.cells[name] ?? "");
+    if (name === "SHARE") cell.style.setProperty("--share", heat(repeat ? 0 : operator.share));
+  }
+}
+
+function preparePrint() {
+  const { columns } = drawings[state.plan];
+  byId("printed").replaceChildren();
+  add(byId("printed"), "h2", {}, "Operators");
+  const table = add(byId("printed"), "table");
+  const headings = add(add(table, "thead"), "tr");
+  add(headings, "th", {}, "ID");
+  add(headings, "th", { class: "label" }, "Operator");
+  for (const name of columns) add(headings, "th", {}, { SHARE: "Cost", CPU: "CPU" }[name] ?? capitalized(name));
+  const deepest = state.nodes.reduce((most, node) => Math.max(most, node.depth), 1);
+  const step = Math.min(14, Math.floor(PAPER.indent / Math.min(deepest, PAPER.deepest)));
+  const body = add(table, "tbody");
+  for (const node of state.nodes) addPrintedRow(body, node, columns, step);
+
+  const zoom = Math.min(0.9, PAPER.width / state.layout.width, PAPER.height / state.layout.height);
+  byId("canvas").style.setProperty("--print-zoom", zoom);
+  viewport.classList.toggle("too-large", zoom < PAPER.leastZoom);
+}

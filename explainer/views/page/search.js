@@ -1,0 +1,92 @@
+// Searching the open plan's operators, and the statements and operators of the others.
+
+const search = { text: "", matches: [], opened: new Set() };
+const plain = (text) => text.toLowerCase().replace(/\s+/g, " ").trim();
+
+// What an operator is comes before what it mentions.
+function searchTexts(operator, id, tags = []) {
+  const { name, objects, detail, what, conditions, particulars } = operator;
+  return [[`${name} ${id}`, ...objects], [detail, what, ...tags], conditions, particulars.flat()].map((texts) => plain(texts.join(" | ")));
+}
+
+function rankOf(node) {
+  if (node.repeat) return -1;
+  const { operator, id } = node;
+  const names = [`${id}`, `${operator.name} ${id}`, ...operator.objects.flatMap((name) => [name, name.split(".").at(-1)])];
+  if (names.some((name) => plain(name) === search.text)) return 0;
+  node.texts ??= searchTexts(operator, id, node.findings.map(({ tag }) => tag));
+  return node.texts.findIndex((text) => text.includes(search.text)) + 1 || -1;
+}
+
+const statementOf = (plan) => plain(overviews[plan].querySelector(".statement")?.textContent ?? "");
+
+function planMatches(plan) {
+  const drawing = drawings[plan];
+  drawing.text ??= [
+    statementOf(plan),
+    plain(overviews[plan].dataset.source),
+    ...drawing.findings.map(({ tag }) => tag),
+    ...Object.entries(drawing.operators).flatMap(([id, operator]) => searchTexts(operator, id)),
+  ].join("\n");
+  return drawing.text.includes(search.text);
+}
+
+function findMatches() {
+  const text = (search.text = plain(byId("search").value));
+  const ranked = text ? state.nodes.map((node) => [rankOf(node), node]).filter(([rank]) => rank >= 0) : [];
+  search.matches = ranked.sort(([a], [b]) => a - b).map(([, node]) => node);
+  planButtons.forEach((button, plan) => (button.hidden = Boolean(text) && plan !== state.plan && !planMatches(plan)));
+  const others = listedPlans().length - 1;
+  const here = search.matches.length || !statementOf(state.plan).includes(text) ? `${search.matches.length} found` : "in the statement";
+  byId("matches").textContent = text && here + (others ? `, and in ${others} other plan${others > 1 ? "s" : ""}` : "");
+}
+
+function markMatches() {
+  const marked = new Set(search.matches.map(shownFor));
+  byId("boxes").classList.toggle("searching", marked.size > 0);
+  for (const node of state.layout.shown) node.box.classList.toggle("match", marked.has(node));
+}
+
+// What was expanded to show a match collapses again, unless it holds the selected operator.
+function collapseAgain() {
+  const needed = new Set(ancestors(state.selected));
+  const done = [...search.opened].filter((node) => !needed.has(node));
+  for (const node of done) {
+    node.collapsed = true;
+    search.opened.delete(node);
+  }
+  if (done.length) redraw();
+}
+
+function onSearchInput() {
+  findMatches();
+  markMatches();
+  if (search.matches.length) bringIntoView(shownFor(search.matches[0]));
+}
+
+// Past the last match of one plan comes the first of the next.
+function goToMatch(step) {
+  const at = search.matches.indexOf(state.selected);
+  let node = at < 0 ? search.matches.at(Math.min(step, 0)) : search.matches[at + step];
+  if (!node) {
+    const plans = listedPlans();
+    const next = plans.at((plans.indexOf(state.plan) + step) % plans.length);
+    if (next !== state.plan) showPlan(next);
+    node = search.matches.at(Math.min(step, 0));
+  }
+  if (!node) return;
+  for (const above of reveal([node])) search.opened.add(above);
+  select(node, false);
+  collapseAgain();
+  bringIntoView(node);
+}
+
+function endSearch() {
+  byId("search").value = "";
+  collapseAgain();
+  search.opened.clear();
+  onSearchInput();
+  showInList();
+  bringIntoView(state.current);
+  focusDrawing();
+}

@@ -1,0 +1,112 @@
+// What is selected, collapsed and marked in the open plan.
+
+const state = { plan: 0, nodes: [], byId: null, layout: null, zoom: 1, selected: null, current: null, finding: null };
+
+function redraw() {
+  state.layout = layOut(state.nodes, CARD);
+  // A hidden operator is stood in for by the collapsed one above it.
+  for (const node of state.nodes) node.standIn = node.visible ? node : node.parent.standIn;
+  drawLines(drawings[state.plan], state.layout);
+  byId("boxes").replaceChildren();
+  for (const node of state.layout.shown) {
+    node.box = drawBox(node);
+    node.box.addEventListener("click", (event) => (event.target.matches(".fold") ? toggle(node) : select(node)));
+  }
+  setZoom(state.zoom);
+  markSelected(state.selected);
+  markPath();
+  markMatches();
+}
+
+const shownFor = (node) => node.standIn;
+const focusDrawing = () => state.current.box.focus({ preventScroll: true });
+
+// The current operator is the drawing's one Tab stop, and outlasts the selection.
+function markSelected(node) {
+  state.current.box?.setAttribute("aria-selected", false);
+  state.current.box?.setAttribute("tabindex", -1);
+  state.selected = node;
+  state.current = shownFor(node ?? state.current);
+  state.current.box.setAttribute("aria-selected", state.current === node);
+  state.current.box.tabIndex = 0;
+}
+
+function ancestors(node) {
+  const found = [];
+  for (let above = node?.parent; above; above = above.parent) found.push(above);
+  return found;
+}
+
+// Returns the operators that had to be expanded.
+function reveal(nodes) {
+  const opened = new Set(nodes.filter((node) => !node.visible).flatMap(ancestors).filter((above) => above.collapsed));
+  for (const node of opened) node.collapsed = false;
+  if (opened.size) redraw();
+  return opened;
+}
+
+function select(node, takeFocus = true) {
+  if (node) reveal([node]);
+  markSelected(node);
+  drawDetails(node);
+  if (takeFocus) focusDrawing();
+  if (node && takeFocus) uncoverDrawing();
+  if (node) bringIntoView(node);
+  remember();
+}
+
+function toggle(node) {
+  const before = middleOf(node.box);
+  node.collapsed = !node.collapsed && node.children.length > 0;
+  redraw();
+  const after = middleOf(node.box);
+  viewport.scrollBy(after.x - before.x, after.y - before.y);
+  select(node);
+}
+
+function expandAll() {
+  for (const node of state.nodes) node.collapsed = false;
+  redraw();
+  bringIntoView(state.current);
+}
+
+// A finding's steps, from the top down, with the operators that a long path leaves out between them.
+function pathOf(finding) {
+  const remarks = new Map(finding.path.map(([id, remark]) => [state.byId.get(id), remark]));
+  const above = ancestors([...remarks.keys()].at(-1));
+  const between = above.slice(0, above.findLastIndex((node) => remarks.has(node)) + 1);
+  return new Map([...between.map((node) => [node, ""]), ...remarks]);
+}
+
+function markPath() {
+  for (const remark of viewport.querySelectorAll(".remark")) remark.remove();
+  for (const part of viewport.querySelectorAll(".on-path")) part.classList.remove("on-path");
+  for (const card of document.querySelectorAll(".finding[aria-current]")) card.removeAttribute("aria-current");
+  const finding = drawings[state.plan].findings[state.finding];
+  if (!finding) return;
+  findingCard(state.finding).setAttribute("aria-current", true);
+  byId("canvas").style.setProperty("--path", `var(--${finding.level})`);
+  const path = pathOf(finding);
+  for (const [node, remark] of path) {
+    if (!node.visible) continue;
+    node.box.classList.add("on-path");
+    if (path.has(node.parent)) node.edge.classList.add("on-path");
+    if (remark) add(node.box, "b", { class: "remark" }, remark);
+  }
+}
+
+function showFinding(position) {
+  const finding = drawings[state.plan].findings[position];
+  state.finding = position;
+  reveal([...pathOf(finding).keys()]);
+  markPath();
+  for (const [id] of finding.path.toReversed()) bringIntoView(state.byId.get(id));
+  select(state.byId.get(finding.operator));
+  keepInPanel(findingCard(position));
+}
+
+function closeDetails() {
+  state.finding = null;
+  markPath();
+  select(null);
+}

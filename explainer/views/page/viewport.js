@@ -1,0 +1,60 @@
+// Zooming and scrolling.
+
+const viewport = byId("viewport");
+const ZOOM = { most: 2.5, opening: 1.1, leastReadable: 0.62, large: 0.8 };
+
+function setZoom(zoom) {
+  const { width, height } = state.layout;
+  state.zoom = Math.min(ZOOM.most, Math.max(Math.min(0.1, wholeZoom()), zoom));
+  Object.assign(byId("canvas").style, { width: `${width}px`, transform: `scale(${state.zoom})` });
+  Object.assign(byId("extent").style, { width: `${width * state.zoom}px`, height: `${height * state.zoom}px` });
+}
+
+// Scroll bars come and go with the zoom, so this measures with room for them.
+function wholeZoom() {
+  const { width, height } = state.layout;
+  return Math.min(ZOOM.opening, (viewport.offsetWidth - 18) / width, (viewport.offsetHeight - 18) / height);
+}
+
+function middleOf(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+// What is under the pointer stays where it is, or else the selected operator.
+function zoomBy(factor, pointer) {
+  const selected = !pointer && state.selected;
+  const anchor = pointer ?? middleOf(selected ? selected.box : viewport);
+  const [before, oldZoom] = [byId("extent").getBoundingClientRect(), state.zoom];
+  setZoom(state.zoom * factor);
+  const [after, scale] = [byId("extent").getBoundingClientRect(), state.zoom / oldZoom];
+  viewport.scrollBy(after.x + (anchor.x - before.x) * scale - anchor.x, after.y + (anchor.y - before.y) * scale - anchor.y);
+  if (selected) bringIntoView(selected);
+}
+
+function centreOn(node) {
+  const [box, frame] = [middleOf(node.box), middleOf(viewport)];
+  viewport.scrollBy(box.x - frame.x, box.y - frame.y);
+}
+
+function bringIntoView(node) {
+  const [box, frame] = [node.box.getBoundingClientRect(), viewport.getBoundingClientRect()];
+  const beyond = (start, end, least, room) => Math.min(start - least - 24, Math.max(0, end - least - room + 24));
+  viewport.scrollBy(beyond(box.left, box.right, frame.left, viewport.clientWidth), beyond(box.top, box.bottom, frame.top, viewport.clientHeight));
+}
+
+// On a phone the page scrolls too, and the sheet of details covers its foot.
+function uncoverDrawing() {
+  if (getComputedStyle(byId("operator")).position === "fixed") viewport.scrollIntoView({ block: "start" });
+}
+
+// The whole plan if it can be read at that size, or else its costliest operator.
+function showOpeningView() {
+  setZoom(wholeZoom() >= ZOOM.leastReadable ? wholeZoom() : ZOOM.large);
+  centreOn(shownFor(startingNode()));
+}
+
+function startingNode() {
+  const { costliest, findings } = drawings[state.plan];
+  return state.byId.get(costliest ?? findings[0]?.operator) ?? state.nodes[0];
+}

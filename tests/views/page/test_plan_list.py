@@ -1,0 +1,37 @@
+"""The list of many plans."""
+
+from tests.support import db2
+from tests.support.helpers import sample
+from tests.views.page.looking import press
+
+
+def test_an_entry_has_its_file_cost_costliest_operator_and_top_finding(show_files):
+    page = show_files("samples/db2-join.exfmt", "samples/db2-slow-join.exfmt")
+    entry = page.inner_text("[data-plan='1']")
+    for text in ("db2-slow-join.exfmt:", "cost 417K", "99% TBSCAN ORDERS", "note[selective-table-scan]"):
+        assert text in entry
+
+
+def test_files_of_one_name_keep_their_folders(show_files, tmp_path):
+    for folder in ("before", "after"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "plan.exfmt").write_text(sample("db2-join.exfmt"))
+    first, second = show_files(tmp_path / "before", tmp_path / "after").locator("#plans button").all_inner_texts()
+    assert ("before" in first, "after" in second) == (True, True)
+
+
+def test_statements_that_start_alike_show_where_they_part(show):
+    start = f"SELECT {', '.join(f'COLUMN_{number}' for number in range(40))} FROM APP.ORDERS WHERE REGION ="
+    regions = ("'NORTH'", "'SOUTH'", "'WEST'")
+    page = show("".join(db2.report(db2.scan(), f"{start} {region}") for region in regions))
+    for excerpt, region in zip(page.locator("#plans code").all(), regions, strict=True):
+        assert region in excerpt.inner_text()
+        assert excerpt.evaluate("code => code.scrollWidth <= code.clientWidth")
+
+
+def test_the_list_sorts_by_cost_and_the_keys_follow_it(show):
+    page = show("".join(db2.report(db2.scan(cost=cost)) for cost in (900, 20, 70_000)))
+    page.select_option("#sort", "cost")
+    assert page.locator("#plans .cost").all_inner_texts() == ["cost 70K", "cost 900", "cost 20"]
+    press(page, "]")
+    assert page.get_attribute("#plans [aria-current='true']", "data-plan") == "0"

@@ -1,0 +1,39 @@
+"""The page on A4 paper."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support import db2
+from tests.support.helpers import require, sample
+from tests.support.large import db2_join
+from tests.views.page.looking import box
+
+
+def printed(page, program, *options):
+    command = [require(shutil.which(program), "Poppler"), *options]
+    return subprocess.run(command, input=page.pdf(format="A4"), capture_output=True, check=True).stdout
+
+
+def printed_text(page):
+    return " ".join(printed(page, "pdftotext", "-layout", "-", "-").decode().split())
+
+
+@pytest.mark.parametrize("tables", [3, 60])
+def test_every_operator_and_predicate_and_the_whole_statement_are_printed(show, tables):
+    statement = "SELECT\n" + "".join(f"COLUMN_{number},\n" for number in range(90)) + "K FROM THE_LAST_TABLE"
+    page = show(db2_join(tables, lambda top: db2.report(top, statement, drawn=False)))
+    box(page, 2).press(" ")
+    text = printed_text(page)
+    wanted = [f"TBSCAN APP.T{number} " for number in range(tables)] + [f"= T{number}.K" for number in range(1, tables)]
+    assert [part for part in [*wanted, *statement.split()] if part not in text] == []
+    assert not any(control in text for control in ("Expand all", "Close", "Search"))
+
+
+def test_paper_has_the_cost_colours_and_ignores_the_theme(show):
+    page = show(sample("db2-slow-join.exfmt"))
+    light = printed(page, "pdftoppm", "-r", "40", "-l", "1")
+    assert light.count(bytes.fromhex("ffa54f")) > 500
+    page.click("#theme")
+    assert printed(page, "pdftoppm", "-r", "40", "-l", "1") == light

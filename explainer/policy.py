@@ -43,7 +43,7 @@ class Policy(NamedTuple):
         groups = [
             (rule, group)
             for rule in RULES.values()
-            if rule.name in running and analysis.dialect in rule.remedies
+            if rule.name in running and analysis.dialect in rule.dialects
             for group in alike(analysis, _claims(analysis, rule, Options(expects_parallel, self.floor(rule), running)))
             if not _is_trivial(group)
         ]
@@ -61,6 +61,10 @@ def _cause(claim: Claim) -> Hashable:
     return claim.operator.id if claim.cause is None else claim.cause
 
 
+def _gravity(claim: Claim) -> tuple[int, bool]:
+    return claim.level.rank, claim.counted_only
+
+
 def _rank(finding: Finding) -> tuple[int, bool, float, int]:
     return finding.level.rank, finding.unverified, -(finding.cost_share or 0), finding.line
 
@@ -74,7 +78,7 @@ def _claims(analysis: Analysis, rule: Rule, options: Options) -> Iterator[Claim]
         return
     seen: set[tuple[int, Hashable]] = set()
     claims = rule.check(analysis, options) if rule.check else ()
-    for claim in sorted(claims, key=lambda claim: (claim.level.rank, claim.counted_only)):
+    for claim in sorted(claims, key=_gravity):
         # Such an operator is there to hold rows back, so advice on its speed is beside the point.
         holds_rows_back = not rule.can_fail and claim.operator.protection and claim.operator is not analysis.root
         if (claim.operator.id, claim.subject) not in seen and not holds_rows_back:
@@ -89,7 +93,7 @@ def _finding(analysis: Analysis, rule: Rule, claim: Claim) -> Finding:
         claim.operator.id,
         claim.line or claim.operator.line,
         claim.message,
-        help_with_commands(claim.remedy or rule.remedies[analysis.dialect], claim.commands),
+        help_with_commands(claim.remedy or rule.remedy_for(analysis.dialect), claim.commands),
         claim.path,
         claim.commands,
         claim.rank_share if claim.cost_share is None else claim.cost_share,

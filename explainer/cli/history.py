@@ -53,7 +53,7 @@ class History:
         for plan, level, message, advice, commands in self._verdicts(file, earlier, plans, counts):
             policy = self._settings.policy(file, plan)
             if plan_regression.name not in policy.ignore:
-                help = help_with_commands(advice or plan_regression.remedies[DIALECTS[plan.dialect]], commands)
+                help = help_with_commands(advice or plan_regression.remedy_for(DIALECTS[plan.dialect]), commands)
                 yield policy, Finding(plan_regression.name, level, plan.root, plan.line, message, help, (), commands)
 
     def _verdicts(self, file: str, earlier: Earlier, plans: list[Plan], counts: Counter[str]) -> Iterator[_Verdict]:

@@ -15,6 +15,7 @@ from explainer.ir import (
     Operator,
     Partitioning,
     Plan,
+    Route,
     Scheme,
     Ship,
     Shows,
@@ -41,7 +42,8 @@ def skeleton(shape: Shape) -> Plan:
 
 
 def _operator(id: int, node: Node, semantics: Semantics, inputs: list[Stream]) -> Operator:
-    facts, route = node.facts, semantics.route
+    facts = node.facts
+    route = semantics.route or (Route.UNKNOWN if semantics.kind is Kind.EXCHANGE else None)
     kind = ObjectKind.INDEX if semantics.reads_index else ObjectKind.TABLE
     return Operator(
         id,

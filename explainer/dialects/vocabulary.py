@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
@@ -66,7 +66,7 @@ class Semantics(NamedTuple):
     required_distribution: RequiredDistribution = RequiredDistribution.NONE
     runs_in: frozenset[Place] = ANYWHERE
     least_inputs: int = 0
-    route: Route | None = None
+    route: Route | None = None  # Of an exchange. A stored shape has only its name to tell it by.
     broadcasts: bool = False  # Where the name alone says so.
     builds_hash_table: bool = False
     repeats_inner: bool = False
@@ -110,25 +110,38 @@ class Term(Enum):
     FORCED_SORT = auto()  # A root's mark of self-reference protection.
 
 
-@dataclass(frozen=True, eq=False)
+_PLAIN_PLACES = {
+    Place.MASTER: "coordinator",
+    Place.WORKERS: "worker",
+    Place.AGENTS: "thread",
+    Place.STORAGE: "storage server",
+}
+_NOTHING = re.compile("((?!))")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Dialect:
-    name: str
+    """A database. Three fields are enough to start with: the defaults prove the least and mask the most."""
+
+    name: str  # In stored shapes and JSON, so it never changes.
     title: str
     lookup: Callable[[str], Semantics]  # By printed name alone.
-    refine: Callable[[Operator, Semantics], Semantics]  # By what else the text says of the operator.
-    plain_name: Callable[[str], str]  # One spelling of an operator's name for all forms.
-    places: Mapping[Place, str]  # The singular noun for a process of each place.
-    terms: Mapping[Term, str]
-    fuller_form: str  # How to get a text that shows keys and processes.
-    levels: Mapping[Fault, Level]  # A fault that is not listed is a check not made.
+    # By what else the text says of the operator.
+    refine: Callable[[Operator, Semantics], Semantics] = lambda operator, semantics: semantics
+    plain_name: Callable[[str], str] = str  # One spelling of an operator's name for all forms.
+    # The singular noun for a process of each place that its plans can have.
+    places: Mapping[Place, str] = field(default_factory=_PLAIN_PLACES.copy)
+    terms: Mapping[Term, str] = field(default_factory=dict)  # Nothing is blamed for lacking what is not listed.
+    fuller_form: str | None = None  # How to get a text that shows keys and processes.
+    levels: Mapping[Fault, Level] = field(default_factory=dict)  # A fault that is not listed is a check not made.
     # For redaction. Fields hold the database's own words, or SQL, or names among such words; any other is masked.
-    plain_fields: frozenset[str]
-    sql_fields: frozenset[str]
-    key_fields: frozenset[str]
-    own_name: re.Pattern[str]  # What the engine calls its own columns, variables and functions.
-    own_marks: re.Pattern[str]  # The parts of its key fields that are not SQL, as one group.
-    own_words: frozenset[str]  # Those of its key fields, in capitals.
-    statistics_words: frozenset[str]  # Those of its warnings about missing statistics.
+    plain_fields: frozenset[str] = frozenset()
+    sql_fields: frozenset[str] = frozenset()
+    key_fields: frozenset[str] = frozenset()
+    own_name: re.Pattern[str] = _NOTHING  # What the engine calls its own columns, variables and functions.
+    own_marks: re.Pattern[str] = _NOTHING  # The parts of its key fields that are not SQL, as one group.
+    own_words: frozenset[str] = frozenset()  # Those of its key fields, in capitals.
+    statistics_words: frozenset[str] = frozenset()  # Those of its warnings about missing statistics.
     # Whether an exchange that mixes streams is at fault even where merging could not have helped.
     blames_any_mixing: bool = True
     drops_sorts_of_one_row: bool = False

@@ -11,6 +11,10 @@ from explainer.properties import Analysis
 
 _NO_FULLER_FORM = "the text shows no more; if in doubt, compare the query's result with that of another plan"
 
+# One text for all databases, or one for each. ANY_OTHER is the key for those that have none of their own.
+Remedy = str | Mapping[Dialect | None, str]
+ANY_OTHER = None
+
 
 class Options(NamedTuple):
     expect_parallel: bool
@@ -43,7 +47,8 @@ class Rule(NamedTuple):
     name: str
     manual: str  # Markdown. Its first line is the summary.
     check: Check | None  # None for a rule that needs more than one plan.
-    remedies: Mapping[Dialect, str]  # For each dialect that it applies to.
+    remedy: Remedy
+    dialects: Collection[Dialect] = DIALECTS.values()  # Those that it applies to.
     requires: Shows = Shows.NOTHING
     # Whether a plan that does not show what the rule requires could have failed it, and so counts as not checked.
     could_fail: Callable[[Analysis], bool] | None = None
@@ -56,12 +61,15 @@ class Rule(NamedTuple):
     def summary(self) -> str:
         return self.manual.partition("\n")[0]
 
+    def remedy_for(self, dialect: Dialect) -> str:
+        return self.remedy if isinstance(self.remedy, str) else self.remedy.get(dialect) or self.remedy[ANY_OTHER]
+
 
 def rule(
     name: str,
     *,
-    remedy: str | Mapping[Dialect, str],
-    dialects: Collection[Dialect] = DIALECTS.values(),
+    remedy: Remedy,
+    dialects: Collection[Dialect] | None = None,
     requires: Shows = Shows.NOTHING,
     could_fail: Callable[[Analysis], bool] | None = None,
     can_fail: bool = False,
@@ -69,14 +77,14 @@ def rule(
     unit: str = "rows",
     supersedes: Collection[str] = (),
 ) -> Callable[[Check], Rule]:
-    """The function's docstring is the rule's manual page."""
-    if lacking := [dialect.title for dialect in dialects if not isinstance(remedy, str) and dialect not in remedy]:
-        raise TypeError(f"the rule {name} needs a remedy for {lacking[0]}, or a list of its dialects")
-    remedies = {dialect: remedy if isinstance(remedy, str) else remedy[dialect] for dialect in dialects}
+    """The function's docstring is the rule's manual page. Without `dialects` it is for every database."""
+    if not isinstance(remedy, str) and ANY_OTHER not in remedy and not (dialects and remedy.keys() >= set(dialects)):
+        raise TypeError(f"the rule {name} needs a remedy for ANY_OTHER, or one for each of its `dialects`")
+    applies_to = DIALECTS.values() if dialects is None else dialects
 
     def define(check: Check) -> Rule:
         manual = "\n".join(line.removeprefix("    ") for line in (check.__doc__ or "").strip().splitlines())
-        return Rule(name, manual, check, remedies, requires, could_fail, can_fail, floor, unit, supersedes)
+        return Rule(name, manual, check, remedy, applies_to, requires, could_fail, can_fail, floor, unit, supersedes)
 
     return define
 
@@ -88,7 +96,8 @@ def unverified(analysis: Analysis, operator: Operator, what: str, *, counted_onl
         or not analysis.is_fully_described
         or not operator.shows_variant
     )
-    remedy = f"{analysis.dialect.fuller_form} would show it" if has_more else _NO_FULLER_FORM
+    fuller_form = analysis.dialect.fuller_form
+    remedy = f"{fuller_form} would show it" if has_more and fuller_form else _NO_FULLER_FORM
     return Claim(operator, f"could not verify {what}", remedy=remedy, unverified=True, counted_only=counted_only)
 
 

@@ -29,7 +29,7 @@ def summary_rows(plan: Plan) -> Iterator[str]:
         pairs = list(zip_longest(inputs[::2], inputs[1::2], fillvalue=".")) or [(".", ".")]
         cells = f"{name:<20.{NAME_WIDTH}}  {options(operator):<8}  {description(operator):<20.{NAME_WIDTH}}"
         yield f"{pairs[0][0]:<4} {pairs[0][1]:<4} {id:<4} {cells}  {_card(operator.rows)}".rstrip()
-        # Only Db2 has operators with more than two inputs.
+        # Neoview has no operator with more than two inputs, but other databases do.
         yield from (f"{left:<4} {right}" for left, right in pairs[1:])
 
 

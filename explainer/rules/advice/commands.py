@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from explainer.dialects import DB2
+from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import DataObject, ObjectKind
 from explainer.properties import Analysis
 from explainer.sql.keywords import CONTEXTUAL, RESERVED
@@ -58,8 +58,10 @@ def _string(text: str) -> str:
     return "'" + text.replace("'", "''") + "'" if text else "NULL"
 
 
-def refresh_statistics(analysis: Analysis, table: DataObject) -> str:
-    """In the way of the plan's database, for a table or a nickname."""
+def refresh_statistics(analysis: Analysis, table: DataObject) -> str | None:
+    """In the way of the plan's database, for a table or a nickname. None where that way is not known."""
+    if analysis.dialect not in (DB2, NEOVIEW):
+        return None
     if table.kind is ObjectKind.NICKNAME:
         return f"CALL SYSPROC.NNSTAT(NULL, {_string(table.schema)}, {_string(table.name)}, NULL, NULL, 0, NULL, ?)"
     if analysis.dialect is DB2:

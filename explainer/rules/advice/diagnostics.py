@@ -4,7 +4,7 @@ from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import DataObject
 from explainer.properties import Analysis
 from explainer.rules.advice.statistics import collect, update_statistics
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
 from explainer.wording.text import listed
 
 _MOST_QUOTED = 3
@@ -17,6 +17,7 @@ _MOST_QUOTED = 3
     remedy={
         DB2: "every estimate is doubtful until RUNSTATS has run",
         NEOVIEW: "every estimate is doubtful until UPDATE STATISTICS has run",
+        ANY_OTHER: "every estimate is doubtful until they are collected",
     },
 )
 def missing_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
@@ -64,7 +65,10 @@ def _commands(analysis: Analysis, lacking: dict[DataObject, list[tuple[str, ...]
 
 @rule(
     "database-warning",
-    remedy={DB2: "look the code up in Db2's message reference", NEOVIEW: "look the number up in the messages guide"},
+    remedy={
+        DB2: "look the code up in Db2's message reference",
+        ANY_OTHER: "look the number up in the messages guide",
+    },
 )
 def database_warning(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """The database's compiler has something else to say about the statement.

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from explainer.dialects import DB2, NEOVIEW
+from explainer.dialects import DB2
 from explainer.ir import ObjectKind, Scheme
 from explainer.properties import Analysis
 from explainer.rules.advice.commands import copy_table
 from explainer.rules.advice.evidence import rows_of
 from explainer.rules.advice.reads import statistics_commands, subtree_share, tables_behind
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import ANY_OTHER, Claim, Options, reaches, rule
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -16,7 +16,7 @@ from explainer.wording.properties import place_name
     floor=1_000_000,
     remedy={
         DB2: "distribute both sides on the join key, or replicate the table, which needs a unique key",
-        NEOVIEW: "refresh statistics, so that both inputs can be hashed on the join columns",
+        ANY_OTHER: "refresh statistics, so that both inputs can be hashed on the join columns",
     },
 )
 def large_broadcast(analysis: Analysis, options: Options) -> Iterator[Claim]:

@@ -90,4 +90,4 @@ def tables_behind(analysis: Analysis, operator: Operator) -> list[DataObject]:
 
 def statistics_commands(analysis: Analysis, *operators: Operator) -> tuple[str, ...]:
     tables = (table for operator in operators for table in tables_behind(analysis, operator))
-    return tuple(dict.fromkeys(refresh_statistics(analysis, table) for table in tables))
+    return tuple(filter(None, dict.fromkeys(refresh_statistics(analysis, table) for table in tables)))

@@ -1,10 +1,9 @@
 from collections.abc import Iterator, Sequence
 
-from explainer.dialects import DB2, NEOVIEW
+from explainer.dialects import DB2
 from explainer.ir import RowsRead
 from explainer.properties import Analysis
-from explainer.rules.advice.unfinished_run import interrupted_join
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -16,7 +15,7 @@ _FACTOR = 3
     floor=100_000,
     remedy={
         DB2: "distribute the table by a key whose values are many and evenly spread",
-        NEOVIEW: "partition the table by a key whose values are many and evenly spread",
+        ANY_OTHER: "partition the table by a key whose values are many and evenly spread",
     },
 )
 def skewed_partitions(analysis: Analysis, options: Options) -> Iterator[Claim]:
@@ -31,7 +30,7 @@ def skewed_partitions(analysis: Analysis, options: Options) -> Iterator[Claim]:
     has_counters = any(entry.rows_read[1:] for entry in analysis.plan.catalog)
     if not (has_counters or any(item.actual_rows_by_partition for item in analysis.operators)):
         return
-    if interrupted_join(analysis):
+    if analysis.interruption:
         return
     affected: set[int] = set()
     noted: set[str] = set()

@@ -5,7 +5,7 @@ from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.rules.advice.evidence import rows_of
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -24,6 +24,7 @@ _HASH_REMEDY = "raise the sort heap, or filter the inner side further"
     remedy={
         DB2: "raise the sort heap, select fewer columns, or add an index that gives the order",
         NEOVIEW: "allow the operator more memory, select fewer columns, or spread the work over more ESPs",
+        ANY_OTHER: "allow the operator more memory, or select fewer columns",
     },
 )
 def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from explainer.dialects import DB2
+from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import DataObject, ObjectKind, Operator, Role
 from explainer.properties import Analysis
 from explainer.properties.terms import ColumnTerm
@@ -68,13 +68,13 @@ def collect(analysis: Analysis, table: DataObject, columns: Sequence[str] = ()) 
     """The command for a table, or for a group of its columns. A nickname has no groups, and a function no command."""
     entry = analysis.catalog_entry(table)
     kind = (entry.object if entry else table).kind
-    if kind is ObjectKind.NICKNAME:
-        yield refresh_statistics(analysis, table._replace(kind=kind))
+    if kind is ObjectKind.NICKNAME and (command := refresh_statistics(analysis, table._replace(kind=kind))):
+        yield command
     if kind not in _LOCAL_TABLES:
         return
     if analysis.dialect is DB2:
         yield runstats_with_group(table, columns) if columns[1:] else runstats(table)
-    else:
+    elif analysis.dialect is NEOVIEW:
         yield update_statistics(table, [columns] if columns else [])
 
 

@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
-from explainer.dialects import DB2, NEOVIEW
+from explainer.dialects import DB2
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
 
 
 @rule(
     "doubtful-text",
     remedy={
         DB2: "run db2exfmt again and keep its whole output",
-        NEOVIEW: "explain the statement again and keep the whole output",
+        ANY_OTHER: "explain the statement again and keep the whole output",
     },
 )
 def doubtful_text(analysis: Analysis, options: Options) -> Iterator[Claim]:

@@ -5,7 +5,7 @@ from explainer.dialects.vocabulary import IN_STORAGE, UNKNOWN_OPERATOR, Fault, P
 from explainer.findings import Level, Step
 from explainer.ir import Kind, ObjectKind, Operator, Route
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.rule import ANY_OTHER, Claim, Options, rule, unverified
 from explainer.rules.verify.paths import path_between
 from explainer.rules.verify.remedies import WRONG_PLAN
 from explainer.wording.operators import label, named
@@ -19,6 +19,7 @@ from explainer.wording.text import counted
     remedy={
         DB2: "this mostly means an edited or badly pasted file: run db2exfmt again",
         NEOVIEW: f"check whether the text was edited; if not, {WRONG_PLAN[NEOVIEW]}",
+        ANY_OTHER: "check whether the text was edited, and explain the statement again",
     },
 )
 def misplaced_operator(analysis: Analysis, options: Options) -> Iterator[Claim]:
@@ -91,8 +92,8 @@ def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Iterator[Claim]
         stranded = (
             analysis.semantics[leaf.id].runs_in == IN_STORAGE and not analysis.placements[leaf.id].under_storage_access
         )
-        if below.kind not in (Kind.STORAGE_ACCESS, Kind.OTHER) and not stranded:
-            access = analysis.dialect.terms[Term.STORAGE_ACCESS]
+        access = analysis.dialect.terms.get(Term.STORAGE_ACCESS)
+        if access and below.kind not in (Kind.STORAGE_ACCESS, Kind.OTHER) and not stranded:
             yield Claim(operator, f"{named(operator)} must read a {access}, but reads {named(below)}", Level.ERROR)
 
 
@@ -112,12 +113,13 @@ def _missing_partner(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
 def _wrong_engine(analysis: Analysis, scan: Operator) -> Iterator[Claim]:
     terms = analysis.dialect.terms
     for item in scan.objects:
-        if item.kind is ObjectKind.NICKNAME:
+        is_columnar = item.kind is ObjectKind.COLUMN_TABLE and Term.COLUMN_QUEUE in terms
+        if item.kind is ObjectKind.NICKNAME and Term.REMOTE_ACCESS in terms:
             message = f"{named(scan)} reads the nickname {item} with no {terms[Term.REMOTE_ACCESS]} above it"
             yield Claim(scan, message, Level.WARNING)
-        elif item.kind is ObjectKind.COLUMN_TABLE and analysis.placements[scan.id].columnar is None:
+        elif is_columnar and analysis.placements[scan.id].columnar is None:
             yield unverified(analysis, scan, f"that {named(scan)} runs in the column engine", counted_only=True)
-        elif item.kind is ObjectKind.COLUMN_TABLE and not analysis.placements[scan.id].columnar:
+        elif is_columnar and not analysis.placements[scan.id].columnar:
             above = (op for op, _ in analysis.exchanges if op.route is Route.TO_COLUMNS)
             queue = next((op for op in above if analysis.structure.is_under(scan.id, op.id)), None)
             why = f"it lies under {named(queue)}" if queue else f"it has no {terms[Term.COLUMN_QUEUE]} above it"

@@ -4,7 +4,7 @@ from explainer.dialects import DB2, NEOVIEW
 from explainer.dialects.vocabulary import Place
 from explainer.findings import Level
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.rule import ANY_OTHER, Claim, Options, rule, unverified
 
 
 @rule(
@@ -13,6 +13,7 @@ from explainer.rules.rule import Claim, Options, rule, unverified
     remedy={
         DB2: "check the tables' partition groups, INTRA_PARALLEL and CURRENT DEGREE, and refresh statistics",
         NEOVIEW: "check ATTEMPT_ESP_PARALLELISM, refresh statistics, and partition or salt the tables",
+        ANY_OTHER: "check the settings for parallelism, and refresh statistics",
     },
 )
 def not_parallel(analysis: Analysis, options: Options) -> Iterator[Claim]:

@@ -1,5 +1,4 @@
 from explainer.compare.limits import DEFAULT_LIMITS
-from explainer.dialects import DIALECTS
 from explainer.rules.rule import Rule
 
 _MANUAL = """A plan has become clearly worse than its version at a git revision.
@@ -33,7 +32,7 @@ plan_regression = Rule(
     "plan-regression",
     _MANUAL,
     None,
-    dict.fromkeys(DIALECTS.values(), _REMEDY),
+    _REMEDY,
     can_fail=True,
     floor=DEFAULT_LIMITS.floor,
     floor_unit="rows",

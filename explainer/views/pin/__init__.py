@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from explainer.dialects import DB2
+from explainer.dialects import DB2, NEOVIEW
 from explainer.dialects.db2_guidelines import embeds_guideline
 from explainer.errors import UsageError
 from explainer.properties import Analysis
@@ -21,8 +21,10 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
 
 
 def _pin_lines(analysis: Analysis, style: Style) -> list[str]:
-    if analysis.dialect is not DB2:
+    if analysis.dialect is NEOVIEW:
         return QueryShape(analysis, style.renamed).lines()
+    if analysis.dialect is not DB2:
+        raise UsageError(f"no pin: explainer knows no way to force a plan in {analysis.dialect.title}")
     if read_statement(analysis.plan.statement).kind is StatementKind.OTHER:
         raise UsageError("no pin: Db2 ignores an embedded guideline outside SELECT, INSERT, UPDATE, DELETE and MERGE")
     first, *middle, last = xml_lines(Guideline(analysis, style.renamed).element())
@@ -31,7 +33,7 @@ def _pin_lines(analysis: Analysis, style: Style) -> list[str]:
 
 def limits(analysis: Analysis, format: str, style: Style) -> Iterator[str]:
     """What the plan's pin cannot hold, and what else must be done for it to work."""
-    if analysis.dialect is not DB2:
+    if analysis.dialect is NEOVIEW:
         yield from QueryShape(analysis, style.renamed).limits.sentences()
         yield "a shape holds for every later statement: after the prepare, run `control query shape cut;`"
         return

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from explainer.dialects import DIALECTS
+from explainer.dialects import DB2, DIALECTS, NEOVIEW
+from explainer.errors import UsageError
 from explainer.ir import Plan, Shows
 from explainer.views.checked_plan import CheckedPlan, Style, joined
 from explainer.views.report.db2 import report_lines
@@ -25,16 +26,19 @@ def _printouts(plans: list[Plan]) -> Iterator[list[str]]:
     merges_are_marked = any(has_merge_mark(plan) for plan in plans if _is_table(plan))
     follows_report = False
     for number, plan in enumerate(plans, 1):
-        if DIALECTS[plan.dialect].draws_graph:
+        dialect = DIALECTS[plan.dialect]
+        if dialect is DB2:
             lines = list(report_lines(plan, follows_report=follows_report, is_last=number == len(plans)))
             follows_report = True
+        elif dialect is not NEOVIEW:
+            raise UsageError(f"no report: explainer cannot write the form of {dialect.title}")
         elif _is_table(plan):
             lines = list(table_lines(plan, session, merges_are_marked))
         else:
             lines = list(listing_lines(plan, session))
         while not lines[-1]:
             lines.pop()
-        if not DIALECTS[plan.dialect].draws_graph:
+        if dialect is NEOVIEW:
             lines += statistics_lines(plan, number)
         # db2exfmt indents with tabs. Blanks look the same, and come through a forum's editor unchanged.
         yield [line.expandtabs() for line in lines]

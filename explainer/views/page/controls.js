@@ -16,7 +16,7 @@ const BUTTONS = {
   "zoom-in": () => zoomBy(1.25),
   "zoom-out": () => zoomBy(1 / 1.25),
   fit: showOpeningView,
-  whole: () => setZoom(wholeZoom()),
+  whole: () => zoomBy(wholeZoom() / state.zoom),
   expand: expandAll,
   theme: switchTheme,
 };
@@ -30,7 +30,7 @@ const PAGE_KEYS = {
   "]": () => stepPlan(1),
   Escape: () => (search.text ? endSearch() : closeDetails()),
 };
-const focused = () => state.layout.shown.find((node) => node.box === document.activeElement);
+const focused = () => state.painted.find((node) => node.box === document.activeElement);
 const BOX_KEYS = {
   ArrowUp: () => select(focused().parent ?? focused()),
   ArrowDown: () => select(focused().children[0] ?? focused()),
@@ -85,6 +85,8 @@ viewport.addEventListener("wheel", (event) => {
   event.preventDefault();
   zoomBy(Math.exp(-event.deltaY / 400), { x: event.clientX, y: event.clientY });
 }, { passive: false });
+viewport.addEventListener("scroll", paintWhatCameIntoView);
+addEventListener("resize", paintWhatCameIntoView);
 addEventListener("beforeprint", preparePrint);
 addEventListener("hashchange", followAddress);
 

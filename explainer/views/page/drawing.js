@@ -60,7 +60,7 @@ function band({ parent, x, y }) {
     C${to + width},${middle} ${from + width},${middle} ${from + width},${top} V${parent.y + 20} Z`;
 }
 
-function drawLines(drawing, { shown, width, height }) {
+function drawLines(drawing, nodes, { width, height }) {
   const svg = byId("lines");
   svg.replaceChildren();
   svg.setAttribute("width", width);
@@ -69,7 +69,7 @@ function drawLines(drawing, { shown, width, height }) {
     const tint = `tint-${index ? 1 + ((index - 1) % 5) : 0}`;
     return [id, { name, tint, region: add(svg, "g", { class: `region ${tint}` }) }];
   }));
-  for (const node of shown) {
+  for (const node of nodes) {
     const { operator, x, y } = node;
     const { name, tint, region } = fragments.get(operator.fragment);
     const starts = node.parent?.operator.fragment !== operator.fragment;

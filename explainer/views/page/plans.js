@@ -18,7 +18,7 @@ function showPlan(position) {
   drawings[position].collapsed?.forEach((collapsed, index) => (nodes[index].collapsed = collapsed));
   CARD.width = cardWidth(nodes);
   const originals = new Map(nodes.filter((node) => !node.repeat).map((node) => [node.id, node]));
-  Object.assign(state, { plan: position, nodes, byId: originals, selected: null, finding: null });
+  Object.assign(state, { plan: position, nodes, byId: originals, selected: null, finding: null, zoom: 1 });
   state.current = startingNode();
   byId("title").textContent = overviews[position].dataset.title;
   byId("source").textContent = overviews[position].dataset.source;

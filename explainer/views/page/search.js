@@ -44,7 +44,7 @@ function findMatches() {
 function markMatches() {
   const marked = new Set(search.matches.map(shownFor));
   byId("boxes").classList.toggle("searching", marked.size > 0);
-  for (const node of state.layout.shown) node.box.classList.toggle("match", marked.has(node));
+  for (const node of state.painted) node.box.classList.toggle("match", marked.has(node));
 }
 
 // What was expanded to show a match collapses again, unless it holds the selected operator.

@@ -1,21 +1,48 @@
 // What is selected, collapsed and marked in the open plan.
 
-const state = { plan: 0, nodes: [], byId: null, layout: null, zoom: 1, selected: null, current: null, finding: null };
+const state = { plan: 0, nodes: [], byId: null, layout: null, zoom: 1, selected: null, current: null, finding: null, painted: [], area: null };
+const MOST_PAINTED_WHOLE = 400;
 
 function redraw() {
   state.layout = layOut(state.nodes, CARD);
   // A hidden operator is stood in for by the collapsed one above it.
   for (const node of state.nodes) node.standIn = node.visible ? node : node.parent.standIn;
-  drawLines(drawings[state.plan], state.layout);
+  state.current = shownFor(state.current);
+  setZoom(state.zoom);
+  paint();
+}
+
+// A large plan gets boxes and lines only near the part in view.
+function paint() {
+  const hadFocus = document.activeElement.matches(".box");
+  const { shown } = state.layout;
+  state.area = shown.length > MOST_PAINTED_WHOLE ? areaInView(0.75) : null;
+  for (const node of state.painted) node.box = null;
+  state.painted = shown.filter((node) => !state.area || node === state.current || touches(node, state.area));
+  drawLines(drawings[state.plan], state.painted, state.layout);
   byId("boxes").replaceChildren();
-  for (const node of state.layout.shown) {
+  for (const node of state.painted) {
     node.box = drawBox(node);
     node.box.addEventListener("click", (event) => (event.target.matches(".fold") ? toggle(node) : select(node)));
   }
-  setZoom(state.zoom);
   markSelected(state.selected);
   markPath();
   markMatches();
+  if (hadFocus) focusDrawing();
+}
+
+// The box, or the line to its parent.
+function touches(node, { left, top, right, bottom }) {
+  const { x, y } = node.parent ?? node;
+  return Math.min(x, node.x) < right && Math.max(x, node.x) + CARD.width > left && y < bottom && node.y + node.height > top;
+}
+
+function paintWhatCameIntoView() {
+  const [painted, { left, top, right, bottom }] = [state.area, areaInView(0)];
+  if (!painted) return;
+  const isCovered = left >= painted.left && top >= painted.top && right <= painted.right && bottom <= painted.bottom;
+  const isWasteful = painted.right - painted.left > 8 * (right - left);
+  if (!isCovered || isWasteful) paint();
 }
 
 const shownFor = (node) => node.standIn;
@@ -27,6 +54,7 @@ function markSelected(node) {
   state.current.box?.setAttribute("tabindex", -1);
   state.selected = node;
   state.current = shownFor(node ?? state.current);
+  if (!state.current.box) return paint();
   state.current.box.setAttribute("aria-selected", state.current === node);
   state.current.box.tabIndex = 0;
 }
@@ -56,10 +84,10 @@ function select(node, takeFocus = true) {
 }
 
 function toggle(node) {
-  const before = middleOf(node.box);
+  const before = middleOf(placeOf(node));
   node.collapsed = !node.collapsed && node.children.length > 0;
   redraw();
-  const after = middleOf(node.box);
+  const after = middleOf(placeOf(node));
   viewport.scrollBy(after.x - before.x, after.y - before.y);
   select(node);
 }
@@ -88,7 +116,7 @@ function markPath() {
   byId("canvas").style.setProperty("--path", `var(--${finding.level})`);
   const path = pathOf(finding);
   for (const [node, remark] of path) {
-    if (!node.visible) continue;
+    if (!node.box) continue;
     node.box.classList.add("on-path");
     if (path.has(node.parent)) node.edge.classList.add("on-path");
     if (remark) add(node.box, "b", { class: "remark" }, remark);

@@ -16,31 +16,43 @@ function wholeZoom() {
   return Math.min(ZOOM.opening, (viewport.offsetWidth - 18) / width, (viewport.offsetHeight - 18) / height);
 }
 
-function middleOf(element) {
-  const { x, y, width, height } = element.getBoundingClientRect();
-  return { x: x + width / 2, y: y + height / 2 };
+const middleOf = ({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 });
+
+// On the screen, whether or not its box is painted.
+function placeOf(node) {
+  const [{ x, y }, { zoom }] = [byId("extent").getBoundingClientRect(), state];
+  return new DOMRect(x + node.x * zoom, y + node.y * zoom, CARD.width * zoom, node.height * zoom);
+}
+
+// In the layout's units, with a margin of so many screens.
+function areaInView(margin) {
+  const [left, top, width, height] = [viewport.scrollLeft, viewport.scrollTop, viewport.offsetWidth, viewport.offsetHeight].map((pixels) => pixels / state.zoom);
+  return { left: left - margin * width, top: top - margin * height, right: left + (1 + margin) * width, bottom: top + (1 + margin) * height };
 }
 
 // What is under the pointer stays where it is, or else the selected operator.
 function zoomBy(factor, pointer) {
   const selected = !pointer && state.selected;
-  const anchor = pointer ?? middleOf(selected ? selected.box : viewport);
+  const anchor = pointer ?? middleOf(selected ? placeOf(selected) : viewport.getBoundingClientRect());
   const [before, oldZoom] = [byId("extent").getBoundingClientRect(), state.zoom];
   setZoom(state.zoom * factor);
   const [after, scale] = [byId("extent").getBoundingClientRect(), state.zoom / oldZoom];
   viewport.scrollBy(after.x + (anchor.x - before.x) * scale - anchor.x, after.y + (anchor.y - before.y) * scale - anchor.y);
   if (selected) bringIntoView(selected);
+  paintWhatCameIntoView();
 }
 
 function centreOn(node) {
-  const [box, frame] = [middleOf(node.box), middleOf(viewport)];
+  const [box, frame] = [placeOf(node), viewport.getBoundingClientRect()].map(middleOf);
   viewport.scrollBy(box.x - frame.x, box.y - frame.y);
+  paintWhatCameIntoView();
 }
 
 function bringIntoView(node) {
-  const [box, frame] = [node.box.getBoundingClientRect(), viewport.getBoundingClientRect()];
+  const [box, frame] = [placeOf(node), viewport.getBoundingClientRect()];
   const beyond = (start, end, least, room) => Math.min(start - least - 24, Math.max(0, end - least - room + 24));
   viewport.scrollBy(beyond(box.left, box.right, frame.left, viewport.clientWidth), beyond(box.top, box.bottom, frame.top, viewport.clientHeight));
+  paintWhatCameIntoView();
 }
 
 // On a phone the page scrolls too, and the sheet of details covers its foot.

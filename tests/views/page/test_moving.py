@@ -129,3 +129,14 @@ def test_a_plan_thousands_deep_can_be_searched(show):
     search(page, "1500")
     press(page, "Enter")
     assert (selected(page), in_view(page, 1500)) == ("FILTER 1500", True)
+
+
+def test_a_large_plan_is_painted_where_it_is_scrolled_to(show):
+    page = show(db2_chain(3000, db2.details))
+    assert page.locator(".box").count() < 100
+    box(page, 3000).press("Enter")
+    page.eval_on_selector("#viewport", "viewport => viewport.scrollTo(0, 0)")
+    box(page, 2).wait_for()
+    assert (in_view(page, 2), ids(page, ".box:focus")) == (True, [3000])
+    press(page, "ArrowUp")
+    assert (selected(page), in_view(page, 2999)) == ("FILTER 2999", True)

@@ -14,7 +14,7 @@ from explainer.views.checked_plan import CheckedPlan, Style
 from explainer.views.columns import footnotes
 from explainer.views.page.drawing import drawing
 from explainer.views.page.links import operator_links
-from explainer.views.page.plan_list import entries, orders
+from explainer.views.page.plan_list import entries, rankings
 from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
 from explainer.wording.properties import headline
@@ -46,7 +46,7 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
         checked_plans=checked_plans,
         entries=entries(checked_plans),
         problems=style.problems,
-        data={"drawings": [drawing(checked) for checked in checked_plans], "orders": orders(checked_plans)},
+        data={"drawings": [drawing(checked) for checked in checked_plans], "rankings": rankings(checked_plans)},
         css=css,
         script=script,
         policy=f"default-src 'none'; style-src {_hash(css)}; script-src {_hash(script)}",

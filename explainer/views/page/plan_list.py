@@ -44,7 +44,7 @@ def entries(checked_plans: Sequence[CheckedPlan]) -> list[Entry]:
     ]
 
 
-def orders(checked_plans: Sequence[CheckedPlan]) -> dict[str, list[int]]:
+def rankings(checked_plans: Sequence[CheckedPlan]) -> dict[str, list[int]]:
     """The plans' positions, by the measures of `--sort`."""
     positions = [checked._replace(number=position) for position, checked in enumerate(checked_plans)]
     return {

@@ -1,6 +1,6 @@
 // The list of plans, and the address that remembers which one is open.
 
-const { drawings, orders } = JSON.parse(byId("data").textContent);
+const { drawings, rankings } = JSON.parse(byId("data").textContent);
 const planButtons = [...document.querySelectorAll("#plans button")];
 const overviews = [...document.querySelectorAll(".overview")];
 const leads = [...document.querySelectorAll(".lead")];
@@ -40,7 +40,7 @@ function showInList() {
 }
 
 // In the order of the list, which a search may have thinned.
-const listedPlans = () => orders[sorting()].filter((plan) => !planButtons[plan]?.hidden);
+const listedPlans = () => rankings[sorting()].filter((plan) => !planButtons[plan]?.hidden);
 
 function stepPlan(step) {
   const plans = listedPlans();
@@ -54,7 +54,7 @@ function stepPlan(step) {
 }
 
 function sortPlans() {
-  byId("plans")?.append(...orders[sorting()].map((plan) => planButtons[plan]));
+  byId("plans")?.append(...rankings[sorting()].map((plan) => planButtons[plan]));
 }
 
 function remember() {
@@ -71,7 +71,7 @@ function remember() {
 
 function followAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
-  if (byId("sort")) byId("sort").value = Object.hasOwn(orders, address.get("sort")) ? address.get("sort") : "given";
+  if (byId("sort")) byId("sort").value = Object.hasOwn(rankings, address.get("sort")) ? address.get("sort") : "given";
   sortPlans();
   showPlan(Math.max(0, drawings.findIndex(({ number }) => `${number}` === address.get("plan"))));
   const node = state.byId.get(Number.parseInt(address.get("operator")));

@@ -13,10 +13,13 @@ class Level(StrEnum):
     @property
     def rank(self) -> int:
         """0 for the gravest."""
-        return list(Level).index(self)
+        return _LEVELS.index(self)
 
     def reaches(self, threshold: "Level") -> bool:
         return self.rank <= threshold.rank
+
+
+_LEVELS = list(Level)
 
 
 class Step(NamedTuple):

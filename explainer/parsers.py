@@ -6,9 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lark import Lark, Token, Transformer
+from lark import Lark
 
-Builder = Transformer[Token, Any]
+
+class Builder:
+    """Has a method for each rule that makes a value. Lark calls them faster than those of its own Transformer."""
+
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel has the grammars inside the package, and a clone has them beside it. Code always gets those of its own tree.
@@ -16,7 +19,7 @@ _GRAMMARS = _PACKAGE / "grammars" if (_PACKAGE / "grammars").is_dir() else _PACK
 
 
 class Parser:
-    """A grammar of `grammars/`, with the transformer that builds values while it parses."""
+    """A grammar of `grammars/`, with the builder that builds values while it parses."""
 
     def __init__(self, grammar: str, builder: Builder, *starts: str) -> None:
         self._grammar = grammar

@@ -13,6 +13,7 @@ from explainer.properties.distribution import Distribution, distribute_operators
 from explainer.properties.distribution_checks import UnmetDistribution, unmet_distributions
 from explainer.properties.equalities import Equalities
 from explainer.properties.fetches import Fetch, find_fetches, paths_without_queue
+from explainer.properties.interruption import Interruption, interrupted_join
 from explainer.properties.order import Order, order_operators
 from explainer.properties.order_checks import UnmetOrder, unmet_orders
 from explainer.properties.placement import place_operators
@@ -149,6 +150,10 @@ class Analysis:
     @cached_property
     def accesses(self) -> dict[int, Access]:
         return find_accesses(self)
+
+    @cached_property
+    def interruption(self) -> Interruption | None:
+        return interrupted_join(self)
 
     @cached_property
     def join_predicates(self) -> dict[int, bool]:

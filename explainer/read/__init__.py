@@ -13,7 +13,7 @@ from explainer.read.leftovers import leftovers
 from explainer.read.limits import require_input_size
 from explainer.read.notice import Notice
 from explainer.read.page import Page
-from explainer.read.parts import parts
+from explainer.read.parts import parts_of
 from explainer.read.paste import clean
 
 __all__ = ["Notice", "Reading", "read", "read_parts"]
@@ -45,7 +45,7 @@ def read_parts(source: str | bytes, encoding: str | None = None) -> Iterator[Rea
     is_answered = told_guess = False
     try:
         require_input_size(len(source))
-        for part, lines_before in parts(source):
+        for part, lines_before in parts_of(source):
             text, guessed, undecoded = decode(part, encoding, lines_before)
             page, errors = clean(text, lines_before)
             found = [*errors, *([undecoded] if undecoded else []), *_read_page(page)]
@@ -80,7 +80,7 @@ def _no_plan(page: Page) -> ReadError:
     if refusal := table_refusal(page.text):
         return refusal
     return ReadError(
-        "no plan found: expected the output of db2exfmt, db2expln or a Neoview or Trafodion EXPLAIN, with no lines "
-        "wrapped",
+        "no plan found: expected the output of db2exfmt, of db2expln, or of EXPLAIN in Neoview, Trafodion or SQL/MX, "
+        "with no lines wrapped",
         1,
     )

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from explainer.ir import NO_FIGURE, Figure
 
@@ -26,6 +27,7 @@ def grouped_figure(text: str | None) -> Figure:
     return figure(text)
 
 
+@lru_cache(maxsize=256)  # A report prints most figures twice.
 def local_figure(text: str | None) -> Figure:
     """A figure from C's %g, which has no thousands marks: a comma is a locale's decimal point."""
     if text and "," in text:

@@ -29,4 +29,7 @@ def unreadable(error: Exception, line: int) -> ReadError:
     """The refusal for a failure inside one plan. Another exception's own text can quote the plan, so it is left out."""
     if isinstance(error, ReadError):
         return error
-    return ReadError(f"damaged plan: the text from here on cannot be read ({type(error).__name__})", line)
+    return ReadError(
+        f"damaged plan: the text from here on cannot be read; if whole, please report this {type(error).__name__}",
+        line,
+    )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from explainer.errors import ReadError
 from explainer.read.ledger import Ledger
-from explainer.read.page import Page, lines_with
+from explainer.read.page import Page
 from explainer.read.paste.prefixes import ECHOED_COMMENT
 
 
@@ -80,7 +80,7 @@ def _shapes(page: Page, ledger: Ledger) -> Iterator[tuple[int, bool, str]]:
 
 def _open_lines(page: Page, ledger: Ledger, pattern: str) -> Iterator[int]:
     """Each line that is not entered and on which a match starts."""
-    return filter(ledger.is_open, (index - 1 for index in lines_with(page.text, pattern)))
+    return filter(ledger.is_open, page.lines_with(pattern))
 
 
 def _table_rows(page: Page, ledger: Ledger) -> Iterator[tuple[int, bool, str]]:

@@ -1,7 +1,11 @@
 """The text that readers see."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate, repeat
+from operator import add
 
 from explainer.errors import ReadError
 
@@ -27,15 +31,24 @@ class Page:
 
     def find(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str]]]:
         """Each match with its line's index. Patterns start with a line break, which is faster than ^."""
-        index = position = 0
-        for match in pattern.finditer(self.text):
-            index += self.text.count("\n", position, match.start())
-            position = match.start()
-            yield index, match
+        return ((bisect_right(self._ends, match.start()), match) for match in pattern.finditer(self.text))
 
     def stripped(self, start: int, end: int) -> str:
         """These lines without their indents, each with its line break."""
         return "\n".join([*map(str.lstrip, self.lines[start:end]), ""])
+
+    def lines_with(self, pattern: str) -> Iterator[int]:
+        """The index of each line on which a match starts. A pattern that starts with a literal is found fast."""
+        position, search = 0, re.compile(pattern).search
+        while match := search(self.text, position):
+            index = bisect_left(self._ends, match.start())
+            yield index
+            position = self._ends[index]
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        """Where the break after each line stands in the text."""
+        return list(accumulate(map(add, map(len, self.lines), repeat(1))))
 
 
 def lines_matching(text: str, *patterns: str) -> set[str]:
@@ -47,17 +60,6 @@ def lines_matching(text: str, *patterns: str) -> set[str]:
             position = text.index("\n", match.start())
             found.add(text[text.rindex("\n", 0, match.start()) + 1 : position])
     return found
-
-
-def lines_with(text: str, pattern: str) -> Iterator[int]:
-    """The index of each line on which a match starts. A pattern that starts with a literal is found fast."""
-    index = position = 0
-    search = re.compile(pattern).search
-    while match := search(text, position):
-        index += text.count("\n", position, match.start())
-        yield index
-        position = text.find("\n", match.start()) + 1 or len(text)
-        index += 1
 
 
 def indent_of(line: str) -> int:

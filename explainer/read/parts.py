@@ -8,7 +8,7 @@ _PART_SIZE = 2**19
 _REPORT_START = "\n******************** EXPLAIN INSTANCE ********************"
 
 
-def parts(source: str | bytes) -> Iterator[tuple[str | bytes, int]]:
+def parts_of(source: str | bytes) -> Iterator[tuple[str | bytes, int]]:
     """Each with the number of lines before it."""
     mark: Any = _REPORT_START.encode() if isinstance(source, bytes) else _REPORT_START
     start = lines = 0

@@ -20,4 +20,4 @@ def require_one_plan(plan: Plan) -> None:
     reached = {visit.operator.id for visit in plan.walk()}
     for operator in plan.operators.values():
         if operator.id not in reached:
-            raise ReadError(f"incomplete plan: no operator reads {operator.name} {operator.id}", operator.line)
+            raise ReadError(f"incomplete plan: {operator.name} {operator.id} has no parent", operator.line)

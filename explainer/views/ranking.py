@@ -22,8 +22,7 @@ def worst_estimate(checked: CheckedPlan) -> Misestimate | None:
     figures = ((operator.rows.value, operator.actual_rows.value) for operator in analysis.operators)
     pairs = [(max(rows, 1), max(actual, 1)) for rows, actual in figures if rows is not None and actual is not None]
     found = (Misestimate(max(rows / actual, actual / rows), actual >= rows) for rows, actual in pairs)
-    is_unfinished = any(finding.rule == "unfinished-run" for finding in checked.findings)
-    return max((item for item in found if item.is_low or not is_unfinished), default=None)
+    return max((item for item in found if item.is_low or not analysis.interruption), default=None)
 
 
 def _gravity(checked: CheckedPlan) -> tuple[float, ...]:

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from explainer.read import limits, read
+from explainer.read import limits, parts, read, read_parts
 from tests.support import large, neoview
 from tests.support.helpers import FORMS, sample
 
@@ -73,3 +73,14 @@ def test_deep_brackets_do_not_recurse(cli):
         {**neoview.WIDTHS, "DESCRIPTION": 40_000},
     )
     assert cli("--details", stdin=text).status == 0
+
+
+def test_a_large_input_is_read_in_parts_with_its_own_line_numbers(monkeypatch):
+    whole = sample("db2-parallel-fetch.exfmt")
+    text = "\n".join([whole, whole[: whole.index("MDTQ")], whole, whole])
+    at_once = read(text)
+    monkeypatch.setattr(parts, "_PART_SIZE", 100)
+    for source in (text, text.encode()):
+        assert len(list(read_parts(source))) > 3
+        assert read(source).plans == at_once.plans
+        assert [error.line for error in read(source).errors] == [error.line for error in at_once.errors] != []

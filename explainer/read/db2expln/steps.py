@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
-from lark import Token, Transformer, Tree, UnexpectedInput
+from lark import Token, Tree, UnexpectedInput
 
 from explainer.errors import ReadError
-from explainer.parsers import Parser
+from explainer.parsers import Builder, Parser
 from explainer.read.db2expln.frame import OPERATOR_ID
 from explainer.read.page import Page
 
@@ -88,10 +88,10 @@ class Step:
             pending += step.scope[::-1]
 
     def refusal(self, reason: str) -> ReadError:
-        return ReadError(f"incomplete plan: {reason}; lines are lost or changed, or their structure is new", self.line)
+        return ReadError(f"incomplete plan: {reason}; if no line is lost, use db2exfmt for this plan", self.line)
 
 
-class _Steps(Transformer[Token, list[Step]]):
+class _Steps(Builder):
     def steps(self, steps: list[Step]) -> list[Step]:
         return steps
 

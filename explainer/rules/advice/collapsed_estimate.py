@@ -4,7 +4,6 @@ from explainer.dialects import DB2
 from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.rules.advice.statistics import column_groups, equated_columns, mending_commands, nearest_below, tables_of
-from explainer.rules.advice.unfinished_run import interrupted_join
 from explainer.rules.rule import Claim, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
@@ -50,7 +49,7 @@ def collapsed_estimate(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
 def _is_borne_out(analysis: Analysis, origin: Operator) -> bool:
     actual = analysis.in_all(origin, origin.actual_rows.value)
-    if actual is not None and (actual > 1 or not interrupted_join(analysis)):
+    if actual is not None and (actual > 1 or not analysis.interruption):
         return actual <= 1
     operators = nearest_below(analysis, origin)
     reads = [operator for operator in operators if operator.id in analysis.accesses]

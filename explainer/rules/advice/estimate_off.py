@@ -6,7 +6,6 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
 from explainer.properties.runs import stores_rows
 from explainer.rules.advice.statistics import column_groups, mending_commands, nearest_below, tables_of
-from explainer.rules.advice.unfinished_run import interrupted_join
 from explainer.rules.rule import Claim, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
@@ -27,7 +26,7 @@ def estimate_off(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
     Example: samples/advice/estimate-off.exfmt
     """
-    is_unfinished, idle = interrupted_join(analysis) is not None, _never_run(analysis)
+    is_unfinished, idle = analysis.interruption is not None, _never_run(analysis)
     affected: set[int] = set()
     for operator in analysis.bottom_up:
         estimated, actual = (analysis.in_all(operator, rows.value) for rows in (operator.rows, operator.actual_rows))

@@ -4,7 +4,6 @@ from explainer.dialects import DB2
 from explainer.ir import JoinType
 from explainer.properties import Analysis
 from explainer.rules.advice.statistics import mending_commands, nearest_below, tables_of
-from explainer.rules.advice.unfinished_run import interrupted_join
 from explainer.rules.rule import Claim, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.properties import data_under
@@ -29,7 +28,7 @@ def hash_sides_swapped(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
     Example: samples/advice/hash-sides-swapped.exfmt
     """
-    trusts_actuals = not interrupted_join(analysis)
+    trusts_actuals = not analysis.interruption
     for join in analysis.operators:
         is_inner = join.join and join.join.type is JoinType.INNER and analysis.semantics[join.id].builds_hash_table
         sides = analysis.inputs(join)[:2]

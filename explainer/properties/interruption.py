@@ -1,0 +1,45 @@
+"""Whether the run that the actual rows come from was stopped before its end."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from explainer.ir import CatalogEntry, ObjectKind, Operator
+from explainer.properties.accesses import Access
+
+if TYPE_CHECKING:
+    from explainer.properties import Analysis
+
+_NEARLY_ALL = 0.95
+
+
+class Interruption(NamedTuple):
+    join: Operator
+    build: CatalogEntry
+    probe: CatalogEntry
+
+
+def interrupted_join(analysis: "Analysis") -> Interruption | None:
+    if not any(entry.rows_read for entry in analysis.plan.catalog):
+        return None
+    first_read: dict[int, Access | None] = {}
+    for operator in analysis.bottom_up:
+        below = [first_read.get(id) for id in operator.input_ids]
+        first_read[operator.id] = analysis.accesses.get(operator.id) or next(iter(below), None)
+        if operator.join and analysis.semantics[operator.id].builds_hash_table and below[1:]:
+            probe, build = (access and access.table and analysis.catalog_entry(access.table) for access in below[:2])
+            is_unread = (
+                probe and probe.rows and probe.rows_read and not rows_counted(probe) and not operator.actual_rows.value
+            )
+            if is_unread and probe and build and below[1] and _is_read_in_part(below[1], build):
+                return Interruption(operator, build, probe)
+    return None
+
+
+def _is_read_in_part(access: Access, table: CatalogEntry) -> bool:
+    # A scan that skips pages or partitions and finds nothing leaves the same counters in a run that ends well.
+    scan = access.operator.scan
+    skips = (access.filters and table.object.kind is ObjectKind.COLUMN_TABLE) or (scan and scan.eliminates_partitions)
+    return bool(access.is_whole) and not skips and 0 < rows_counted(table) < (table.rows or 0) * _NEARLY_ALL
+
+
+def rows_counted(table: CatalogEntry) -> float:
+    return sum(counter.rows for counter in table.rows_read)

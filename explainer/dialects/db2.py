@@ -9,11 +9,11 @@ from explainer.dialects.vocabulary import (
     Dialect,
     Fault,
     OutputOrder,
+    OwnWord,
     Place,
     RequiredDistribution,
     RequiredOrder,
     Semantics,
-    Term,
 )
 from explainer.findings import Level
 from explainer.ir import Group, JoinType, Kind, ObjectKind, Operator, Partitioning, Route, Scheme
@@ -205,9 +205,9 @@ DB2 = Dialect(
     plain_name=str,
     bare_name=lambda printed: split_name(printed).base,
     terms={
-        Term.CROSSING_EXCHANGE: "DTQ, BTQ or STQ",
-        Term.REMOTE_ACCESS: "SHIP or RPD",
-        Term.COLUMN_QUEUE: "CTQ",
+        OwnWord.CROSSING_EXCHANGE: "DTQ, BTQ or STQ",
+        OwnWord.REMOTE_ACCESS: "SHIP or RPD",
+        OwnWord.COLUMN_QUEUE: "CTQ",
     },
     fuller_form="the whole report with its Plan Details (db2exfmt without -g O)",
     # No real partitioned report was at hand to confirm more than a stream's place, hence the warnings.

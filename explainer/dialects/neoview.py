@@ -10,11 +10,11 @@ from explainer.dialects.vocabulary import (
     Dialect,
     Fault,
     OutputOrder,
+    OwnWord,
     Place,
     RequiredDistribution,
     RequiredOrder,
     Semantics,
-    Term,
 )
 from explainer.findings import Level
 from explainer.ir import Group, JoinType, Kind, Operator, Route, Scheme
@@ -203,7 +203,7 @@ NEOVIEW = Dialect(
     refine=_refine,
     places={Place.MASTER: "master", Place.WORKERS: "ESP", Place.STORAGE: "DAM"},
     plain_name=str.lower,
-    terms={Term.STORAGE_ACCESS: "partition_access", Term.FORCED_SORT: "forced_sort"},
+    terms={OwnWord.STORAGE_ACCESS: "partition_access", OwnWord.FORCED_SORT: "forced_sort"},
     fuller_form="the listing (explain without options)",
     levels=dict.fromkeys(Fault, Level.ERROR)
     | dict.fromkeys((Fault.KEYS_DIFFER, Fault.COPIES_COLLECTED, Fault.SORT_GATHERED_UNMERGED), Level.WARNING),

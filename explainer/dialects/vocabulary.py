@@ -100,7 +100,7 @@ class Fault(Enum):
     RESULT_NOT_GATHERED = auto()
 
 
-class Term(Enum):
+class OwnWord(Enum):
     """The database's own words that rules use."""
 
     CROSSING_EXCHANGE = auto()
@@ -131,7 +131,7 @@ class Dialect:
     plain_name: Callable[[str], str] = str  # One spelling of an operator's name for all forms.
     # The singular noun for a process of each place that its plans can have.
     places: Mapping[Place, str] = field(default_factory=_PLAIN_PLACES.copy)
-    terms: Mapping[Term, str] = field(default_factory=dict)  # Nothing is blamed for lacking what is not listed.
+    terms: Mapping[OwnWord, str] = field(default_factory=dict)  # Nothing is blamed for lacking what is not listed.
     fuller_form: str | None = None  # How to get a text that shows keys and processes.
     levels: Mapping[Fault, Level] = field(default_factory=dict)  # A fault that is not listed is a check not made.
     # For redaction. Fields hold the database's own words, or SQL, or names among such words; any other is masked.

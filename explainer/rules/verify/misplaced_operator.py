@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from explainer.dialects import DB2, NEOVIEW
-from explainer.dialects.vocabulary import IN_STORAGE, UNKNOWN_OPERATOR, Fault, Place, Term
+from explainer.dialects.vocabulary import IN_STORAGE, UNKNOWN_OPERATOR, Fault, OwnWord, Place
 from explainer.findings import Level, Step
 from explainer.ir import Kind, ObjectKind, Operator, Route
 from explainer.properties import Analysis
@@ -61,7 +61,7 @@ def _wrong_side(analysis: Analysis, operator: Operator) -> Claim | None:
         return None
     runs_in = analysis.semantics[operator.id].runs_in
     above = analysis.placements[parent.id]
-    storage, access = analysis.dialect.places.get(Place.STORAGE), analysis.dialect.terms.get(Term.STORAGE_ACCESS)
+    storage, access = analysis.dialect.places.get(Place.STORAGE), analysis.dialect.terms.get(OwnWord.STORAGE_ACCESS)
     if runs_in == IN_STORAGE and not above.under_storage_access:
         runs = the_place(analysis, operator.id)
         message = f"{named(operator)} must run in a {storage}, but has no {access} above it and runs in {runs}"
@@ -92,7 +92,7 @@ def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Iterator[Claim]
         stranded = (
             analysis.semantics[leaf.id].runs_in == IN_STORAGE and not analysis.placements[leaf.id].under_storage_access
         )
-        access = analysis.dialect.terms.get(Term.STORAGE_ACCESS)
+        access = analysis.dialect.terms.get(OwnWord.STORAGE_ACCESS)
         if access and below.kind not in (Kind.STORAGE_ACCESS, Kind.OTHER) and not stranded:
             yield Claim(operator, f"{named(operator)} must read a {access}, but reads {named(below)}", Level.ERROR)
 
@@ -104,7 +104,7 @@ def _missing_partner(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
         else:  # A sort or a merging queue can finish them too.
             what = f"that the partial groups of {named(operator)} are finished above it"
             yield unverified(analysis, operator, what, counted_only=True)
-    promises_sort = operator.protection == analysis.dialect.terms.get(Term.FORCED_SORT, "")
+    promises_sort = operator.protection == analysis.dialect.terms.get(OwnWord.FORCED_SORT, "")
     if promises_sort and operator is analysis.root and not any(other.sort for other in analysis.operators):
         message = f"{named(operator)} promises a sort for self-reference protection, but has none"
         yield Claim(operator, message, Level.ERROR, subject=operator.protection)
@@ -113,15 +113,15 @@ def _missing_partner(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
 def _wrong_engine(analysis: Analysis, scan: Operator) -> Iterator[Claim]:
     terms = analysis.dialect.terms
     for item in scan.objects:
-        is_columnar = item.kind is ObjectKind.COLUMN_TABLE and Term.COLUMN_QUEUE in terms
-        if item.kind is ObjectKind.NICKNAME and Term.REMOTE_ACCESS in terms:
-            message = f"{named(scan)} reads the nickname {item} with no {terms[Term.REMOTE_ACCESS]} above it"
+        is_columnar = item.kind is ObjectKind.COLUMN_TABLE and OwnWord.COLUMN_QUEUE in terms
+        if item.kind is ObjectKind.NICKNAME and OwnWord.REMOTE_ACCESS in terms:
+            message = f"{named(scan)} reads the nickname {item} with no {terms[OwnWord.REMOTE_ACCESS]} above it"
             yield Claim(scan, message, Level.WARNING)
         elif is_columnar and analysis.placements[scan.id].columnar is None:
             yield unverified(analysis, scan, f"that {named(scan)} runs in the column engine", counted_only=True)
         elif is_columnar and not analysis.placements[scan.id].columnar:
             above = (op for op, _ in analysis.exchanges if op.route is Route.TO_COLUMNS)
             queue = next((op for op in above if analysis.structure.is_under(scan.id, op.id)), None)
-            why = f"it lies under {named(queue)}" if queue else f"it has no {terms[Term.COLUMN_QUEUE]} above it"
+            why = f"it lies under {named(queue)}" if queue else f"it has no {terms[OwnWord.COLUMN_QUEUE]} above it"
             message = f"{named(scan)} reads the column-organized table {item} in the row engine: {why}"
             yield Claim(scan, message, Level.WARNING)

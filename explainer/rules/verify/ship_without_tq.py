@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from explainer.dialects import DB2
-from explainer.dialects.vocabulary import Term
+from explainer.dialects.vocabulary import OwnWord
 from explainer.findings import Level
 from explainer.ir import Operator
 from explainer.properties import Analysis
@@ -50,7 +50,7 @@ def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
         elif fetch.has_queue_above and fetch.is_parallel is False and options.expect_parallel:
             yield Claim(fetch.ship, f"{what} is fetched {serial_place(fetch)}, and only then spread", Level.ERROR)
         elif not fetch.has_queue_above and (level := _level_without_queue(analysis, fetch, options.expect_parallel)):
-            queue = analysis.dialect.terms[Term.CROSSING_EXCHANGE]
+            queue = analysis.dialect.terms[OwnWord.CROSSING_EXCHANGE]
             remarks = {analysis.root.id: f"no {queue} on this path", fetch.ship.id: "fetches the nickname"}
             path = path_between(analysis, analysis.root, fetch.ship, remarks, analysis.paths_without_queue)
             queues = [analysis.plan.operators[step.operator] for step in path if step.operator is not None]

@@ -41,6 +41,10 @@ class Shows(Flag):
     PROTECTION = auto()
     SETTINGS = auto()  # Every setting that is not at its default.
 
+    @classmethod
+    def by(cls, evidence: Mapping["Shows", bool]) -> "Shows":
+        return cls(sum(flag.value for flag, shown in evidence.items() if shown))
+
 
 class Diagnostic(NamedTuple):
     """A warning from the database itself."""

@@ -18,6 +18,7 @@ from explainer.compare.marks import Entry, Status
 from explainer.compare.shape import Node
 from explainer.ir import Operator, Plan
 from explainer.properties import Analysis
+from explainer.views.standalone import assets, standalone_page
 from explainer.reports.report import FileNotice, Problem
 from explainer.reports.text import location
 from explainer.views.columns import cells, footnotes, informative
@@ -68,10 +69,11 @@ class Section(NamedTuple):
 
 def draw_page(diff: Diff, problems: Sequence[Problem]) -> str:
     indents = "".join(f".d{depth} {{ --depth: {depth}; }}\n" for depth in range(_DEEPEST_INDENT + 1))
-    css, script = _asset("page.css") + indents, _asset("page.js")
     sections = [_section(change, is_alone=len(diff.plans) == 1) for change in diff.plans]
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    page = environment.from_string(_asset("page.html")).render(
+    return standalone_page(
+        "diff_page",
+        assets("diff_page", ["page.css"]) + indents,
+        assets("diff_page", ["page.js"]),
         summary=summary(diff) if diff.plans else "No plans were compared.",
         drawn=[section for section in sections if section.panes],
         unchanged=[section for section in sections if not section.panes],
@@ -80,22 +82,8 @@ def draw_page(diff: Diff, problems: Sequence[Problem]) -> str:
         notices=[problem for problem in problems if isinstance(problem, FileNotice)],
         headings=_HEADINGS,
         deepest=_DEEPEST_INDENT,
-        css=css,
-        script=script,
-        policy=f"default-src 'none'; base-uri 'none'; style-src {_hash(css)}; script-src {_hash(script)}",
-        version=__version__,
         **{helper.__name__: helper for helper in (change_title, footnotes, headline, location, named)},
     )
-    # Pure ASCII survives any redirection or mail gateway.
-    return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"
-
-
-def _asset(name: str) -> str:
-    return files("explainer.views").joinpath("diff_page", name).read_text("ascii")
-
-
-def _hash(text: str) -> str:
-    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
 def _section(change: PlanDiff, is_alone: bool) -> Section:

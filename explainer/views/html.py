@@ -15,6 +15,7 @@ from explainer.views.columns import footnotes
 from explainer.views.page.drawing import drawing
 from explainer.views.page.links import operator_links
 from explainer.views.page.plan_list import entries, rankings
+from explainer.views.standalone import assets, standalone_page
 from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
 from explainer.wording.properties import headline
@@ -36,29 +37,13 @@ _WORDING = (cost_sentence, counted, footnotes, headline, location, narrate, perc
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
-    css, script = "\n".join(map(_asset, _STYLES)), "\n".join(map(_asset, _SCRIPTS))
-    environment = Environment(
-        loader=FunctionLoader(_asset), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.globals.update({helper.__name__: helper for helper in _WORDING}, operator_links=operator_links)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}  # The default would sort the keys.
-    page = environment.get_template("page.html").render(
+    return standalone_page(
+        "page",
+        assets("page", _STYLES),
+        assets("page", _SCRIPTS),
         checked_plans=checked_plans,
         entries=entries(checked_plans),
         problems=style.problems,
         data={"drawings": [drawing(checked) for checked in checked_plans], "rankings": rankings(checked_plans)},
-        css=css,
-        script=script,
-        policy=f"default-src 'none'; style-src {_hash(css)}; script-src {_hash(script)}",
-        version=__version__,
+        **{helper.__name__: helper for helper in (*_WORDING, operator_links)},
     )
-    # Pure ASCII survives any redirection or mail gateway.
-    return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"
-
-
-def _asset(name: str) -> str:
-    return files("explainer.views").joinpath("page", name).read_text("ascii")
-
-
-def _hash(text: str) -> str:
-    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

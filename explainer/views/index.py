@@ -49,7 +49,7 @@ def _row(checked: CheckedPlan, many_files: bool) -> dict[str, str]:
         "FORM": str(analysis.plan.form),
         "SIZE": str(len(analysis.operators)),
         "COST": short_number(analysis.total_cost),
-        "COSTLIEST": _costliest(checked),
+        "COSTLIEST": costliest_cell(checked),
         "ESTIMATE": str(worst_estimate(checked) or ""),
         "TOP FINDING": (top.rule if top.level == "note" else tag(top))
         + (f" +{len(findings) - 1}" if findings[1:] else "")
@@ -64,7 +64,7 @@ def _file_name(file: str) -> str:
     return name if len(name) <= 22 else f"{name[:11]}..{name[-9:]}"
 
 
-def _costliest(checked: CheckedPlan) -> str:
+def costliest_cell(checked: CheckedPlan) -> str:
     shares = checked.analysis.shares
     for part in cost_parts(checked.analysis)[:1]:
         operator = max(part.operators, key=lambda operator: shares[operator.id])

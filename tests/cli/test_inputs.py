@@ -98,8 +98,8 @@ def test_a_failed_explain_is_counted(cli):
 @pytest.mark.parametrize(
     ("command", "owner", "name", "is_cursed"),
     [
-        ("show", files, "read", lambda data, encoding: data == TABLE.encode()),
-        ("check", files, "read", lambda data, encoding: data == TABLE.encode()),
+        ("show", files, "read_parts", lambda data, encoding: data == TABLE.encode()),
+        ("check", files, "read_parts", lambda data, encoding: data == TABLE.encode()),
         ("show", Policy, "findings", lambda policy, analysis: analysis.plan.dialect == "neoview"),
         ("check", Policy, "findings", lambda policy, analysis: analysis.plan.dialect == "neoview"),
         ("show", views, "draw", lambda plans, *_: any(one.file == "0.explain" for one in plans)),

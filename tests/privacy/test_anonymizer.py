@@ -34,7 +34,9 @@ def assert_anonymous(plan, formats):
     assert verdicts(anonymous) == verdicts(plan)
     names = names_in(plan)
     for format in formats:
-        assert names.isdisjoint(re.findall(r"\w+", explainer.render(anonymous, format, details=True))), format
+        # A column may be called TOTAL, like a word of this heading.
+        shown = explainer.render(anonymous, format, details=True).replace("TOTAL COST", "")
+        assert names.isdisjoint(re.findall(r"\w+", shown)), format
 
 
 def test_made_up_plans_lose_their_names_and_keep_their_findings():

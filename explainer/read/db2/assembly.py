@@ -57,4 +57,4 @@ def _shows(operators: Mapping[int, Operator], blocks: Mapping[int, Block], catal
         Shows.STATISTICS: any(entry.rows is not None or entry.pages is not None for entry in catalog),
         Shows.SETTINGS: 1 in blocks and blocks[1].shows_arguments,
     }
-    return Shows(sum(flag.value for flag, shown in evidence.items() if shown))
+    return Shows.by(evidence)

@@ -154,4 +154,4 @@ def _shows(printout: Printout, operators: Mapping[int, Operator], root: Operator
         Shows.COSTS: any(operator.cost.value is not None for operator in every),
         Shows.SETTINGS: root.described,
     }
-    return Shows(sum(flag.value for flag, shown in evidence.items() if shown))
+    return Shows.by(evidence)

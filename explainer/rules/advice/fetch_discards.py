@@ -30,10 +30,4 @@ def fetch_discards(analysis: Analysis, options: Options) -> Iterator[Claim]:
             keys = {key.text for key in index.keys} if index else set()
             filters = filter_texts(analysis, operator, (item for item in access.filters if item.text not in keys))
             message = f"{named(operator)} fetches {read_figures(analysis, access)}{filters}"
-            yield Claim(
-                operator,
-                message,
-                remedy=advice.remedy,
-                commands=advice.commands,
-                cost_share=analysis.shares.get(operator.id),
-            )
+            yield advice.claim(operator, message, analysis.shares.get(operator.id))

@@ -27,10 +27,4 @@ def full_index_scan(analysis: Analysis, options: Options) -> Iterator[Claim]:
         if advice := index_advice(analysis, access, _REMEDY):
             figures = read_figures(analysis, access) + filter_texts(analysis, operator, access.filters)
             message = f"{named(operator)} has no start or stop key, and reads {figures}"
-            yield Claim(
-                operator,
-                message,
-                remedy=advice.remedy,
-                commands=advice.commands,
-                cost_share=analysis.shares.get(operator.id),
-            )
+            yield advice.claim(operator, message, analysis.shares.get(operator.id))

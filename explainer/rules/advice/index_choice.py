@@ -10,6 +10,7 @@ from explainer.properties.accesses import Access
 from explainer.properties.terms import ColumnTerm
 from explainer.rules.advice.commands import column_list, create_index, runstats
 from explainer.rules.advice.reads import producer
+from explainer.rules.rule import Claim
 from explainer.sql.expressions import Call, Column, Comparison, Expression, Literal, Or
 from explainer.sql.terms import columns_of, conjuncts
 
@@ -32,6 +33,9 @@ class IndexChoice(NamedTuple):
 class Advice(NamedTuple):
     remedy: str
     commands: tuple[str, ...] = ()
+
+    def claim(self, operator: Operator, message: str, cost_share: float | None) -> Claim:
+        return Claim(operator, message, remedy=self.remedy, commands=self.commands, cost_share=cost_share)
 
 
 def is_indexable(access: Access) -> bool:

@@ -29,10 +29,4 @@ def selective_table_scan(analysis: Analysis, options: Options) -> Iterator[Claim
         if not may_be_columnar and (advice := index_advice(analysis, access, _REMEDY)):
             filters = filter_texts(analysis, operator, access.filters)
             message = f"{named(operator)} reads {read_figures(analysis, access)}{filters}"
-            yield Claim(
-                operator,
-                message,
-                remedy=advice.remedy,
-                commands=advice.commands,
-                cost_share=analysis.shares.get(operator.id),
-            )
+            yield advice.claim(operator, message, analysis.shares.get(operator.id))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.views.checked_plan import CheckedPlan
-from explainer.views.index import _costliest
+from explainer.views.index import costliest_cell
 from explainer.views.ranking import ranked, worst_estimate
 from explainer.wording.operators import object_names
 from explainer.wording.text import listed, short_number, shortened
@@ -36,7 +36,7 @@ def entries(checked_plans: Sequence[CheckedPlan]) -> list[Entry]:
             checked,
             files.get(checked.file or ""),
             short_number(checked.analysis.total_cost),
-            _costliest(checked).strip(),
+            costliest_cell(checked).strip(),
             str(worst_estimate(checked) or ""),
             excerpts[statement] or listed(object_names(checked.analysis.operators)),
         )

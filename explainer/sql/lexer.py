@@ -8,7 +8,7 @@ _COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)"
 _STRING = r"'[^']*(?:''[^']*)*'?"
 _QUOTED = r'"[^"\n]*"'
 _OPAQUE = re.compile(f"{_COMMENT}|{_STRING}|{_QUOTED}", re.S)
-_BLANKS = re.compile(rf"({_STRING}|{_QUOTED})|(--[^\n]*)|\s+")
+_BLANKS = re.compile(rf"({_STRING}|{_QUOTED})|(--[^\n]*)|(?! \S)\s+")
 TOKEN = re.compile(
     rf"""(?P<comment>{_COMMENT}) | (?P<string>{_STRING}) | (?P<quoted>{_QUOTED})
     | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*) | (?P<word>[\w$\#@]+) | (?P<symbol>\S)""",

@@ -136,7 +136,8 @@ def _end(page: Page, start: int, stop: int) -> int:
 def _has_columns(lines: list[str]) -> bool:
     """A graph that never forks needs none."""
     forked = any(line.strip() != "|" and _JOINTS.fullmatch(line) for line in lines)
-    return not forked or max(map(indent_of, lines)) - min(map(indent_of, lines)) > 1
+    indents = set(map(indent_of, lines)) if forked else ()
+    return not forked or max(indents) - min(indents) > 1
 
 
 def _parse(page: Page, span: range, start: int, lines: list[str]) -> list[_Band]:

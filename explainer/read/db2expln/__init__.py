@@ -14,7 +14,7 @@ _HINTS = (
     "Section Code Page",
     "Optimizer Plan:",
     "(ID)",
-    "Partition Parallel",
+    "Partition Parallel ",  # And not db2exfmt's Parallelism.
 )
 
 

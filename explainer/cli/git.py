@@ -59,6 +59,10 @@ class Commit(NamedTuple):
         folder = posixpath.dirname(path)
         return sorted(other for other in _paths(self) if posixpath.dirname(other) == folder)
 
+    def filter_of(self, path: str) -> str | None:
+        name = _git(self.top, "check-attr", "-z", "filter", "--", path).split("\0")[2]
+        return None if name in ("unspecified", "unset", "set") else name
+
     def content(self, path: str) -> Content:
         """As a checkout would write it: through Git LFS, other filters and `working-tree-encoding`."""
         with TemporaryFile() as errors:

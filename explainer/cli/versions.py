@@ -100,6 +100,10 @@ def _read_at(commit: Commit, path: str, encoding: str | None) -> Reading:
     reading = read(content.data, encoding)
     if content.complaint and not reading.plans:
         raise GitError(f"git cannot read this file at {commit.id[:12]}", content.complaint)
+    # Git passes over a filter that this clone has no command for, in silence.
+    is_unreadable = content.data and not reading.plans and all(error.line == 1 for error in reading.errors)
+    if is_unreadable and (name := commit.filter_of(path)):
+        raise GitError(f"this file holds no plan at {commit.id[:12]}", f"is git's filter {name} set up in this clone?")
     return reading
 
 

@@ -50,6 +50,12 @@ def test_a_filter_that_fails(cli, filtered, required):
     assert (result.status, "vault" in result.err, "orders" in result.err) == (2, False, False)
 
 
+def test_a_filter_that_this_clone_lacks(cli, filtered):
+    git(filtered, "config", "--remove-section", "filter.pack")
+    result = cli(*AGAINST, ORDERS)
+    assert (result.status, "filter pack" in result.err) == (2, True)
+
+
 def test_a_pointer_that_nothing_resolves(cli, repository):
     commit(repository, {ORDERS: f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"})
     (repository / ORDERS).write_text(SERIAL)

@@ -209,6 +209,13 @@ def test_a_package_has_many_sections_and_some_have_no_plan():
     assert [notice.message for notice in notices] == ["this section is a SET statement, which has no plan"]
 
 
+@pytest.mark.parametrize(("statement", "has_no_plan"), [("commit work", True), ("select 1", False)])
+def test_a_section_that_ends_with_its_statement(statement, has_no_plan):
+    bodies = (f"Statement:\n{statement}\n", section(scan("B"), RESULT))
+    plans, errors, notices = read("".join(f"-------- SECTION --------\nSection = 1\n{body}" for body in bodies))
+    assert (len(plans), bool(notices), bool(errors)) == (1, has_no_plan, not has_no_plan)
+
+
 def test_a_section_of_ddl_alone_is_no_error(cli, tmp_path):
     (path := tmp_path / "ddl.expln").write_text(section("DDL Statement"))
     result = cli("check", path)

@@ -36,13 +36,21 @@ from explainer.read.notice import Notice
 from explainer.read.page import Page
 from explainer.read.structure import require_one_plan
 
+_VERBS_WITHOUT_PLAN = ("COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "CONNECT", "LOCK", "CALL", "FLUSH")
 _CONTEXT = {"Query Optimization Class": "optimization level", "Isolation Level": "isolation level"}
 
 
+def _verb_without_plan(page: Page, section: Section) -> str:
+    if section.statement_start is None or section.figures_start is not None or section.statement_start >= section.stop:
+        return ""
+    verb = page.lines[section.statement_start].split()[0].upper()
+    return verb if verb in _VERBS_WITHOUT_PLAN else ""
+
+
 def read_section(page: Page, section: Section) -> Plan | Notice:
-    if section.no_plan:
+    if no_plan := section.no_plan or _verb_without_plan(page, section):
         return Notice(
-            f"this section is a {section.no_plan} statement, which has no plan",
+            f"this section is a {no_plan} statement, which has no plan",
             page.number(section.start),
             needs_no_plan=True,
         )

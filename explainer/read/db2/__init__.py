@@ -39,13 +39,15 @@ def _accounted_for(page: Page, report: Report, floor: int, refused: bool) -> Ite
     yield from report.get(Section.ORIGINAL, ())
     yield from report.get(Section.OPTIMIZED, ())
     graph, details = report.get(Section.GRAPH), report.get(Section.DETAILS)
+    end = graph.start if graph else 0
     if graph:
         # A graph that is cut off has no end to find.
         with suppress(ReadError):
-            yield from range(graph.start, graph_end(page, graph))
+            end = graph_end(page, graph)
+        yield from range(graph.start, end)
     if graph and (refused or details):
         yield graph.start
-        yield from (index for index in graph if refused or _IDS.match(page.lines[index]))
+        yield from (index for index in range(end, graph.stop) if refused or _IDS.match(page.lines[index]))
     elif details:
         # Plan Details settle the plan, so a piece of a graph before them is taken for theirs.
         yield from (index for index in range(floor, details.start) if _IDS.match(page.lines[index]))

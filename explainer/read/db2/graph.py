@@ -48,8 +48,11 @@ class _Bands(Builder):
     def band(self, items: list[Any]) -> _Band:
         return _Band(*items)
 
-    def operator(self, items: list[Token]) -> _Name:
-        return _Name(items[0].value, None, items[0].line or 1, axis_of(items[0]))
+    def names(self, items: list[Token | _Name]) -> list[_Name]:
+        return [
+            item if isinstance(item, _Name) else _Name(item.value, None, item.line or 1, axis_of(item))
+            for item in items
+        ]
 
     def object(self, items: list[Token]) -> _Name:
         kind, schema = items
@@ -59,7 +62,7 @@ class _Bands(Builder):
     def _list(self, items: list[Any]) -> list[Any]:
         return items
 
-    graph = joints = above = names = ids = below = figures = costs = _list
+    graph = joints = above = ids = below = figures = costs = _list
 
 
 _PARSER = Parser("db2_graph", _Bands(), "graph")

@@ -11,7 +11,7 @@ from explainer.sql.parser import name_parts
 Labelled = dict[str, str]
 PAGE_BYTES = 4096
 
-_LABELLED = re.compile(r"^([^:\n]*): *(.*)", re.M)
+_LABELLED = re.compile(r"^([^:\n]*[^:\s]|) *: *(.*)", re.M)
 _COLUMN = re.compile(r"(?:\+(?:\d+: *)?)?(?P<text>(?:(?P<block>Q\d+)\.)?(?P<name>.*?))(?:\((?P<mark>[AD])\))?")
 _EXPRESSION = re.compile(r"['()]| [-+*/|]+ |^\d")
 _TIMESTAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)-(\d\d)\.(\d\d)\.(\d\d)(?:\.(\d{6}))?")
@@ -19,7 +19,7 @@ _TIMESTAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)-(\d\d)\.(\d\d)\.(\d\d)(?:\.(\d{6
 
 def labelled(text: str) -> Labelled:
     """A run of lines of the shape `label: value`, which the grammars take as one token for speed."""
-    return {label.rstrip(): value for label, value in _LABELLED.findall(text)}
+    return dict(_LABELLED.findall(text))
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,6 @@
 """Which rules run, with which floors, for the command line and the API alike."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from explainer.compare.limits import DEFAULT_LIMITS, Limits
@@ -44,7 +44,8 @@ class Policy(NamedTuple):
             (rule, group)
             for rule in RULES.values()
             if rule.name in running and analysis.dialect in rule.dialects
-            for group in alike(analysis, _claims(analysis, rule, Options(expects_parallel, self.floor(rule), running)))
+            if (claims := _claims(analysis, rule, Options(expects_parallel, self.floor(rule), running)))
+            for group in alike(analysis, claims)
             if not _is_trivial(group)
         ]
         superseded = {(name, _cause(claim)) for rule, group in groups for claim in group for name in rule.supersedes}
@@ -69,21 +70,18 @@ def _rank(finding: Finding) -> tuple[int, bool, float, int]:
     return finding.level.rank, finding.unverified, -(finding.cost_share or 0), finding.line
 
 
-def _claims(analysis: Analysis, rule: Rule, options: Options) -> Iterator[Claim]:
+def _claims(analysis: Analysis, rule: Rule, options: Options) -> Collection[Claim]:
     if rule.requires not in analysis.plan.shows:
-        lacking = rule.requires & ~analysis.plan.shows
-        if rule.could_fail and rule.could_fail(analysis):
-            what = str(lacking.name).lower().replace("_", " ").replace("|", " and ")
-            yield unverified(analysis, analysis.root, f"the {what}, which the text does not show", counted_only=True)
-        return
-    seen: set[tuple[int, Hashable]] = set()
-    claims = rule.check(analysis, options) if rule.check else ()
-    for claim in sorted(claims, key=_gravity):
+        if not (rule.could_fail and rule.could_fail(analysis)):
+            return []
+        what = str((rule.requires & ~analysis.plan.shows).name).lower().replace("_", " ").replace("|", " and ")
+        return [unverified(analysis, analysis.root, f"the {what}, which the text does not show", counted_only=True)]
+    gravest: dict[tuple[int, Hashable], Claim] = {}
+    for claim in sorted(rule.check(analysis, options) if rule.check else (), key=_gravity):
         # Such an operator is there to hold rows back, so advice on its speed is beside the point.
-        holds_rows_back = not rule.can_fail and claim.operator.protection and claim.operator is not analysis.root
-        if (claim.operator.id, claim.subject) not in seen and not holds_rows_back:
-            seen.add((claim.operator.id, claim.subject))
-            yield claim
+        if rule.can_fail or not claim.operator.protection or claim.operator is analysis.root:
+            gravest.setdefault((claim.operator.id, claim.subject), claim)
+    return gravest.values()
 
 
 def _finding(analysis: Analysis, rule: Rule, claim: Claim) -> Finding:

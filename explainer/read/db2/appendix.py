@@ -91,7 +91,7 @@ def _parse(page: Page, span: range | None, start: str) -> list[Any]:
 
 
 def read_diagnostics(page: Page, span: range | None) -> tuple[Diagnostic, ...]:
-    has_any = span and page.may_hold("Diagnostic Details:")
+    has_any = span and "Diagnostic Details:" in page.stripped(span.start, span.stop)
     found: list[Diagnostic] = _parse(page, span, "diagnostics") if has_any else []
     return tuple(item._replace(line=page.number(span.start + item.line - 1)) for item in found if span)
 

@@ -74,8 +74,8 @@ def _operator(cell: Cell, block: Block, queue: Exchange | None, shipment: Ship |
 
 
 def _fields(block: Block) -> Fields:
-    arguments = [Field(name, sql.tidy(" ".join(lines))) for name, lines in block.arguments.items()]
-    return (*map(Field._make, block.costs.items()), *arguments)
+    values = map(sql.tidy, map(" ".join, block.arguments.values()))
+    return (*map(Field, block.costs, block.costs.values()), *map(Field, block.arguments, values))
 
 
 def _join(cell: Cell, block: Block) -> Join:

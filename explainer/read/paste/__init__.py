@@ -29,8 +29,7 @@ _FENCE_ON_A_LINE_OF_THE_PLAN = rf"(?m)^{_FENCE}(?![\w`]*$)|(?<=[^`\n]){_FENCE}$"
 
 def clean(text: str, lines_before: int = 0) -> tuple[Page, list[ReadError]]:
     """The page, and the refusals of lines that were left out of it."""
-    unusual = _unusual_characters(text)
-    if unusual:
+    if unusual := _unusual_characters(text):
         head = re.sub(_TERMINAL_CODE, "", text[:4096])
         if len(re.findall(f"[{_CONTROLS}]", head)) > len(head) / 16 + 8:
             raise ReadError(NOT_TEXT, lines_before + 1)

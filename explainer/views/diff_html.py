@@ -1,15 +1,9 @@
 """The difference between plans, side by side on one web page that needs nothing but itself."""
 
-from base64 import b64encode
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
-from importlib.resources import files
 from typing import NamedTuple
 
-from jinja2 import Environment, StrictUndefined
-
-from explainer import __version__
 from explainer.compare.changes import Diff, PlanDiff
 from explainer.compare.equality import changed_facts
 from explainer.compare.facts import SPELLINGS, spelt
@@ -18,11 +12,11 @@ from explainer.compare.marks import Entry, Status
 from explainer.compare.shape import Node
 from explainer.ir import Operator, Plan
 from explainer.properties import Analysis
-from explainer.views.standalone import assets, standalone_page
 from explainer.reports.report import FileNotice, Problem
 from explainer.reports.text import location
 from explainer.views.columns import cells, footnotes, informative
 from explainer.views.difference import change_paragraphs, change_title, summary
+from explainer.views.standalone import assets, standalone_page
 from explainer.wording.conditions import condition_lines, described_detail
 from explainer.wording.operators import named, short_statement
 from explainer.wording.properties import headline

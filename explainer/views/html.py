@@ -1,13 +1,7 @@
 """One web page that needs nothing but itself."""
 
-from base64 import b64encode
 from collections.abc import Sequence
-from hashlib import sha256
-from importlib.resources import files
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
-
-from explainer import __version__
 from explainer.reports.report import tally
 from explainer.reports.text import location, tag
 from explainer.views.checked_plan import CheckedPlan, Style

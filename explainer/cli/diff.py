@@ -16,6 +16,7 @@ from explainer.ir import Plan
 from explainer.read.explain_tables import table_of
 from explainer.reports.report import Report
 from explainer.views.difference import diff_json, draw_diff
+from explainer.wording.text import counted
 
 # The plans of each file, by what pairs it with a file of the other side.
 Side = dict[str, tuple[str, list[Plan]]]
@@ -39,7 +40,7 @@ def run(arguments: Namespace) -> int:
         if arguments.format == "html":
             from explainer.views.diff_html import draw_page
 
-            return draw_page(diff.worst_first(), privacy.report(report).problems_and_notices)
+            return draw_page(diff.worst_first(), privacy.report(report).problems_and_notices + report.passed_over)
         return draw_diff(diff.worst_first(), console.wants_colour(), console.width()) if diff.plans else ""
 
     try:
@@ -51,6 +52,8 @@ def run(arguments: Namespace) -> int:
     messages = privacy.report(report).problems_and_notices
     privacy.save_key()
     console.say_problems(messages)
+    if passed_over := report.counts["passed_over"]:
+        console.say(f"explainer: {counted(passed_over, 'file')} passed over")
     console.write(text)
     return 2 if report.problems else int(bool(diff))
 

@@ -30,6 +30,7 @@ def run(arguments: Namespace) -> int:
     def draw(some: list[Chosen]) -> str:
         masked = privacy.report(report)
         messages = masked.problems_and_notices if format == "json" else masked.problems
+        messages = messages + report.passed_over if format == "html" else messages
         style = plain._replace(colour=console.wants_colour(), problems=messages, width=console.width())
         plans = [checked for _, checked in some]
         return (

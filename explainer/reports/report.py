@@ -47,6 +47,13 @@ class Report:
         self.notices += [FileNotice(file, notice.line, notice.message) for notice in reading.notices]
         self.counts["failed_explains"] += sum(notice.failed_explain for notice in reading.notices)
 
+    @property
+    def passed_over(self) -> list[Problem]:
+        """For a page, which is read far from the terminal that was told."""
+        count = self.counts["passed_over"]
+        message = f"{counted(count, 'file')} passed over; name them, or add their ending to the setting 'include'"
+        return [FileNotice("folders", None, message)] if count else []
+
     def summary(self) -> str:
         parts = [tally([finding for _, finding in self.findings])]
         if self.counts["unverified"]:

@@ -163,3 +163,22 @@ def test_nothing_read_is_no_verdict(cli):
 def test_the_page_grows_as_the_plans_do(cli, long_plans):
     small, large = (len(cli("diff", "--format=html", *long_plans(count)).out) for count in (100, 1000))
     assert large < 11 * small
+
+
+def test_next_change_goes_on_to_the_next_plan(visit, tmp_path):
+    parallel, serial = sample("db2-parallel-fetch.exfmt"), sample("db2-serial-fetch.exfmt")
+    page = visit(write(tmp_path / "old", a=parallel, b=parallel), write(tmp_path / "new", a=serial, b=serial))
+    plans_after = []
+    for _ in range(7):
+        page.keyboard.press("n")
+        plans_after.append(page.locator("section:has(.selected) ~ section").count())
+    assert plans_after == [1, 1, 1, 0, 0, 0, 1]
+
+
+def test_both_pages_tell_of_files_that_were_passed_over(cli, tmp_path):
+    folder = write(tmp_path / "plans", a=sample("db2-join.exfmt"))
+    (folder / "b.txt").write_text(sample("db2-join.exfmt"))
+    assert "1 file passed over" in cli("show", "--format", "html", folder).out
+    result = cli("diff", "--format", "html", folder, folder)
+    assert "2 files passed over" in result.out
+    assert "2 files passed over" in result.err

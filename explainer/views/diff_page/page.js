@@ -1,5 +1,8 @@
 "use strict";
 
+// A pair that changed is one stop, on the new side.
+const STOPS = ".row.removed, .new .row:not(.same)";
+
 function linkPanes(section) {
   const lists = [...section.querySelectorAll(".rows")];
   const partners = new Map();
@@ -9,8 +12,7 @@ function linkPanes(section) {
     if (first) partners.set(row, first).set(first, row);
     else firsts.set(row.dataset.link, row);
   }
-  // A pair that changed is one stop, on the new side.
-  const stops = [...section.querySelectorAll(".row.removed, .new .row:not(.same)")];
+  const stops = [...section.querySelectorAll(STOPS)];
   const marked = { pointed: [], selected: [] };
 
   function mark(name, row) {
@@ -43,7 +45,14 @@ function linkPanes(section) {
 
   function step(direction) {
     const at = stops.findIndex((row) => marked.selected.includes(row));
-    if (stops.length) select(stops.at(at < 0 ? Math.min(direction, 0) : (at + direction) % stops.length));
+    const row = at < 0 ? stops.at(Math.min(direction, 0)) : stops[at + direction];
+    if (row) return select(row);
+    // Past its last change comes the next plan's first.
+    const changed = [...steppers.keys()].filter((other) => other === section || other.querySelector(STOPS));
+    const next = changed.at((changed.indexOf(section) + direction) % changed.length);
+    for (const each of marked.selected) each.removeAttribute("aria-selected");
+    mark("selected", null);
+    if (next.querySelector(STOPS)) steppers.get(next)(direction);
   }
 
   function onKey(event, list) {
@@ -97,5 +106,5 @@ document.addEventListener("keydown", (event) => {
     return bottom > 40 && top < innerHeight;
   };
   const focused = event.target.closest("section");
-  steppers.get(focused && isShown(focused) ? focused : [...steppers.keys()].find(isShown))?.(direction);
+  steppers.get(focused && isShown(focused) ? focused : [...steppers.keys()].find(isShown) ?? document.querySelector("section"))?.(direction);
 });

@@ -40,11 +40,14 @@ const BOX_KEYS = {
   Enter: () => select(focused()),
   " ": () => toggle(focused()),
 };
+const enterDrawing = () => select(state.current ?? state.nodes[0]);
+const ENTRY_KEYS = { ArrowUp: enterDrawing, ArrowDown: enterDrawing, ArrowLeft: enterDrawing, ArrowRight: enterDrawing };
 const LIST_KEYS = { ArrowUp: PAGE_KEYS["["], ArrowDown: PAGE_KEYS["]"] };
 const SEARCH_KEYS = { Enter: ({ shiftKey }) => search.text && goToMatch(shiftKey ? -1 : 1), Escape: endSearch };
 
 function keysAt(target) {
   if (target === byId("search")) return SEARCH_KEYS;
+  if (target === document.body || target.matches("header button")) return { ...PAGE_KEYS, ...ENTRY_KEYS };
   return { ...PAGE_KEYS, ...(target.matches(".box") && BOX_KEYS), ...(target.matches("#plans button") && LIST_KEYS) };
 }
 

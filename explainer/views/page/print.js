@@ -23,12 +23,13 @@ function addPrintedRow(body, node, columns, step) {
 function preparePrint() {
   const { columns } = drawings[state.plan];
   byId("printed").replaceChildren();
-  add(byId("printed"), "h2", {}, "Operators");
+  const among = drawings.length > 1 ? ` of plan ${state.plan + 1} of ${drawings.length}; the others are not printed` : "";
+  add(byId("printed"), "h2", {}, `Operators${among}`);
   const table = add(byId("printed"), "table");
   const headings = add(add(table, "thead"), "tr");
   add(headings, "th", {}, "ID");
   add(headings, "th", { class: "label" }, "Operator");
-  for (const name of columns) add(headings, "th", {}, { SHARE: "Cost", CPU: "CPU" }[name] ?? capitalized(name));
+  for (const name of columns) add(headings, "th", {}, { SHARE: "Share", CPU: "CPU" }[name] ?? capitalized(name));
   const deepest = state.nodes.reduce((most, node) => Math.max(most, node.depth), 1);
   const step = Math.min(14, Math.floor(PAPER.indent / Math.min(deepest, PAPER.deepest)));
   const body = add(table, "tbody");

@@ -38,7 +38,8 @@ function findMatches() {
   planButtons.forEach((button, plan) => (button.hidden = Boolean(text) && plan !== state.plan && !planMatches(plan)));
   const others = listedPlans().length - 1;
   const here = search.matches.length || !statementOf(state.plan).includes(text) ? `${search.matches.length} found` : "in the statement";
-  byId("matches").textContent = text && here + (others ? `, and in ${others} other plan${others > 1 ? "s" : ""}` : "");
+  const elsewhere = `in ${others} other plan${others > 1 ? "s" : ""}`;
+  byId("matches").textContent = text && (!others ? here : here === "0 found" ? `only ${elsewhere}` : `${here}, and ${elsewhere}`);
 }
 
 function markMatches() {

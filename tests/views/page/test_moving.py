@@ -57,7 +57,7 @@ def test_searching_keeps_collapses(show):
 def test_search_reaches_the_statements_of_other_plans(show):
     page = show(JOIN + SLOW + db2.report(db2.scan(), "SELECT K FROM APP.ORDERS WHERE V = 'needle'"))
     search(page, "v = 'NEEDLE'")
-    assert page.inner_text("#matches") == "0 found, and in 1 other plan"
+    assert page.inner_text("#matches") == "only in 1 other plan"
     press(page, "Enter")
     assert "needle" in page.inner_text(".statement:visible")
     assert page.locator("#plans button:visible").count() == 1
@@ -140,3 +140,9 @@ def test_a_large_plan_is_painted_where_it_is_scrolled_to(show):
     assert (in_view(page, 2), ids(page, ".box:focus")) == (True, [3000])
     press(page, "ArrowUp")
     assert (selected(page), in_view(page, 2999)) == ("FILTER 2999", True)
+
+
+def test_an_arrow_key_enters_the_drawing(show):
+    page = show(SLOW)
+    page.keyboard.press("ArrowDown")
+    assert page.evaluate("document.activeElement.matches('.box')")

@@ -37,3 +37,7 @@ def test_paper_has_the_cost_colours_and_ignores_the_theme(show):
     assert light.count(bytes.fromhex("ffa54f")) > 500
     page.click("#theme")
     assert printed(page, "pdftoppm", "-r", "40", "-l", "1") == light
+
+
+def test_a_print_says_which_of_the_plans_it_is(show):
+    assert "plan 1 of 2; the others are not printed" in printed_text(show(sample("db2-join.exfmt") * 2))

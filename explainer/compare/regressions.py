@@ -138,7 +138,8 @@ class Regressions:
         ):
             return
         if new > old * self._limits.max_cost_ratio:
-            yield f"The new plan costs over {self._limits.max_cost_ratio:g} times as much as the old one."
+            limit = f"{self._limits.max_cost_ratio:g}"
+            yield f"The cost rose from {long_number(old)} to {long_number(new)}, more than {limit} times as much."
 
 
 def _from_on(analysis: Analysis) -> list[str]:

@@ -8,10 +8,14 @@ from explainer.compare.equality import changed_facts
 from explainer.compare.likeness import lookalikes
 from explainer.compare.marks import Entry, Status
 from explainer.compare.shape import Node
+from explainer.findings import Level
 from explainer.ir import Plan
+from explainer.policy import Policy
+from explainer.properties import Analysis
 from explainer.reports.json import Json, document
 from explainer.reports.report import Problem
-from explainer.reports.text import location
+from explainer.reports.text import location, tag
+from explainer.rules import RULES
 from explainer.views.checked_plan import joined
 from explainer.wording.operators import short_statement
 from explainer.wording.text import counted, listed, long_number
@@ -44,7 +48,9 @@ def change_title(change: PlanDiff) -> str:
 
 def change_paragraphs(change: PlanDiff) -> list[str]:
     sentences = change.sentences or ["The shape is the same" + (", but not the cost." if change.cost_jumped else ".")]
-    return [text for part in (sentences, _drift(change), _causes(change)) if (text := " ".join(part))]
+    return [
+        text for part in (sentences, _new_faults(change), _drift(change), _causes(change)) if (text := " ".join(part))
+    ]
 
 
 def change_blocks(change: PlanDiff, colour: bool = False, width: int = WIDTH) -> Iterator[list[str]]:
@@ -103,6 +109,19 @@ def _figures(plan: Plan | None) -> dict[str, float | None]:
     root = plan.operators[plan.root]
     top = root if root.rows.text or not root.input_ids else plan.operators[root.input_ids[0]]
     return {"cost": root.cost.value, "rows": top.rows.value}
+
+
+def _new_faults(change: PlanDiff) -> Iterator[str]:
+    if change and change.old and change.new:
+        before, after = (_faults(plan) for plan in (change.old, change.new))
+        if gained := [name for name in after if name not in before]:
+            yield f"Only the new plan draws {listed(gained)}; explainer check says why."
+
+
+def _faults(plan: Plan) -> list[str]:
+    policy = Policy(frozenset(name for name, rule in RULES.items() if rule.can_fail))
+    findings = policy.findings(Analysis(plan))
+    return list(dict.fromkeys(tag(finding) for finding in findings if finding.level is not Level.NOTE))
 
 
 def _drift(change: PlanDiff) -> Iterator[str]:

@@ -187,3 +187,11 @@ def test_a_file_that_now_holds_an_unrelated_statement_is_no_regression():
 def test_the_cost_is_guarded_across_an_edit_of_the_select_list(edited, stops):
     old = db2.report(index_read(size=90), "SELECT K FROM T WHERE A = 1")
     assert bool(worse(old, db2.report(table_scan(size=90), edited))) == stops
+
+
+def test_diff_names_a_fault_that_only_the_new_plan_has(cli, tmp_path):
+    for name, merge in (("old", "A"), ("new", None)):
+        plan = neoview.root(neoview.exchange(neoview.sort(neoview.scan()), merge=merge), order_by="A")
+        (tmp_path / name).write_text(neoview.listing(plan))
+    assert "Only the new plan draws error[missing-merge]" in cli("diff", tmp_path / "old", tmp_path / "new").out
+    assert "Only the new plan" not in cli("diff", tmp_path / "new", tmp_path / "old").out

@@ -1,6 +1,7 @@
 """Size: what is large works, with output in proportion, and what is too large is refused."""
 
 import gzip
+import html
 
 import pytest
 
@@ -84,3 +85,27 @@ def test_a_large_input_is_read_in_parts_with_its_own_line_numbers(monkeypatch):
         assert len(list(read_parts(source))) > 3
         assert read(source).plans == at_once.plans
         assert [error.line for error in read(source).errors] == [error.line for error in at_once.errors] != []
+
+
+REPORT = sample("db2-slow-join.exfmt")
+SETTING = ">>cqd ATTEMPT_ESP_PARALLELISM 'OFF';\n\n--- SQL operation complete.\n"
+ACROSS_REPORTS = {
+    **{
+        f"a setting before {form}": SETTING + REPORT * 2 + sample(f"neoview-join.{form}.explain")
+        for form in ("table", "listing", "rows")
+    },
+    "an entity that proves nothing alone": html.escape(
+        REPORT.replace("4711", "4711 AND A < 3") + REPORT.replace("4711", "'a&b'"), quote=False
+    ),
+    "a change of encoding": REPORT.encode() + REPORT.encode("utf-16") + REPORT.encode(),
+    "noise at the start of a report": REPORT + REPORT[: REPORT.index("Original")] + "\x01" * 900 + REPORT * 2,
+}
+
+
+@pytest.mark.parametrize("name", ACROSS_REPORTS)
+def test_the_size_of_an_input_does_not_change_what_is_read(name, monkeypatch):
+    at_once = read(ACROSS_REPORTS[name])
+    monkeypatch.setattr(parts, "_PART_SIZE", 100)
+    in_parts = read(ACROSS_REPORTS[name])
+    assert in_parts.plans == at_once.plans != []
+    assert list(map(str, in_parts.errors)) == list(map(str, at_once.errors))

@@ -29,10 +29,12 @@ _FENCE_ON_A_LINE_OF_THE_PLAN = rf"(?m)^{_FENCE}(?![\w`]*$)|(?<=[^`\n]){_FENCE}$"
 
 def clean(text: str, lines_before: int = 0) -> tuple[Page, list[ReadError]]:
     """The page, and the refusals of lines that were left out of it."""
-    if unusual := _unusual_characters(text):
+    unusual = _unusual_characters(text)
+    # Only an input's start tells whether it is text. Noise further on spoils no more than its own plan.
+    if unusual and not lines_before:
         head = re.sub(_TERMINAL_CODE, "", text[:4096])
         if len(re.findall(f"[{_CONTROLS}]", head)) > len(head) / 16 + 8:
-            raise ReadError(NOT_TEXT, lines_before + 1)
+            raise ReadError(NOT_TEXT, 1)
     if "\n" not in text:
         text = text.replace("\r", "\n")
     require_line_count(lines_before + text.count("\n"))

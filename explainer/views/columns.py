@@ -17,8 +17,15 @@ _SAYS_NOTHING_IF_ALIKE = ("PLACE", "DISTRIBUTION", "ORDER")
 
 def footnotes(analysis: Analysis) -> list[str]:
     marked = any(analysis.is_per_partition(op) and op.rows.value is not None for op in analysis.operators)
-    count = f", of about {analysis.partition_count}" if marked and analysis.partition_count else ""
+    count = f", on about {counted(analysis.partition_count, 'partition')}" if analysis.partition_count else ""
     return [f"{_PER_PARTITION} rows per partition{count}"] if marked else []
+
+
+def runs_footnotes(analysis: Analysis) -> list[str]:
+    """Side by side, 136 read and 1 returned would look like a filter."""
+    repeated = (op for op in analysis.operators if (analysis.runs[op.id] or 1) > 1)
+    mixes_scales = any(rows_read(analysis, op) is not None for op in repeated)
+    return ["READS is for all runs together, ROWS for one run"] if mixes_scales else []
 
 
 def _rows(analysis: Analysis, operator: Operator, rows: float | None) -> str:

@@ -8,7 +8,7 @@ from explainer.findings import Level
 from explainer.reports.report import tally
 from explainer.reports.text import finding_lines
 from explainer.views.checked_plan import CheckedPlan, Style, joined
-from explainer.views.columns import footnotes
+from explainer.views.columns import footnotes, runs_footnotes
 from explainer.views.tree_lines import tree_lines
 from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
@@ -29,7 +29,7 @@ def _blocks(checked: CheckedPlan, style: Style) -> Iterator[list[str]]:
     statement = statement if style.details else abridged(statement, _STATEMENT_LINES * (width - 8))
     title = [paint(line, "strong", style.colour) for line in paragraph([checked.title], width)]
     yield [*title, *(wrap_sql(statement, "", "", width) if statement else [])]
-    tree = [*tree_lines(checked, style), *footnotes(analysis)]
+    tree = [*tree_lines(checked, style), *footnotes(analysis), *runs_footnotes(analysis)]
     yield [*paragraph([cost_sentence(analysis)], width), *(_preview(checked, width) if tree[_SCREENFUL:] else [])]
     yield tree
     for number, finding in enumerate(checked.findings, 1):

@@ -196,7 +196,7 @@ def _remote_grouping(group: Operator, fetch: Fetch) -> Iterator[str]:
     remote = read_statement(text)
     if not text or remote.cut:
         if fetch.is_parallel or fetch.gathered:
-            yield f"{named(group)} is needed even if the source groups too, which only the remote statement shows."
+            yield f"The text does not show whether the source groups the rows too; {named(group)} is needed either way."
     elif not remote.groups and not remote.distinct:
         yield f"The remote statement does not group, so every row is shipped and {named(group)} groups them locally."
     elif fetch.is_parallel:

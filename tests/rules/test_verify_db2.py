@@ -1,6 +1,10 @@
 import pytest
 
 import explainer
+from explainer.properties import Analysis
+from explainer.read import read
+from explainer.rules import RULES
+from explainer.rules.rule import Options
 from tests.support.db2 import Object, Op, graph, group, join, report, scan, ship, sort, tq
 from tests.support.helpers import failures, verdicts
 
@@ -196,3 +200,30 @@ def test_small_plans_are_not_told_of_missing_statistics():
     warning = ["EXP0020W  Table has no statistics."]
     assert verdicts(report(scan(), diagnostics=warning)) == []
     assert verdicts(report(scan(rows=1e5), diagnostics=warning)) == [("note", "missing-statistics", "return")]
+
+
+NNSTAT = "CALL SYSPROC.NNSTAT(NULL, 'ORA', 'CUSTOMER', NULL, NULL, 0, NULL, ?)"
+WRAPPER = "SELECT WRAPNAME FROM SYSCAT.SERVERS WHERE SERVERNAME"
+BY_NICKNAME = "IN (SELECT SERVERNAME FROM SYSCAT.NICKNAMES WHERE TABSCHEMA = 'ORA' AND TABNAME = 'CUSTOMER')"
+
+
+@pytest.mark.parametrize(
+    ("text", "commands"),
+    [
+        (report(ship()), (f"{WRAPPER} = 'ORASRV'", NNSTAT)),
+        (report(ship(SRCSEVER="O'RA")), (f"{WRAPPER} = 'O''RA'", NNSTAT)),
+        (graph(ship()), (f"{WRAPPER} {BY_NICKNAME}", NNSTAT)),
+        (report(join(ship(on="MULT"), scan(on="COOR"))), ()),
+    ],
+    ids=["a server", "a quote in its name", "only a nickname", "no setting helps"],
+)
+def test_a_serial_fetch_ends_in_ready_commands(text, commands):
+    (finding,) = (item for item in explainer.check(text, expect="parallel") if item.rule == "ship-without-tq")
+    assert finding.commands == commands
+
+
+def test_keys_that_read_alike_come_with_the_reason_for_doubt():
+    text = report(tq(sort(join(many(), other()), "PRICE(A)"), merge=["PRICE(A)"]), PLAIN)
+    analysis = Analysis(read(text).plans[0])
+    (claim,) = RULES["merge-key-mismatch"].check(analysis, Options(False, 0, RULES))
+    assert claim.message.endswith("(both name PRICE, but the text does not say which table's PRICE is meant)")

@@ -56,6 +56,9 @@ def test_details(snapshot):
             ["a full copy of CAT.SCH.CUSTOMER", "merge on TOTAL", "node map (\\NSK:0:1"],
         ),
         ("advice/large-repartition.exfmt", ["redistributes APP.ORDERS", "rows per partition"]),
+        ("db2-slow-join.exfmt", ["rows per partition, on about 4 partitions"]),
+        ("advice/scan-per-outer-row.exfmt", ["READS is for all runs together, ROWS for one run"]),
+        ("db2-parallel-fetch.graph.exfmt", ["does not show whether the source groups the rows too"]),
         ("neoview-self-reference.listing.explain", ["self-reference protection", "128 DAMs"]),
     ],
 )

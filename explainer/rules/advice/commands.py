@@ -70,6 +70,17 @@ def refresh_statistics(analysis: Analysis, table: DataObject) -> str | None:
     return f"UPDATE STATISTICS FOR TABLE {'.'.join(map(identifier, parts))} ON EVERY COLUMN SAMPLE"
 
 
+def find_wrapper(server: str | None, nickname: DataObject | None) -> str | None:
+    """No plan names a wrapper, but the catalog does."""
+    query = "SELECT WRAPNAME FROM SYSCAT.SERVERS WHERE SERVERNAME"
+    if server:
+        return f"{query} = {_string(server)}"
+    if not nickname or not nickname.schema:
+        return None
+    names = f"TABSCHEMA = {_string(nickname.schema)} AND TABNAME = {_string(nickname.name)}"
+    return f"{query} IN (SELECT SERVERNAME FROM SYSCAT.NICKNAMES WHERE {names})"
+
+
 def copy_table(table: DataObject, hashed_on: Sequence[str] = ()) -> tuple[str, str]:
     """A materialized query table that is distributed on these columns, or else replicated."""
     copy = object_name(table._replace(name=f"{table.name[: _LONGEST_NAME - 5]}_{'DIST' if hashed_on else 'REPL'}"))

@@ -12,7 +12,7 @@ from explainer.wording.text import long_number
     "serial-column-engine",
     floor=10_000_000,
     dialects={DB2},
-    remedy="if it also runs at degree 1, turn on intra-partition parallelism, which needs an instance restart",
+    remedy="if the real run has degree 1 too, turn on intra-partition parallelism, which needs an instance restart",
 )
 def serial_column_engine(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Large column-organized tables are read by one agent.

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from explainer.properties import Analysis
 from explainer.properties.order import State
+from explainer.properties.order_checks import UnmetOrder
 from explainer.rules.rule import Claim, Options, rule, unverified
 from explainer.rules.verify.order_words import names_of, order_fault, what_is_given, who_requires
 from explainer.rules.verify.remedies import WRONG_PLAN
@@ -33,7 +34,17 @@ def merge_key_mismatch(analysis: Analysis, options: Options) -> Iterator[Claim]:
         elif unmet.empty_promise:
             yield unverified(analysis, merge, f"that the one stream under {named(unmet.source)} is in its merge order")
         else:
-            keys = f" (it gives {given}; {required} is needed)" if unmet.comparison else ""
+            keys = f" ({_doubt(unmet, given, required)})" if unmet.comparison else ""
             what = f"that {named(unmet.source)} gives the keys that {named(unmet.consumer)} needs{keys}"
             looks_right = not unmet.comparison or unmet.order.at_best or given.startswith(required)
             yield unverified(analysis, merge, what, counted_only=looks_right)
+
+
+def _doubt(unmet: UnmetOrder, given: str, required: str) -> str:
+    """Keys that read alike need a reason why they may still differ."""
+    if not f"{given}, ".startswith(f"{required}, "):
+        return f"it gives {given}; {required} is needed"
+    keys = (unmet.comparison.required, unmet.comparison.given) if unmet.comparison else ()
+    if bare := [key.column.name for key in keys if key and key.column and not key.column.qualifier]:
+        return f"both name {required}, but the text does not say which table's {bare[0]} is meant"
+    return f"both name {required}, but the text does not show that they mean the same values in the same direction"

@@ -3,9 +3,10 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.dialects.vocabulary import OwnWord
 from explainer.findings import Level
-from explainer.ir import Operator
+from explainer.ir import ObjectKind, Operator
 from explainer.properties import Analysis
 from explainer.properties.fetches import Fetch
+from explainer.rules.advice.commands import find_wrapper, refresh_statistics
 from explainer.rules.rule import Claim, Options, rule, unverified
 from explainer.rules.verify.paths import path_between
 from explainer.rules.verify.remedies import WRONG_PLAN
@@ -48,7 +49,8 @@ def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
                 f"that {what} is fetched in parallel: a table queue above it can also spread a serial fetch",
             )
         elif fetch.has_queue_above and fetch.is_parallel is False and options.expect_parallel:
-            yield Claim(fetch.ship, f"{what} is fetched {serial_place(fetch)}, and only then spread", Level.ERROR)
+            message = f"{what} is fetched {serial_place(fetch)}, and only then spread"
+            yield Claim(fetch.ship, message, Level.ERROR, commands=_commands(analysis, fetch.ship))
         elif not fetch.has_queue_above and (level := _level_without_queue(analysis, fetch, options.expect_parallel)):
             queue = analysis.dialect.terms[OwnWord.CROSSING_EXCHANGE]
             remarks = {analysis.root.id: f"no {queue} on this path", fetch.ship.id: "fetches the nickname"}
@@ -56,7 +58,17 @@ def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
             queues = [analysis.plan.operators[step.operator] for step in path if step.operator is not None]
             # No setting makes Db2 leave the rows of a parallel fetch where they are.
             remedy = WRONG_PLAN[analysis.dialect] if fetch.is_parallel else None
-            yield Claim(fetch.ship, f"{what} {_reason(analysis, fetch, queues)}", level, path, remedy)
+            message = f"{what} {_reason(analysis, fetch, queues)}"
+            commands = () if remedy else _commands(analysis, fetch.ship)
+            yield Claim(fetch.ship, message, level, path, remedy, commands=commands)
+
+
+def _commands(analysis: Analysis, ship: Operator) -> tuple[str, ...]:
+    nicknames = [item for item in analysis.leaves[ship.id].objects if item.kind is ObjectKind.NICKNAME]
+    wrapper = find_wrapper(ship.ship.server if ship.ship else None, nicknames[0] if nicknames else None)
+    # Without a schema, NNSTAT would take the nicknames of that name in every schema.
+    statistics = (refresh_statistics(analysis, nickname) for nickname in nicknames if nickname.schema)
+    return tuple(filter(None, dict.fromkeys((wrapper, *statistics))))
 
 
 def _level_without_queue(analysis: Analysis, fetch: Fetch, expect_parallel: bool) -> Level | None:

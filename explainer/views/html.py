@@ -9,6 +9,7 @@ from explainer.views.columns import footnotes
 from explainer.views.page.drawing import drawing
 from explainer.views.page.links import operator_links
 from explainer.views.page.plan_list import entries, rankings
+from explainer.views.page.recurring import recurring_advice
 from explainer.views.standalone import assets, standalone_page
 from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
@@ -37,6 +38,7 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
         assets("page", _SCRIPTS),
         checked_plans=checked_plans,
         entries=entries(checked_plans),
+        recurring=recurring_advice(checked_plans),
         problems=style.problems,
         data={"drawings": [drawing(checked) for checked in checked_plans], "rankings": rankings(checked_plans)},
         **{helper.__name__: helper for helper in (*_WORDING, operator_links)},

@@ -182,3 +182,13 @@ def test_both_pages_tell_of_files_that_were_passed_over(cli, tmp_path):
     result = cli("diff", "--format", "html", folder, folder)
     assert "2 files passed over" in result.out
     assert "2 files passed over" in result.err
+
+
+def test_the_list_shows_where_long_statements_part_on_a_phone(visit, tmp_path):
+    start = "select order_number, customer_number, order_date from orders where region ="
+    plan = neoview.table(neoview.root(neoview.scan()))
+    old = write(tmp_path / "old", a=f">>explain options 'f' {start} north;\n{plan}")
+    new = write(tmp_path / "new", b=f">>explain options 'f' {start} south;\n{plan}", c=sample("db2-join.exfmt"))
+    excerpts = visit(old, new, viewport={"width": 390, "height": 740}).locator(".plans code")
+    assert excerpts.count() > 1
+    assert all(excerpts.evaluate_all("all => all.map((code) => code.scrollWidth <= code.clientWidth)"))

@@ -59,6 +59,7 @@ const CLICKS = {
   ".locate": (button) => showFinding(Number(button.closest(".finding").dataset.finding)),
   ".finding": ({ dataset }) => getSelection().isCollapsed && showFinding(Number(dataset.finding)),
   ".close": closeDetails,
+  "[data-places]": ({ dataset }) => showNextPlace(JSON.parse(dataset.places)),
   "[data-plan]": ({ dataset }) => showPlan(Number(dataset.plan)),
   "button[id]": ({ id }) => BUTTONS[id](),
 };

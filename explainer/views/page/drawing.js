@@ -41,7 +41,10 @@ function buildNodes(drawing) {
 function cardWidth(nodes) {
   const leaves = nodes.filter((node) => !node.children.length).length;
   const widest = Math.min(340, Math.max(250, viewport.offsetWidth / leaves - 2 * CARD.gapX));
-  const needs = ({ operator, lines }) => Math.max(9 * operator.name.length + 76, ...lines.map(([, ...texts]) => 6.6 * texts.join(" ").length + 30));
+  const ruler = document.createElement("canvas").getContext("2d");
+  ruler.font = "700 13px system-ui, sans-serif";
+  const heading = ({ id, operator }) => ruler.measureText(`${id} ${operator.name} ${operator.cells.SHARE ?? ""}`).width + 36;
+  const needs = (node) => Math.max(heading(node), ...node.lines.map(([, ...texts]) => 6.6 * texts.join(" ").length + 30));
   return Math.round(Math.min(widest, nodes.reduce((most, node) => Math.max(most, needs(node)), 200)));
 }
 
@@ -49,6 +52,11 @@ function curve({ parent, x, y }) {
   const [x1, x2, y1] = [parent.x + CARD.width / 2, x + CARD.width / 2, parent.y + parent.height];
   // Straight down past any higher box in the parent's row.
   const bend = y - CARD.gapY;
+  // A long curve would sink through the figures of the boxes that it passes, so it stays level above them.
+  if (Math.abs(x2 - x1) > CARD.width) {
+    const [level, corner] = [bend + 10, 10 * Math.sign(x2 - x1)];
+    return `M${x1},${y1} V${bend} Q${x1},${level} ${x1 + corner},${level} H${x2 - corner} Q${x2},${level} ${x2},${level + 10} V${y}`;
+  }
   return `M${x1},${y1} V${bend} C${x1},${bend + 20} ${x2},${y - 28} ${x2},${y}`;
 }
 

@@ -50,7 +50,24 @@ function stepPlan(step) {
   showPlan(next);
   if (inList) planButtons[next].focus({ preventScroll: true });
   else focusDrawing();
-  byId("announcement").textContent = `Plan ${drawings[next].number}: ${byId("title").textContent}`;
+  announcePlan();
+}
+
+// Each place is a plan and one of its findings. They come in the order of the list, round and round.
+function showNextPlace(places) {
+  const findings = new Map(places);
+  const order = rankings[sorting()];
+  const start = order.indexOf(state.plan) + (state.finding === findings.get(state.plan) ? 1 : 0);
+  const next = [...order.slice(start), ...order].find((plan) => findings.has(plan));
+  const button = document.activeElement;
+  showPlan(next);
+  showFinding(findings.get(next));
+  button.focus({ preventScroll: true });
+  announcePlan();
+}
+
+function announcePlan() {
+  byId("announcement").textContent = `Plan ${drawings[state.plan].number}: ${byId("title").textContent}`;
 }
 
 function sortPlans() {

@@ -1,5 +1,7 @@
 """The list of many plans."""
 
+import re
+
 from tests.support import db2
 from tests.support.helpers import sample
 from tests.views.page.looking import press
@@ -35,3 +37,16 @@ def test_the_list_sorts_by_cost_and_the_keys_follow_it(show):
     assert page.locator("#plans .cost").all_inner_texts() == ["cost 70K", "cost 900", "cost 20"]
     press(page, "]")
     assert page.get_attribute("#plans [aria-current='true']", "data-plan") == "0"
+
+
+def test_a_long_file_name_never_splits_the_line_number(show_files, tmp_path):
+    for length in range(8, 30):
+        (tmp_path / f"{'q' * length}.exfmt").write_text("\n" * 1000 + db2.report(db2.scan()))
+    numbers = show_files(tmp_path).locator("#plans .line-number")
+    assert re.fullmatch(r":10\d\d", numbers.first.inner_text())
+    assert numbers.evaluate_all("all => all.map((each) => each.getBoundingClientRect().height < 20)") == [True] * 22
+
+
+def test_an_entry_without_costs_gives_its_size(show):
+    page = show(sample("faulty/misplaced-operator.explain") * 2)
+    assert "3 operators" in page.inner_text("[data-plan='0']").splitlines()

@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from functools import partial
 
 import pytest
 
@@ -12,6 +13,10 @@ from tests.support.helpers import ROOT, git
 FOLDER = ROOT / "tests/faults"
 ROWS = list(csv.DictReader((FOLDER / "expected.tsv").read_text().splitlines(), delimiter="\t"))
 CLAIMS = [(row["file"], row["arguments"], claim) for row in ROWS for claim in row["verdict"].split("; ")]
+
+
+def holds(output, text):
+    return "".join(text.casefold().split()) in "".join(output.casefold().split())
 
 
 class Trial:
@@ -54,13 +59,32 @@ class Trial:
         return self.status == 0 and not self.rules
 
     def says(self, text):
-        return text in self.printed()
+        return holds(self.printed(), text)
 
     def never_says(self, text):
-        return text not in self.printed()
+        return not self.says(text)
 
     def advises(self, text):
-        return any(text in finding["help"] for finding in self.report["findings"])
+        return any(holds(finding["help"], text) for finding in self.report["findings"])
+
+    def commands(self, text):
+        return any(holds(command, text) for finding in self.report["findings"] for command in finding["commands"])
+
+    def never_commands(self, text):
+        return not self.commands(text)
+
+    def pin_says(self, text):
+        return holds(self.cli("show", "--format", "pin", self.path).out, text)
+
+    def pin_never_says(self, text):
+        return self.pin_says("control query shape") and not self.pin_says(text)
+
+    def refused_or_doubted(self, _):
+        return self.status == 2 or "doubtful-text" in self.rules
+
+    def more_unverified_than(self, name):
+        other = json.loads(self.cli("check", "--format", "json", self.path.with_name(name)).out)
+        return self.report["summary"]["unverified"] > other["summary"]["unverified"]
 
     def reads(self, _):
         return self.status != 2
@@ -89,18 +113,22 @@ class Trial:
 
     def against_old(self):
         target = self.folder / f"plan{self.path.suffix}"
-        shutil.copy(self.old(), target)
+        copy = partial(shutil.copytree, dirs_exist_ok=True) if self.path.is_dir() else shutil.copy
+        copy(self.old(), target)
         git(self.folder, "init")
         git(self.folder, "add", ".")
         git(self.folder, "commit", "-m", "Add a plan")
-        shutil.copy(self.path, target)
-        return self.cli("check", "--select", "plan-regression", "--against", "HEAD", target).status
+        copy(self.path, target)
+        return self.cli("check", "--select", "plan-regression", "--against", "HEAD", target)
+
+    def guard_says(self, text):
+        return holds(self.against_old().out, text)
 
     def stops(self, _):
-        return self.against_old() == 1
+        return self.against_old().status == 1
 
     def lets_through(self, _):
-        return self.against_old() == 0
+        return self.against_old().status == 0
 
     def same_shape(self, _):
         return self.cli("diff", self.old(), self.path).status == 0

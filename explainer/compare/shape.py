@@ -70,7 +70,7 @@ def _facts(analysis: Analysis, operator: Operator) -> Facts:
     if access := analysis.accesses.get(operator.id):
         columns = keyed_columns(analysis, access)
         return facts._replace(
-            index_on=_generated_index(analysis, access), keyed_columns=columns and tuple(map(sql.one_line, columns))
+            index_on=_generated_index(analysis, access), keyed_columns=columns and tuple(map(_stored_name, columns))
         )
     return facts
 
@@ -114,10 +114,15 @@ def _spread(side: Side) -> Spread | None:
     return Spread(True, str(side.partitioning.scheme) if side.partitioning.scheme.copies else side.partitioning.tag)
 
 
+def _stored_name(column: str) -> str:
+    """Shapes have never held a name's final @."""
+    return sql.one_line(column).removesuffix("@")
+
+
 def _key_name(plan: Plan, key: Key) -> str:
     # Stored shapes spell a Guardian name, and a column inside indexcol(), as an expression.
     if key.column and is_name(key.column.name) and not key.text.startswith(("\\", "indexcol(")):
-        return key.column.name
+        return key.column.name.removesuffix("@")
     return _BLOCK.sub("", safe_template(plan, key.text))
 
 

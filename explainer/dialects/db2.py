@@ -164,6 +164,8 @@ def _refine(operator: Operator, semantics: Semantics) -> Semantics:
 
 
 def _refine_group(group: Group, name: Name, semantics: Semantics) -> Semantics:
+    if name.base == "GRPBY" and group.final is not False and not group.scalar:
+        semantics = semantics._replace(may_add_subtotals=True)
     if not group.final:
         semantics = semantics._replace(required_distribution=RequiredDistribution.NONE)
     elif group.scalar:

@@ -20,6 +20,8 @@ from explainer.findings import Level
 from explainer.ir import Group, JoinType, Kind, Operator, Route, Scheme
 
 NAME_WIDTH = 20  # A summary table cuts names to this.
+_OPERATOR_WIDTH = 30  # And every other form an operator's.
+INDEX_COPY_MARK = "@"
 
 _EXCHANGE = Semantics(Kind.EXCHANGE, "exchange", output_order=OutputOrder.INTERLEAVED, runs_in=OUTSIDE_STORAGE)
 _SCAN = Semantics(Kind.SCAN, "table scan", output_order=OutputOrder.KEYS_AT_BEST)
@@ -36,7 +38,13 @@ _ORDERED_HASH_JOIN = _HASH_JOIN._replace(what="ordered hash join", output_order=
 _MERGE_JOIN = Semantics(
     Kind.JOIN, "merge join", RequiredOrder.JOIN_GROUPS, OutputOrder.OUTER, RequiredDistribution.MATCHES
 )
-_NESTED_JOIN = Semantics(Kind.JOIN, "nested join", output_order=OutputOrder.OUTER, repeats_inner=True)
+_NESTED_JOIN = Semantics(
+    Kind.JOIN,
+    "nested join",
+    output_order=OutputOrder.OUTER,
+    required_distribution=RequiredDistribution.PROBES,
+    repeats_inner=True,
+)
 _SORT_GROUP = Semantics(
     Kind.GROUP, "sorted group-by", RequiredOrder.GROUPS, OutputOrder.INPUT, RequiredDistribution.GROUPS
 )
@@ -49,6 +57,13 @@ _HASH_GROUP = Semantics(
 )
 _AGGREGATE = Semantics(
     Kind.GROUP, "aggregate", output_order=OutputOrder.ONE_ROW, required_distribution=RequiredDistribution.ALL_ROWS
+)
+_ROLLUP = Semantics(
+    Kind.GROUP,
+    "rollup",
+    RequiredOrder.GROUPS_IN_SEQUENCE,
+    required_distribution=RequiredDistribution.ALL_ROWS,
+    adds_subtotals=True,
 )
 _UNION = Semantics(Kind.UNION, "union")
 
@@ -82,11 +97,12 @@ OPERATORS = {
     **{name.format(method): join for method, join in _JOIN_METHODS.items() for name in _JOIN_NAMES},
     "full_hybrid_hash_join": _HASH_JOIN,
     "ordered_cross_product": _ORDERED_HASH_JOIN._replace(what="cross product", cross_product=True),
-    "tuple_flow": _NESTED_JOIN._replace(what="feed of a write"),
+    "tuple_flow": _NESTED_JOIN._replace(what="feed of a write", required_distribution=RequiredDistribution.NONE),
     "sort_groupby": _SORT_GROUP,
-    "sort_groupby_rollup": Semantics(Kind.GROUP, "rollup", RequiredOrder.GROUPS_IN_SEQUENCE, adds_subtotals=True),
+    "sort_groupby_rollup": _ROLLUP,
     "hash_groupby": _HASH_GROUP,
     **{f"sort_partial_groupby_{stage}": _SORT_GROUP for stage in _STAGES},
+    "sort_partial_groupby_root_rollup": _ROLLUP,
     **{f"hash_partial_groupby_{stage}": _HASH_GROUP for stage in _STAGES},
     **{f"sort_partial_aggr_{stage}": _AGGREGATE for stage in _STAGES},
     **dict.fromkeys(("sort_scalar_aggr", "shortcut_scalar_aggr", "hbase_aggr", "orc_aggr"), _AGGREGATE),
@@ -122,14 +138,16 @@ MISSING_STATISTICS = frozenset({"6007", "6008", "6010", "6011"})
 def _full_names(printed: str) -> tuple[str, ...]:
     """The known names that a printed one can stand for."""
     name = printed.lower()
-    if name in OPERATORS or len(name) != NAME_WIDTH:
+    if name in OPERATORS or len(name) not in (NAME_WIDTH, _OPERATOR_WIDTH):
         return (name,)
     return tuple(known for known in OPERATORS if known.startswith(name)) or (name,)
 
 
 @lru_cache(maxsize=1024)
 def lookup(printed: str) -> Semantics:
-    name = _full_names(printed)[0]
+    name, *others = _full_names(printed)
+    if any(OPERATORS[other].adds_subtotals for other in others):
+        return OPERATORS[name]._replace(may_add_subtotals=True)
     families = (semantics for pattern, semantics in _FAMILIES if re.search(pattern, name))
     return OPERATORS.get(name) or next(families, UNKNOWN_OPERATOR)
 
@@ -210,6 +228,8 @@ NEOVIEW = Dialect(
     salt_column="_SALT_",
     trivial_cost=1,
     name_width=NAME_WIDTH,
+    index_copy_mark=INDEX_COPY_MARK,
+    groups_by_position=True,
     plain_fields=frozenset(_PLAIN_FIELDS.split()),
     sql_fields=frozenset(_SQL_FIELDS.split()),
     key_fields=frozenset(_KEY_FIELDS.split()),

@@ -41,6 +41,8 @@ _PARALLEL_JOINS = {"1": "type1", "2": "type2"}
 def node(operator: Operator) -> Node | None:
     """None for a scan, and for an operator that a shape has no word for."""
     name = operator.name.lower()
+    if name == "tmudf":
+        return Node(name, len(operator.input_ids))
     return next((node for start, node in _NODES.items() if re.match(start, name)), None)
 
 

@@ -56,6 +56,7 @@ class RequiredDistribution(Enum):
     GROUPS = auto()
     MATCHES = auto()
     ALL_ROWS = auto()
+    PROBES = auto()  # Each outer row must find all its matches on the inner side.
 
 
 class Semantics(NamedTuple):
@@ -77,6 +78,7 @@ class Semantics(NamedTuple):
     reads_source: bool = False  # It does the reading for the SHIP above it.
     limits_rows: bool = False
     adds_subtotals: bool = False  # With nulls in columns that were constant or equal below.
+    may_add_subtotals: bool = False  # Its name is the same with and without them.
 
 
 UNKNOWN_OPERATOR = Semantics(Kind.OTHER, "unknown operator")
@@ -96,6 +98,7 @@ class Fault(Enum):
     FUNCTIONS_DIFFER = auto()
     KEYS_DIFFER = auto()
     ROWS_SPREAD = auto()  # Under an operator that must see them all.
+    GRAND_TOTAL_SPLIT = auto()
     PLACES_DIFFER = auto()
     RESULT_NOT_GATHERED = auto()
 
@@ -160,6 +163,8 @@ class Dialect:
     words_before_counts: frozenset[str] = frozenset()  # In a predicate: the number that follows is no data.
     salt_column: str | None = None  # Leads a table's key, and has one value in each of its partitions.
     name_width: int | None = None  # What a form without full names cuts them to.
+    index_copy_mark: str = ""  # Ends the name of an index's copy of a column.
+    groups_by_position: bool = False  # Whether a number in GROUP BY stands for an item of the select list.
 
     def semantics(self, operator: Operator) -> Semantics:
         return self.refine(operator, self.lookup(operator.name))

@@ -56,17 +56,15 @@ class Masker:
                 return MASK if strict and piece.text.isdecimal() else piece.text
         # Neoview prints a name in small letters without its quotes.
         name = piece.text if piece.text in self._known else piece.name
+        mark = self._dialect.index_copy_mark * name.endswith(self._dialect.index_copy_mark)
+        name = name.removesuffix(mark)
         if name not in self._known:
             if piece.nature is Nature.CONTEXTUAL:
                 return piece.text
             is_doubtful = piece.nature is Nature.DOUBTFUL and (self._is_complete or piece.text[0] == '"')
             if strict or is_doubtful or not is_name(name):
                 return f'"{self._hidden(name)}"'
-        return (
-            self._rename(name) + "@" * piece.text.endswith("@")
-            if self._rename and not name.startswith(MASK)
-            else piece.text
-        )
+        return self._rename(name) + mark if self._rename and not name.startswith(MASK) else piece.text
 
     def _hidden(self, word: str) -> str:
         """For a word that may be a name or a value. It stays a name of its own, so that the findings stay too."""

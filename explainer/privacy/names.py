@@ -68,7 +68,11 @@ def known_names(plan: Plan) -> dict[str, NameKind]:
         found += [(name, NameKind.NAME) for name in qualified_names(text)]
         if is_trusted:
             found += _table_names(text)
-            found += [(piece.name, NameKind.NAME) for piece in pieces if piece.nature is Nature.NAME]
+            found += [
+                (piece.name.removesuffix(dialect.index_copy_mark), NameKind.NAME)
+                for piece in pieces
+                if piece.nature is Nature.NAME
+            ]
     for name, kind in found:
         if names.get(name, NameKind.NAME) is NameKind.NAME:
             names[name] = kind

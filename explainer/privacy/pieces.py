@@ -46,7 +46,7 @@ class Piece(NamedTuple):
     @property
     def name(self) -> str:
         """As the catalog spells it."""
-        return self.text[1:-1] if self.text[0] == '"' else self.text.upper().removesuffix("@")
+        return self.text[1:-1] if self.text[0] == '"' else self.text.upper()
 
 
 class Pieces(NamedTuple):

@@ -21,6 +21,7 @@ from explainer.properties.possibilities import Possibilities
 from explainer.properties.required_order import result_is_ordered
 from explainer.properties.runs import count_runs, repeats
 from explainer.properties.structure import Structure
+from explainer.properties.subtotals import with_subtotals
 from explainer.sql.statement import Statement
 
 
@@ -39,6 +40,7 @@ class Analysis:
         self.exchanges = [(operator, operator.exchange) for operator in self.operators if operator.exchange]
         self.placements = place_operators(structure, self.dialect)
         self.semantics = {operator.id: self._semantics(operator) for operator in self.operators}
+        self.semantics |= with_subtotals(structure, self.dialect, self.semantics)
 
     def _semantics(self, operator: Operator) -> Semantics:
         semantics = self.dialect.semantics(operator)

@@ -86,7 +86,7 @@ class Columns:
         return bool(pattern and len(qualifier) == 1 and pattern.fullmatch(qualifier[0]))
 
     def _column(self, column: Column, at: int | None) -> Term:
-        name, qualifier = column.name, column.qualifier
+        name, qualifier = column.name.removesuffix(self._dialect.index_copy_mark), column.qualifier
         if self._is_numbered(qualifier):
             return self._numbered(column, at)
         if not qualifier and at in self.sources.read_by:

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from explainer.dialects.vocabulary import RequiredDistribution, Semantics
-from explainer.ir import JoinType, Kind, Operator, Partitioning, Route, Scheme, Stream
+from explainer.ir import JoinType, Kind, Operator, Partitioning, Route, Scheme, Skew, Stream
 from explainer.properties.placement import Placement
 from explainer.properties.structure import Structure
 
@@ -111,6 +111,8 @@ def _of_join(type: JoinType, is_checked: bool, left: Distribution, right: Distri
             return None
         evidence = min(left.evidence, Evidence.DERIVED if is_checked else Evidence.GUESSED)
         return right.at_most(evidence)
+    if left.partitioning.skew is Skew.BROADCAST and type is JoinType.INNER:
+        return right.at_most(Evidence.DERIVED)
     follows_right = type is JoinType.INNER and not left.is_known and right.is_known and not right.scheme.copies
     return (right if follows_right and is_checked else left).at_most(Evidence.DERIVED)
 

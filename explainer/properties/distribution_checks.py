@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from explainer.dialects.vocabulary import Fault, Place, RequiredDistribution
 from explainer.ir import JoinType, Kind, Location, Operator, Route, Scheme, Skew
 from explainer.properties.distribution import Distribution
-from explainer.properties.placement import Placement
+from explainer.properties.placement import Placement, repeated_inputs
 from explainer.properties.possibilities import involves_expression
 from explainer.properties.terms import ColumnTerm, Computed, Term, UnionTerm
 from explainer.sql.statement import StatementKind
@@ -44,14 +44,18 @@ def _check(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None
         spread = operator.input_ids and analysis.outputs[operator.input_ids[0]].location is Location.MANY
         is_query = spread and analysis.statement.kind is StatementKind.QUERY
         return UnmetDistribution(operator, Fault.RESULT_NOT_GATHERED) if is_query else None
-    required = analysis.semantics[operator.id].required_distribution
+    semantics = analysis.semantics[operator.id]
+    required = semantics.required_distribution
     placements = [_arrival(analysis, operator, id) for id in operator.input_ids[:2]]
     on_workers = [item.many for item in placements if item.place is Place.WORKERS and item.many is not False]
-    if not on_workers or (required is RequiredDistribution.NONE and operator.route is not Route.PROCESSES):
+    has_need = required is not RequiredDistribution.NONE or semantics.adds_subtotals
+    if not on_workers or not (has_need or operator.route is Route.PROCESSES):
         return None
     is_spread = all(on_workers) and len(on_workers) == len(placements)
     if required is RequiredDistribution.MATCHES and len(placements) == 2:
         return _join(analysis, operator) if is_spread else _join_across_places(analysis, operator)
+    if required is RequiredDistribution.PROBES:
+        return _probes(analysis, operator) if is_spread else None
     below = analysis.distributions[operator.input_ids[0]]
     if operator.route is Route.PROCESSES:
         has_copies = below.some_copies or (below.is_known and below.scheme is Scheme.BROADCAST)
@@ -60,6 +64,8 @@ def _check(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None
         return None
     if not on_workers[0]:
         return UnmetDistribution(operator)
+    if semantics.adds_subtotals:
+        return _subtotals(analysis, operator, below)
     return (
         _all_rows(analysis, operator, below)
         if required is RequiredDistribution.ALL_ROWS
@@ -95,6 +101,12 @@ def _join(analysis: "Analysis", join: Operator) -> UnmetDistribution | None:
         return None
     kept_sides = join.join.type.kept_sides if join.join else ()
     copied = [position for position, side in enumerate(sides) if side.is_known and side.scheme.copies]
+    replicated = [side for side in sides if side.is_known and side.scheme is Scheme.REPLICATED]
+    if replicated and _runs_for_own_probes(analysis, join):
+        if replicated[1:]:
+            return None
+        if not all(side.is_known for side in sides):
+            return UnmetDistribution(join)
     if kept := [position for position in copied if position in kept_sides]:
         return UnmetDistribution(join, Fault.KEPT_SIDE_COPIED, (sides[kept[0]],), side=kept[0])
     if copied:
@@ -108,13 +120,46 @@ def _join(analysis: "Analysis", join: Operator) -> UnmetDistribution | None:
         return UnmetDistribution(
             join, Fault.RANDOM_INPUT, tuple(side for side in sides if side.scheme is Scheme.RANDOM)
         )
-    if left.skew and left.skew is right.skew:
+    # Values that one side broadcasts meet the other's wherever those lie, as for NOT IN. Scattered ones need that.
+    if (left.skew or right.skew) and (left.skew, right.skew).count(Skew.BROADCAST) != 1:
         return UnmetDistribution(join, Fault.SKEW_UNPAIRED, tuple(sides))
     if kept := [position for position in kept_sides if sides[position].partitioning.skew is Skew.BROADCAST]:
         return UnmetDistribution(join, Fault.KEPT_SIDE_COPIED, (sides[kept[0]],), side=kept[0])
     if left.function and right.function and left.function != right.function:
         return UnmetDistribution(join, Fault.FUNCTIONS_DIFFER, tuple(sides))
     return _join_keys(analysis, join, sides) if left.keys and right.keys else UnmetDistribution(join)
+
+
+def _runs_for_own_probes(analysis: "Analysis", operator: Operator) -> bool:
+    """Whether each process runs it alone, on the inner side of its own part of a nested join."""
+    while analysis.placements[operator.id].repeated:
+        reader = analysis.parents[operator.id]
+        if reader.route is Route.PROCESSES:
+            break
+        if operator.id in repeated_inputs(reader, analysis.dialect):
+            return True
+        operator = reader
+    return False
+
+
+def _probes(analysis: "Analysis", join: Operator) -> UnmetDistribution | None:
+    """An inner side that is read from storage, or that each process has whole, holds every match."""
+    outer, inner = (analysis.distributions[id] for id in join.input_ids[:2])
+    was_dealt = inner.is_known and analysis.plan.operators[inner.source].route is Route.PROCESSES
+    is_open = (was_dealt and not inner.scheme.copies) or (outer.is_known and outer.scheme is Scheme.BROADCAST)
+    return UnmetDistribution(join) if is_open else None
+
+
+def _subtotals(analysis: "Analysis", group: Operator, below: Distribution) -> UnmetDistribution | None:
+    """A total spans groups, so hashing on the grouping columns does not bring its rows together."""
+    if _runs_for_own_probes(analysis, group):
+        return None
+    is_fault = not analysis.semantics[group.id].may_add_subtotals and (
+        below.is_known or not _feeds_join(analysis, group)
+    )
+    if not is_fault and analysis.semantics[group.id].required_distribution is RequiredDistribution.GROUPS:
+        return _groups(analysis, group, below) or UnmetDistribution(group)
+    return UnmetDistribution(group, Fault.GRAND_TOTAL_SPLIT, (below,)) if is_fault else UnmetDistribution(group)
 
 
 def _join_keys(analysis: "Analysis", join: Operator, sides: list[Distribution]) -> UnmetDistribution | None:

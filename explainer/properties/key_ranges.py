@@ -28,7 +28,9 @@ def _values(end: Predicate | None) -> dict[str, str | None]:
         pair = equality(parse_expression(text))
         value = text.partition("=")[2].strip()
         if pair and isinstance(pair[0], Column):
-            values[pair[0].name] = value if pair[0] != pair[1] and value.strip("'") not in _OPEN_ENDS else None
+            values[pair[0].name.removesuffix("@")] = (
+                value if pair[0] != pair[1] and value.strip("'") not in _OPEN_ENDS else None
+            )
     return values
 
 

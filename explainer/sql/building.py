@@ -38,9 +38,8 @@ _KEYWORDS = frozenset(
 
 
 def column_named(name: str) -> Column:
-    # An index's copy of a column ends in @.
     *qualifier, last = (part.replace('""', "\0").replace('"', "").replace("\0", '"') for part in name_parts(name))
-    return Column(last.removesuffix("@"), tuple(qualifier))
+    return Column(last, tuple(qualifier))
 
 
 def opaque(text: str) -> Opaque:

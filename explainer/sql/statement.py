@@ -16,6 +16,7 @@ from explainer.sql.nesting import CHANGE_WORDS, QUERY_WORDS, Pieces, find, folde
 from explainer.sql.resolution import Resolver, expression_of
 
 _WINDOW = re.compile(r"\bOVER\s*\(\s*[^\s)]", re.I)
+_SUBTOTALS = re.compile(r"\b(?:(?:ROLLUP|CUBE)\s*\(|GROUPING\s+SETS\b|WITH\s+(?:ROLLUP|CUBE)\b)", re.I)
 _POSITION = re.compile(r"[1-9]\d{0,5}")
 
 
@@ -117,6 +118,21 @@ class Statement:
     @cached_property
     def groups(self) -> bool:
         return any("GROUP" in block.clauses for block in self._blocks.all) or self.aggregates
+
+    @cached_property
+    def subtotal_clauses(self) -> int:
+        """How often it says ROLLUP, CUBE or GROUPING SETS."""
+        return len(_SUBTOTALS.findall(code_only(self._text))) if _SUBTOTALS.search(self._text) else 0
+
+    @cached_property
+    def groups_once(self) -> bool:
+        blocks = self._blocks.all
+        aggregating = (
+            block
+            for block in blocks
+            if "GROUP" in block.clauses or block.legs or any(work.has_aggregate(item.pieces) for item in block.items)
+        )
+        return len(list(aggregating)) == 1 and not re.search(r"(?i)\bSELECT\s+DISTINCT\b", code_only(self._text))
 
     @cached_property
     def aggregates(self) -> bool:

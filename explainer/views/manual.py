@@ -8,9 +8,11 @@ from explainer.views.checked_plan import joined
 
 
 def overview() -> str:
+    width = max(map(len, RULES)) + 2
+
     def lines(can_fail: bool) -> list[str]:
         rules = (rule for rule in RULES.values() if rule.can_fail is can_fail)
-        return [line for rule in rules for line in wrap(rule.summary, f"  {rule.name:<24}", " " * 26)]
+        return [line for rule in rules for line in wrap(rule.summary, f"  {rule.name:<{width}}", " " * (width + 2))]
 
     return joined(
         [

@@ -52,7 +52,8 @@ def description(operator: Operator) -> str:
         return f"{_side(exchange.consumers)}:{_side(exchange.producers)}{merge}"
     for item in operator.objects:
         return (item.name[: NAME_WIDTH - 1] if item.is_index else item.name) + access_mark(operator)
-    return ""
+    # A table function's name.
+    return dict(operator.fields).get("DESCRIPTION", "")
 
 
 def access_mark(operator: Operator) -> str:

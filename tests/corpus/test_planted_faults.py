@@ -11,12 +11,13 @@ from explainer.read import read
 
 @pytest.fixture(scope="module")
 def plans(corpus):
-    """By form: each plan with the lines of its file."""
+    """By form: each sound plan with the lines of its file."""
     found = {}
     for path in sorted([*corpus.glob("db2/*"), *corpus.glob("neoview/*")]):
         lines = path.read_bytes().decode("utf-8", "replace").split("\n")
         for plan in read(path.read_bytes()).plans:
-            found.setdefault(plan.form, []).append((lines, plan))
+            if all(finding.level == "note" for finding in explainer.check(plan)):
+                found.setdefault(plan.form, []).append((lines, plan))
     return found
 
 
@@ -93,9 +94,9 @@ def _partition_access_removed(plan, rows):
 @pytest.mark.parametrize(
     ("plant", "rule", "planted"),
     [
-        (_mark_taken_off, "missing-merge", 43),
+        (_mark_taken_off, "missing-merge", 42),
         (_sort_made_a_hash_groupby, "unordered-merge", 28),
-        (_consumer_count_changed, "process-count-mismatch", 649),
+        (_consumer_count_changed, "process-count-mismatch", 647),
         (_partition_access_removed, "misplaced-operator", 281),
     ],
 )

@@ -48,9 +48,16 @@ def test_every_plan_comes_out_as_listed(cli, corpus, files):
                 assert [operators[operator["id"]][key] for key in keys] == [operator[key] for key in keys], name
 
 
-def test_no_real_plan_draws_an_error_a_warning_or_a_doubt(files):
+def test_only_the_real_plan_that_gave_a_wrong_answer_draws_an_error_a_warning_or_a_doubt(files):
     found = Counter((str(f.level), f.rule) for _, plan in plans_in(files, *Form) for f in explainer.check(plan))
-    assert {level for level, _ in found} == {"note"}
+    failing = [
+        (name, finding.line, finding.rule)
+        for name, (_, reading) in files.items()
+        for plan in reading.plans
+        for finding in explainer.check(plan)
+        if finding.level != "note"
+    ]
+    assert failing == [("neoview/seabase_EXPECTED033.daeb4ae8", 321, "partitioning-mismatch")]
     assert ("note", "doubtful-text") not in found
     assert [found["note", rule] for rule in ("large-broadcast", "serial-source", "repartitioned-twice")] == [
         20,

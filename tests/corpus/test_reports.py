@@ -1,5 +1,6 @@
 """Real plans, printed as reports and read again."""
 
+from tests.support.helpers import ROOT
 import pytest
 
 from explainer.read import read
@@ -8,7 +9,7 @@ from tests.support.reports import MASKINGS, differences, findings
 
 @pytest.fixture(scope="module")
 def files(corpus):
-    folders = [corpus / "db2", corpus / "db2-guidelines", corpus / "neoview", corpus.parent / "faults/advice"]
+    folders = [corpus / "db2", corpus / "db2-guidelines", corpus / "neoview", ROOT / "tests/faults/advice"]
     plans = {path.name: read(path.read_bytes()).plans for folder in folders for path in sorted(folder.iterdir())}
     assert sum(map(len, plans.values())) >= 647
     return {name: found for name, found in plans.items() if found}

@@ -2,6 +2,7 @@
 
 import pytest
 
+import explainer
 from tests.support.executor.as_db2 import as_db2
 from tests.support.executor.as_neoview import as_neoview
 from tests.support.executor.nodes import Group, Join, Move, Query, Scan, Sort, Storage, Union, Window, walk
@@ -88,6 +89,16 @@ def counted(child, step):
     return Group(child, "Q3", (), "sort", step)
 
 
+def rolled_up(child, step="whole"):
+    return Group(Sort(child, (A, B)), "Q3", (A, B), "sort", step, rollup=True)
+
+
+def probed(outer):
+    inner = joined(hows=("replicate", "replicate"))
+    return Query(gather(Join(outer, inner, ("Q4.A", A), "nested") if outer else inner))
+
+
+PARTIAL = Group(T, "Q3", (A, B), step="partial")
 SORTED, GROUPED, SERIAL_JOIN = merged(T, A, A), grouped(deal(T)), Join(T, U, (A, OTHER_A))
 FIXED_T, FIXED_U = T._replace(fixed=(B,)), U._replace(fixed=(OTHER_B,))
 COUNTED = Query(counted(gather(counted(T, "partial")), "final"))
@@ -145,6 +156,14 @@ WITNESSES = {
         "groups of random rows": (NEOVIEW, GROUPED, grouped(deal(T, "round"))),
         "groups hashed on another column": (BOTH, GROUPED, grouped(deal(T, on=B))),
         "window hashed on another column": (NEOVIEW, ranked(A, A, B), ranked(B, A, B)),
+        "rollup finished in each process": (NEOVIEW, Query(rolled_up(gather(T))), Query(gather(rolled_up(deal(T))))),
+        "two-step rollup finished in each process": (
+            NEOVIEW,
+            Query(rolled_up(gather(PARTIAL), "final")),
+            Query(gather(rolled_up(deal(PARTIAL), "final"))),
+        ),
+        "NOT IN": (NEOVIEW, join(right="hash2-br", type="not-in"), join("hash1", "hash2-br", type="not-in")),
+        "both replicated outside a nested join": (NEOVIEW, probed(Scan("V", "Q4")), probed(None)),
         "count finished in each process": (NEOVIEW, COUNTED, Query(gather(counted(T, "whole")))),
     },
     "misplaced-operator": {
@@ -169,3 +188,14 @@ def test_rows_on_many_partitions_are_lost_without_a_queue(remote, rule):
     assert [found for _, found, _ in failures(as_db2(Query(T), "MULT", remote))] == [rule]
     assert is_right(Query(gather(T)))
     assert failures(as_db2(Query(gather(T)), remote=remote)) == []
+
+
+def test_a_db2_rollup_on_many_partitions_is_a_check_not_made():
+    def unchecked(query):
+        findings = explainer.check(as_db2(query), unverified=True)
+        assert failures(as_db2(query)) == []
+        return [finding.rule for finding in findings if "subtotal" in finding.message]
+
+    wrong, sound = Query(gather(rolled_up(deal(T)))), Query(rolled_up(gather(T)))
+    assert (is_right(wrong), unchecked(wrong)) == (False, ["partitioning-mismatch"])
+    assert (is_right(sound), unchecked(sound)) == (True, [])

@@ -48,8 +48,8 @@ def test_expressions(text, expected):
     ("text", "column"),
     [
         ('S."a.b"."x ""y"""', Column('x "y"', ("S", "a.b"))),
-        ('IX."K@"', Column("K", ("IX",))),
-        ("indexcol(IX.K@)", Column("K", ("IX",))),
+        ('IX."K@"', Column("K@", ("IX",))),
+        ("indexcol(IX.K@)", Column("K@", ("IX",))),
         ("Q1.$RID$", Column("$RID$", ("Q1",))),
         (r"\N.$VOL.SUB.F.K", Column("K", ("\\N", "$VOL", "SUB", "F"))),
         *((name, Column(name)) for name in ("DATE", "Year", "NOTE", "CURRENT_BALANCE", "USER_ID", "NULLS", "CASES")),

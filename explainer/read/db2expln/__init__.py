@@ -14,6 +14,7 @@ _HINTS = (
     "Section Code Page",
     "Optimizer Plan:",
     "(ID)",
+    "Error compiling statement",
     "Partition Parallel ",  # And not db2exfmt's Parallelism.
 )
 

@@ -12,6 +12,7 @@ _LANDMARK = re.compile(
     rf"""\n\ *+{OPERATOR_ID}(?:
         (?P<run>\*{{4,}}\ +(?:DYNAMIC|PACKAGE)\ +\*+)
       | (?P<heading>={{4,}}\ +STATEMENT\ +=+|-{{4,}}\ +SECTION\ +-+)
+      | (?P<error>Error\ +compiling\ +statement:)
       | (?P<statement>(?:SQL\ +)?Statement:)
       | (?P<figure>(?:Section\ +Code\ +Page|Estimated\ +(?:Cost|Cardinality))\ *=\ *\S+)
       | (?P<no_plan>(?:DDL|SET)\ +Statement)
@@ -23,6 +24,7 @@ _LANDMARK = re.compile(
 )
 _SETTING = re.compile(r" *([A-Z][A-Za-z -]{0,40}?) *= *(.*)")
 _STEP = re.compile(rf" *{OPERATOR_ID}(?:\| +[#A-Z|]|(?:Access|Return Data|Insert Into|Ship|Estimated) |End of sec)")
+_SQL_CODE = re.compile(r"\b(?:SQL|DB2|CLI)\d{4,5}[NCE]\b")
 _MOST_SETTINGS = 40
 
 
@@ -38,6 +40,7 @@ class Section:
     stop: int = 0
     appendix: range = range(0)  # Substatements that follow that line.
     no_plan: str = ""  # What it holds in place of a plan.
+    error: str = ""  # Why its statement did not compile.
     drawing: Drawing | None = None
 
     def own_lines(self, page: Page) -> Iterator[int]:
@@ -72,6 +75,8 @@ def find_sections(page: Page) -> Iterator[Section]:
 def _continues(section: Section, mark: str, index: int) -> bool:
     if mark in ("run", "heading"):
         return False
+    if mark == "error":
+        return section.steps_start is None and not section.error
     if section.drawing:
         return index in section.drawing.lines
     if mark == "statement":
@@ -91,6 +96,9 @@ def _add(page: Page, section: Section, mark: str, index: int, stop: int) -> None
         case "heading":
             section.has_heading = True
             section.values |= _settings(page, index, stop)
+        case "error":
+            code = _SQL_CODE.search(" ".join(page.lines[index:stop]))
+            section.error = code[0] if code else "an error"
         case "statement" | "remote" if section.appendix or mark == "remote":
             section.appendix = range(section.appendix.start or index, stop)
         case "statement":
@@ -120,5 +128,13 @@ def _unless_prose(page: Page, section: Section) -> Iterator[Section]:
     first = section.steps_start
     has_steps = first is not None and first < len(page.lines) and _STEP.match(page.lines[first])
     has_more = "Estimated Cardinality" in section.values and section.statement_start
-    if is_framed or has_settings or has_steps or has_more or (section.drawing and section.drawing.is_certain):
+    has_failed = section.has_heading and section.error
+    if (
+        is_framed
+        or has_failed
+        or has_settings
+        or has_steps
+        or has_more
+        or (section.drawing and section.drawing.is_certain)
+    ):
         yield section

@@ -1,5 +1,6 @@
 """Put one plan together from a section's steps, its drawing and its settings."""
 
+import re
 from collections.abc import Mapping
 from itertools import count
 
@@ -37,6 +38,14 @@ from explainer.read.page import Page
 from explainer.read.structure import require_one_plan
 
 _VERBS_WITHOUT_PLAN = ("COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "CONNECT", "LOCK", "CALL", "FLUSH")
+# db2expln takes a script's commands for SQL, and they do not compile.
+_CLP_COMMAND = re.compile(
+    r"""(?: ATTACH | BIND | CONNECT | DESCRIBE | DETACH | DISCONNECT | ECHO | EXPORT | GET | IMPORT | LIST | LOAD | QUIT
+        | REBIND | REORG | REORGCHK | RESET | RUNSTATS | TERMINATE | SET \s+ (?: CLIENT | CONNECTION | SERVEROUTPUT )
+        | UPDATE \s+ (?: COMMAND \s+ OPTIONS | MONITOR \s+ SWITCHES | (?:DBM?|DATABASE) \s+ (?:CFG|CONFIG\w*|MANAGER) )
+    )\b""",
+    re.I | re.X,
+)
 _CONTEXT = {"Query Optimization Class": "optimization level", "Isolation Level": "isolation level"}
 
 
@@ -47,7 +56,18 @@ def _verb_without_plan(page: Page, section: Section) -> str:
     return verb if verb in _VERBS_WITHOUT_PLAN else ""
 
 
+def _failure(page: Page, section: Section) -> Notice:
+    """The error's text can quote data, and is left out."""
+    line = page.number(section.start)
+    statement = sql.one_line(page.stripped(section.statement_start, section.stop)) if section.statement_start else ""
+    if command := _CLP_COMMAND.match(statement):
+        return Notice(f"{command[0].upper()} is a command of the CLP, which has no plan", line, needs_no_plan=True)
+    return Notice(f"this statement did not compile: it ended in {section.error}", line, failed_explain=True)
+
+
 def read_section(page: Page, section: Section) -> Plan | Notice:
+    if section.error:
+        return _failure(page, section)
     if no_plan := section.no_plan or _verb_without_plan(page, section):
         return Notice(
             f"this section is a {no_plan} statement, which has no plan",

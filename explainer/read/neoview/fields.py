@@ -29,9 +29,10 @@ def full_key(printed: str) -> str:
 
 
 def tagged(tag: str) -> Partitioning:
-    # The two halves of a skew pair, h2-ud and h2-br, are made to meet.
+    # h2-ud and h2-br are hash2 for all but the skewed values.
     skew = _SKEWS.get(tag[-3:])
-    return Partitioning(SCHEMES.get(tag, Scheme.UNKNOWN), tag, function=f"{tag[:-3]}-skew" if skew else tag, skew=skew)
+    function = f"hash{tag[1:-3].removeprefix('0')}" if skew else tag
+    return Partitioning(SCHEMES.get(tag, Scheme.UNKNOWN), tag, function=function, skew=skew)
 
 
 class _Values(Builder):

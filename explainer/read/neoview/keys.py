@@ -1,6 +1,7 @@
 """Key lists, and the keys that a merge join's predicate pairs."""
 
 from explainer import sql
+from explainer.dialects.neoview import INDEX_COPY_MARK
 from explainer.ir import Key, Keys
 from explainer.sql.expressions import Column, Comparison, Literal, Parameter
 from explainer.sql.parser import conjunct_texts, parse_expression, parse_keys
@@ -13,12 +14,16 @@ def key_list(text: str | None, directed: bool = True) -> Keys:
     keys = tuple(
         Key(
             key.text,
-            key.expression if isinstance(key.expression, Column) else None,
+            _original(key.expression) if isinstance(key.expression, Column) else None,
             key.descending if directed else None,
         )
         for key in parse_keys(text)
     )
     return keys or (Key(text),)
+
+
+def _original(column: Column) -> Column:
+    return Column(column.name.removesuffix(INDEX_COPY_MARK), column.qualifier)
 
 
 def equated_keys(predicate: str) -> tuple[Keys, Keys]:

@@ -20,6 +20,7 @@ _ID = re.compile(r"\d{1,9}|\.")
 _NAME = re.compile(r"[^\d\s-]")
 _ID_COLUMNS = 6
 _SCRATCH_COLUMNS = 6
+_MOST_TOUCHING = 2
 
 
 class ExecutorNode(NamedTuple):
@@ -112,7 +113,7 @@ def _read_views(report: Statistics, lines: list[list[str]], is_closed: bool) -> 
         if "ExId" in heading:
             report.nodes = _nodes(heading, rows)
         elif "TDBName" in heading:
-            report.scratch = list(_scratch(rows))
+            report.scratch = list(_scratch(rows, [heading, *body[: len(body) - len(rows)]]))
         else:
             report.tables = list(_tables(heading, body))
         # A last line may have lost digits, unless a name follows its figures.
@@ -164,7 +165,7 @@ def _tables(heading: list[str], body: list[list[str]]) -> Iterator[TableRows]:
             yield TableRows(" ".join(name[2:]), _count(counts[3]))
 
 
-def _scratch(rows: list[list[str]]) -> Iterator[Scratch]:
+def _scratch(rows: list[list[str]], headings: list[list[str]]) -> Iterator[Scratch]:
     """Only the first and the last cells are read, since those between can touch."""
     entries: list[list[str]] = []
     for words in rows:
@@ -173,6 +174,6 @@ def _scratch(rows: list[list[str]]) -> Iterator[Scratch]:
         entries[-1] += words
     for words in entries:
         files, _, _, written, _, _ = words[-_SCRATCH_COLUMNS:]
-        if len(words) < 3 * _SCRATCH_COLUMNS:
+        if len(words) < sum(map(len, headings)) - _MOST_TOUCHING:
             raise ValueError
         yield Scratch(int(words[0]), words[1], bool(_count(files) or _count(written)))

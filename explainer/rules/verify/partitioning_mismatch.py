@@ -15,6 +15,7 @@ from explainer.wording.operators import distribution_name, label, named
 from explainer.wording.properties import distinct_key_names, the_place
 
 _SIDES = ("left", "right")
+_NEED_ALL_ROWS = (Fault.ROWS_SPREAD, Fault.GRAND_TOTAL_SPLIT)
 
 
 @rule("partitioning-mismatch", can_fail=True, remedy=WRONG_PLAN)
@@ -27,15 +28,17 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Iterator[Clai
     | A SELECT's RETURN reads a stream on many partitions | | error |
     | The kept side of an outer, semi or anti-join is broadcast | error | warning |
     | A join's inputs are distributed by different functions or maps | error | warning |
-    | Both inputs of a join are copied to every process, or treat skewed values alike | error | |
+    | Both inputs of a join are copied to every process, or do not pair their skewed values | error | |
     | A join, a final group-by or a window reads rows that are distributed at random | error | warning |
     | Several processes each finish an aggregate without groups, or a window without PARTITION BY | error | warning |
+    | Several processes each finish a ROLLUP, and so each make a grand total | error | |
     | The distribution keys are not the join's, the group-by's or the window's | warning | warning |
     | An exchange collects rows of which every producer has a copy | warning | warning |
 
     A fault is at most a warning where the distribution is not stated, but follows from a join or a
     union below. An input whose distribution is not shown is a check not made: it may be a join of
-    matching partitions.
+    matching partitions. So is a GRPBY on many partitions in a statement with ROLLUP, CUBE or
+    GROUPING SETS, since Db2 does not show which operator adds the totals.
 
     Example: samples/faulty/partitioning-mismatch.explain
     """
@@ -46,7 +49,7 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Iterator[Clai
     for unmet in analysis.unmet_distributions.values():
         operator = unmet.operator
         if unmet.fault is None:
-            yield unverified(analysis, operator, f"that {_requirement(operator)}", counted_only=True)
+            yield unverified(analysis, operator, f"that {_requirement(analysis, operator)}", counted_only=True)
         elif unmet.fault not in (Fault.PLACES_DIFFER, Fault.RESULT_NOT_GATHERED):
             yield _distributed_wrongly(analysis, unmet, unmet.fault)
         else:
@@ -56,7 +59,9 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Iterator[Clai
             ungathered |= is_at_top
 
 
-def _requirement(operator: Operator) -> str:
+def _requirement(analysis: Analysis, operator: Operator) -> str:
+    if analysis.semantics[operator.id].adds_subtotals:
+        return f"the rows of each subtotal that {named(operator)} may add lie together"
     if operator.join:
         return f"the inputs of {named(operator)} are distributed alike"
     return f"the rows of each {'window' if operator.window else 'group'} of {named(operator)} lie together"
@@ -98,8 +103,10 @@ def _distributed_wrongly(analysis: Analysis, unmet: UnmetDistribution, fault: Fa
         shown = f" ({evidence})" if evidence else ""
         # Keys that read alike, but whose sources the text does not tell apart, are no sign of a fault.
         looks_right = fault is Fault.KEYS_DIFFER and any(is_ambiguous(term) for term in _terms(analysis, unmet))
-        return unverified(analysis, operator, f"that {_requirement(operator)}{shown}", counted_only=looks_right)
-    if fault is not Fault.ROWS_SPREAD and any(item.evidence < Evidence.STATED for item in unmet.blamed):
+        return unverified(
+            analysis, operator, f"that {_requirement(analysis, operator)}{shown}", counted_only=looks_right
+        )
+    if fault not in _NEED_ALL_ROWS and any(item.evidence < Evidence.STATED for item in unmet.blamed):
         level = Level.WARNING
     source = analysis.plan.operators[unmet.blamed[-1].source]
     remarks = {source.id: "sets the distribution", operator.id: _need(unmet)}
@@ -109,7 +116,7 @@ def _distributed_wrongly(analysis: Analysis, unmet: UnmetDistribution, fault: Fa
 def _need(unmet: UnmetDistribution) -> str:
     if unmet.fault is Fault.COPIES_COLLECTED:
         return "needs each row once"
-    return "needs all rows together" if unmet.fault is Fault.ROWS_SPREAD else "needs matching rows together"
+    return "needs all rows together" if unmet.fault in _NEED_ALL_ROWS else "needs matching rows together"
 
 
 def _own_keys(operator: Operator) -> Keys:
@@ -137,14 +144,16 @@ def _why(analysis: Analysis, unmet: UnmetDistribution, all_keys: Keys) -> str:
             return f"each {worker} decides alone if a {side} row has a match, so rows are repeated or wrongly kept"
         case Fault.COPIES_COLLECTED:
             return f"it collects the same rows from every {worker}, since all that they work on was broadcast to them"
-        case Fault.SKEW_UNPAIRED if unmet.blamed[0].partitioning.skew is Skew.SCATTERED:
-            return "both inputs scatter their skewed values, and neither broadcasts them, so matches are lost"
+        case Fault.SKEW_UNPAIRED if any(side.partitioning.skew is Skew.SCATTERED for side in unmet.blamed):
+            return "skewed values are scattered, and neither input broadcasts them, so matches are lost"
         case Fault.SKEW_UNPAIRED:
             return "both inputs broadcast their skewed values, so their matches are repeated"
         case Fault.FUNCTIONS_DIFFER:
             return f"equal keys go to different {worker}s, so matches are lost"
         case Fault.ROWS_SPREAD:
             return f"it must see all the rows, but {the_place(analysis, operator.id)} each see only some"
+        case Fault.GRAND_TOTAL_SPLIT:
+            return f"it finishes a ROLLUP in {the_place(analysis, operator.id)}, so each makes a grand total of its own"
         case Fault.KEYS_DIFFER if operator.join:
             return "its inputs are not distributed on its join columns, so matches are lost"
         case Fault.KEYS_DIFFER:

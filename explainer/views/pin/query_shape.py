@@ -126,10 +126,11 @@ class QueryShape:
         path = item and self._path(operator, item)
         options = []
         if item and path:
+            path = path[-1:] if len(path) == 2 else path  # The engine matches all three parts, or the last alone.
             options += [f"table {_literal((item.alias,))}"] if item.alias else []
             options.append(f"path {_literal(path)}")
             if len(path) == 1:
-                self.limits.add("the text shows no schema, so the session's must be the table's", operator)
+                self.limits.add("the text does not show both catalog and schema, so the bare name is pinned", operator)
         else:
             self.limits.add("the table or index is not pinned, since its whole name is not shown", operator)
         if scan.reverse is not None:
@@ -150,7 +151,8 @@ class QueryShape:
             return tuple(name_parts(whole))
         if Shows.FULL_NAMES in self._analysis.plan.shows:
             return (*(name_parts(item.schema) if item.schema else ()), item.name)
-        if len(item.name) >= (self._analysis.dialect.name_width or 0):
+        # An index's name is cut one character sooner.
+        if len(item.name) + item.is_index >= (self._analysis.dialect.name_width or 0):
             return None
         # A summary table drops the schema. The statement has it, unless it is the session's own.
         name = item.name.strip('"')

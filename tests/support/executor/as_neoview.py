@@ -22,7 +22,7 @@ from .nodes import (
 from .statement import Statement, aliases
 
 NEOVIEW = Abilities((2, 3), ("inner", "left", "anti"), (*"ABC", None), merging_unions=True)
-JOINS = {"inner": "{}_join", "left": "left_{}_join", "anti": "{}_anti_semi_join"}
+JOINS = {"inner": "{}_join", "left": "left_{}_join", "anti": "{}_anti_semi_join", "not-in": "{}_anti_semi_join"}
 STEPS = {"partial": "leaf", "final": "root"}
 
 
@@ -49,6 +49,8 @@ class _Listing:
             return None
         if how == "broadcast":
             return f"broadcast {processes} times"
+        if how == "replicate":
+            return "replicate no broadcast"
         return neoview.hashed(processes, self.name(on), how) if on else neoview.hashed(processes, "randomNum")
 
     def scan(self, node):
@@ -58,7 +60,7 @@ class _Listing:
         return neoview.Op("trafodion_scan", table=name, key_columns="SYSKEY", executor_predicates=fixed)
 
     def join(self, node, left, right):
-        name = JOINS[node.type].format("hybrid_hash" if node.method == "hash" else "merge")
+        name = JOINS[node.type].format("hybrid_hash" if node.method == "hash" else node.method)
         fixed = " and ".join(f"({self.name(column)} = {CONSTANT})" for column in node.fixed) or None
         on = f"({' = '.join(map(self.name, node.on))})"
         return neoview.join(left, right, name, on, other_join_predicates=fixed)
@@ -70,6 +72,7 @@ class _Listing:
             name = f"{node.method}_groupby" if node.keys else "sort_scalar_aggr"
         else:
             name = f"{node.method}_partial_{'groupby' if node.keys else 'aggr'}_{STEPS[node.step]}"
+        name = (name + "_rollup" * node.rollup)[:30]
         count = "sum(count(1 ))" if node.step == "final" else "count(1 )"
         rows = child.rows if node.keys else 1
         return neoview.Op(name, child, rows=rows, grouping_columns=self.keys(node.keys), aggregates=count)

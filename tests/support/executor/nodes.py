@@ -7,6 +7,7 @@ with a minus before it if descending. Every constant predicate reads `column = C
 from typing import NamedTuple
 
 TABLES, NAMES, CONSTANT = "TUV", "ABC", 1
+COPYING = ("broadcast", "replicate")
 
 
 class Scan(NamedTuple):
@@ -31,7 +32,7 @@ class Move(NamedTuple):
     child: tuple
     producers: int
     consumers: int
-    how: str = "round"  # Or hash2, hash1, broadcast.
+    how: str = "round"  # Or hash2, hash1, broadcast, replicate, hash2-br (which broadcasts NULL).
     on: str | None = None
     merge: tuple = ()
 
@@ -40,8 +41,8 @@ class Join(NamedTuple):
     left: tuple
     right: tuple
     on: tuple  # A column of each input.
-    method: str = "hash"  # Or merge.
-    type: str = "inner"  # Or left, right, anti.
+    method: str = "hash"  # Or merge, nested.
+    type: str = "inner"  # Or left, right, anti, not-in.
     fixed: tuple = ()  # In the ON clause.
 
 
@@ -53,6 +54,7 @@ class Group(NamedTuple):
     keys: tuple
     method: str = "hash"  # Or sort.
     step: str = "whole"  # Or partial, final; "omitted" is a final step that the query needs and the plan lacks.
+    rollup: bool = False  # Also counts each leading part of the keys, down to none.
 
 
 class Union(NamedTuple):
@@ -111,7 +113,7 @@ def outputs(node):
         case Scan():
             return [f"{node.source}.{name}" for name in NAMES]
         case Join():
-            return outputs(node.left) + ([] if node.type == "anti" else outputs(node.right))
+            return outputs(node.left) + ([] if node.type in ("anti", "not-in") else outputs(node.right))
         case Group():
             return [*node.keys, f"{node.source}.N"]
         case Union():
@@ -135,7 +137,7 @@ def spread(node):
             return Spread(node.how, node.on if node.how.startswith("hash") else None)
         case Join():
             kept, other = map(spread, (node.right, node.left) if node.type == "right" else (node.left, node.right))
-            if kept.how != "broadcast" or other.how == "broadcast":
+            if kept.how not in COPYING or other.how in COPYING:
                 return kept
             return other if node.type == "inner" else Spread("round")
         case Union():

@@ -7,6 +7,7 @@ from itertools import groupby, zip_longest
 
 from .nodes import (
     CONSTANT,
+    COPYING,
     NAMES,
     TABLES,
     Group,
@@ -71,7 +72,7 @@ def _scan(node, data):
 
 def _candidates(method, rows, column, others, other_column):
     """For each row, the other input's rows of the same value that the join's method finds."""
-    if method == "hash":
+    if method != "merge":
         return [[other for other in others if other[other_column] == row[column]] for row in rows]
     runs, found = [(value, list(run)) for value, run in groupby(others, lambda row: _value(row, other_column))], []
     # A listing does not say in which direction a join merges: it is that of its inputs.
@@ -87,7 +88,15 @@ def _candidates(method, rows, column, others, other_column):
     return found
 
 
+def _not_in(node, left, right):
+    """One NULL on the right leaves no row. The plan filters out those on the left."""
+    values = {row[node.on[1]] for row in right}
+    return [row for row in left if row[node.on[0]] is not None and not values & {None, row[node.on[0]]}]
+
+
 def _join(node, left, right):
+    if node.type == "not-in":
+        return _scramble(_not_in(node, left, right))
     sides = [(left, node.on[0], node.left), (right, node.on[1], node.right)]
     (kept, column, _), (others, other_column, other_node) = sides[::-1] if node.type == "right" else sides
     nulls, rows = {} if node.type == "anti" else dict.fromkeys(outputs(other_node)), []
@@ -110,6 +119,10 @@ def _group(node, rows):
         {key: run[0][key] for key in node.keys} | {count: sum(row.get(count, 1) for row in run)}
         for run in (runs if node.keys else [rows])
     ]
+    for length in range(len(node.keys)) if node.rollup else ():
+        ordered = sorted(rows, key=rank) if node.method == "hash" else rows
+        totals = _group(node._replace(keys=node.keys[:length], method="sort", rollup=False), ordered)
+        groups += [dict.fromkeys(node.keys) | total for total in totals]
     return _scramble(groups) if node.method == "hash" else groups
 
 
@@ -130,8 +143,10 @@ def _window(node, rows):
 
 
 def _dealt(rows, how, on, consumers, process, sender=0):
-    if how == "broadcast":
+    if how in COPYING:
         return rows
+    if how == "hash2-br":
+        return [row for row in rows if row[on] is None or row[on] % consumers == process]
     if how == "round":
         return rows[(process + sender) % consumers :: consumers]
     return [row for row in rows if (_value(row, on) + (how == "hash1")) % consumers == process]

@@ -73,6 +73,7 @@ class Statement:
             return "\nUNION ALL\n".join(f"({select})" for select in selects)
         keys = self.keys(node.child, node.keys)
         if isinstance(node, Group):
+            keys = f"ROLLUP ({keys})" if node.rollup else keys
             return self.select(node.child, labels, "COUNT(*)") + (f"\nGROUP BY {keys}" if keys else "")
         partition = f"PARTITION BY {self.keys(node.child, node.partition)} " if node.partition else ""
         return self.select(node.child, labels, f"RANK() OVER ({partition}ORDER BY {keys})")
@@ -81,6 +82,10 @@ class Statement:
         commas = commas and node.type in ("inner", "anti")
         left, right = self.clauses(node.left, commas), self.clauses(node.right, commas)
         on = [f"({self.name(node, node.on[0])} = {self.name(node, node.on[1])})", *self.fixed(node)]
+        if node.type == "not-in":
+            tested, listed = (self.name(node, column) for column in node.on)
+            absent = f"{tested} NOT IN (SELECT {listed} FROM {right.tables})"
+            return Clauses(left.tables, [*left.where, f"{tested} IS NOT NULL", absent])
         if node.type == "anti":
             absent = f"NOT EXISTS (SELECT 1 FROM {right.tables} WHERE {' AND '.join(on + right.where)})"
             return Clauses(left.tables, [*left.where, absent])

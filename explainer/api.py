@@ -41,14 +41,16 @@ def parse(text: str | bytes, *, encoding: str | None = None) -> list[Plan]:
     return reading.plans
 
 
-def from_explain_tables(connection: "Connection", schema: str | None = None, *, tag: str | None = None) -> list[Plan]:
-    """The plans of the newest request in Db2's explain tables, or the newest with this QUERYTAG.
+def from_explain_tables(
+    connection: "Connection", schema: str | None = None, *, tag: str | None = None, requester: str | None = None
+) -> list[Plan]:
+    """The plans of the connected user's newest request in Db2's explain tables, or the newest with this QUERYTAG.
 
     It only selects, over any DB-API connection that takes ? for a parameter. Raises ReadError as `parse` does.
     """
     from explainer.read.explain_tables.connection import read_request
 
-    reading = read_request(connection, schema, tag)
+    reading = read_request(connection, schema, tag, requester)
     if reading.errors:
         raise reading.errors[0]
     return reading.plans

@@ -43,7 +43,7 @@ _SWITCHES = ("--all", "--anonymize", "--details", "--help", "--list", "--redact"
 
 
 def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
-    if argv[:1] in (["-h"], ["--help"]) or (not argv and sys.stdin.isatty()):
+    if argv[:1] in (["-h"], ["--help"]) or (not argv and sys.stdin and sys.stdin.isatty()):
         examples = [example for some in _EXAMPLES.values() for example in some]
         overview = _parser("explainer", _OVERVIEW, examples)
         overview.usage = "explainer [show|check|diff|rules] [OPTION...] [FILE...]"

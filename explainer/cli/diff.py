@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from explainer.cli import console
+from explainer.cli.exports import export_files
 from explainer.cli.files import find_files, input_name, is_in, read_file
 from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings, load_settings
@@ -13,7 +14,6 @@ from explainer.compare.changes import Diff, PlanDiff, diff_plans
 from explainer.compare.likeness import are_unrelated
 from explainer.errors import UsageError
 from explainer.ir import Plan
-from explainer.read.explain_tables import table_of
 from explainer.reports.report import Report
 from explainer.views.difference import diff_json, draw_diff
 from explainer.wording.text import counted
@@ -50,7 +50,6 @@ def run(arguments: Namespace) -> int:
         report.problems.append(privacy.failure(input_name(arguments.new), None, error))
         text = drawn(diff := Diff(()))
     messages = privacy.report(report).problems_and_notices
-    privacy.save_key()
     console.say_problems(messages)
     if passed_over := report.counts["passed_over"]:
         console.say(f"explainer: {counted(passed_over, 'file')} passed over")
@@ -60,14 +59,15 @@ def run(arguments: Namespace) -> int:
 
 def _is_one_input(path: str, files: list[str]) -> bool:
     """A file, or a folder with nothing but an export of the explain tables."""
-    return not os.path.isdir(path) or (len(files) == 1 and bool(table_of(files[0])) and is_in(path, files[0]))
+    return not os.path.isdir(path) or (len(files) == 1 and bool(export_files(files[0])) and is_in(path, files[0]))
 
 
 def _read_side(folder: str | None, files: list[str], settings: Settings, privacy: Privacy, report: Report) -> Side:
-    return {
-        os.path.relpath(file, folder) if folder else "": (file, read_file(file, settings, privacy, report))
-        for file in files
-    }
+    def name(file: str) -> str:
+        # The names of an export's files can hold its time.
+        return os.path.relpath(os.path.dirname(file) if export_files(file) else file, folder) if folder else ""
+
+    return {name(file): (file, read_file(file, settings, privacy, report)) for file in files}
 
 
 def _is_pair(change: PlanDiff) -> bool:

@@ -4,16 +4,22 @@ import os
 from contextlib import suppress
 from itertools import islice
 
-from explainer.read.explain_tables import is_plan_table, table_of
-from explainer.read.explain_tables.recognition import OPERATOR
+from explainer.read.explain_tables import export_among, is_plan_table, table_of
+from explainer.read.explain_tables.recognition import OPERATOR, is_lob_file
 
 _FILES_SAMPLED, _SAMPLE_BYTES = 20, 2**16
 
 
 def export_files(file: str) -> list[str]:
-    """The files of all tables in this one's folder."""
-    folder = os.path.dirname(file)
-    return [os.path.join(folder, name) for name in sorted(os.listdir(folder or ".")) if table_of(name)]
+    """The files of the export that this one is a part of. None for any other file."""
+    if not (table_of(file) or is_lob_file(file)):
+        return []
+    folder, name = os.path.split(file)
+    try:
+        names = export_among(sorted({name, *os.listdir(folder or ".")}))
+    except OSError:  # Told when the file is read.
+        return []
+    return [os.path.join(folder, other) for other in names] if name in names else []
 
 
 def one_for_each_export(files: list[str]) -> list[str]:
@@ -21,18 +27,12 @@ def one_for_each_export(files: list[str]) -> list[str]:
     found: list[str] = []
     folders: set[str] = set()
     for file in files:
-        if not table_of(file) or not os.path.exists(file):
+        if not (export := export_files(file)) or not os.path.exists(file):
             found.append(file)
         elif (folder := os.path.realpath(os.path.dirname(file))) not in folders:
             folders.add(folder)
-            found.append(_operator_file(file))
+            found.append(next((path for path in export if table_of(path) == OPERATOR), file))
     return found
-
-
-def _operator_file(file: str) -> str:
-    with suppress(OSError):  # Told when the export is read.
-        return next((path for path in export_files(file) if table_of(path) == OPERATOR), file)
-    return file
 
 
 def holds_plan_table(paths: list[str]) -> bool:

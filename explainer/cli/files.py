@@ -10,7 +10,7 @@ from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings
 from explainer.ir import Plan
 from explainer.read import Reading, read_parts
-from explainer.read.explain_tables import OTHER_PRODUCT, table_of
+from explainer.read.explain_tables import OTHER_PRODUCT
 from explainer.read.limits import MAX_INPUT_BYTES
 from explainer.reports.report import FileNotice, Problem, Report
 
@@ -43,7 +43,7 @@ def find_files(arguments: list[str], settings: Settings, report: Report) -> list
 
 
 def _is_wanted_table(path: str, argument: str, settings: Settings) -> bool:
-    return bool(table_of(path)) and (settings.includes_exports or is_in(argument, path))
+    return bool(export_files(path)) and (settings.includes_exports or is_in(argument, path))
 
 
 def is_in(folder: str, path: str) -> bool:
@@ -78,7 +78,7 @@ def read_file(file: str, settings: Settings, privacy: Privacy, report: Report) -
 def plans_in(file: str, settings: Settings, privacy: Privacy, report: Report) -> Iterator[Plan]:
     """One after the other, so that a large file's plans need not all be kept."""
     try:
-        parts = [_read_export(file, settings)] if table_of(file) else read_parts(_bytes_of(file), settings.encoding)
+        parts = [_read_export(file, settings)] if export_files(file) else read_parts(_bytes_of(file), settings.encoding)
         for reading in parts:
             report.add_reading(file, reading)
             yield from reading.plans
@@ -100,6 +100,8 @@ def _read_export(file: str, settings: Settings) -> Reading:
 
 def _bytes_of(file: str) -> bytes:
     if file == STANDARD_INPUT:
+        if sys.stdin is None:
+            raise OSError(None, "standard input is closed; name a file")
         return sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     with open(file, "rb") as stream:
         return stream.read(MAX_INPUT_BYTES + 1)

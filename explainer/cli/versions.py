@@ -6,12 +6,13 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from explainer.cli.exports import export_files
 from explainer.cli.git import Commit, GitError, commit_at, merge_base, path_in, removed_since, top_of
 from explainer.compare.likeness import edits
 from explainer.compare.pairing import subject
 from explainer.ir import Plan
 from explainer.read import Reading, read
-from explainer.read.explain_tables import table_of
+from explainer.read.explain_tables import export_among, table_of
 from explainer.reports.report import Report
 
 
@@ -23,7 +24,7 @@ class Earlier(NamedTuple):
 
     def pin_command(self, plan: Plan, encoding: str | None) -> str | None:
         """None where a name holds a control character, which no report prints as it is, or no one file has the plan."""
-        if table_of(self.path):
+        if _export_at(self.commit, self.path):
             return None
         number = [old.line for old in self.reading.plans].index(plan.line) + 1
         elsewhere = [] if _repository_here() == self.commit.top else ["-C", str(self.commit.top)]
@@ -65,7 +66,7 @@ def earlier_version(
     commit: Commit, pushed: Commit | None, file: str, plans: list[Plan], encoding: str | None
 ) -> Earlier | None:
     """None for a new file."""
-    if path := commit.find(file):
+    if path := commit.find(file) or _export_in_its_place(commit, file):
         return Earlier(commit, path, _read_at(commit, path, encoding), same_file=True)
     # Reports are so alike that git takes unrelated ones for a rename, and misses one whose plan has
     # changed much. What they explain tells better.
@@ -82,6 +83,17 @@ def earlier_version(
     return None
 
 
+def _export_in_its_place(commit: Commit, file: str) -> str | None:
+    """The names of an export's files can hold its time."""
+    earlier = export_among(commit.beside(path_in(commit.top, file))) if export_files(file) else []
+    return next(filter(table_of, earlier), None)
+
+
+def _export_at(commit: Commit, path: str) -> list[str]:
+    files = export_among(commit.beside(path)) if table_of(path) else []
+    return files if path in files else []
+
+
 def _possible_sources(commit: Commit, pushed: Commit | None, path: str) -> list[str]:
     removed = removed_since(commit, pushed if pushed and pushed.top == commit.top else None)
     suffix = PurePosixPath(path).suffix.casefold()
@@ -90,12 +102,10 @@ def _possible_sources(commit: Commit, pushed: Commit | None, path: str) -> list[
 
 
 def _read_at(commit: Commit, path: str, encoding: str | None) -> Reading:
-    if table_of(path):
+    if files := _export_at(commit, path):
         from explainer.read.explain_tables.export import read_export
 
-        return read_export(
-            {file: commit.content(file).data for file in commit.beside(path) if table_of(file)}, encoding
-        )
+        return read_export({file: commit.content(file).data for file in files}, encoding)
     content = commit.content(path)
     reading = read(content.data, encoding)
     if content.complaint and not reading.plans:

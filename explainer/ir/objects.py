@@ -62,3 +62,4 @@ class CatalogEntry(NamedTuple):
     data_partitions: int | None = None
     index_facts: Index | None = None
     rows_read: tuple[RowsRead, ...] = ()  # A member that lists no counter has read nothing.
+    hides_age: bool = False  # It has statistics, but their date or the plan's cannot be read.

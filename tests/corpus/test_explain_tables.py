@@ -2,7 +2,7 @@ import csv
 
 import explainer
 from explainer.dialects.db2 import split_name
-from tests.support.explain_tables import database, files_of, plans_in
+from tests.support.explain_tables import database, files_of, plans_in, tables_of
 
 
 def facts(plan):
@@ -51,3 +51,10 @@ def test_a_table_of_unknown_organization_gets_no_index_advice(corpus, cli, tmp_p
     result = cli("check", tmp_path)
     assert "2 plans checked" in result.out
     assert "CREATE INDEX" not in result.out
+
+
+def test_no_real_report_looks_cut_as_an_export(corpus):
+    paths = [*corpus.glob("db2/*.exfmt"), *corpus.glob("db2-more/*.exfmt")]
+    plans = [plan for path in paths for plan in explainer.parse(path.read_bytes())]
+    doubts = [caveat.message for plan in plans for caveat in plans_in(files_of(tables_of(plan)))[0].caveats]
+    assert (len(plans) >= 13, doubts) == (True, [])

@@ -1,9 +1,9 @@
 """Real plans, printed as reports and read again."""
 
-from tests.support.helpers import ROOT
 import pytest
 
 from explainer.read import read
+from tests.support.helpers import ROOT
 from tests.support.reports import MASKINGS, differences, findings
 
 

@@ -6,7 +6,7 @@ import explainer
 from explainer.ir import Location, Shows
 from explainer.properties import Analysis
 from explainer.read import read
-from tests.support.helpers import FORMS, failures, plan_of, sample, structure, verdicts
+from tests.support.helpers import FORMS, ROOT, failures, plan_of, sample, structure, verdicts
 from tests.support.mangle import HARMLESS, HOSTILE, MOVING, WITHOUT_COLUMNS
 
 SERIAL, PARTITIONED, FEDERATED = SAMPLES = [
@@ -347,3 +347,9 @@ def test_keys_are_shown_and_their_loss_is_seen(cli, tmp_path):
 def test_the_total_cost_alone_is_not_shared_out(cli, tmp_path):
     (path := tmp_path / "plan.expln").write_text(STEPS_ALONE)
     assert "%" not in cli("show", path).out
+
+
+def test_a_statement_that_did_not_compile_is_named_by_its_code(cli):
+    script = (ROOT / "tests/faults/engine/expln-script-ends-quit.expln").read_text()
+    result = cli("check", stdin=script.replace("SQL0104N", "SQL0204N").replace("  quit\n", "  select * from nowhere\n"))
+    assert (result.status, "SQL0204N" in result.err, "1 explain failed" in result.out) == (0, True, True)

@@ -207,8 +207,65 @@ def test_a_file_cut_inside_its_last_figure_is_refused():
 def test_a_version_does_not_settle_the_decimal_mark():
     tables = tables_of(JOIN)
     tables["OPERATOR"] = [{"SOURCE_VERSION": "1.0", **row, "TOTAL_COST": "62,208"} for row in tables["OPERATOR"]]
-    (plan,) = plans_in(files_of(tables, delimiter=";"))
+    (plan,) = plans_in(
+        files_of(tables, lambda v: f"{v:g}".replace(".", ",") if isinstance(v, float) else v, delimiter=";")
+    )
     assert plan.operators[2].cost.value == 62.208
+
+
+def test_a_figure_that_nothing_settles_is_doubted():
+    tables = without(tables_of(JOIN), "PREDICATE")
+    tables["OPERATOR"] = [{**row, "TOTAL_COST": "62.208"} for row in tables["OPERATOR"]]
+    (plan,) = plans_in(files_of(tables, lambda value: int(value) if isinstance(value, float) else value))
+    assert "line 2 of EXPLAIN_OPERATOR may be a thousand times off" in plan.caveats[0].message
+
+
+@pytest.mark.parametrize("table", ["ARGUMENT", "PREDICATE", "STATEMENT", "OBJECT"])
+def test_a_row_limit_leaves_the_later_statements_doubtful(table):
+    slow = plan_of(sample("db2-slow-join.exfmt"))
+    tables = merged(tables_of(slow), without(tables_of(slow, LATER), table))
+    whole, cut = plans_in(files_of(tables))
+    assert (whole.caveats, f"EXPLAIN_{table} may have lost rows" in cut.caveats[0].message) == ((), True)
+
+
+def test_a_lob_file_is_whole_or_missed():
+    files = {path.name: path.read_bytes() for path in (ROOT / "tests/faults/exports/export-lobs").iterdir()}
+    data = files.pop("EXPLAIN_PREDICATE.csv.001.lob")
+    assert "LOB file" in plans_in(files)[0].caveats[0].message
+    assert "cut off" in refusal(files | {"EXPLAIN_PREDICATE.csv.001.lob": data[:-3]})
+
+
+def test_a_report_may_be_named_like_a_table(cli, tmp_path):
+    (tmp_path / "explain_statement_1.txt").write_text(sample("db2-join.exfmt"))
+    assert "1 plan checked" in cli("check", tmp_path / "explain_statement_1.txt").out
+
+
+def test_an_export_is_guarded_though_its_names_hold_the_time(cli, repository):
+    def export(plan, time):
+        for path in list(save(tables_of(plan), repository / "export").glob("*[A-Z].csv")):
+            path.rename(path.with_name(f"{path.stem}_{time}.txt"))
+
+    export(PARALLEL, 202603011030)
+    git(repository, "add", ".")
+    git(repository, "commit", "-m", "Add an export")
+    git(repository, "rm", "-r", "export")
+    export(SERIAL, 202604011030)
+    assert "error[plan-regression]" in cli("check", "--against", "HEAD", "export").out
+
+
+@pytest.mark.parametrize("schema", ["APPUSER", "SYSTOOLS"])
+def test_a_connection_gives_its_own_users_plan_from_where_db2_looks(schema):
+    def explained_by(user, tables):
+        return {name: [{"EXPLAIN_REQUESTER": user, **row} for row in rows] for name, rows in tables.items()}
+
+    tables = merged(explained_by("APPUSER ", tables_of(PARALLEL)), explained_by("OTHER", tables_of(SERIAL, LATER)))
+    connection = database(tables, schema)
+    connection.executescript(
+        "ATTACH ':memory:' AS SYSIBM; CREATE TABLE SYSIBM.SYSDUMMY1 AS SELECT 'APPUSER ' AS SESSION_USER;"
+        "CREATE TABLE main.EXPLAIN_OPERATOR (EXPLAIN_TIME)"
+    )
+    assert structure(*explainer.from_explain_tables(connection)) == structure(PARALLEL)
+    assert structure(*explainer.from_explain_tables(connection, requester="OTHER")) == structure(SERIAL)
 
 
 def test_repeated_actuals_and_predicates_count_once():

@@ -3,6 +3,6 @@
 Only what tells them from other input is imported here, so that other input does not pay for the reader.
 """
 
-from explainer.read.explain_tables.recognition import OTHER_PRODUCT, is_plan_table, refusal, table_of
+from explainer.read.explain_tables.recognition import OTHER_PRODUCT, export_among, is_plan_table, refusal, table_of
 
-__all__ = ["OTHER_PRODUCT", "is_plan_table", "refusal", "table_of"]
+__all__ = ["OTHER_PRODUCT", "export_among", "is_plan_table", "refusal", "table_of"]

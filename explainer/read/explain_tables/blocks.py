@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from statistics import fmean
 
 from explainer import sql
@@ -18,8 +18,6 @@ from explainer.read.explain_tables.statements import Statement
 from explainer.read.figures import local_figure
 
 _POSITION = re.compile(r"(\d{1,9}):")
-_EQUIJOIN = re.compile(r" = Q\d+\.")
-_WHERE = re.compile(r"\bWHERE\b")
 # A spreadsheet saves these two words in its own language.
 _TRUTH = {
     **dict.fromkeys(("TRUE", "WAHR", "VRAI", "VERDADERO", "VERDADEIRO", "VERO", "WAAR"), "TRUE"),
@@ -27,20 +25,22 @@ _TRUTH = {
 }
 
 
-def read_blocks(statement: Statement, optimized: str | None) -> dict[int, Block]:
+def read_blocks(statement: Statement, cut: Collection[str]) -> dict[int, Block]:
+    """`cut` names the tables that have lost rows."""
     operators = {row.id("OPERATOR_ID"): row for row in statement[OPERATOR]}
     arguments, predicates, actuals = (
         _by_operator(statement.get(name, []), operators) for name in (ARGUMENT, PREDICATE, ACTUALS)
     )
-    has_predicates = _has_predicates(statement, optimized)
+    has_predicates = _has_predicates(statement) and PREDICATE not in cut
+    # The last operator that has arguments may have lost some too.
+    last = max(statement.get(ARGUMENT, []), key=lambda row: row.line, default=None)
     blocks = {}
     for id, row in sorted(operators.items()):
         name = row.text("OPERATOR_TYPE").upper()
         if not re.fullmatch(r"\w+", name):
             raise ReadError(f"damaged export: operator {id} has no OPERATOR_TYPE", row.line)
         values = _arguments(arguments[id])
-        # Db2 gives every table queue arguments, so one without them shows that rows were left out.
-        is_cut = lookup(name).kind is Kind.EXCHANGE and not values
+        is_cut = ARGUMENT in cut and (not values or last in arguments[id])
         is_garbled = values.get("TQMERGE", ["TRUE"])[0] not in ("TRUE", "FALSE")
         blocks[id] = Block(
             id,
@@ -68,18 +68,10 @@ def _by_operator(rows: list[Row], operators: Mapping[int, Row]) -> dict[int, lis
     return found
 
 
-def _has_predicates(statement: Statement, optimized: str | None) -> bool:
+def _has_predicates(statement: Statement) -> bool:
     """Whether a predicate that is not listed is known not to exist."""
     rows = statement.get(PREDICATE)
-    if rows:
-        served = {row.amount("OPERATOR_ID") for row in rows}
-        hash_joins = (row for row in statement[OPERATOR] if lookup(row.text("OPERATOR_TYPE")).builds_hash_table)
-        # A statement that equates columns, and a hash join that does not, show that rows were left out.
-        if _EQUIJOIN.search(optimized or "") and any(row.amount("OPERATOR_ID") not in served for row in hash_joins):
-            return False
-        return all(row.long_text("PREDICATE_TEXT") for row in rows if _applied(row) in APPLIED_AS)
-    ships = any(lookup(row.text("OPERATOR_TYPE")).kind is Kind.SHIP for row in statement[OPERATOR])
-    return rows is not None and (ships or not _WHERE.search(optimized or ""))
+    return rows is not None and all(row.long_text("PREDICATE_TEXT") for row in rows if _applied(row) in APPLIED_AS)
 
 
 def _arguments(rows: list[Row]) -> dict[str, list[str]]:
@@ -101,7 +93,9 @@ def _applied(row: Row) -> str:
 
 def _predicates(rows: list[Row]) -> list[Predicate]:
     found = []
-    for row in sorted(rows, key=lambda row: (row.number("PREDICATE_ID") or 0, _applied(row))):
+    for row in sorted(
+        rows, key=lambda row: (row.number("PREDICATE_ID") or 0, _applied(row), row.text("PREDICATE_TEXT"))
+    ):
         if _applied(row) not in ELIMINATES_PARTITIONS | NOT_APPLIED:
             label = APPLIED_AS.get(_applied(row), "Predicate")
             text = sql.one_line(row.long_text("PREDICATE_TEXT"))

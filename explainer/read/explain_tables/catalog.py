@@ -7,10 +7,11 @@ from explainer.read.db2.values import clustering_share
 from explainer.read.explain_tables.rows import Row
 
 
-def read_catalog(rows: list[Row]) -> tuple[tuple[CatalogEntry, ...], Fields]:
+def read_catalog(rows: list[Row], is_dated: bool) -> tuple[tuple[CatalogEntry, ...], Fields]:
     """The entries, and the dates of their statistics as db2exfmt prints them."""
     # An object that is only referred to, whose type starts with +, gives way to the same one in use.
-    entries = map(_entry, sorted(rows, key=lambda row: not row.text("OBJECT_TYPE").startswith("+")))
+    rows = sorted(rows, key=lambda row: (not row.text("OBJECT_TYPE").startswith("+"), row.cells["OBJECT_NAME"]))
+    entries = (_entry(row, is_dated) for row in rows)
     used = {(entry.object.schema, entry.object.name, entry.object.is_index): entry for entry in entries}
     dates = (
         Field(f"statistics date of {entry.object}", f"{entry.statistics_time:%Y-%m-%d-%H.%M.%S.%f}")
@@ -20,7 +21,7 @@ def read_catalog(rows: list[Row]) -> tuple[tuple[CatalogEntry, ...], Fields]:
     return tuple(used.values()), tuple(dates)
 
 
-def _entry(row: Row) -> CatalogEntry:
+def _entry(row: Row, is_dated: bool) -> CatalogEntry:
     label = OBJECT_TYPES.get(row.text("OBJECT_TYPE").upper(), "")
     item = data_object(row.text("OBJECT_SCHEMA"), row.cells["OBJECT_NAME"], label)
     return CatalogEntry(
@@ -28,6 +29,7 @@ def _entry(row: Row) -> CatalogEntry:
         rows=row.amount("ROW_COUNT"),
         pages=row.amount("PAGES"),
         statistics_time=row.time("STATISTICS_TIME"),
+        hides_age=bool(row.text("STATISTICS_TIME")) and not (is_dated and row.time("STATISTICS_TIME")),
         overflow_rows=row.amount("OVERFLOW"),
         data_partitions=int(row.amount("NUM_DATA_PARTS") or 0) or None,
         index_facts=_index(row) if item.is_index else None,

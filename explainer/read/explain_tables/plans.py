@@ -1,13 +1,15 @@
 """Put each statement's plan together."""
 
+from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 
 from explainer import sql
 from explainer.dialects.db2 import lookup
 from explainer.dialects.db2_tables import ISOLATION_LEVELS, PARALLELISM
 from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.errors import ReadError
-from explainer.ir import Form, Kind, Plan
+from explainer.ir import Caveat, Form, Kind, Plan
 from explainer.read import Reading
 from explainer.read.db2.assembly import assemble
 from explainer.read.db2.cells import cells_of
@@ -17,6 +19,7 @@ from explainer.read.db2.header import Header, header_of
 from explainer.read.db2.remote import runs_at_source
 from explainer.read.explain_tables.blocks import read_blocks
 from explainer.read.explain_tables.catalog import read_catalog
+from explainer.read.explain_tables.losses import lost_rows
 from explainer.read.explain_tables.recognition import INSTANCE, OBJECT, OPERATOR, STATEMENT, STREAM
 from explainer.read.explain_tables.rows import Row, Table
 from explainer.read.explain_tables.statements import Statement, require_distinct, sort_rows
@@ -37,16 +40,16 @@ def read_tables(tables: Mapping[str, Table], tag: str | None = None) -> Reading:
         if tag is None or any(row.cells.get("QUERYTAG", "").rstrip() == tag for row in statement.get(STATEMENT, ())):
             line = statement[OPERATOR][0].line
             try:
-                plans.append(_plan(statement, line))
+                plans.append(_plan(statement, tables, line))
             except Exception as error:
                 refusal = unreadable(error, line)
                 errors.append(ReadError(refusal.message, refusal.line or line))
     if not plans and not errors:
         errors.append(ReadError(f"no plan found: {OPERATOR} has no rows"))
-    return Reading(plans, errors, notices)
+    return Reading(_with_doubt_on_order(plans), errors, notices)
 
 
-def _plan(statement: Statement, line: int) -> Plan:
+def _plan(statement: Statement, tables: Mapping[str, Table], line: int) -> Plan:
     require_operator_count(len(statement[OPERATOR]), line)
     for table, column in ((OPERATOR, "OPERATOR_ID"), (STREAM, "STREAM_ID"), (STATEMENT, "EXPLAIN_LEVEL")):
         require_distinct(statement.get(table, []), column, line)
@@ -54,13 +57,27 @@ def _plan(statement: Statement, line: int) -> Plan:
     texts = {row.text("EXPLAIN_LEVEL").upper() == "O": row for row in statement.get(STATEMENT, ())}
     written, planned = texts.get(True, _NO_ROW), texts.get(False, _NO_ROW)
     original, optimized = (sql.tidy(row.long_text("STATEMENT_TEXT")) or None for row in (written, planned))
-    blocks = read_blocks(statement, optimized)
+    lost = lost_rows(statement, tables, original or "", optimized or "")
+    blocks = read_blocks(statement, lost)
     _require_whole(blocks, line)
-    catalog, dates = read_catalog(statement.get(OBJECT, []))
+    catalog, dates = read_catalog(statement.get(OBJECT, []), statement[OPERATOR][0].time("EXPLAIN_TIME") is not None)
     header = _header(statement, planned, blocks[1])
     header = header._replace(context=header.context + dates)
     plan = assemble(Form.TABLES, cells_of(blocks, catalog), blocks, header, catalog, original, optimized)
-    return compiled_as(plan, blocks[1])
+    caveats = (Caveat(f"{table} may have lost rows, as to a row limit: {sign}", line) for table, sign in lost.items())
+    return compiled_as(replace(plan, caveats=tuple(caveats)), blocks[1])
+
+
+def _with_doubt_on_order(plans: list[Plan]) -> list[Plan]:
+    """Of several plans for one statement, the newest counts."""
+    repeats = Counter(plan.statement for plan in plans)
+    message = "EXPLAIN_TIME is not in Db2's or the ISO form, so the newest plan of this statement cannot be told"
+    return [
+        replace(plan, caveats=(*plan.caveats, Caveat(message, plan.line)))
+        if plan.statement and repeats[plan.statement] > 1 and not plan.explained_at
+        else plan
+        for plan in plans
+    ]
 
 
 def _require_whole(blocks: Mapping[int, Block], line: int) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from explainer.errors import ReadError
 
@@ -15,15 +16,32 @@ OTHER_PRODUCT = (
 )
 
 _NOT_READ = ("EXPLAIN_DIAGNOSTIC", "EXPLAIN_DIAGNOSTIC_DATA")
-_FILE = re.compile(r"(?:\w+\.)?(EXPLAIN_\w+)\.[CT]SV")
+# SQL clients put the schema before the table's name, and a time or a number after it.
+_FILE = re.compile(
+    rf"(?:[\w.-]*[._-])?({'|'.join((*TABLES, *_NOT_READ))})(?:[-_ .]*\(?\d[-\d_ .T]*\)?)?\.(?:[CT]SV|DEL|TXT)"
+)
+_PLAIN_FILE = re.compile(r"(?:\w+\.)?EXPLAIN_[A-Z_]+\.[CT]SV")
 _Z_OS_COLUMNS = r"(?i)\b(?:QBLOCKNO|PLANNO|ACCESSTYPE|MATCHCOLS|ACCESSNAME|INDEXONLY|TSLOCKMODE|SORT[NC]_[A-Z]+)\b"
 _HEADING = r"(?im)^(?=.*\b(?:EXPLAIN_REQUESTER|EXPLAIN_TIME|OPERATOR_ID|STREAM_ID)\b)[\w\"' ]*(?:[,;\t|][\w\"' ]*){2,}$"
 
 
 def table_of(path: str) -> str | None:
-    """The explain table that a file of this name holds."""
+    """The explain table that a file of this name holds, if it is part of an export."""
     match = _FILE.fullmatch(os.path.basename(path).upper())
-    return match[1] if match and match[1] in (*TABLES, *_NOT_READ) else None
+    return match[1] if match else None
+
+
+def is_lob_file(path: str) -> bool:
+    return path.lower().endswith(".lob")
+
+
+def export_among(paths: Iterable[str]) -> list[str]:
+    """Those of one folder's files that make up an export. A report, too, may be called explain_statement.txt."""
+    tables = {path: table for path in paths if (table := table_of(path)) or is_lob_file(path)}
+    named = set(filter(None, tables.values()))
+    if named & {OPERATOR, STREAM} and len(named) > 1:
+        return list(tables)
+    return [path for path in tables if _PLAIN_FILE.fullmatch(os.path.basename(path).upper())]
 
 
 def is_plan_table(text: str) -> bool:

@@ -13,7 +13,7 @@ _NULL_WORD = re.compile(r"[(<\[{]?null[)>\]}]?", re.I)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. '\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")
 _HEX = re.compile(r"(?:[xX]'|0x|\\x)((?:[0-9A-Fa-f]{2})+)'?")
 # What is left of a text that EXPORT put into a file of its own, or that a spreadsheet took for a formula.
-_LOST = re.compile(r"\S+\.lob\.\d+\.-?\d+/|#[A-Z]+[?!]|Err:\d+|[\[(<]C?LOB[\])>]")
+_LOST = re.compile(r".+\.lob\.\d+\.-?\d+/|#[A-Z]+[?!]|Err:\d+|[\[(<]C?LOB[\])>]")
 
 
 class Row(NamedTuple):
@@ -33,6 +33,9 @@ class Row(NamedTuple):
         if digits := _HEX.fullmatch(value):
             return bytes.fromhex(digits[1]).decode(errors="replace").strip()
         return "" if _LOST.fullmatch(value) else value.replace("\r\n", "\n").replace("\r", "\n")
+
+    def has_lost(self, column: str) -> bool:
+        return bool(_LOST.fullmatch(self.text(column)))
 
     def number(self, column: str) -> float | None:
         text = self.text(column)
@@ -74,3 +77,4 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     columns: frozenset[str]
     rows: list[Row]
+    at_row_limit: bool = False  # It has just as many as a client's limit would leave.

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from explainer.errors import ReadError
@@ -48,7 +49,7 @@ def sort_rows(tables: Mapping[str, Table]) -> Sorted:
             raise ReadError(f"incomplete export: {name} is empty, without even a header row")
     assert operators is not None
     key = [column for column in _KEY if column in operators.columns]
-    found = Sorted([{OPERATOR: rows} for rows in _grouped(operators, key).values()], [], [])
+    found = Sorted([{OPERATOR: rows} for rows in sorted(_grouped(operators, key).values(), key=_as_explained)], [], [])
     for name in _NEEDED_COLUMNS:
         if name not in tables or not tables[name].columns:
             continue
@@ -62,6 +63,13 @@ def sort_rows(tables: Mapping[str, Table]) -> Sorted:
         if obstacle:
             found.notices.append(Notice(f"{obstacle}, so that table is not used", 1))
     return found
+
+
+def _as_explained(rows: list[Row]) -> tuple[datetime, float, float]:
+    """A table's rows have no order, and the last plan of a statement is the one that counts."""
+    if not (time := rows[0].time("EXPLAIN_TIME")):
+        return datetime.min, 0, 0
+    return time, rows[0].number("STMTNO") or 0, rows[0].number("SECTNO") or 0
 
 
 def _missing_column(name: str, table: Table) -> str | None:

@@ -8,7 +8,7 @@ from explainer.ir import CatalogEntry, DataObject, Operator
 from explainer.properties import Analysis
 from explainer.rules.advice.commands import object_name
 from explainer.rules.advice.statistics import collect
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Options, reaches, rule, unverified
 from explainer.wording.text import listed, long_number, percent
 
 _STALE = timedelta(days=90)
@@ -25,6 +25,9 @@ def stale_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
     Example: samples/advice/stale-statistics.exfmt
     """
     now = analysis.plan.explained_at
+    if any(entry.hides_age and reaches(entry.rows, options.floor) for entry in analysis.plan.catalog):
+        claim = unverified(analysis, analysis.root, "the age of the statistics, whose dates are in a local form")
+        yield claim._replace(remedy="export the dates as Db2 or ISO writes them", subject="age", counted_only=True)
     old = {
         str(entry.object): (entry.object, entry.statistics_time)
         for entry in analysis.plan.catalog

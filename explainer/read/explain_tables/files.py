@@ -1,0 +1,56 @@
+"""An exported file to a table."""
+
+import re
+from collections.abc import Iterator
+
+from explainer.dialects.db2_tables import columns_of_table
+from explainer.errors import ReadError
+from explainer.read.delimited import Delimited, Record, read_delimited
+from explainer.read.explain_tables.rows import Row, Table
+
+_KNOWN_COLUMN = re.compile(r"EXPLAIN_TIME|(?:OPERATOR|STREAM|SOURCE)_ID|OBJECT_NAME|STATEMENT_TEXT|DB2_VERSION")
+# Of a line with nothing but names in it, under a title.
+_HEADING = rf"""^[\w"' ,;\t|]*\b(?:{_KNOWN_COLUMN.pattern})\b[\w"' ]*[,;\t|][\w"' ,;\t|]*\r?$"""
+_FIRST_ROW = r'^"?[^",;|\t\n]*"?[,;|\t]"?\d{4}-\d\d-\d\d'
+# Versions, dates, names and SQL can look like fractions, in any locale.
+_TEXT_COLUMN = re.compile(r".*(?:VERSION|_TIME|NAME|SCHEMA|TEXT|TAG|ARGUMENT_VALUE|REQUESTER|REMARKS)")
+
+
+def read_table(name: str, data: bytes, encoding: str | None) -> tuple[Table, Delimited]:
+    file = read_delimited(name, data, encoding, f"{_FIRST_ROW}|{_HEADING}")
+    if not file.records:
+        return Table(frozenset(), []), file
+    heading, *body = file.records
+    columns = [column.strip().upper() for column in heading.cells]
+    if not any(map(_KNOWN_COLUMN.fullmatch, columns)):
+        columns, body, heading = _in_table_order(name, heading), file.records, Record(0, [])
+    rows = []
+    for line, cells in body:
+        if len(cells) < len(columns) or any(map(str.strip, cells[len(columns) :])):
+            raise ReadError(
+                f"incomplete export: line {line} of {name} has {len(cells)} values for {len(columns)} columns; "
+                "it is cut or wrapped, or a value has lost its quotes"
+            )
+        # Exports that were appended to each other repeat the header.
+        if cells != heading.cells:
+            rows.append(Row(name, line, dict(zip(columns, cells, strict=False))))
+    return Table(frozenset(columns), rows), file
+
+
+def _in_table_order(name: str, first: Record) -> list[str]:
+    """The columns of a file without a header, if it looks like all of the table's."""
+    always, later = columns_of_table(name)
+    row = Row(name, first.line, dict(zip(always, first.cells, strict=False)))
+    is_whole = len(first.cells) >= len(always) and row.time("EXPLAIN_TIME")
+    if not is_whole or ("EXPLAIN_LEVEL" in always and not re.fullmatch("[A-Z]", row.text("EXPLAIN_LEVEL"))):
+        raise ReadError(
+            f"{name} has no header row, and its line {first.line} is not a row of SELECT *; export all its columns, "
+            "or put their names in the first line"
+        )
+    named = [*always, *later]
+    return [named[index] if index < len(named) else str(index) for index in range(len(first.cells))]
+
+
+def figures_in(table: Table) -> Iterator[tuple[Row, str]]:
+    columns = [column for column in sorted(table.columns) if not _TEXT_COLUMN.fullmatch(column)]
+    return ((row, row.cells[column]) for row in table.rows for column in columns)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from explainer.findings import Finding, Level
     from explainer.ir import Operator, Plan
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Finding",
     "Level",

@@ -41,7 +41,6 @@ def run(arguments: Namespace) -> int:
     for part in console.with_progress(parts, len(files)):
         report.add(part)
     report = privacy.report(report)
-    privacy.save_key()
     console.say_problems(report.problems_and_notices)
     if arguments.format in ("github", "sarif") and not privacy.renames:
         from explainer.reports.annotations import with_repository_paths

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from explainer.errors import UsageError
 from explainer.read.limits import MAX_INPUT_BYTES
 
-_LINK_MODE = "120000"
+_LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -128,9 +128,27 @@ def commit_at(top: Path, revision: str) -> Commit | None:
     if name:
         return Commit(top, _git(top, "rev-parse", "--verify", f"{name}^{{commit}}"))
     if revision != "HEAD":
-        raise UsageError(f"unknown revision {revision!r}; in a shallow clone, fetch it first")
+        raise GitError("unknown revision", f"{revision!r}; in a shallow clone, fetch it first")
     _git(top, "symbolic-ref", "HEAD")  # Fails if the branch is damaged, and not merely unborn.
     return None
+
+
+def recorded_commit(top: Path, revision: str) -> Commit | None:
+    """Seen from outside a submodule, a revision is the superproject's, which records a commit of the submodule."""
+    above = (
+        "" if Path.cwd().resolve().is_relative_to(top) else _git(top, "rev-parse", "--show-superproject-working-tree")
+    )
+    if not above:
+        return commit_at(top, revision)
+    if not (outer := recorded_commit(Path(above).resolve(), revision)):
+        return None
+    path = path_in(outer.top, str(top))
+    entry = _git(outer.top, "--literal-pathspecs", "ls-tree", outer.id, "--", path).split()
+    if entry[:1] != [_SUBMODULE_MODE]:
+        return outer  # It was a plain folder then, or not there.
+    if not _git(top, "rev-parse", "--verify", "--quiet", f"{entry[2]}^{{commit}}", may_say_no=True):
+        raise GitError("a submodule lacks the commit that the revision records", f"fetch {entry[2][:12]} in {path}")
+    return Commit(top, entry[2])
 
 
 def merge_base(one: str, other: str) -> str:

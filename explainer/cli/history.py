@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explainer import sql
-from explainer.cli.git import Commit, commit_at, repository_of
+from explainer.cli.git import Commit, recorded_commit, repository_of
 from explainer.cli.privacy import Privacy
 from explainer.cli.settings import Settings
 from explainer.cli.versions import Earlier, earlier_version, effective_revision
@@ -33,7 +33,8 @@ class History:
     def __init__(
         self, files: list[str], revision: str, pushed: Commit | None, settings: Settings, privacy: Privacy
     ) -> None:
-        self.revision = effective_revision(revision)
+        revision = effective_revision(revision)
+        self.revision = privacy.revision(revision)
         self._pushed = pushed
         self._settings = settings
         self._privacy = privacy
@@ -41,7 +42,7 @@ class History:
         for file in files:
             with suppress(UsageError):  # Told when that file is judged.
                 repositories.add(repository_of(file))
-        self._commits = {top: commit_at(top, self.revision) for top in repositories}
+        self._commits = {top: recorded_commit(top, revision) for top in repositories}
 
     def judge(self, file: str, plans: list[Plan], counts: Counter[str]) -> Iterator[tuple[Policy, Finding]]:
         """Also counts the plans that were compared, have changed or are new."""

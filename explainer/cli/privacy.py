@@ -1,10 +1,10 @@
 """What --redact and --anonymize let out, for show, check and diff alike."""
 
-import os
+import re
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from explainer.errors import UsageError
 from explainer.ir import Plan
@@ -12,6 +12,7 @@ from explainer.reports.report import Problem, Report
 
 if TYPE_CHECKING:
     from explainer.compare.changes import PlanDiff
+    from explainer.privacy.anonymizer import Anonymizer
 
 
 class Privacy:
@@ -22,22 +23,20 @@ class Privacy:
             raise UsageError("--key needs --anonymize")
         self.renames: bool = arguments.anonymize
         self._masks: bool = arguments.redact or arguments.anonymize
-        self._key_file = None if arguments.key is None else Path(os.path.realpath(arguments.key))
-        self._anonymizer = None
-        if self.renames:
-            from explainer.privacy.anonymizer import Anonymizer
+        self._use: Callable[[Callable[[Anonymizer], Any]], Any]
+        if arguments.key is not None:
+            from explainer.cli.key_file import KeyFile
 
-            try:
-                self._anonymizer = Anonymizer(_read_key(self._key_file))
-            except (ValueError, RecursionError) as error:
-                raise UsageError(f"the file of --key holds no key: {error}") from None
-            except OSError as error:
-                raise UsageError(f"cannot read the file of --key: {error.strerror}") from None
-            self._saved_key = self._anonymizer.key()
+            self._use = KeyFile(arguments.key).use
+        elif self.renames:
+            from explainer.privacy import anonymizer
+
+            stand_ins = anonymizer.Anonymizer()
+            self._use = lambda rename: rename(stand_ins)
 
     def plan(self, plan: Plan) -> Plan:
-        if self._anonymizer:
-            return self._anonymizer.plan(plan)
+        if self.renames:
+            return cast(Plan, self._use(lambda anonymizer: anonymizer.plan(plan)))
         if not self._masks:
             return plan
         from explainer.privacy import redact
@@ -45,10 +44,14 @@ class Privacy:
         return redact(plan)
 
     def file(self, name: str) -> str:
-        return self._anonymizer.file(name) if self._anonymizer else name
+        return str(self._use(lambda anonymizer: anonymizer.file(name))) if self.renames else name
 
     def message(self, text: str) -> str:
-        return self._anonymizer.message(text) if self._anonymizer else text
+        return str(self._use(lambda anonymizer: anonymizer.message(text))) if self.renames else text
+
+    def revision(self, name: str) -> str:
+        """A branch is often named after a customer or a project."""
+        return "the old revision" if self.renames and not re.fullmatch(r"HEAD[~^\d]*", name) else name
 
     def change(self, change: "PlanDiff") -> "PlanDiff":
         """The pairing, the verdict and the id of the original plans, in the words of the masked ones."""
@@ -68,6 +71,8 @@ class Privacy:
 
     def failure(self, file: str, line: int | None, error: Exception) -> Problem:
         """For an exception that nothing expected. Its text may quote the input."""
+        if isinstance(error, UsageError):
+            raise error
         cause = type(error).__name__ if self._masks else repr(error)
         return Problem(file, line, f"internal error, so this was not verified; please report it: {cause}")
 
@@ -82,39 +87,3 @@ class Privacy:
 
     def _problem(self, problem: Problem) -> Problem:
         return problem._replace(file=self.file(problem.file), message=self.message(problem.message))
-
-    def save_key(self) -> None:
-        """Comes before printing, so that no stand-in gets out that the key cannot translate."""
-        if not (self._anonymizer and self._key_file):
-            return
-        import json
-
-        is_exposed = os.name == "posix" and self._key_file.exists() and self._key_file.stat().st_mode & 0o077
-        if (key := self._anonymizer.key()) != self._saved_key or is_exposed:
-            try:
-                _replace_privately(self._key_file, json.dumps(key, indent=2) + "\n")
-            except OSError as error:
-                raise UsageError(f"cannot write the file of --key: {error.strerror}") from None
-            self._saved_key = key
-
-
-def _read_key(path: Path | None) -> dict[str, object] | None:
-    if path is None or not path.exists():
-        return None
-    import json
-
-    if not path.is_file() or not isinstance(key := json.loads(path.read_bytes()), dict):
-        raise ValueError("expected a file with a JSON object")
-    return key
-
-
-def _replace_privately(path: Path, text: str) -> None:
-    from tempfile import mkstemp
-
-    descriptor, draft = mkstemp(dir=path.parent, prefix=f".{path.name}.")  # Its mode is 0600.
-    try:
-        with open(descriptor, "w", encoding="utf-8") as stream:
-            stream.write(text)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

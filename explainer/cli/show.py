@@ -61,7 +61,6 @@ def run(arguments: Namespace) -> int:
             for _, checked in chosen
             for limit in limits(checked.analysis, format, plain)
         ]
-    privacy.save_key()
     console.say_problems(messages)
     if passed_over := report.counts["passed_over"]:
         console.say(f"explainer: {counted(passed_over, 'file')} passed over")

@@ -58,6 +58,9 @@ class Anonymizer:
         self._taken = {*names, *(name.partition(".")[0] for name in files), *self._names}
         self._counts: Counter[str] = Counter()
 
+    def __len__(self) -> int:
+        return len(self._names) + len(self._files)
+
     def key(self) -> dict[str, object]:
         """By stand-in, the way that an answer is translated back."""
         names, files = ({new: old for old, new in mapping.items()} for mapping in (self._names, self._files))

@@ -19,11 +19,11 @@ class Masker:
     """Masks the texts of one plan. `rename`, if given, puts a stand-in for each name that is kept."""
 
     def __init__(
-        self, dialect: Dialect, known: Collection[str], is_complete: bool, rename: Rename | None = None
+        self, dialect: Dialect, known: Collection[str], doubts_bare_names: bool, rename: Rename | None = None
     ) -> None:
         self._dialect = dialect
         self._known = known  # The names that the plan vouches for.
-        self._is_complete = is_complete  # It spells its predicates, so a name that it lacks may be a value.
+        self._doubts_bare_names = doubts_bare_names  # Where a value could stand, one may have lost its quotes.
         self._rename = rename
         self._numbers: dict[str, int] = {}
 
@@ -61,7 +61,7 @@ class Masker:
         if name not in self._known:
             if piece.nature is Nature.CONTEXTUAL:
                 return piece.text
-            is_doubtful = piece.nature is Nature.DOUBTFUL and (self._is_complete or piece.text[0] == '"')
+            is_doubtful = piece.nature is Nature.DOUBTFUL and (self._doubts_bare_names or piece.text[0] == '"')
             if strict or is_doubtful or not is_name(name):
                 return f'"{self._hidden(name)}"'
         return self._rename(name) + mark if self._rename and not name.startswith(MASK) else piece.text

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from explainer.dialects.vocabulary import Dialect
 from explainer.sql.keywords import CONTEXTUAL, FUNCTIONS, RESERVED
 from explainer.sql.lexer import TOKEN
+from explainer.sql.nesting import SET_OPERATORS
 
 _SYMBOLS = frozenset("()[],.;:?=<>!+-*/|%^~")
 # What takes a quote's place when text is escaped, encoded, or typed in a word processor.
@@ -25,7 +26,14 @@ _BEFORE_AN_OPERAND = frozenset({*",(=<>+-*/|", "SELECT", "DISTINCT", "WHERE", "A
 _AFTER_AN_OPERAND = frozenset({"", *",);=<>+-*/|", *RESERVED - {"ONLY"}})
 _KEYWORD_FUNCTIONS = frozenset({"CAST", "XMLCAST", "EXTRACT", "TRIM", "STRIP", "DATEDIFF"})
 _REGISTERS = frozenset({"USER", "SYSDATE"})
-_ENDS_ORDER = frozenset({"FETCH", "LIMIT", "FOR", "WITH", "HAVING", "OFFSET", "OPTIMIZE", "ROWS", "RANGE", "UNION"})
+_ENDS_ORDER = frozenset(
+    {"FETCH", "LIMIT", "FOR", "WITH", "HAVING", "OFFSET", "OPTIMIZE", "ROWS", "RANGE", "VALUES", "INTO", "SET", ";"}
+    | SET_OPERATORS
+)
+_MOST_ITEMS = 999  # Where the text does not show how many a query has.
+_XQUERY_WORDS = re.compile(
+    r"XQUERY|DB2|FN|XS|XMLCOLUMN|SQLQUERY|DECLARE|DEFAULT|ELEMENT|NAMESPACE|FOR|LET|IN|WHERE|ORDER|BY|RETURN|AND|OR"
+)
 
 
 class Nature(Enum):
@@ -61,6 +69,7 @@ class _Bracket(NamedTuple):
     is_parameter: bool = False
     holds_keywords: bool = False  # Such as a cast's type.
     is_selecting: bool = False
+    items: int = 0  # Of its query's select list: the highest number that can be a position.
 
 
 @lru_cache(maxsize=512)
@@ -70,6 +79,8 @@ def pieces_of(text: str, dialect: Dialect) -> Pieces:
     words = ["", "", *(match[0].upper() for match in code), ""]
     natures: dict[int, Nature] = {}
     brackets = [_Bracket()]
+    if words[2] == "XQUERY":
+        return Pieces(tuple(map(_xquery_piece, matches)), False)
     for index, match in enumerate(code):
         before_that, before, word, after = words[index : index + 4]
         is_value = before in _BEFORE_A_VALUE or (brackets[-1].holds_values and before in "(,")
@@ -80,13 +91,29 @@ def pieces_of(text: str, dialect: Dialect) -> Pieces:
             is_parameter = before == "%" or brackets[-1].is_parameter
             brackets.append(_Bracket(holds_values, False, is_parameter, before in _KEYWORD_FUNCTIONS))
         elif word == ")" and brackets[1:]:
-            brackets.pop()
+            inner = brackets.pop()
+            if inner.items and not brackets[-1].items:  # (SELECT ...) ORDER BY 1
+                brackets[-1] = brackets[-1]._replace(items=inner.items)
         elif word in ("SELECT", "FROM", "BY") or word in _ENDS_ORDER:
+            has_positions = word == "BY" and (before == "ORDER" or (before == "GROUP" and dialect.groups_by_position))
+            items = {"SELECT": 1, "VALUES": _MOST_ITEMS}.get(word, brackets[-1].items)
             brackets[-1] = brackets[-1]._replace(
-                holds_values=False, is_ordering=word == "BY", is_selecting=word == "SELECT"
+                holds_values=False, is_ordering=has_positions, is_selecting=word == "SELECT", items=items
             )
+        elif brackets[-1].is_selecting and (word == "," or (word == "*" and after in (",", "FROM"))):
+            brackets[-1] = brackets[-1]._replace(items=brackets[-1].items + (1 if word == "," else _MOST_ITEMS))
     pieces = tuple(Piece(natures.get(match.start(), Nature.COMMENT), match[0], match.start()) for match in matches)
     return Pieces(pieces, _is_sound(pieces))
+
+
+def _xquery_piece(match: re.Match[str]) -> Piece:
+    """Its strings take either quote, and any word can be an element's text. So no name counts unless it is known."""
+    natures = {"comment": Nature.COMMENT, "symbol": Nature.SYNTAX if match[0].isascii() else Nature.STRANGE}
+    if match.lastgroup == "word":
+        return Piece(
+            Nature.SYNTAX if _XQUERY_WORDS.fullmatch(match[0].upper()) else Nature.NAME, match[0], match.start()
+        )
+    return Piece(natures.get(match.lastgroup or "", Nature.LITERAL), match[0], match.start())
 
 
 def _nature(
@@ -99,8 +126,9 @@ def _nature(
         is_item = before in ("BY", ",") and (
             after in ("", ",", ")", ";", "ASC", "DESC", "NULLS", "ORDER") or after in _ENDS_ORDER
         )
-        is_count = (bracket.is_ordering and is_item) or before in dialect.words_before_counts
-        return Nature.SYNTAX if is_count and word.isdecimal() and len(word) <= 3 else Nature.LITERAL
+        is_small = word.isdecimal() and len(word) <= 3
+        is_position = is_small and bracket.is_ordering and is_item and 0 < int(word) <= bracket.items
+        return Nature.SYNTAX if is_position or (is_small and before in dialect.words_before_counts) else Nature.LITERAL
     if match.lastgroup == "string":
         return Nature.LITERAL
     if "$$" in word:

@@ -20,7 +20,6 @@ from explainer.ir import (
     Plan,
     Predicate,
     Role,
-    Shows,
 )
 from explainer.ir.text import Holds
 from explainer.ir.transform import transform
@@ -44,17 +43,17 @@ def redact(plan: Plan) -> Plan:
 
 def safe_template(plan: Plan, text: str) -> str:
     """One of the plan's texts on one line, the same whatever its literals, and without any of them."""
-    if text is plan.statement:
+    if is_statement := text is plan.statement:
         text = statement_texts(plan)[0]
     # No other part of the plan vouches for a name here, so that the result does not depend on its form.
-    return sql.template(Masker(DIALECTS[plan.dialect], set(qualified_names(text)), False).sql(text))
+    return sql.template(Masker(DIALECTS[plan.dialect], set(qualified_names(text)), is_statement).sql(text))
 
 
 class Redaction:
     def __init__(self, plan: Plan, known: Mapping[str, object], rename: Rename | None = None) -> None:
         self._plan = plan
         self._dialect = DIALECTS[plan.dialect]
-        self._masker = Masker(self._dialect, known, Shows.PREDICATES in plan.shows, rename)
+        self._masker = Masker(self._dialect, known, True, rename)
         self._rename = rename
         self._strict = False  # While in an operator whose text is damaged.
         self._damaged = {id for id, operator in plan.operators.items() if not is_sound(operator, self._dialect)}

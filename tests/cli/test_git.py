@@ -154,3 +154,17 @@ def test_anonymize_keeps_the_path_out(cli, repository, monkeypatch, format):
     monkeypatch.chdir("plans")
     result = cli(*AGAINST, "--anonymize", "--format", format, "orders.exfmt")
     assert (result.status, "orders.exfmt" in result.out, "plans/" in result.out) == (1, False, False)
+
+
+def test_a_submodule_is_compared_with_the_commit_that_the_superproject_records(cli, repository, monkeypatch):
+    outer = repository / "outer"
+    outer.mkdir()
+    git(outer, "init", "--initial-branch=main")
+    git(outer, "-c", "protocol.file.allow=always", "submodule", "add", str(repository), "sub")
+    git(outer, "commit", "-m", "Add the plans")
+    (outer / "sub/plans/orders.exfmt").write_text(sample("db2-serial-fetch.exfmt"))
+    git(outer / "sub", "commit", "-am", "Explain again")
+    monkeypatch.chdir(outer)
+    assert "error[plan-regression]" in cli("check", "--against", "main", "sub").out
+    monkeypatch.chdir(outer / "sub")
+    assert cli("check", "--against", "main", ".").status == 0

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 
 import pytest
 
@@ -162,3 +163,8 @@ def test_every_option_without_a_value_is_known_as_one():
         add_options(parser := arguments._parser("", "", []))
         switches |= {name for action in parser._actions if action.nargs == 0 for name in action.option_strings}
     assert switches == set(arguments._SWITCHES)
+
+
+def test_closed_standard_input(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert (main([]), "standard input is closed" in capsys.readouterr().err) == (2, True)

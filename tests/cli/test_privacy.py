@@ -8,7 +8,8 @@ import pytest
 
 import explainer
 from explainer import reports, views
-from tests.support.helpers import git, sample
+from explainer.cli.key_file import KeyFile
+from tests.support.helpers import git, plan_of, sample
 
 PARALLEL, SERIAL = sample("db2-parallel-fetch.exfmt"), sample("db2-serial-fetch.exfmt")
 ORDERS = "plans/orders.exfmt"
@@ -74,7 +75,7 @@ def test_the_key_is_private_reused_and_written_only_when_it_grows(cli, repositor
     assert (key.stat().st_ino, key.stat().st_mtime_ns) == (grown.st_ino, grown.st_mtime_ns)
 
 
-@pytest.mark.parametrize("text", ["", "null", "[]", "{}", SERIAL])
+@pytest.mark.parametrize("text", ["null", "[]", "{}", SERIAL])
 def test_a_file_that_is_no_key_is_left_alone(cli, repository, text):
     Path("key").write_text(text)
     result = cli("--anonymize", "--key", "key", ORDERS)
@@ -90,3 +91,25 @@ def test_nothing_is_printed_unless_the_key_is_kept(cli, repository, options):
 def test_the_api():
     assert PRIVATE.search(explainer.render(SERIAL, redact=True))
     assert not PRIVATE.search(explainer.render(SERIAL, anonymize=True))
+
+
+def test_an_empty_key_file_is_a_new_key(cli, repository):
+    Path("key").touch()
+    assert cli("--anonymize", "--key", "key", ORDERS).status == 0
+    assert "CUSTOMER" in json.loads(Path("key").read_text())["names"].values()
+
+
+def test_runs_that_share_a_key_give_each_table_its_own_stand_in(tmp_path):
+    runs = [KeyFile(str(tmp_path / "key")) for _ in range(2)]
+    plans = [plan_of(SERIAL.replace("CUSTOMER", name)) for name in ("SUPPLIER", "EMPLOYEE")]
+    masked = [run.use(lambda names, plan=plan: names.plan(plan)) for run, plan in zip(runs, plans, strict=True)]
+    names = json.loads((tmp_path / "key").read_text())["names"]
+    assert [names[plan.operators[2].objects[0].name] for plan in masked] == ["SUPPLIER", "EMPLOYEE"]
+
+
+@pytest.mark.parametrize("branch", ["payroll-fix", "payroll-unknown"])
+def test_a_branch_is_a_name_too(cli, repository, branch):
+    git(repository, "branch", "payroll-fix")
+    Path(ORDERS).write_text(SERIAL)
+    result = cli("check", "--anonymize", "--against", branch, ORDERS)
+    assert (bool(result.status), PRIVATE.findall(result.out + result.err)) == (True, [])

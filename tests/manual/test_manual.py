@@ -96,3 +96,7 @@ def test_commands_in_the_docs_run(cli, repository, page, command):
     (repository / "samples").symlink_to(ROOT / "samples")
     arguments = shlex.split(re.sub(r"\$\(git merge-base .*?\)", "HEAD", command))[1:]
     assert cli(*arguments, stdin=plan).status in (0, 1)
+
+
+def test_no_rules_name_runs_into_its_summary(cli):
+    assert all(f"  {name}  " in cli("rules").out for name in RULES)

@@ -2,12 +2,15 @@
 
 import html
 import random
+from dataclasses import replace
+from typing import NamedTuple
 from urllib.parse import quote
 
 import pytest
 
 import explainer
 from explainer.privacy import redact
+from explainer.privacy.redaction import Redaction
 from explainer.read import read
 from tests.support import db2, neoview
 from tests.support.helpers import failures, plan_of
@@ -104,7 +107,7 @@ def test_a_planted_secret_is_never_found_again(seed):
     ("statement", "masked"),
     [
         ("select a, 'x' from t where b in (1, 2) order by 1", "select a, ? from t where b in (?, ?) order by 1"),
-        ("select listagg(a, ', ') from t x where a = b", "select listagg(a, ?) from t x where a = b"),
+        ("select listagg(a, ', ') from t x where a = b", 'select listagg(a, ?) from t x where a = "?1"'),
         ('select "a" from "t" where "a" = "hidden"', 'select "a" from "t" where "a" = "?1"'),
         ("select a from t where d > date '2020-01-01' - 3 days", "select a from t where d > date ? - ? days"),
     ],
@@ -124,3 +127,48 @@ def test_a_plain_field_that_has_swallowed_other_lines_is_masked():
     plan = redact(plan_of(db2.report(db2.scan(PREFETCH=f"NONE (Q1.V = '{SECRET}')", ROWLOCK="SHARE (CS/RS)"))))
     fields = dict(plan.operators[2].fields)
     assert (fields["PREFETCH"], fields["ROWLOCK"]) == ("?", "SHARE (CS/RS)")
+
+
+def test_a_string_whose_field_declares_nothing_is_masked():
+    class NewFact(NamedTuple):
+        undeclared: str
+
+    plan = plan_of(neoview.table(neoview.root(neoview.scan())))
+    root = replace(plan.operators[plan.root], window=NewFact("SECRET"))
+    with_fact = replace(plan, operators={**plan.operators, plan.root: root})
+    assert Redaction(with_fact, {}).result().operators[plan.root].window == NewFact("?")
+
+
+@pytest.mark.parametrize(
+    ("statement", "masked"),
+    [
+        ("SELECT A, B FROM T ORDER BY 2, 1", "SELECT A, B FROM T ORDER BY 2, 1"),
+        ("SELECT * FROM T ORDER BY 12", "SELECT * FROM T ORDER BY 12"),
+        (
+            "(SELECT A FROM T) UNION (SELECT A FROM U) ORDER BY 1",
+            "(SELECT A FROM T) UNION (SELECT A FROM U) ORDER BY 1",
+        ),
+        ("SELECT A FROM T ORDER BY A, 987", "SELECT A FROM T ORDER BY A, ?"),
+        ("SELECT A, B FROM T GROUP BY A, B, 2", "SELECT A, B FROM T GROUP BY A, B, ?"),
+        (
+            "SELECT RANK() OVER (PARTITION BY 1 ORDER BY 1) FROM T",
+            "SELECT RANK() OVER (PARTITION BY ? ORDER BY ?) FROM T",
+        ),
+        ("SELECT * FROM T ORDER BY A INTERSECT VALUES 1, 2", "SELECT * FROM T ORDER BY A INTERSECT VALUES ?, ?"),
+    ],
+)
+def test_only_a_position_stays(statement, masked):
+    assert redact(plan_of(db2.report(db2.scan(), statement))).statement == masked
+
+
+@pytest.mark.parametrize(
+    "body", ['$c[name = "SECRET"]', "$c[name = 'SECRET']", "<a>SECRET</a>", "(: SECRET :) $c", '$c[name = "a\nSECRET"]']
+)
+def test_xquery_keeps_no_text(body):
+    text = db2.report(db2.scan(), f"xquery for $c in db2-fn:xmlcolumn('T.C') return {body}")
+    assert "SECRET" not in explainer.render(text, redact=True) + explainer.render(text * 2, "shape")
+
+
+def test_a_value_without_its_quotes_in_a_summary_table():
+    text = neoview.table(neoview.root(neoview.scan()), "select a from t where name = SECRET and b in (SECRET2)")
+    assert "SECRET" not in explainer.render(text, redact=True) + explainer.render(text * 2, "shape")

@@ -230,3 +230,8 @@ def test_a_comment_that_a_listing_wraps_leaks_nothing():
 def test_quotes_out_of_step_leak_nothing(start):
     for text in (f"SELECT {start} FROM T WHERE A = 's3cr3t' AND B = {end}" for end in (start, "1")):
         assert "s3cr3t" not in explainer.render(db2.report(db2.ship(remote=text), text), redact=True, details=True)
+
+
+def test_a_summary_keeps_a_table_functions_name():
+    text = neoview.table(neoview.root(neoview.Op("tmudf", neoview.scan(), table="SESSIONIZE")))
+    assert "SESSIONIZE" in explainer.render(text, "summary")

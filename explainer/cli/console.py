@@ -17,6 +17,8 @@ _LEAST_WIDTH = 60
 
 
 def set_up() -> None:
+    # Python has no object for a stream that the shell closed.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 

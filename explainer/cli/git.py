@@ -13,6 +13,7 @@ from explainer.errors import UsageError
 from explainer.read.limits import MAX_INPUT_BYTES
 
 _LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -78,9 +79,16 @@ class Commit(NamedTuple):
         return Content(data, complaint)
 
 
+def nearest_repository(folder: Path) -> Path | None:
+    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+
+
 def _start(folder: Path, arguments: list[str], errors: int) -> "subprocess.Popen[bytes]":
+    # Under a hook, git's variables fit the working directory's repository and no other.
+    is_own = nearest_repository(folder) == nearest_repository(Path.cwd())
+    environment = {name: value for name, value in os.environ.items() if is_own or name not in _HOOK_VARIABLES}
     try:
-        return subprocess.Popen(["git", *arguments], cwd=folder, stdout=subprocess.PIPE, stderr=errors)
+        return subprocess.Popen(["git", *arguments], cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=errors)
     except OSError as error:
         raise UsageError(f"reading a revision needs git: {error.strerror}") from None
 
@@ -144,11 +152,18 @@ def recorded_commit(top: Path, revision: str) -> Commit | None:
         return None
     path = path_in(outer.top, str(top))
     entry = _git(outer.top, "--literal-pathspecs", "ls-tree", outer.id, "--", path).split()
+    if not entry:  # It may have been moved since.
+        links = (line.split() for line in _git(outer.top, "ls-tree", "-r", outer.id).splitlines())
+        entry = next((link for link in links if link[0] == _SUBMODULE_MODE and _has_commit(top, link[2])), [])
     if entry[:1] != [_SUBMODULE_MODE]:
         return outer  # It was a plain folder then, or not there.
-    if not _git(top, "rev-parse", "--verify", "--quiet", f"{entry[2]}^{{commit}}", may_say_no=True):
+    if not _has_commit(top, entry[2]):
         raise GitError("a submodule lacks the commit that the revision records", f"fetch {entry[2][:12]} in {path}")
     return Commit(top, entry[2])
+
+
+def _has_commit(top: Path, id: str) -> bool:
+    return bool(_git(top, "rev-parse", "--verify", "--quiet", f"{id}^{{commit}}", may_say_no=True))
 
 
 def merge_base(one: str, other: str) -> str:

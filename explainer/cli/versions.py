@@ -7,7 +7,16 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from explainer.cli.exports import export_files
-from explainer.cli.git import Commit, GitError, commit_at, merge_base, path_in, removed_since, top_of
+from explainer.cli.git import (
+    Commit,
+    GitError,
+    commit_at,
+    merge_base,
+    nearest_repository,
+    path_in,
+    removed_since,
+    top_of,
+)
 from explainer.compare.likeness import edits
 from explainer.compare.pairing import subject
 from explainer.ir import Plan
@@ -27,17 +36,13 @@ class Earlier(NamedTuple):
         if _export_at(self.commit, self.path):
             return None
         number = [old.line for old in self.reading.plans].index(plan.line) + 1
-        elsewhere = [] if _repository_here() == self.commit.top else ["-C", str(self.commit.top)]
+        elsewhere = [] if nearest_repository(Path.cwd()) == self.commit.top else ["-C", str(self.commit.top)]
         # By its id, since HEAD moves on.
         fetch = ["git", *elsewhere, "cat-file", "--filters", f"{self.commit.id[:12]}:{self.path}"]
         decoding = ["--encoding", encoding] if encoding else []
         show = ["explainer", "show", *decoding, "--plan", str(number), "--format", "pin"]
         command = f"{shlex.join(fetch)} | {shlex.join(show)}"
         return command if command.isprintable() else None
-
-
-def _repository_here() -> Path | None:
-    return next((folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / ".git").exists()), None)
 
 
 def effective_revision(revision: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from explainer.dialects.vocabulary import Dialect
@@ -31,6 +32,7 @@ _ENDS_ORDER = frozenset(
     | SET_OPERATORS
 )
 _MOST_ITEMS = 999  # Where the text does not show how many a query has.
+_XQUERY_SIGN = re.compile(r"\bDB2 - FN :|^(?:FOR|LET) \$")
 _XQUERY_WORDS = re.compile(
     r"XQUERY|DB2|FN|XS|XMLCOLUMN|SQLQUERY|DECLARE|DEFAULT|ELEMENT|NAMESPACE|FOR|LET|IN|WHERE|ORDER|BY|RETURN|AND|OR"
 )
@@ -79,21 +81,35 @@ def pieces_of(text: str, dialect: Dialect) -> Pieces:
     words = ["", "", *(match[0].upper() for match in code), ""]
     natures: dict[int, Nature] = {}
     brackets = [_Bracket()]
-    if words[2] == "XQUERY":
+    is_value = is_column = False
+    # Of a whole statement, the words that can be a table's name or alias.
+    declared = {word for word, after in pairwise(words) if after != "."} if "FROM" in words else None
+    if "XQUERY" in words[2:6] or _XQUERY_SIGN.search(" ".join(word for word in words if word[:1] not in "'\"")):
         return Pieces(tuple(map(_xquery_piece, matches)), False)
     for index, match in enumerate(code):
         before_that, before, word, after = words[index : index + 4]
-        is_value = before in _BEFORE_A_VALUE or (brackets[-1].holds_values and before in "(,")
+        # A value that has lost its quotes can go on through signs, as a pattern or an address does.
+        goes_on = is_value and (before in ("%", "-", ".") or (word in "%-." and match.start() == code[index - 1].end()))
+        is_call = is_value and word == "("
+        is_value = before in _BEFORE_A_VALUE or (brackets[-1].holds_values and before in "(,") or goes_on
+        is_value |= before == "WHEN" and after == "THEN"
         is_value |= before == "AND" and "BETWEEN" in words[max(index - 2, 0) : index + 1]
-        natures[match.start()] = _nature(match, before, after, brackets[-1], is_value, dialect)
-        if word == "(":
-            holds_values = before in ("IN", "VALUES") or (before == "," and before_that == ")") or is_value
+        nature = _nature(match, before, after, brackets[-1], is_value, dialect)
+        if nature is Nature.NAME and is_value and "." in (before, after):
+            if before != ".":
+                is_column = declared is None or _qualifier(words, index + 2) in declared
+            nature = nature if is_column else Nature.DOUBTFUL
+        natures[match.start()] = nature
+        if word in ("(", "["):
+            holds_values = before in ("IN", "VALUES") or (before == "," and before_that == ")") or is_value or is_call
             is_parameter = before == "%" or brackets[-1].is_parameter
             brackets.append(_Bracket(holds_values, False, is_parameter, before in _KEYWORD_FUNCTIONS))
-        elif word == ")" and brackets[1:]:
+        elif word in (")", "]") and brackets[1:]:
             inner = brackets.pop()
             if inner.items and not brackets[-1].items:  # (SELECT ...) ORDER BY 1
                 brackets[-1] = brackets[-1]._replace(items=inner.items)
+        elif (before, word) in (("DISTINCT", "FROM"), ("VALUE", "FOR"), ("NEXTVAL", "FOR")):
+            pass  # These start no clause.
         elif word in ("SELECT", "FROM", "BY") or word in _ENDS_ORDER:
             has_positions = word == "BY" and (before == "ORDER" or (before == "GROUP" and dialect.groups_by_position))
             items = {"SELECT": 1, "VALUES": _MOST_ITEMS}.get(word, brackets[-1].items)
@@ -104,6 +120,13 @@ def pieces_of(text: str, dialect: Dialect) -> Pieces:
             brackets[-1] = brackets[-1]._replace(items=brackets[-1].items + (1 if word == "," else _MOST_ITEMS))
     pieces = tuple(Piece(natures.get(match.start(), Nature.COMMENT), match[0], match.start()) for match in matches)
     return Pieces(pieces, _is_sound(pieces))
+
+
+def _qualifier(words: list[str], start: int) -> str:
+    """The last part but one of the dotted name that starts here."""
+    while words[start + 3 : start + 4] == ["."]:
+        start += 2
+    return words[start]
 
 
 def _xquery_piece(match: re.Match[str]) -> Piece:

@@ -23,8 +23,8 @@ def with_subtotals(structure: Structure, dialect: Dialect, semantics: Mapping[in
         candidates = [
             top for top in candidates if any(id != top.id and structure.is_under(id, top.id) for id in groups)
         ]
-        candidates = candidates[:1] if statement.groups_once and not statement.cut else candidates
-        is_certain = len(candidates) == 1
+        is_certain = bool(candidates) and candidates[0].id == groups[0] and statement.ends_in_subtotals
+        candidates = candidates[:1] if is_certain else candidates
     return {operator.id: _adding(semantics[operator.id], is_certain) for operator in candidates}
 
 

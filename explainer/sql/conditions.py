@@ -26,7 +26,7 @@ def row_conditions(outermost: Block, resolver: Resolver, nesting: int = 0) -> li
         if is_kept and block.legs and nesting < _MAX_NESTED_SET_OPERATIONS:
             found += _common_to_legs(block, resolver, nesting + 1)
         # A total's row has nulls in the columns that the conditions below it fix.
-        is_kept_below = is_kept and not _has_totals(block)
+        is_kept_below = is_kept and not has_totals(block)
         below = [*block.inner_ons, block.clauses.get("WHERE", [])] if is_kept_below else []
         found += resolved_conjuncts([*below, block.clauses.get("HAVING", []) if is_kept else []], block, resolver)
         for source in reversed(block.sources):
@@ -42,8 +42,12 @@ def row_conditions(outermost: Block, resolver: Resolver, nesting: int = 0) -> li
     ]
 
 
-def _has_totals(block: Block) -> bool:
-    return any(piece.text in ("ROLLUP", "CUBE", "SETS") for piece in block.clauses.get("GROUP", ()))
+def has_totals(block: Block) -> bool:
+    words = ["", *(piece.text for piece in block.clauses.get("GROUP", ())), ""]
+    return any(
+        word in ("ROLLUP", "CUBE", "SETS") and (after == "(" or before == "WITH")
+        for before, word, after in zip(words, words[1:], words[2:], strict=False)
+    )
 
 
 def _common_to_legs(block: Block, resolver: Resolver, nesting: int) -> Iterator[Expression]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from explainer.sql import work
 from explainer.sql.blocks import Blocks
 from explainer.sql.clauses import order_item
-from explainer.sql.conditions import resolved_conjuncts, row_conditions
+from explainer.sql.conditions import has_totals, resolved_conjuncts, row_conditions
 from explainer.sql.cuts import ends_early
 from explainer.sql.expressions import Column, Expression, Literal, Opaque
 from explainer.sql.lexer import code_only, tokens, without_hints
@@ -16,7 +16,7 @@ from explainer.sql.nesting import CHANGE_WORDS, QUERY_WORDS, Pieces, find, folde
 from explainer.sql.resolution import Resolver, expression_of
 
 _WINDOW = re.compile(r"\bOVER\s*\(\s*[^\s)]", re.I)
-_SUBTOTALS = re.compile(r"\b(?:(?:ROLLUP|CUBE)\s*\(|GROUPING\s+SETS\b|WITH\s+(?:ROLLUP|CUBE)\b)", re.I)
+_SUBTOTALS = re.compile("ROLLUP|CUBE|SETS", re.I)
 _POSITION = re.compile(r"[1-9]\d{0,5}")
 
 
@@ -121,18 +121,20 @@ class Statement:
 
     @cached_property
     def subtotal_clauses(self) -> int:
-        """How often it says ROLLUP, CUBE or GROUPING SETS."""
-        return len(_SUBTOTALS.findall(code_only(self._text))) if _SUBTOTALS.search(self._text) else 0
+        """How many of its blocks group by ROLLUP, CUBE or GROUPING SETS."""
+        return sum(map(has_totals, self._blocks.all)) if _SUBTOTALS.search(self._text) else 0
 
     @cached_property
-    def groups_once(self) -> bool:
-        blocks = self._blocks.all
-        aggregating = (
+    def ends_in_subtotals(self) -> bool:
+        """Whether no other grouping can come after such a block's."""
+        blocks = self._blocks
+        grouping = [
             block
-            for block in blocks
+            for block in blocks.all
             if "GROUP" in block.clauses or block.legs or any(work.has_aggregate(item.pieces) for item in block.items)
-        )
-        return len(list(aggregating)) == 1 and not re.search(r"(?i)\bSELECT\s+DISTINCT\b", code_only(self._text))
+        ]
+        is_last = has_totals(blocks.outermost) or (len(grouping) == 1 and has_totals(grouping[0]))
+        return is_last and not self.cut and not re.search(r"(?i)\bSELECT\s+DISTINCT\b", code_only(self._text))
 
     @cached_property
     def aggregates(self) -> bool:

@@ -166,5 +166,9 @@ def test_a_submodule_is_compared_with_the_commit_that_the_superproject_records(c
     git(outer / "sub", "commit", "-am", "Explain again")
     monkeypatch.chdir(outer)
     assert "error[plan-regression]" in cli("check", "--against", "main", "sub").out
-    monkeypatch.chdir(outer / "sub")
+    git(outer, "mv", "sub", "moved")
+    with monkeypatch.context() as hook:
+        hook.setenv("GIT_DIR", str(outer / ".git"))
+        assert "error[plan-regression]" in cli("check", "--against", "main", "moved").out
+    monkeypatch.chdir(outer / "moved")
     assert cli("check", "--against", "main", ".").status == 0

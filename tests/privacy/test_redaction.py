@@ -164,11 +164,17 @@ def test_only_a_position_stays(statement, masked):
 @pytest.mark.parametrize(
     "body", ['$c[name = "SECRET"]', "$c[name = 'SECRET']", "<a>SECRET</a>", "(: SECRET :) $c", '$c[name = "a\nSECRET"]']
 )
-def test_xquery_keeps_no_text(body):
-    text = db2.report(db2.scan(), f"xquery for $c in db2-fn:xmlcolumn('T.C') return {body}")
+@pytest.mark.parametrize("start", ["xquery ", "explain plan for xquery ", ""])
+def test_xquery_keeps_no_text(start, body):
+    text = db2.report(db2.scan(), f"{start}for $c in db2-fn:xmlcolumn('T.C') return {body}")
     assert "SECRET" not in explainer.render(text, redact=True) + explainer.render(text * 2, "shape")
 
 
-def test_a_value_without_its_quotes_in_a_summary_table():
-    text = neoview.table(neoview.root(neoview.scan()), "select a from t where name = SECRET and b in (SECRET2)")
+@pytest.mark.parametrize(
+    "value", ["SECRET", "(SECRET)", "www.SECRET.com", "SECRET.A@B.COM", "%SECRET%", "X-SECRET", "upper(SECRET)"]
+)
+def test_a_value_without_its_quotes_in_a_summary_table(value):
+    statement = f"select a from s.t x, u where x.k = u.k and name like {value}"
+    text = neoview.table(neoview.root(neoview.scan()), statement)
     assert "SECRET" not in explainer.render(text, redact=True) + explainer.render(text * 2, "shape")
+    assert "where x.k = u.k" in explainer.render(text, redact=True)

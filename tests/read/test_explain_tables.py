@@ -274,3 +274,19 @@ def test_repeated_actuals_and_predicates_count_once():
     again = {name: tables[name] for name in ("ACTUALS", "PREDICATE")}
     (once,), (twice,) = plans_in(files_of(tables)), plans_in(files_of(merged(tables, again)))
     assert twice.operators == once.operators
+
+
+def test_a_round_number_of_rows_is_doubted_but_still_judged():
+    tables = tables_of(JOIN)
+    tables["PREDICATE"] = (tables["PREDICATE"] * 100)[:100]
+    (plan,) = plans_in(files_of(tables))
+    assert ("exactly 100 rows" in plan.caveats[0].message, Shows.PREDICATES in plan.shows) == (True, True)
+
+
+def test_an_empty_file_is_a_table_without_rows():
+    (plan,) = plans_in(files_of(tables_of(JOIN)) | {"EXPLAIN_ARGUMENT.csv": b""})
+    assert "EXPLAIN_ARGUMENT may have lost rows" in plan.caveats[0].message
+
+
+def test_a_time_with_the_year_first_is_read():
+    assert Row("", 1, {"T": "2026/3/1 9:30:05"}).time("T") == datetime(2026, 3, 1, 9, 30, 5)

@@ -1,6 +1,7 @@
 import pytest
 
 import explainer
+from tests.support import neoview
 from tests.support.helpers import failures, verdicts
 from tests.support.neoview import Op, exchange, hashed, join, listing, root, rows, scan, sort, table
 
@@ -230,3 +231,19 @@ def test_no_advice_on_an_operator_that_holds_rows_back():
 
     assert verdicts(plan()) == [("note", "work-in-master", "esp_exchange")]
     assert verdicts(plan(self_referencing_update="forced_sort")) == []
+
+
+@pytest.mark.parametrize(
+    ("statement", "fails"),
+    [
+        ("select a, sum(c) from t group by rollup(a)", True),
+        ("insert into u select * from (select a, sum(c) from t group by rollup(a)) x", True),
+        ("insert into cube(a, b) select a, sum(c) from t group by a", False),
+        ("select a, sum(c) from t group by a, s.rollup(b)", False),
+        ("select a, sum(c) from t group by a union all select a, 1 from t where 1 = 0 group by rollup(a)", False),
+    ],
+)
+def test_in_a_table_only_the_statement_shows_a_rollup(statement, fails):
+    leaf = neoview.exchange(neoview.Op("hash_partial_groupby_leaf", neoview.scan()), 2, 2)
+    final = neoview.Op("sort_partial_groupby_root", neoview.sort(leaf))
+    assert bool(failures(neoview.table(neoview.root(neoview.exchange(final, 2)), statement))) is fails

@@ -66,7 +66,7 @@ def _failure(page: Page, section: Section) -> Notice:
 
 
 def read_section(page: Page, section: Section) -> Plan | Notice:
-    if section.error:
+    if section.error and section.statement_start:
         return _failure(page, section)
     if no_plan := section.no_plan or _verb_without_plan(page, section):
         return Notice(

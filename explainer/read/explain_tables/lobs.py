@@ -6,17 +6,16 @@ from pathlib import PureWindowsPath
 
 from explainer.errors import ReadError
 from explainer.read.decoding import decode
-from explainer.read.explain_tables.rows import Table
+from explainer.read.explain_tables.rows import LOB_COLUMNS, Table
 
 _LOCATION = re.compile(r"(?P<file>.+\.lob)\.(?P<start>\d{1,12})\.(?P<length>-?\d{1,12})/", re.I)
-_TEXT_COLUMNS = ("STATEMENT_TEXT", "PREDICATE_TEXT", "LONG_ARGUMENT_VALUE", "COLUMN_NAMES", "PARTITION_COLUMNS")
 
 
 def fill_in_lobs(table: Table, files: Mapping[str, bytes], encoding: str | None) -> None:
     """A text whose file is not at hand keeps its location, and so counts as lost."""
     by_name = {_name(path): data for path, data in files.items()}
     for row in table.rows:
-        for column in table.columns.intersection(_TEXT_COLUMNS):
+        for column in table.columns.intersection(LOB_COLUMNS):
             if not (place := _LOCATION.fullmatch(row.text(column))):
                 continue
             start, length, data = int(place["start"]), int(place["length"]), by_name.get(_name(place["file"]))

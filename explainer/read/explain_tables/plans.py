@@ -19,7 +19,7 @@ from explainer.read.db2.header import Header, header_of
 from explainer.read.db2.remote import runs_at_source
 from explainer.read.explain_tables.blocks import read_blocks
 from explainer.read.explain_tables.catalog import read_catalog
-from explainer.read.explain_tables.losses import lost_rows
+from explainer.read.explain_tables.losses import lost_rows, other_doubts
 from explainer.read.explain_tables.recognition import INSTANCE, OBJECT, OPERATOR, STATEMENT, STREAM
 from explainer.read.explain_tables.rows import Row, Table
 from explainer.read.explain_tables.statements import Statement, require_distinct, sort_rows
@@ -57,14 +57,15 @@ def _plan(statement: Statement, tables: Mapping[str, Table], line: int) -> Plan:
     texts = {row.text("EXPLAIN_LEVEL").upper() == "O": row for row in statement.get(STATEMENT, ())}
     written, planned = texts.get(True, _NO_ROW), texts.get(False, _NO_ROW)
     original, optimized = (sql.tidy(row.long_text("STATEMENT_TEXT")) or None for row in (written, planned))
-    lost = lost_rows(statement, tables, original or "", optimized or "")
+    lost = lost_rows(statement, original or "", optimized or "")
     blocks = read_blocks(statement, lost)
     _require_whole(blocks, line)
     catalog, dates = read_catalog(statement.get(OBJECT, []), statement[OPERATOR][0].time("EXPLAIN_TIME") is not None)
     header = _header(statement, planned, blocks[1])
     header = header._replace(context=header.context + dates)
     plan = assemble(Form.TABLES, cells_of(blocks, catalog), blocks, header, catalog, original, optimized)
-    caveats = (Caveat(f"{table} may have lost rows, as to a row limit: {sign}", line) for table, sign in lost.items())
+    doubts = [f"{table} may have lost rows, as to a row limit: {sign}" for table, sign in lost.items()]
+    caveats = (Caveat(doubt, line) for doubt in (*doubts, *other_doubts(statement, tables, lost)))
     return compiled_as(replace(plan, caveats=tuple(caveats)), blocks[1])
 
 

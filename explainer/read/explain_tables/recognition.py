@@ -38,6 +38,8 @@ def is_lob_file(path: str) -> bool:
 def export_among(paths: Iterable[str]) -> list[str]:
     """Those of one folder's files that make up an export. A report, too, may be called explain_statement.txt."""
     tables = {path: table for path in paths if (table := table_of(path)) or is_lob_file(path)}
+    if not any(table in (OPERATOR, STREAM) and path.lower().endswith(".txt") for path, table in tables.items()):
+        tables = {path: table for path, table in tables.items() if not path.lower().endswith(".txt")}
     named = set(filter(None, tables.values()))
     if named & {OPERATOR, STREAM} and len(named) > 1:
         return list(tables)

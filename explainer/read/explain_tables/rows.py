@@ -8,6 +8,8 @@ from typing import NamedTuple
 from explainer.errors import ReadError
 from explainer.read.db2.values import timestamp
 
+LOB_COLUMNS = ("STATEMENT_TEXT", "PREDICATE_TEXT", "LONG_ARGUMENT_VALUE", "COLUMN_NAMES", "PARTITION_COLUMNS")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?) (\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)")
 _NULLS = frozenset({"", "-", "?", "\\N", "None", "nan", "NaN", "NaT", "<NA>"})
 _NULL_WORD = re.compile(r"[(<\[{]?null[)>\]}]?", re.I)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. '\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")
@@ -68,6 +70,8 @@ class Row(NamedTuple):
     def time(self, column: str) -> datetime | None:
         """None for a locale's form, in which the day cannot be told from the month."""
         text = self.text(column)
+        if parts := _YEAR_FIRST.fullmatch(text):
+            text = "{}-{:0>2}-{:0>2} {:0>2}{}".format(*parts.groups())
         try:
             return timestamp(text) or datetime.fromisoformat(text).replace(tzinfo=None)
         except ValueError:

@@ -51,7 +51,11 @@ def sort_rows(tables: Mapping[str, Table]) -> Sorted:
     key = [column for column in _KEY if column in operators.columns]
     found = Sorted([{OPERATOR: rows} for rows in sorted(_grouped(operators, key).values(), key=_as_explained)], [], [])
     for name in _NEEDED_COLUMNS:
-        if name not in tables or not tables[name].columns:
+        if name not in tables:
+            continue
+        if not tables[name].columns:  # EXPORT writes no rows as an empty file.
+            for statement in found.statements:
+                statement[name] = []
             continue
         obstacle = _missing_column(name, tables[name])
         if not obstacle and name != OPERATOR:

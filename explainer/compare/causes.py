@@ -45,7 +45,7 @@ def _rank(cause: Cause) -> int:
 
 
 def _context(old: Plan, new: Plan) -> Iterator[Cause]:
-    before, after = dict(old.context), dict(new.context)
+    before, after = old.context, new.context
     for name in before | after:
         # Only settings are known to be unset when the text does not name them.
         comparable = (name in before and name in after) or (

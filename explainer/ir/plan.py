@@ -12,6 +12,8 @@ from explainer.ir.operator import Fields, Operator
 from explainer.ir.text import Keyword, Sql
 from explainer.ir.values import Keys
 
+TIMESTAMP = "%Y-%m-%d-%H.%M.%S.%f"
+
 
 class Form(StrEnum):
     """The form of explain text that a plan was read from. It is for display: ask `Plan.shows` what is known."""
@@ -91,7 +93,8 @@ class Plan:
     degree: int | None = None
     optimization_level: int | None = None
     sort_heap_bytes: float | None = None
-    context: Fields = ()  # Version, settings and statistics dates: what can make a plan change.
+    environment: Fields = ()  # The server's version and configuration, as printed.
+    settings: Fields = ()  # Registry variables and CQDs, under the database's own names.
     diagnostics: tuple[Diagnostic, ...] = ()
     caveats: tuple[Caveat, ...] = ()
     forced_by: ForcedBy | None = None  # None too where the database says that it refused the guideline.
@@ -103,6 +106,16 @@ class Plan:
     @property
     def line(self) -> int:
         return self.operators[self.root].line
+
+    @property
+    def context(self) -> dict[str, str]:
+        """All that can make a plan change, by name, for display."""
+        dated = ((entry.object, entry.statistics_time) for entry in self.catalog)
+        return {
+            **dict(self.environment),
+            **{f"setting {name}": value for name, value in self.settings},
+            **{f"statistics date of {item}": f"{time:{TIMESTAMP}}" for item, time in dated if time},
+        }
 
     def walk(self) -> Iterator[Visit]:
         """Depth first, left first."""

@@ -13,7 +13,6 @@ from explainer.ir import (
     DataObject,
     Diagnostic,
     Field,
-    Fields,
     Key,
     NodeMap,
     Operator,
@@ -33,8 +32,7 @@ _NODE_MAP = re.compile(r"[\w\\:,.() #-]*", re.A)
 _SYSTEM = re.compile(r"(?<![\w ])\\?([A-Za-z][\w.-]*)|(?<=, )\\?([A-Za-z][\w.-]*)")
 # What holds of a row follows from which of these predicates' values are equal.
 _COMPARED_ROLES = (Role.RANGE_START, Role.RANGE_END, Role.ALTERNATIVE)
-_SETTING = re.compile(r"setting [A-Z][A-Z0-9_ ]*")
-_STATISTICS_DATE = "statistics date of "
+_SETTING = re.compile(r"[A-Z][A-Z0-9_ ]*")
 
 
 def redact(plan: Plan) -> Plan:
@@ -73,9 +71,15 @@ class Redaction:
         plan = self._plan
         statement = statement_texts(plan)[0] or None
         self._strict = plan.root in self._damaged
-        rest: Plan = self._masked(replace(plan, operators={}, context=(), statement=statement))
+        rest: Plan = self._masked(replace(plan, operators={}, environment=(), settings=(), statement=statement))
         operators = {id: self._operator(operator) for id, operator in plan.operators.items()}
-        return replace(rest, operators=operators, context=self._context(plan.context))
+        environment = tuple(Field(name, keywords(value)) for name, value in plan.environment)
+        settings = tuple(
+            Field(name if _SETTING.fullmatch(name) else MASK, _flag(value)) for name, value in plan.settings
+        )
+        return replace(
+            rest, operators=operators, environment=environment, settings=settings * self._keeps_unknown_fields
+        )
 
     def _masked(self, value: Any) -> Any:
         return transform(value, self._string, self._special)
@@ -116,19 +120,6 @@ class Redaction:
             parts[::2] = (self._masker.sql(part, strict=True) for part in parts[::2])
             return Field(name, "".join(parts))
         return Field(keywords(name), _flag(value)) if self._keeps_unknown_fields else None
-
-    def _context(self, context: Fields) -> Fields:
-        fields = []
-        for name, value in context:
-            if name.startswith(_STATISTICS_DATE):
-                fields.append(
-                    Field(_STATISTICS_DATE + self._dotted(name.removeprefix(_STATISTICS_DATE)), keywords(value))
-                )
-            elif not name.startswith("setting "):
-                fields.append(Field(name, keywords(value)))
-            elif self._keeps_unknown_fields:
-                fields.append(Field(name if _SETTING.fullmatch(name) else f"setting {MASK}", _flag(value)))
-        return tuple(fields)
 
     def _dotted(self, name: str) -> str:
         masked = [self._masker.name(part) for part in parts_of(name)]

@@ -31,7 +31,7 @@ def _plan(checked: CheckedPlan) -> Json:
         "forced_by": plan.forced_by,
         "root": plan.root,
         "operators": [_operator(analysis, operator) for operator in plan.operators.values()],
-        "context": dict(plan.context),
+        "context": plan.context,
         "diagnostics": [{"code": item.code, "text": item.text, "line": item.line} for item in plan.diagnostics],
         "explanation": narrate(analysis),
         "findings": [finding_json(checked.file, finding) for finding in checked.findings],

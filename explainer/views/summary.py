@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import zip_longest
 
 from explainer.dialects.neoview import NAME_WIDTH, NEOVIEW
-from explainer.dialects.neoview_fields import DAM_TRANSACTION, ERROR_CODES, OPTION_CODES
+from explainer.dialects.neoview.fields import DAM_TRANSACTION, ERROR_CODES, OPTION_CODES
 from explainer.ir import Figure, Kind, Operator, Plan, Scan, Side
 from explainer.views.checked_plan import CheckedPlan, Style, joined
 

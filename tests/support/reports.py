@@ -28,7 +28,7 @@ def facts(plan):
     found["form"] = Form.LISTING if plan.form is Form.ROWS else plan.form
     found["diagnostics"] = [item._replace(line=0) for item in plan.diagnostics]
     found["caveats"] = len(plan.caveats)
-    found["context"] = {name: value for name, value in plan.context if name != "?"}
+    found["settings"] = {name: value for name, value in plan.settings if name != "?"}
     # Masking leaves a blank where a comment was.
     found["statement"] = sql.tidy(plan.statement or "")
     for id, operator in plan.operators.items():

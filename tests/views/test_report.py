@@ -115,9 +115,9 @@ def test_a_merge_mark_in_one_table_settles_nothing_in_another():
 
 def test_a_table_keeps_its_warnings_and_only_its_own_settings():
     warning = Diagnostic("WARNING[6008]", "Statistics for column (A) were not available.", 1, missing_statistics=True)
-    bare = replace(plan_of(TABLE), statement="select 1", context=())
-    settings = (Field("setting ATTEMPT_ESP_PARALLELISM", "off"), Field("setting QUERY SHAPE", "forced"))
-    tuned = replace(bare, diagnostics=(warning,), context=settings, forced_by=ForcedBy.SHAPE)
+    bare = replace(plan_of(TABLE), statement="select 1", settings=())
+    settings = (Field("ATTEMPT_ESP_PARALLELISM", "off"), Field("QUERY SHAPE", "forced"))
+    tuned = replace(bare, diagnostics=(warning,), settings=settings, forced_by=ForcedBy.SHAPE)
     assert ">>cqd ATTEMPT_ESP_PARALLELISM 'off';" in printed(tuned)
     assert differences([tuned, bare, replace(bare, statement=None), tuned]) == []
 

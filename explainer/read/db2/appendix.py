@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from lark import Token
 
 from explainer.dialects.db2 import MISSING_STATISTICS
-from explainer.dialects.db2_arguments import OBJECT_LABELS
-from explainer.dialects.db2_guidelines import REFUSAL_CODES
+from explainer.dialects.db2.arguments import OBJECT_LABELS
+from explainer.dialects.db2.guidelines import REFUSAL_CODES
 from explainer.dialects.statistics_warnings import unmeasured_in
-from explainer.ir import CatalogEntry, DataObject, Diagnostic, Field, Fields, Index, Key, Keys, RowsRead
+from explainer.ir import CatalogEntry, DataObject, Diagnostic, Index, Key, Keys, RowsRead
 from explainer.parsers import Builder, Parser
 from explainer.read.db2.objects import data_object, object_name
 from explainer.read.db2.values import Labelled, clustering_share, labelled, timestamp
@@ -96,17 +96,11 @@ def read_diagnostics(page: Page, span: range | None) -> tuple[Diagnostic, ...]:
     return tuple(item._replace(line=page.number(span.start + item.line - 1)) for item in found if span)
 
 
-def read_catalog(page: Page, objects: range | None, runtime: range | None) -> tuple[tuple[CatalogEntry, ...], Fields]:
-    """The entries, and the dates of their statistics as printed."""
+def read_catalog(page: Page, objects: range | None, runtime: range | None) -> tuple[CatalogEntry, ...]:
     used: dict[_Identity, _Object] = {item.identity: item for item in _parse(page, objects, "objects")}
     for run in _parse(page, runtime, "objects"):
         used[run.identity] = used.get(run.identity, run)._replace(rows_read=run.rows_read)
-    dates = (
-        Field(f"statistics date of {item.values['Schema']}.{item.values['Name']}", date)
-        for item in used.values()
-        if (date := item.values.get("Last statistics update"))
-    )
-    return tuple(_entry(item, used) for item in used.values()), tuple(dates)
+    return tuple(_entry(item, used) for item in used.values())
 
 
 def _entry(item: _Object, used: Mapping[_Identity, _Object]) -> CatalogEntry:

@@ -39,7 +39,8 @@ def assemble(
         degree=header.degree,
         optimization_level=header.optimization_level,
         sort_heap_bytes=header.sort_heap_bytes,
-        context=header.context,
+        environment=header.environment,
+        settings=header.settings,
     )
     require_one_plan(plan)
     return plan

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from explainer.dialects import db2
-from explainer.dialects.db2_arguments import (
+from explainer.dialects.db2.arguments import (
     BUILT_IN_FUNCTIONS,
     JOIN_TYPES,
     OBJECT_LABELS,

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from explainer.dialects.db2_guidelines import REFUSAL_SQLCA, embeds_guideline
+from explainer.dialects.db2.guidelines import REFUSAL_SQLCA, embeds_guideline
 from explainer.ir import CompileWarning, ForcedBy, Plan, Profile
 from explainer.read.db2.details import Block
 from explainer.read.db2.sections import Report

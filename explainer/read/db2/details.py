@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from lark import Token, UnexpectedInput
 
 from explainer import sql
-from explainer.dialects.db2_arguments import ARGUMENTS_SHOWN, PREDICATE_ROLES, PREDICATES_SHOWN, ROWS_BY_PARTITION
+from explainer.dialects.db2.arguments import ARGUMENTS_SHOWN, PREDICATE_ROLES, PREDICATES_SHOWN, ROWS_BY_PARTITION
 from explainer.ir import (
     DataObject,
     Figure,

@@ -34,7 +34,8 @@ class Header(NamedTuple):
     degree: int | None
     optimization_level: int | None
     sort_heap_bytes: float | None
-    context: Fields
+    environment: Fields
+    settings: Fields
 
 
 def read_header(page: Page, report: Report, root: Block | None) -> Header:
@@ -59,8 +60,6 @@ def header_of(values: Labelled, root: Block | None) -> Header:
         count(values.get("Query Degree")),
         whole_number(values.get("Optimization Level")),
         sort_heap * PAGE_BYTES if sort_heap else None,
-        (
-            *(Field(name, values[label]) for label, name in _CONTEXT.items() if values.get(label)),
-            *(Field(f"setting {setting[1].strip()}", setting[2].strip()) for setting in settings if setting),
-        ),
+        tuple(Field(name, values[label]) for label, name in _CONTEXT.items() if values.get(label)),
+        tuple(Field(setting[1].strip(), setting[2].strip()) for setting in settings if setting),
     )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from explainer import sql
 from explainer.dialects.db2 import lookup, split_name
-from explainer.dialects.db2_arguments import FINAL_UNLESS_MARKED, GROUP_KEYS
+from explainer.dialects.db2.arguments import FINAL_UNLESS_MARKED, GROUP_KEYS
 from explainer.ir import Exchange, Field, Fields, Group, Join, JoinType, Kind, Operator, Scan, Ship, Sort
 from explainer.read.db2.cells import Cell
 from explainer.read.db2.details import Block

@@ -29,7 +29,7 @@ def read_report(page: Page, report: Report) -> Plan:
     if Section.GRAPH not in report and Section.DETAILS not in report:
         last = report[max(section for section in report if section < Section.GRAPH)]
         raise page.error(last.start, "incomplete plan: the report has neither a graph nor Plan Details after this")
-    catalog, statistics_dates = read_catalog(page, report.get(Section.OBJECTS), report.get(Section.RUNTIME))
+    catalog = read_catalog(page, report.get(Section.OBJECTS), report.get(Section.RUNTIME))
     blocks = _whole_blocks(page, report)
     header = read_header(page, report, blocks.get(1))
     cells, form, caveats = _cells(page, report, blocks, catalog)
@@ -38,7 +38,6 @@ def read_report(page: Page, report: Report) -> Plan:
         caveats.append(Caveat("a stream of Plan Details is damaged here, so an input may be lost or doubled", line))
 
     original, optimized = (_statement(page, report.get(part)) for part in (Section.ORIGINAL, Section.OPTIMIZED))
-    header = header._replace(context=header.context + statistics_dates)
     plan = assemble(form, cells, blocks, header, catalog, original, optimized)
     plan = replace(plan, diagnostics=read_diagnostics(page, report.get(Section.DIAGNOSTICS)), caveats=tuple(caveats))
     return with_compilation(plan, page, report, blocks.get(1))

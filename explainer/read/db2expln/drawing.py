@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from explainer.dialects.db2expln import RESULT
+from explainer.dialects.db2.expln import RESULT
 from explainer.ir import NO_FIGURE, Figure
 from explainer.read.figures import local_figure
 from explainer.read.page import Page

@@ -3,8 +3,8 @@
 import re
 from itertools import takewhile
 
-from explainer.dialects import db2expln as names
 from explainer.dialects.db2 import JOIN_SYMBOLS, lookup
+from explainer.dialects.db2 import expln as names
 from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.ir import CatalogEntry, DataObject, Group, Index, Join, JoinType, Key, Keys, Scan, Sort
 from explainer.read.db2.objects import data_object

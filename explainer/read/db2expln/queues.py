@@ -2,7 +2,7 @@
 
 import re
 
-from explainer.dialects import db2expln as names
+from explainer.dialects.db2 import expln as names
 from explainer.ir import Location
 from explainer.read.db2expln.nodes import Node
 from explainer.read.db2expln.operators import listed_keys

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from explainer.dialects import db2expln as names
+from explainer.dialects.db2 import expln as names
 from explainer.dialects.db2 import lookup
 from explainer.ir import Join, JoinType, Kind
 from explainer.read.db2expln import operators

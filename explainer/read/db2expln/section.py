@@ -111,7 +111,7 @@ def read_section(page: Page, section: Section) -> Plan | Notice:
         parallel_agents=values.get("Intra-Partition Parallel", "").startswith("Yes") or None,
         degree=max((node.agents for node in nodes if node.agents), default=None),
         optimization_level=whole_number(values.get("Query Optimization Class")),
-        context=tuple(Field(name, values[label]) for label, name in _CONTEXT.items() if label in values),
+        environment=tuple(Field(name, values[label]) for label, name in _CONTEXT.items() if label in values),
         caveats=tuple(caveats),
     )
     require_one_plan(plan)

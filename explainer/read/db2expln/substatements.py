@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from explainer import sql
-from explainer.dialects import db2expln as names
+from explainer.dialects.db2 import expln as names
 from explainer.ir import DataObject, Ship
 from explainer.read.db2expln.nodes import Node
 from explainer.read.db2expln.operators import named_object

@@ -1,6 +1,6 @@
 """Sorts and temporary tables, which are linked to their readers by id."""
 
-from explainer.dialects import db2expln as names
+from explainer.dialects.db2 import expln as names
 from explainer.dialects.db2 import lookup
 from explainer.read.db2expln import operators
 from explainer.read.db2expln.nodes import Node

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from explainer.dialects import db2expln as names
+from explainer.dialects.db2 import expln as names
 from explainer.dialects.db2 import lookup
 from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.ir import CatalogEntry, Kind, Location

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from explainer import sql
 from explainer.dialects.db2 import lookup
-from explainer.dialects.db2_tables import APPLIED_AS, COST_COLUMNS, ELIMINATES_PARTITIONS, NOT_APPLIED
+from explainer.dialects.db2.tables import APPLIED_AS, COST_COLUMNS, ELIMINATES_PARTITIONS, NOT_APPLIED
 from explainer.errors import ReadError
 from explainer.ir import Kind, Predicate, RowsRead
 from explainer.read.db2.details import Block, Input, input_of, predicate_role

@@ -1,24 +1,18 @@
 """The rows of EXPLAIN_OBJECT, as a plan's tables and indexes."""
 
-from explainer.dialects.db2_tables import OBJECT_TYPES
-from explainer.ir import CatalogEntry, Field, Fields, Index
+from explainer.dialects.db2.tables import OBJECT_TYPES
+from explainer.ir import CatalogEntry, Index
 from explainer.read.db2.objects import data_object
 from explainer.read.db2.values import clustering_share
 from explainer.read.explain_tables.rows import Row
 
 
-def read_catalog(rows: list[Row], is_dated: bool) -> tuple[tuple[CatalogEntry, ...], Fields]:
-    """The entries, and the dates of their statistics as db2exfmt prints them."""
+def read_catalog(rows: list[Row], is_dated: bool) -> tuple[CatalogEntry, ...]:
     # An object that is only referred to, whose type starts with +, gives way to the same one in use.
     rows = sorted(rows, key=lambda row: (not row.text("OBJECT_TYPE").startswith("+"), row.cells["OBJECT_NAME"]))
     entries = (_entry(row, is_dated) for row in rows)
     used = {(entry.object.schema, entry.object.name, entry.object.is_index): entry for entry in entries}
-    dates = (
-        Field(f"statistics date of {entry.object}", f"{entry.statistics_time:%Y-%m-%d-%H.%M.%S.%f}")
-        for entry in used.values()
-        if entry.statistics_time
-    )
-    return tuple(used.values()), tuple(dates)
+    return tuple(used.values())
 
 
 def _entry(row: Row, is_dated: bool) -> CatalogEntry:

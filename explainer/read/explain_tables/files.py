@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from explainer.dialects.db2_tables import columns_of_table
+from explainer.dialects.db2.tables import columns_of_table
 from explainer.errors import ReadError
 from explainer.read.delimited import Delimited, Record, read_delimited
 from explainer.read.explain_tables.rows import Row, Table

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from explainer import sql
 from explainer.dialects.db2 import lookup
-from explainer.dialects.db2_tables import ISOLATION_LEVELS, PARALLELISM
+from explainer.dialects.db2.tables import ISOLATION_LEVELS, PARALLELISM
 from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.errors import ReadError
 from explainer.ir import Caveat, Form, Kind, Plan
@@ -60,9 +60,8 @@ def _plan(statement: Statement, tables: Mapping[str, Table], line: int) -> Plan:
     lost = lost_rows(statement, original or "", optimized or "")
     blocks = read_blocks(statement, lost)
     _require_whole(blocks, line)
-    catalog, dates = read_catalog(statement.get(OBJECT, []), statement[OPERATOR][0].time("EXPLAIN_TIME") is not None)
+    catalog = read_catalog(statement.get(OBJECT, []), statement[OPERATOR][0].time("EXPLAIN_TIME") is not None)
     header = _header(statement, planned, blocks[1])
-    header = header._replace(context=header.context + dates)
     plan = assemble(Form.TABLES, cells_of(blocks, catalog), blocks, header, catalog, original, optimized)
     doubts = [f"{table} may have lost rows, as to a row limit: {sign}" for table, sign in lost.items()]
     caveats = (Caveat(doubt, line) for doubt in (*doubts, *other_doubts(statement, tables, lost)))

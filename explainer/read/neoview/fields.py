@@ -8,7 +8,7 @@ from lark import Token, UnexpectedInput
 
 from explainer import sql
 from explainer.dialects.neoview import SCHEMES
-from explainer.dialects.neoview_fields import LONG_KEYS, OLDER_KEYS
+from explainer.dialects.neoview.fields import LONG_KEYS, OLDER_KEYS
 from explainer.ir import Field, NodeMap, Partitioning, Scheme, Skew
 from explainer.parsers import Builder, Parser
 from explainer.read.figures import count

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from explainer.dialects import neoview
-from explainer.dialects.neoview_fields import DAM_TRANSACTION, ERROR_ACTIONS, ERROR_CODES, OPTION_CODES
+from explainer.dialects.neoview.fields import DAM_TRANSACTION, ERROR_ACTIONS, ERROR_CODES, OPTION_CODES
 from explainer.ir import Form, Group, Join, Kind, Operator, Predicate, Role, Scan, Sort, Stream, Union, Window
 from explainer.read.figures import count, grouped_figure
 from explainer.read.neoview.exchanges import Values, exchange

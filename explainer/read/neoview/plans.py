@@ -108,13 +108,11 @@ def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
     # Printers from the time of partition_access never mark a merge, unless the input shows that this one does.
     marks_merges = merge_seen or all(lookup(record.name).kind is not Kind.STORAGE_ACCESS for record in records)
     operators = {record.id: build_operator(record, printout.form, root_values, marks_merges) for record in records}
-    settings = {f"setting {key}": value for key, value in root.intact_fields if key.isupper() and key != "REQUESTS_IN"}
-    context = dict(session.settings) if printout.form is Form.TABLE else settings
-    if version := root_values.get("plan_version"):
-        context["plan version"] = version.replace(",", "")
+    settings = {key: value for key, value in root.intact_fields if key.isupper() and key != "REQUESTS_IN"}
+    version = root_values.get("plan_version")
     cut = [record for record in records if not record.whole]
     message = f"the descriptions of {len(cut)} of {len(operators)} operators are absent or cut short"
-    is_forced = "setting MUST_MATCH" in settings or "setting QUERY SHAPE" in dict(session.settings)
+    is_forced = "MUST_MATCH" in settings or "QUERY SHAPE" in dict(session.settings)
     plan = Plan(
         NEOVIEW.name,
         printout.form,
@@ -125,7 +123,8 @@ def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
         statement_rewrapped=printout.form is Form.LISTING and printout.statement is not None,
         order_by=_order_by(operators[root.id], root_values),
         catalog=catalog(records),
-        context=tuple(map(Field._make, context.items())),
+        environment=(Field("plan version", version.replace(",", "")),) if version else (),
+        settings=session.settings if printout.form is Form.TABLE else tuple(map(Field._make, settings.items())),
         diagnostics=session.warnings,
         caveats=(Caveat(message, cut[0].line),) if cut else (),
         forced_by=ForcedBy.SHAPE if is_forced else None,

@@ -6,7 +6,7 @@ from typing import Any
 from lark import Token, UnexpectedInput
 
 from explainer.dialects.neoview import NAME_WIDTH, lookup
-from explainer.dialects.neoview_fields import OPTION_CODES
+from explainer.dialects.neoview.fields import OPTION_CODES
 from explainer.errors import ReadError
 from explainer.ir import Field, Form, Kind, Partitioning, Scheme, Side
 from explainer.parsers import Builder, Parser

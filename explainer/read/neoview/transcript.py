@@ -169,10 +169,10 @@ class Transcript:
 
     def _set(self, name: str, value: str) -> None:
         if value.lower().startswith("reset"):
-            for key in list(self._settings) if name == "*" else [f"setting {name}"]:
+            for key in list(self._settings) if name == "*" else [name]:
                 self._settings.pop(key, None)
         elif len(self._settings) < _MOST_SETTINGS:
-            self._settings[f"setting {name}"] = " ".join(value.split())
+            self._settings[name] = " ".join(value.split())
 
 
 def _split(text: str) -> Iterator[str]:

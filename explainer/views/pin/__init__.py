@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from explainer.dialects import DB2, NEOVIEW
-from explainer.dialects.db2_guidelines import embeds_guideline
+from explainer.dialects.db2.guidelines import embeds_guideline
 from explainer.errors import UsageError
 from explainer.properties import Analysis
 from explainer.sql.statement import StatementKind, read_statement

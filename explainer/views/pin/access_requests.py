@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from explainer.dialects.db2_guidelines import Method, method_of
+from explainer.dialects.db2.guidelines import Method, method_of
 from explainer.ir import DataObject, Kind, ObjectKind, Operator
 from explainer.privacy.masking import MASK
 from explainer.properties import Analysis

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from explainer.dialects.db2_guidelines import Method, method_of
+from explainer.dialects.db2.guidelines import Method, method_of
 from explainer.errors import UsageError
 from explainer.ir import JoinType, Kind, Operator, Stream
 from explainer.properties import Analysis

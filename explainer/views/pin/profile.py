@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from explainer import sql
 from explainer.dialects import DB2
-from explainer.dialects.db2_guidelines import without_guidelines
+from explainer.dialects.db2.guidelines import without_guidelines
 from explainer.errors import UsageError
 from explainer.properties import Analysis
 from explainer.sql.statement import read_statement

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from explainer.dialects import neoview_shapes
-from explainer.dialects.neoview_shapes import ANY_SUBTREE
+from explainer.dialects.neoview import shapes
+from explainer.dialects.neoview.shapes import ANY_SUBTREE
 from explainer.errors import UsageError
 from explainer.ir import DataObject, Kind, Operator, Route, Scan, Scheme, Shows
 from explainer.privacy.masking import MASK
@@ -57,14 +57,14 @@ class QueryShape:
     def _node(self, operator: Operator) -> Node:
         while operator.id not in self._seen:
             self._seen.add(operator.id)
-            inputs, node = self._analysis.inputs(operator), neoview_shapes.node(operator)
+            inputs, node = self._analysis.inputs(operator), shapes.node(operator)
             if operator.kind is Kind.SCAN and not inputs:
                 return self._scan(operator)
             if node and len(inputs) == node.inputs and operator.route is Route.FAN_IN:
                 return self._fan_in(operator, node.word, inputs[0])
             if node and len(inputs) == node.inputs:
                 return Node(node.word, tuple(inputs), self._arguments(operator, inputs))
-            if node or not neoview_shapes.leaves_no_trace(operator):
+            if node or not shapes.leaves_no_trace(operator):
                 if inputs or operator.kind is Kind.WRITE:
                     self.limits.add("a shape cannot say how this is done", operator)
                 break
@@ -95,7 +95,7 @@ class QueryShape:
 
     def _parallelism(self, join: Operator, inputs: list[Operator]) -> str | None:
         analysis = self._analysis
-        if stated := neoview_shapes.stated_parallelism(join):
+        if stated := shapes.stated_parallelism(join):
             return stated
         if not analysis.placements[join.id].many:
             return None
@@ -147,7 +147,7 @@ class QueryShape:
     def _path(self, scan: Operator, item: DataObject) -> tuple[str, ...] | None:
         if self._renamed or any(MASK in part for part in (item.name, item.schema, item.alias)):
             return None
-        if scan.described and not item.schema and (whole := neoview_shapes.scanned_table(scan)):
+        if scan.described and not item.schema and (whole := shapes.scanned_table(scan)):
             return tuple(name_parts(whole))
         if Shows.FULL_NAMES in self._analysis.plan.shows:
             return (*(name_parts(item.schema) if item.schema else ()), item.name)

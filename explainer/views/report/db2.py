@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from explainer.dialects.db2_guidelines import embeds_guideline
+from explainer.dialects.db2.guidelines import embeds_guideline
 from explainer.ir import Form, Plan
+from explainer.ir.plan import TIMESTAMP
 from explainer.views.graph import graph_lines
-from explainer.views.report.db2_appendix import TIMESTAMP, catalog_lines, diagnostic_lines
+from explainer.views.report.db2_appendix import catalog_lines, diagnostic_lines
 from explainer.views.report.db2_arguments import PAGE_BYTES, graph_name
 from explainer.views.report.db2_details import detail_lines
 from explainer.views.report.text import heading, whole
@@ -22,7 +23,7 @@ def report_lines(plan: Plan, *, follows_report: bool, is_last: bool) -> Iterator
     has_details = any(operator.described for operator in plan.operators.values())
     # A whole report that stops after its graph is in doubt, as a graph that was copied alone is not.
     doubts = [caveat.message for caveat in plan.caveats if caveat.message.startswith("Plan Details")]
-    degree = plan.degree or dict(plan.context).get("degree")
+    degree = plan.degree or dict(plan.environment).get("degree")
 
     above = list(_instance(plan))
     # Without a heading of their own, lone details would be taken for those of the graph before them.
@@ -49,7 +50,7 @@ def report_lines(plan: Plan, *, follows_report: bool, is_last: bool) -> Iterator
 
 
 def _instance(plan: Plan) -> Iterator[str]:
-    context = dict(plan.context)
+    context = dict(plan.environment)
     sort_heap = whole(plan.sort_heap_bytes / PAGE_BYTES) if plan.sort_heap_bytes else context.get("sort heap")
     level = context.get("optimization level") if plan.optimization_level is None else plan.optimization_level
     instance: _Values = {

@@ -1,13 +1,13 @@
 """A report's diagnostics, and its objects with their statistics and run-time counters."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from explainer.dialects.db2_arguments import OBJECT_LABELS
+from explainer.dialects.db2.arguments import OBJECT_LABELS
 from explainer.ir import CatalogEntry, DataObject, Index, Plan
+from explainer.ir.plan import TIMESTAMP
 from explainer.views.report.text import heading, labelled, whole
 
-TIMESTAMP = "%Y-%m-%d-%H.%M.%S.%f"
 _TYPES = {label: printed.title().replace("-Organized", "-organized") for printed, label in OBJECT_LABELS.items()}
 _DIRECTIONS = {False: "(A)", True: "(D)", None: "(I)"}
 _MESSAGE_WIDTH = 54
@@ -26,8 +26,7 @@ def diagnostic_lines(plan: Plan) -> Iterator[str]:
 
 
 def catalog_lines(plan: Plan) -> Iterator[str]:
-    context = dict(plan.context)
-    described = [(entry, list(_statistics(entry, context))) for entry in plan.catalog]
+    described = [(entry, list(_statistics(entry))) for entry in plan.catalog]
     if used := [(entry, lines) for entry, lines in described if lines or not entry.rows_read]:
         yield from [*heading("Objects Used in Access Plan"), ""]
         for entry, lines in used:
@@ -48,13 +47,11 @@ def _identity(item: DataObject) -> Iterator[str]:
         yield f"\tType:     {_TYPES[item.label]}"
 
 
-def _statistics(entry: CatalogEntry, context: Mapping[str, str]) -> Iterator[str]:
+def _statistics(entry: CatalogEntry) -> Iterator[str]:
     index = entry.index_facts or Index()
     time = entry.statistics_time
     values = {
-        "Last statistics update": time.strftime(TIMESTAMP)
-        if time
-        else context.get(f"statistics date of {entry.object}"),
+        "Last statistics update": time.strftime(TIMESTAMP) if time else None,
         "Number of rows": entry.rows,
         "Number of buffer pool pages": entry.pages,
         "Number of data partitions": entry.data_partitions,

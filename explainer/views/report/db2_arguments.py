@@ -1,8 +1,8 @@
 """A Db2 operator's typed facts, spelt as the graph's letters and as the arguments of Plan Details."""
 
 from explainer.dialects.db2 import JOIN_SYMBOLS, QUEUES, split_name
-from explainer.dialects.db2_arguments import FINAL_UNLESS_MARKED, GROUP_KEYS, JOIN_TYPES, QUEUE_ORIGINS
-from explainer.dialects.db2_descriptions import ORIGIN_VALUES, SEND_VALUES
+from explainer.dialects.db2.arguments import FINAL_UNLESS_MARKED, GROUP_KEYS, JOIN_TYPES, QUEUE_ORIGINS
+from explainer.dialects.db2.descriptions import ORIGIN_VALUES, SEND_VALUES
 from explainer.ir import Exchange, Group, Keys, Operator, Plan, Route, Scan, Scheme, Ship, Sort
 from explainer.views.report.text import whole
 
@@ -66,10 +66,7 @@ def arguments(plan: Plan, operator: Operator) -> dict[str, str]:
     if operator.one_row != (printed.get("MAX CARD") == "1"):
         typed["MAX CARD"] = "1" if operator.one_row else None
     if operator.id == plan.root:
-        settings = [
-            (name.removeprefix("setting "), value) for name, value in plan.context if name.startswith("setting ")
-        ]
-        typed["ENVVAR"] = "\n".join(f"{name}={value}" if value else name for name, value in settings) or None
+        typed["ENVVAR"] = "\n".join(f"{name}={value}" if value else name for name, value in plan.settings) or None
         typed |= _compilation(plan, printed)
     merged = {name: value for name, value in (printed | typed).items() if value is not None}
     return merged if merged.keys() <= printed.keys() else dict(sorted(merged.items()))

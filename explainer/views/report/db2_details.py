@@ -7,8 +7,8 @@ from itertools import count
 from typing import NamedTuple
 
 from explainer.dialects.db2 import split_name
-from explainer.dialects.db2_arguments import ARGUMENTS_SHOWN, PREDICATE_ROLES, PREDICATES_SHOWN, ROWS_BY_PARTITION
-from explainer.dialects.db2_descriptions import ARGUMENT_DESCRIPTIONS, OPERATOR_DESCRIPTIONS, PLACES, PREDICATE_HEADINGS
+from explainer.dialects.db2.arguments import ARGUMENTS_SHOWN, PREDICATE_ROLES, PREDICATES_SHOWN, ROWS_BY_PARTITION
+from explainer.dialects.db2.descriptions import ARGUMENT_DESCRIPTIONS, OPERATOR_DESCRIPTIONS, PLACES, PREDICATE_HEADINGS
 from explainer.ir import Kind, Operator, Plan, Predicate, Role, Shows, Stream
 from explainer.views.report.db2_arguments import arguments
 from explainer.views.report.text import exact, heading, labelled

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 
-from explainer.dialects.neoview_fields import DAM_TRANSACTION, ERROR_ACTIONS, OPTION_CODES
+from explainer.dialects.neoview.fields import DAM_TRANSACTION, ERROR_ACTIONS, OPTION_CODES
 from explainer.ir import DataObject, Exchange, Field, Keys, Operator, Partitioning, Plan, Route, Scan, Scheme
 from explainer.views.report.text import whole
 
@@ -95,8 +95,8 @@ def _keys(keys: Keys) -> str | None:
 
 def _root(plan: Plan, printed: _Printed) -> Typed:
     typed: Typed = {key: None for key in printed if key.isupper()}
-    typed |= {name.removeprefix("setting "): value for name, value in plan.context if name.startswith("setting ")}
-    version = dict(plan.context).get("plan version")
+    typed |= dict(plan.settings)
+    version = dict(plan.environment).get("plan version")
     if version and version != printed.get("plan_version", "").replace(",", ""):
         typed["plan_version"] = version
     return typed | {"order_by": _keys(plan.order_by or ())} | dict(_node_maps(plan))

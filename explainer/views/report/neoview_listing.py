@@ -16,7 +16,7 @@ def listing_lines(plan: Plan, session: Session) -> Iterator[str]:
     is_cut = statement.endswith("*") and not root.described
     # The summary breaks a statement's lines anew, which changes where a -- comment ends. An echo does not.
     in_summary = bool(statement) and (plan.statement_rewrapped or is_cut or not can_be_echoed(statement))
-    needs_shape = bool(plan.forced_by) and "setting MUST_MATCH" not in dict(plan.context)
+    needs_shape = bool(plan.forced_by) and "MUST_MATCH" not in dict(plan.settings)
     if plan.diagnostics or needs_shape or (statement and not in_summary):
         yield from session.shape(needs_shape)
         yield from session.explain(plan)

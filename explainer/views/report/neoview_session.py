@@ -22,8 +22,7 @@ class Session:
         self._settings: dict[str, str] = {}
 
     def settings(self, plan: Plan) -> Iterator[str]:
-        wanted = {name.removeprefix("setting "): value for name, value in plan.context if name.startswith("setting ")}
-        yield from self._change_to(wanted)
+        yield from self._change_to(dict(plan.settings))
 
     def shape(self, is_forced: bool) -> Iterator[str]:
         others = {name: value for name, value in self._settings.items() if name != _SHAPE}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from explainer.dialects.neoview_fields import LONG_KEYS
+from explainer.dialects.neoview.fields import LONG_KEYS
 
 _VALUE_COLUMN, _WRAP_COLUMN, _WIDTH = 27, 29, 79
 _KEY_WIDTH = 23

@@ -3,32 +3,23 @@
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from explainer import views
-from explainer.errors import ReadError, UsageError, require_known
+from explainer import output
+from explainer.errors import ReadError, require_known
 from explainer.findings import Finding, Level
 from explainer.ir import Plan
-from explainer.policy import EXPECTATIONS, Policy, known_rules
-from explainer.privacy import redact as redacted
-from explainer.properties import Analysis
+from explainer.output.findings import finding_lines
+from explainer.output.style import Style
 from explainer.read import read
-from explainer.reports.text import finding_lines
 from explainer.rules import RULES
-from explainer.views.checked_plan import CheckedPlan, Style
+from explainer.workload import CheckedPlan, Workload
+from explainer.workload.privacy import Privacy
+from explainer.workload.settings import Settings, known_encoding
 
 if TYPE_CHECKING:
-    from explainer.compare.changes import Diff
     from explainer.read.explain_tables.connection import Connection
+    from explainer.workload.comparison import Diff
 
 Plans = str | bytes | Plan | Sequence[Plan]
-
-
-def known_encoding(name: str) -> str:
-    """Return `name`, or raise a UsageError unless it is an encoding of text."""
-    try:
-        "".encode(name)
-    except (LookupError, ValueError):
-        raise UsageError(f"unknown text encoding {name!r}; give a name like utf-8, cp1252 or gbk") from None
-    return name
 
 
 def parse(text: str | bytes, *, encoding: str | None = None) -> list[Plan]:
@@ -65,12 +56,12 @@ def as_plans(source: Plans) -> list[Plan]:
     return plans
 
 
-def _findings(
-    analysis: Analysis, expect: str | None, select: Collection[str] | None = None, ignore: Collection[str] = ()
-) -> list[Finding]:
-    expectation = require_known("expectation", expect or "any", EXPECTATIONS)
-    policy = Policy(known_rules(RULES if select is None else select), known_rules(ignore), expect=expectation)
-    return policy.findings(analysis)
+def _checked(source: Plans, workload: Workload) -> list[CheckedPlan]:
+    return [workload.masked(workload.take(plan, None, number)) for number, plan in enumerate(as_plans(source), 1)]
+
+
+def _settings(expect: str | None, select: Collection[str] | None = None, ignore: Collection[str] = ()) -> Settings:
+    return Settings(options={"expect": expect or "any", "select": [*(select or RULES)], "ignore": [*ignore]})
 
 
 def check(
@@ -82,8 +73,8 @@ def check(
     unverified: bool = False,
 ) -> list[Finding]:
     """The plan's findings, the gravest first. `unverified` adds every check that could not be made."""
-    findings = (finding for one in as_plans(plan) for finding in _findings(Analysis(one), expect, select, ignore))
-    return [finding for finding in findings if unverified or not finding.counted_only]
+    checked_plans = _checked(plan, Workload(_settings(expect, select, ignore))) if select is None or select else []
+    return [finding for one in checked_plans for finding in (one.all_findings if unverified else one.findings)]
 
 
 def render(
@@ -96,26 +87,16 @@ def render(
     anonymize: bool = False,
 ) -> str:
     """What `explainer show --format FORMAT` prints."""
-    plans = as_plans(plan)
-    if anonymize:
-        from explainer.privacy.anonymizer import Anonymizer
-
-        plans = list(map(Anonymizer().plan, plans))
-    elif redact:
-        plans = list(map(redacted, plans))
-    analyses = map(Analysis, plans)
-    checked_plans = [
-        CheckedPlan(analysis, _findings(analysis, expect), None, number) for number, analysis in enumerate(analyses, 1)
-    ]
+    checked_plans = _checked(plan, Workload(_settings(expect), Privacy(redact, anonymize)))
     style = Style(details=details, masked=redact or anonymize, renamed=anonymize)
-    return views.draw(checked_plans, require_known("format", format, views.ALL_FORMATS), style)
+    return output.draw(checked_plans, require_known("format", format, output.ALL_FORMATS), style)
 
 
 def diff(old: Plans, new: Plans) -> "Diff":
     """The changes between two plans, lists of plans or explain texts. False when the shapes are the same."""
-    from explainer.compare.changes import diff_plans
+    from explainer.workload.comparison import Diff, compare
 
-    return diff_plans(as_plans(old), as_plans(new))
+    return Diff(tuple(compare(_checked(old, Workload()), _checked(new, Workload()))))
 
 
 def assert_plan_ok(

@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from explainer.views import FORMATS
+from explainer.output import FORMATS
 from tests.support.helpers import ROOT, git
 
 FOLDER = ROOT / "tests/faults"

@@ -7,15 +7,15 @@ import pytest
 
 import explainer
 from explainer import read
-from explainer.compare.changes import diff_shapes
 from explainer.compare.shape_text import read_shapes
 from explainer.dialects import DIALECTS
 from explainer.ir import DataObject
+from explainer.output import ALL_FORMATS
 from explainer.properties import Analysis
 from explainer.rules import RULES
 from explainer.rules.advice.commands import refresh_statistics
-from explainer.rules.advice.statistics import collect
-from explainer.views import ALL_FORMATS
+from explainer.rules.support.statistics import collect
+from explainer.workload.comparison import diff_shapes
 from tests.support import toy
 
 SOUND = """\

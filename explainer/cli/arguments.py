@@ -4,9 +4,12 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
-from explainer import __version__, reports, views
+from explainer import __version__, output
 from explainer.findings import Level
-from explainer.policy import EXPECTATIONS
+from explainer.workload import Workload
+from explainer.workload.policy import EXPECTATIONS
+from explainer.workload.privacy import Privacy
+from explainer.workload.settings import load_settings
 
 _OVERVIEW = """\
 Explain, check and compare query plans: of IBM Db2 (db2exfmt, db2expln, exported
@@ -56,6 +59,11 @@ def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
     if sys.platform == "win32":
         _expand_wildcards(arguments)
     return command, arguments
+
+
+def workload_of(arguments: Namespace) -> Workload:
+    settings = load_settings(arguments.config, vars(arguments))
+    return Workload(settings, Privacy(arguments.redact, arguments.anonymize, arguments.key))
 
 
 def _split_command(argv: list[str]) -> tuple[str, list[str]]:
@@ -126,7 +134,7 @@ def _show(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--format",
-        choices=views.ALL_FORMATS,
+        choices=output.ALL_FORMATS,
         default="tree",
         help="default: tree; html is a web page; pin writes the guideline or shape that forces this plan",
     )
@@ -141,7 +149,7 @@ def _show(parser: ArgumentParser) -> None:
 def _check(parser: ArgumentParser) -> None:
     """Run the rules on each plan, and exit 1 on an error or a warning."""
     add = parser.add_argument
-    add("--format", choices=reports.FORMATS, default="text", help="default: text")
+    add("--format", choices=output.FINDING_FORMATS, default="text", help="default: text")
     add("--against", metavar="REV", help="also fail on a plan that is worse than at this git revision")
     add(
         "--fail-on",

@@ -7,16 +7,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from explainer.cli import console
+from explainer.cli.arguments import workload_of
 from explainer.cli.files import STANDARD_INPUT, find_files, plans_in
-from explainer.cli.privacy import Privacy
-from explainer.cli.settings import Settings, load_settings
 from explainer.cli.workers import on_all_cores
 from explainer.errors import UsageError
-from explainer.ir import Plan
-from explainer.properties import Analysis
-from explainer.reports import write_report
-from explainer.reports.report import Problem, Report
+from explainer.output import write_findings
 from explainer.rules.verify.plan_regression import plan_regression
+from explainer.workload import CheckedPlan, Workload
+from explainer.workload.outcome import Outcome, Problem
 
 if TYPE_CHECKING:
     from explainer.cli.git import Commit
@@ -24,32 +22,32 @@ if TYPE_CHECKING:
 
 
 def run(arguments: Namespace) -> int:
-    settings, privacy, report = load_settings(arguments), Privacy(arguments), Report(width=console.width())
-    files = find_files(arguments.files, settings, report)
+    workload, outcome = workload_of(arguments), Outcome()
+    files, privacy = find_files(arguments.files, workload.settings, outcome), workload.privacy
     if arguments.against is None and arguments.select == [plan_regression.name]:
         raise UsageError(f"{plan_regression.name} needs --against REV")
     try:
         pushed = _pushed_commit(files)
-        history = None if arguments.against is None else _history(files, arguments.against, pushed, settings, privacy)
+        history = None if arguments.against is None else _history(files, arguments.against, pushed, workload)
     except UsageError as error:
-        raise UsageError(_reason(error, privacy)) from None
-    report.revision = history.revision if history else None
+        raise UsageError(_reason(error, workload)) from None
+    outcome.revision = history.revision if history else None
 
-    work = partial(_check_file, arguments, settings, privacy, pushed, history)
+    work = partial(_check_file, workload, arguments.unverified, pushed, history)
     # Workers would each hand out stand-ins of their own.
     parts = map(work, files) if privacy.renames else on_all_cores(work, files)
     for part in console.with_progress(parts, len(files)):
-        report.add(part)
-    report = privacy.report(report)
-    console.say_problems(report.problems_and_notices)
+        outcome.add(part)
+    outcome = privacy.outcome(outcome)
+    console.say_problems(outcome.problems_and_notices)
     if arguments.format in ("github", "sarif") and not privacy.renames:
-        from explainer.reports.annotations import with_repository_paths
+        from explainer.output.annotations import with_repository_paths
 
-        report = with_repository_paths(report, STANDARD_INPUT)
-    console.write(write_report(report, arguments.format, console.wants_colour()))
+        outcome = with_repository_paths(outcome, STANDARD_INPUT)
+    console.write(write_findings(outcome, arguments.format, console.style()))
     if arguments.format not in ("text", "json"):
-        console.say(report.summary())
-    return 2 if report.problems else 1 if report.counts["failing"] else 0
+        console.say(outcome.summary())
+    return 2 if outcome.problems else 1 if outcome.counts["failing"] else 0
 
 
 def _pushed_commit(files: list[str]) -> "Commit | None":
@@ -62,69 +60,61 @@ def _pushed_commit(files: list[str]) -> "Commit | None":
     return pushed_commit(revision)
 
 
-def _history(
-    files: list[str], revision: str, pushed: "Commit | None", settings: Settings, privacy: Privacy
-) -> "History":
+def _history(files: list[str], revision: str, pushed: "Commit | None", workload: Workload) -> "History":
     from explainer.cli.history import History
 
     if STANDARD_INPUT in files:
         raise UsageError("--against needs files in a git repository, not standard input")
-    return History(files, revision, pushed, settings, privacy)
+    return History(files, revision, pushed, workload)
 
 
-def _reason(error: UsageError, privacy: Privacy) -> str:
+def _reason(error: UsageError, workload: Workload) -> str:
     from explainer.cli.git import GitError
 
-    if privacy.renames and isinstance(error, GitError):
+    if workload.privacy.renames and isinstance(error, GitError):
         return f"{error.failure}; run without --anonymize to see git's reason"
     return str(error)
 
 
-def _problem(file: str, error: Exception, privacy: Privacy) -> Problem:
+def _problem(file: str, error: Exception, workload: Workload) -> Problem:
     if isinstance(error, UsageError):
-        return Problem(file, None, _reason(error, privacy))
-    return privacy.failure(file, None, error)
+        return Problem(file, None, _reason(error, workload))
+    return workload.privacy.failure(file, None, error)
 
 
-def _read(file: str, pushed: "Commit | None", settings: Settings, privacy: Privacy, report: Report) -> Iterable[Plan]:
+def _read(file: str, pushed: "Commit | None", workload: Workload, outcome: Outcome) -> Iterable[CheckedPlan]:
     if pushed:
         from explainer.cli.versions import read_pushed
 
-        if (plans := read_pushed(pushed, file, settings.encoding, report)) is not None:
-            return plans
-    return plans_in(file, settings, privacy, report)
+        if (plans := read_pushed(pushed, file, workload.settings.encoding, outcome)) is not None:
+            return [workload.take(plan, file) for plan in plans]
+    return plans_in(file, workload, outcome)
 
 
 def _check_file(
-    arguments: Namespace,
-    settings: Settings,
-    privacy: Privacy,
-    pushed: "Commit | None",
-    history: "History | None",
-    file: str,
-) -> Report:
-    report = Report()
+    workload: Workload, lists_all: bool, pushed: "Commit | None", history: "History | None", file: str
+) -> Outcome:
+    outcome = Outcome()
     try:
-        plans = _read(file, pushed, settings, privacy, report)
+        plans = _read(file, pushed, workload, outcome)
     except Exception as error:
-        return Report(problems=[_problem(file, error, privacy)])
+        return Outcome(problems=[_problem(file, error, workload)])
     to_compare = list(plans) if history else []
     judged = []
-    for plan in to_compare or plans:
+    for checked in to_compare or plans:
         try:
-            policy = settings.policy(file, plan)
-            judged += [(policy, finding) for finding in policy.findings(Analysis(privacy.plan(plan)))]
-            report.counts["plans"] += 1
+            judged += [(checked.policy, finding) for finding in workload.masked(checked).all_findings]
+            outcome.counts["plans"] += 1
         except Exception as error:
-            report.problems.append(privacy.failure(file, plan.line, error))
+            outcome.problems.append(workload.privacy.failure(file, checked.plan.line, error))
     if history and to_compare:
         try:
-            judged += history.judge(file, to_compare, report.counts)
+            judged += history.judge(file, to_compare, outcome.counts)
         except Exception as error:
-            report.problems.append(_problem(file, error, privacy))
+            outcome.problems.append(_problem(file, error, workload))
     for policy, finding in judged:
-        report.counts["unverified"] += finding.unverified
-        if arguments.unverified or not finding.counted_only:
-            report.findings.append((file, finding))
-            report.counts["failing"] += finding.level.reaches(policy.fail_on)
-    return report
+        outcome.counts["unverified"] += finding.unverified
+        if lists_all or not finding.counted_only:
+            outcome.findings.append((file, finding))
+            outcome.counts["failing"] += finding.level.reaches(policy.fail_on)
+    return outcome

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from typing import TextIO, TypeVar
 
 from explainer.ascii import WIDTH, printable
-from explainer.reports.report import FileNotice, Problem
-from explainer.reports.text import location
+from explainer.output.style import Style
+from explainer.wording.text import counted, location
+from explainer.workload.outcome import FileNotice, Outcome, Problem
 
 Item = TypeVar("Item")
 
@@ -23,7 +24,7 @@ def set_up() -> None:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 
 
-def width() -> int:
+def _width() -> int:
     """The terminal's. In a pipe it is fixed, so that output does not depend on the window."""
     if not sys.stdout.isatty():
         return WIDTH
@@ -32,8 +33,9 @@ def width() -> int:
     return max(_LEAST_WIDTH, get_terminal_size((WIDTH, 24)).columns)
 
 
-def wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+def style() -> Style:
+    wants_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return Style(colour=wants_colour, width=_width())
 
 
 def write(text: str) -> None:
@@ -48,6 +50,11 @@ def say_problems(problems: Iterable[Problem]) -> None:
     for problem in problems:
         label = "note: " if isinstance(problem, FileNotice) else ""
         say(f"explainer: {location(problem.file, problem.line)}: {label}{problem.message}")
+
+
+def say_passed_over(outcome: Outcome) -> None:
+    if count := outcome.counts["passed_over"]:
+        say(f"explainer: {counted(count, 'file')} passed over")
 
 
 def with_progress(items: Iterable[Item], total: int) -> Iterable[Item]:

@@ -6,13 +6,12 @@ import sys
 from collections.abc import Iterator
 
 from explainer.cli.exports import export_files, holds_plan_table, one_for_each_export
-from explainer.cli.privacy import Privacy
-from explainer.cli.settings import Settings
-from explainer.ir import Plan
 from explainer.read import Reading, read_parts
 from explainer.read.explain_tables import OTHER_PRODUCT
 from explainer.read.limits import MAX_INPUT_BYTES
-from explainer.reports.report import FileNotice, Problem, Report
+from explainer.workload import CheckedPlan, Workload
+from explainer.workload.outcome import FileNotice, Outcome, Problem
+from explainer.workload.settings import Settings
 
 STANDARD_INPUT = "<stdin>"
 
@@ -21,22 +20,22 @@ def input_name(argument: str) -> str:
     return STANDARD_INPUT if argument == "-" else argument
 
 
-def find_files(arguments: list[str], settings: Settings, report: Report) -> list[str]:
-    """What a folder holds and is not taken goes into the report. An export of the explain tables is one file."""
+def find_files(arguments: list[str], settings: Settings, outcome: Outcome) -> list[str]:
+    """What a folder holds and is not taken goes into the outcome. An export of the explain tables is one file."""
     files: list[str] = []
     for argument in arguments or ["-"]:
         if not os.path.isdir(argument):
             files.append(input_name(argument))
             continue
-        paths = sorted(_files_under(argument, report))
+        paths = sorted(_files_under(argument, outcome))
         fitting = [path for path in paths if settings.includes(path) or _is_wanted_table(path, argument, settings)]
-        report.counts["passed_over"] += len(paths) - len(fitting)
+        outcome.counts["passed_over"] += len(paths) - len(fitting)
         if not fitting:
             message = f"no plan found: no file in this folder fits {', '.join(settings.include)}"
-            report.problems.append(Problem(argument, None, OTHER_PRODUCT if holds_plan_table(paths) else message))
+            outcome.problems.append(Problem(argument, None, OTHER_PRODUCT if holds_plan_table(paths) else message))
         for path in fitting:
             if obstacle := _obstacle(path):
-                report.problems.append(Problem(path, None, f"cannot read this file: {obstacle}"))
+                outcome.problems.append(Problem(path, None, f"cannot read this file: {obstacle}"))
             else:
                 files.append(path)
     return one_for_each_export(files)
@@ -50,15 +49,15 @@ def is_in(folder: str, path: str) -> bool:
     return os.path.dirname(os.path.abspath(path)) == os.path.abspath(folder)
 
 
-def _files_under(top: str, report: Report) -> Iterator[str]:
+def _files_under(top: str, outcome: Outcome) -> Iterator[str]:
     def unreadable(error: OSError) -> None:
-        report.problems.append(Problem(error.filename, None, f"cannot read this folder: {error.strerror}"))
+        outcome.problems.append(Problem(error.filename, None, f"cannot read this folder: {error.strerror}"))
 
     for folder, subfolders, names in os.walk(top, onerror=unreadable):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name != "node_modules")
         for link in filter(os.path.islink, (os.path.join(folder, name) for name in subfolders)):
             message = "this link to a folder is not followed; name it to have it read"
-            report.notices.append(FileNotice(os.path.normpath(link), None, message))
+            outcome.notices.append(FileNotice(os.path.normpath(link), None, message))
         yield from (os.path.normpath(os.path.join(folder, name)) for name in names)
 
 
@@ -70,22 +69,18 @@ def _obstacle(path: str) -> str | None:
         return error.strerror
 
 
-def read_file(file: str, settings: Settings, privacy: Privacy, report: Report) -> list[Plan]:
-    """The whole plans. Whatever else there is to say goes into the report."""
-    return list(plans_in(file, settings, privacy, report))
-
-
-def plans_in(file: str, settings: Settings, privacy: Privacy, report: Report) -> Iterator[Plan]:
-    """One after the other, so that a large file's plans need not all be kept."""
+def plans_in(file: str, workload: Workload, outcome: Outcome) -> Iterator[CheckedPlan]:
+    """The whole plans one after the other, so that they need not all be kept. The rest goes into the outcome."""
+    settings = workload.settings
     try:
         parts = [_read_export(file, settings)] if export_files(file) else read_parts(_bytes_of(file), settings.encoding)
         for reading in parts:
-            report.add_reading(file, reading)
-            yield from reading.plans
+            outcome.add_reading(file, reading)
+            yield from (workload.take(plan, file) for plan in reading.plans)
     except OSError as error:
-        report.problems.append(Problem(error.filename or file, None, f"cannot read this file: {error.strerror}"))
+        outcome.problems.append(Problem(error.filename or file, None, f"cannot read this file: {error.strerror}"))
     except Exception as error:
-        report.problems.append(privacy.failure(file, None, error))
+        outcome.problems.append(workload.privacy.failure(file, None, error))
 
 
 def _read_export(file: str, settings: Settings) -> Reading:

@@ -8,17 +8,16 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.cli.git import Commit, recorded_commit, repository_of
-from explainer.cli.privacy import Privacy
-from explainer.cli.settings import Settings
 from explainer.cli.versions import Earlier, earlier_version, effective_revision
-from explainer.compare.changes import PlanDiff, diff_plans
 from explainer.dialects import DIALECTS
 from explainer.errors import UsageError
 from explainer.findings import Finding, Level, help_with_commands
 from explainer.ir import Plan
-from explainer.policy import Policy
 from explainer.rules.verify.plan_regression import plan_regression
 from explainer.wording.text import shortened
+from explainer.workload import CheckedPlan, Workload
+from explainer.workload.comparison import PlanDiff, compare, masked
+from explainer.workload.policy import Policy
 
 
 class _Verdict(NamedTuple):
@@ -30,9 +29,9 @@ class _Verdict(NamedTuple):
 
 
 class History:
-    def __init__(
-        self, files: list[str], revision: str, pushed: Commit | None, settings: Settings, privacy: Privacy
-    ) -> None:
+    def __init__(self, files: list[str], revision: str, pushed: Commit | None, workload: Workload) -> None:
+        settings, privacy = workload.settings, workload.privacy
+        self._workload = workload
         revision = effective_revision(revision)
         self.revision = privacy.revision(revision)
         self._pushed = pushed
@@ -44,10 +43,14 @@ class History:
                 repositories.add(repository_of(file))
         self._commits = {top: recorded_commit(top, revision) for top in repositories}
 
-    def judge(self, file: str, plans: list[Plan], counts: Counter[str]) -> Iterator[tuple[Policy, Finding]]:
+    def judge(self, file: str, plans: list[CheckedPlan], counts: Counter[str]) -> Iterator[tuple[Policy, Finding]]:
         """Also counts the plans that were compared, have changed or are new."""
         commit = self._commits[repository_of(file)]
-        earlier = earlier_version(commit, self._pushed, file, plans, self._settings.encoding) if commit else None
+        earlier = (
+            earlier_version(commit, self._pushed, file, [checked.plan for checked in plans], self._settings.encoding)
+            if commit
+            else None
+        )
         if earlier is None:
             counts["new"] += len(plans)
             return
@@ -57,22 +60,26 @@ class History:
                 help = help_with_commands(advice or plan_regression.remedy_for(DIALECTS[plan.dialect]), commands)
                 yield policy, Finding(plan_regression.name, level, plan.root, plan.line, message, help, (), commands)
 
-    def _verdicts(self, file: str, earlier: Earlier, plans: list[Plan], counts: Counter[str]) -> Iterator[_Verdict]:
+    def _verdicts(
+        self, file: str, earlier: Earlier, plans: list[CheckedPlan], counts: Counter[str]
+    ) -> Iterator[_Verdict]:
         for error in earlier.reading.errors:
             reason = self._privacy.message(str(error))
-            yield _Verdict(plans[0], Level.NOTE, f"at {self.revision}, {reason}; that plan is not compared")
-        for change in diff_plans(earlier.reading.plans, plans, earlier.same_file, self._settings.limits(file)).plans:
+            yield _Verdict(plans[0].plan, Level.NOTE, f"at {self.revision}, {reason}; that plan is not compared")
+        for change in compare(
+            [self._workload.take(plan, file) for plan in earlier.reading.plans], plans, earlier.same_file
+        ):
             counts["new"] += change.old is None
             if change.old and change.new:
                 counts["compared"] += 1
                 counts["changed"] += bool(change)
                 if change:
-                    yield self._changed(change.new, self._privacy.change(change), earlier, change.old)
+                    yield self._changed(change.new, masked(change, self._workload), earlier, change.old)
             elif change.old:
                 gone = self._privacy.plan(change.old)
                 statement = shortened(sql.template(gone.statement or ""), 60) or "statement not shown"
                 message = f"the plan on line {change.old.line} at {self.revision} is gone ({statement})"
-                yield _Verdict(plans[0], Level.NOTE, message)
+                yield _Verdict(plans[0].plan, Level.NOTE, message)
 
     def _changed(self, plan: Plan, change: PlanDiff, earlier: Earlier, old: Plan) -> _Verdict:
         if not change.regressions or change.id in self._settings.accept:

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from explainer.cli import console
 from explainer.errors import require_known
+from explainer.output import manual
 from explainer.rules import RULES
-from explainer.views import manual
 
 
 def run(arguments: Namespace) -> int:

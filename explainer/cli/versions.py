@@ -17,12 +17,11 @@ from explainer.cli.git import (
     removed_since,
     top_of,
 )
-from explainer.compare.likeness import edits
-from explainer.compare.pairing import subject
+from explainer.compare.pairing import edits, subject
 from explainer.ir import Plan
 from explainer.read import Reading, read
 from explainer.read.explain_tables import export_among, table_of
-from explainer.reports.report import Report
+from explainer.workload.outcome import Outcome
 
 
 class Earlier(NamedTuple):
@@ -57,13 +56,13 @@ def pushed_commit(revision: str) -> Commit | None:
     return commit_at(top_of(Path.cwd()), revision)
 
 
-def read_pushed(pushed: Commit, file: str, encoding: str | None, report: Report) -> list[Plan] | None:
-    """None for a file that is no part of that commit. Whatever else there is to say goes into the report."""
+def read_pushed(pushed: Commit, file: str, encoding: str | None, outcome: Outcome) -> list[Plan] | None:
+    """None for a file that is no part of that commit. Whatever else there is to say goes into the outcome."""
     path = pushed.find(file) if Path(file).resolve().is_relative_to(pushed.top) else None
     if path is None:
         return None
     reading = _read_at(pushed, path, encoding)
-    report.add_reading(file, reading)
+    outcome.add_reading(file, reading)
     return reading.plans
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from explainer.cli.files import STANDARD_INPUT
-from explainer.reports.report import Problem, Report
+from explainer.workload.outcome import Outcome, Problem
 
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
@@ -15,10 +15,10 @@ _WORTH_SPREADING = 3 * 2**20
 _FILE_OVERHEAD = 4096  # Opening and decoding a file takes as long as reading this much of one.
 _MOST_WORKERS = 61  # Windows cannot wait for more.
 
-Work = Callable[[str], Report]
+Work = Callable[[str], Outcome]
 
 
-def on_all_cores(work: Work, files: list[str]) -> Iterator[Report]:
+def on_all_cores(work: Work, files: list[str]) -> Iterator[Outcome]:
     """The results in the order of the files."""
     workers = min(_cores(), len(files), _MOST_WORKERS)
     # A pipe can only be read by this process.
@@ -28,20 +28,20 @@ def on_all_cores(work: Work, files: list[str]) -> Iterator[Report]:
         return
     done = 0
     while done < len(files):
-        for report in _together(work, files[done:], workers):
+        for outcome in _together(work, files[done:], workers):
             done += 1
-            yield report
+            yield outcome
         # A worker that dies takes the pool with it. Only going on one by one shows which file was the cause.
-        for report in _one_by_one(work, files[done:]):
+        for outcome in _one_by_one(work, files[done:]):
             done += 1
-            yield report
+            yield outcome
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _together(work: Work, files: list[str], workers: int) -> Iterator[Report]:
+def _together(work: Work, files: list[str], workers: int) -> Iterator[Outcome]:
     """Ends early if a worker dies."""
     from concurrent.futures import BrokenExecutor
 
@@ -54,7 +54,7 @@ def _together(work: Work, files: list[str], workers: int) -> Iterator[Report]:
             pool.shutdown(cancel_futures=True)
 
 
-def _one_by_one(work: Work, files: list[str]) -> Iterator[Report]:
+def _one_by_one(work: Work, files: list[str]) -> Iterator[Outcome]:
     """Ends with the first file whose worker dies."""
     from concurrent.futures import BrokenExecutor
 
@@ -64,7 +64,7 @@ def _one_by_one(work: Work, files: list[str]) -> Iterator[Report]:
                 yield pool.submit(work, file).result()
             except BrokenExecutor:
                 message = "not verified: the process that checked this file died, perhaps for lack of memory"
-                yield Report(problems=[Problem(file, None, message)])
+                yield Outcome(problems=[Problem(file, None, message)])
                 return
 
 

@@ -1,10 +1,51 @@
-"""Pair the operators of two shapes by structure and objects, never by id."""
+"""Pair the operators of two shapes by structure and objects, never by id, and mark what differs."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
+from enum import StrEnum, auto
+from typing import NamedTuple
+from zlib import crc32
 
-from explainer.compare.tree import Tree
-from explainer.ir import Kind
+from explainer.compare.equality import same_node
+from explainer.compare.shape import Node, Shape, cut_name, steady_name
+from explainer.ir import DataObject, Kind
+from explainer.properties import Analysis
+
+
+class Tree:
+    """A node is its position, depth first, so a subtree is a range."""
+
+    def __init__(self, analysis: Analysis, shape: Shape, cuts_names: bool = False) -> None:
+        self.analysis = analysis
+        self.dialect = analysis.dialect
+        self.shape = shape
+        self.nodes = shape.nodes
+        self.operators = [visit.operator for visit in analysis.plan.walk()]
+        self.shows_predicates = any(node.facts.has_join_predicate is not None for node in self.nodes)
+        self._cuts_names = cuts_names
+        self.parents: list[int] = []
+        self.children: list[list[int]] = [[] for _ in self.nodes]
+        path: list[int] = []
+        for index, node in enumerate(self.nodes):
+            del path[node.depth :]
+            self.parents.append(path[-1] if path else -1)
+            if path:
+                self.children[path[-1]].append(index)
+            path.append(index)
+        self.sizes = [1] * len(self.nodes)
+        # Equal for two subtrees over the same objects, however they are joined.
+        self.scopes = [sum(crc32(name.encode()) for name in node.objects) for node in self.nodes]
+        for index in range(len(self.nodes) - 1, 0, -1):
+            self.sizes[self.parents[index]] += self.sizes[index]
+            self.scopes[self.parents[index]] += self.scopes[index]
+
+    def name(self, item: DataObject) -> str:
+        """As both of the two texts can spell it."""
+        return cut_name(steady_name(item), self.dialect.name_width) if self._cuts_names else steady_name(item)
+
+    def kind(self, index: int) -> Kind:
+        kind = self.operators[index].kind
+        return Kind.SCAN if kind is Kind.FETCH else kind
 
 
 class Matching:
@@ -93,3 +134,61 @@ def _anchors(tree: Tree, paired: dict[int, int]) -> dict[int, tuple[int, int]]:
         for side, child in enumerate(children):
             anchors[child] = (parent, side) if parent in paired else anchors[parent]
     return {index: anchors[index] for index in sorted(anchors) if index in paired}
+
+
+class Status(StrEnum):
+    SAME = auto()
+    ADDED = auto()
+    REMOVED = auto()
+    MOVED = auto()
+    CHANGED = auto()
+
+
+class Entry(NamedTuple):
+    """A line of the one tree that shows both plans."""
+
+    depth: int
+    status: Status
+    old: Node | None
+    new: Node | None
+    old_id: int | None = None
+    new_id: int | None = None
+
+
+def merged_tree(matching: Matching) -> list[Entry]:
+    """The new tree, with each removed operator over what it read or under what read it."""
+    old, new = matching.old, matching.new
+    # For each old node, the new node that it stands over; absent where its whole subtree is gone.
+    stands_over = dict(matching.to_new)
+    wrappers: defaultdict[int, list[int]] = defaultdict(list)
+    for index in reversed(range(len(old.nodes))):
+        kept = next((child for child in old.children[index] if child in stands_over), None)
+        if index not in stands_over and kept is not None:
+            stands_over[index] = stands_over[kept]
+            wrappers[stands_over[kept]].append(index)
+
+    moved = matching.moved()
+    entries: list[Entry] = []
+    pending = [(0, True, 0)]  # Depth, whether the index is the new tree's, index.
+    while pending:
+        depth, is_new, index = pending.pop()
+        before = matching.to_old.get(index) if is_new else index
+        below = [(True, child) for child in new.children[index]] if is_new else []
+        if is_new and wrappers[index]:
+            before, below, is_new = wrappers[index].pop(), [(True, index)], False
+        old_node = None if before is None else old.nodes[before]
+        new_node = new.nodes[index] if is_new else None
+        ids = (None if before is None else old.operators[before].id, new.operators[index].id if is_new else None)
+        entries.append(Entry(depth, _status(old_node, new_node, is_new and index in moved), old_node, new_node, *ids))
+        if before is not None:
+            below += [(False, child) for child in old.children[before] if child not in stands_over]
+        pending.extend((depth + 1, *item) for item in reversed(below))
+    return entries
+
+
+def _status(old: Node | None, new: Node | None, moved: bool) -> Status:
+    if old is None or new is None:
+        return Status.ADDED if new else Status.REMOVED
+    if not same_node(old, new):
+        return Status.CHANGED
+    return Status.MOVED if moved else Status.SAME

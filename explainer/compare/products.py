@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from explainer.compare.tree import Tree
+from explainer.compare.matching import Tree
 from explainer.ir import JoinType, Operator
 from explainer.properties import Analysis
 from explainer.properties.cross_products import returns_all_pairs

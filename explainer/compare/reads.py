@@ -3,12 +3,11 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from explainer.compare.tree import Tree
+from explainer.compare.matching import Tree
 from explainer.dialects.vocabulary import OutputOrder
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
-from explainer.properties.accesses import Access
-from explainer.properties.key_ranges import keyed_columns
+from explainer.properties.accesses import Access, keyed_columns
 
 
 class Read(NamedTuple):

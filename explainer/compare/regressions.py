@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.compare.limits import Limits
+from explainer.compare.matching import Tree
 from explainer.compare.products import new_products
 from explainer.compare.pushdown import lost_pushdown, parallel_fetches
 from explainer.compare.reads import Read, reads_by_table
-from explainer.compare.tree import Tree
 from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Route
 from explainer.properties import Analysis

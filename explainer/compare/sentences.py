@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from explainer.compare.equality import changed_facts
 from explainer.compare.facts import spelt
-from explainer.compare.marks import Entry, Status
+from explainer.compare.matching import Entry, Status, Tree
 from explainer.compare.pushdown import parallel_fetches
 from explainer.compare.reads import Reads, reads_by_table
 from explainer.compare.shape import Node
-from explainer.compare.tree import Tree
 from explainer.ir import Kind, Scheme
 from explainer.properties.parallelism import parallel_routes
 from explainer.wording.text import counted, listed

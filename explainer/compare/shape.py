@@ -8,8 +8,7 @@ from explainer.compare.facts import Facts, Spread
 from explainer.ir import Exchange, Key, Keys, Operator, Plan, Ship, Side
 from explainer.privacy import is_name, safe_template
 from explainer.properties import Analysis
-from explainer.properties.accesses import Access
-from explainer.properties.key_ranges import keyed_columns
+from explainer.properties.accesses import Access, keyed_columns
 from explainer.sql.statement import read_statement
 
 VERSION = 2

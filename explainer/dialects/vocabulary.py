@@ -4,10 +4,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.findings import Level
 from explainer.ir import Kind, Operator, Route
+
+if TYPE_CHECKING:
+    from explainer.properties import Analysis
 
 
 class Place(StrEnum):
@@ -113,6 +116,13 @@ class OwnWord(Enum):
     FORCED_SORT = auto()  # A root's mark of self-reference protection.
 
 
+class Pin(NamedTuple):
+    """What makes the database choose a plan again."""
+
+    lines: list[str]
+    limits: list[str]  # What it cannot hold, and what else must be done for it to work.
+
+
 _PLAIN_PLACES = {
     Place.MASTER: "coordinator",
     Place.WORKERS: "worker",
@@ -163,6 +173,8 @@ class Dialect:
     words_before_counts: frozenset[str] = frozenset()  # In a predicate: the number that follows is no data.
     salt_column: str | None = None  # Leads a table's key, and has one value in each of its partitions.
     name_width: int | None = None  # What a form without full names cuts them to.
+    # Given whether the names are stand-ins. Raises a UsageError for a plan that nothing can pin.
+    pin: "Callable[[Analysis, bool], Pin] | None" = None
     index_copy_mark: str = ""  # Ends the name of an index's copy of a column.
     groups_by_position: bool = False  # Whether a number in GROUP BY stands for an item of the select list.
 

@@ -1,6 +1,5 @@
 """The typed IR that every reader produces. None always means "the text does not show it"."""
 
-from explainer.ir.compilation import CompileWarning, ForcedBy, Profile, Unmeasured
 from explainer.ir.facts import (
     PARALLEL_ROUTES,
     Exchange,
@@ -21,7 +20,18 @@ from explainer.ir.facts import (
 )
 from explainer.ir.objects import CatalogEntry, DataObject, Index, ObjectKind, RowsRead
 from explainer.ir.operator import Field, Fields, Kind, Location, OnError, Operator, Option, Stream
-from explainer.ir.plan import Caveat, Diagnostic, Form, Plan, Shows, Visit
+from explainer.ir.plan import (
+    Caveat,
+    CompileWarning,
+    Diagnostic,
+    ForcedBy,
+    Form,
+    Plan,
+    Profile,
+    Shows,
+    Unmeasured,
+    Visit,
+)
 from explainer.ir.values import NO_FIGURE, Figure, Key, Keys, Predicate, Role
 
 __all__ = [

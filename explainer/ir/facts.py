@@ -3,8 +3,7 @@
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from explainer.ir.text import Keyword, Name, Sql
-from explainer.ir.values import Keys
+from explainer.ir.values import Keys, Keyword, Name, Sql
 
 
 class Scheme(StrEnum):

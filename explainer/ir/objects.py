@@ -4,8 +4,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from explainer.ir.text import Keyword, Name
-from explainer.ir.values import Keys
+from explainer.ir.values import Keys, Keyword, Name
 
 
 class ObjectKind(StrEnum):

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from explainer.ir.facts import Exchange, Group, Join, Partitioning, Route, Scan, Ship, Sort, Union, Window
 from explainer.ir.objects import DataObject, RowsRead
-from explainer.ir.text import Keyword
-from explainer.ir.values import NO_FIGURE, Figure, Keys, Predicate
+from explainer.ir.values import NO_FIGURE, Figure, Keys, Keyword, Predicate
 
 
 class Kind(StrEnum):

@@ -6,11 +6,43 @@ from datetime import datetime
 from enum import Flag, StrEnum, auto
 from typing import NamedTuple
 
-from explainer.ir.compilation import NO_PROFILE, CompileWarning, ForcedBy, Profile, Unmeasured
-from explainer.ir.objects import CatalogEntry
+from explainer.ir.objects import CatalogEntry, DataObject
 from explainer.ir.operator import Fields, Operator
-from explainer.ir.text import Keyword, Sql
-from explainer.ir.values import Keys
+from explainer.ir.values import Keys, Keyword, Name, Sql
+
+
+class ForcedBy(StrEnum):
+    """What made the plan other than the optimizer's free choice."""
+
+    GUIDELINE = auto()
+    SHAPE = auto()
+
+
+class CompileWarning(NamedTuple):
+    """Db2's SQLCA from the compile."""
+
+    code: int
+    reason: int | None = None
+    refuses_guideline: bool = False
+
+
+class Profile(NamedTuple):
+    """What became of an optimization profile or an embedded guideline."""
+
+    in_effect: bool = False
+    matched: bool = False  # A part of it is for this statement.
+    has_error: bool = False
+
+
+NO_PROFILE = Profile()
+
+
+class Unmeasured(NamedTuple):
+    """A table, some of its columns, or an index, that has no statistics."""
+
+    object: DataObject
+    columns: tuple[Name, ...] = ()
+
 
 TIMESTAMP = "%Y-%m-%d-%H.%M.%S.%f"
 

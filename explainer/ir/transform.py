@@ -7,7 +7,7 @@ from functools import cache
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from explainer.ir.text import Holds
+from explainer.ir.values import Holds
 from explainer.sql.expressions import Column
 
 Value = TypeVar("Value")

@@ -1,11 +1,21 @@
-"""The figures, keys and predicates that operators are described with."""
+"""The strings, figures, keys and predicates that operators are described with."""
 
-from enum import StrEnum, auto
-from typing import NamedTuple
+from enum import Enum, StrEnum, auto
+from typing import Annotated, NamedTuple
 
-from explainer.ir.text import Keyword, Sql
 from explainer.sql.expressions import Column, Expression
 from explainer.sql.parser import parse_expression
+
+
+class Holds(Enum):
+    KEYWORD = auto()  # The database's own words and figures.
+    NAME = auto()  # One identifier of the user's, without data.
+    SQL = auto()  # Names, and data in literals.
+
+
+Keyword = Annotated[str, Holds.KEYWORD]
+Name = Annotated[str, Holds.NAME]
+Sql = Annotated[str, Holds.SQL]
 
 
 class Figure(NamedTuple):

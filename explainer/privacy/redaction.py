@@ -20,8 +20,8 @@ from explainer.ir import (
     Predicate,
     Role,
 )
-from explainer.ir.text import Holds
 from explainer.ir.transform import transform
+from explainer.ir.values import Holds
 from explainer.privacy.masking import MASK, Masker, Rename, keywords
 from explainer.privacy.names import is_sound, known_names, parts_of, qualified_names, statement_texts
 from explainer.privacy.pieces import pieces_of

@@ -12,10 +12,10 @@ from explainer.properties.cross_products import join_predicates
 from explainer.properties.distribution import Distribution, distribute_operators
 from explainer.properties.distribution_checks import UnmetDistribution, unmet_distributions
 from explainer.properties.equalities import Equalities
-from explainer.properties.fetches import Fetch, find_fetches, paths_without_queue
 from explainer.properties.interruption import Interruption, interrupted_join
 from explainer.properties.order import Order, order_operators
 from explainer.properties.order_checks import UnmetOrder, unmet_orders
+from explainer.properties.parallelism import Fetch, find_fetches, paths_without_queue
 from explainer.properties.placement import place_operators
 from explainer.properties.possibilities import Possibilities
 from explainer.properties.required_order import result_is_ordered

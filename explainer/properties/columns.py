@@ -6,12 +6,22 @@ from itertools import count
 
 from explainer.dialects.vocabulary import Dialect
 from explainer.ir import Kind, Plan
-from explainer.properties.sources import Path, Sources
+from explainer.properties.sources import ColumnTerm, Computed, Naming, Path, Sources, Term, UnionTerm, Value, columns_in
 from explainer.properties.structure import Structure
-from explainer.properties.terms import ColumnTerm, Computed, Naming, Term, UnionTerm, Value, columns_in
-from explainer.sql.expressions import Call, Column, Comparison, Expression, Literal, Opaque, Parameter, UnionColumn
+from explainer.sql.expressions import (
+    Call,
+    Column,
+    Comparison,
+    Expression,
+    Literal,
+    Opaque,
+    Parameter,
+    UnionColumn,
+    columns_of,
+    operands,
+    varies_by_itself,
+)
 from explainer.sql.statement import Statement, read_statement
-from explainer.sql.terms import columns_of, operands, varies_by_itself
 
 _UNNAMED_PARAMETERS = frozenset({"?", ":?", "%(?)"})
 

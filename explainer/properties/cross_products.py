@@ -4,7 +4,7 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from explainer.ir import Kind, ObjectKind, Operator, Shows
-from explainer.sql.terms import columns_of
+from explainer.sql.expressions import columns_of
 
 if TYPE_CHECKING:
     from explainer.properties import Analysis

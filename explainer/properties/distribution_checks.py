@@ -8,7 +8,7 @@ from explainer.ir import JoinType, Kind, Location, Operator, Route, Scheme, Skew
 from explainer.properties.distribution import Distribution
 from explainer.properties.placement import Placement, repeated_inputs
 from explainer.properties.possibilities import involves_expression
-from explainer.properties.terms import ColumnTerm, Computed, Term, UnionTerm
+from explainer.properties.sources import ColumnTerm, Computed, Term, UnionTerm
 from explainer.sql.statement import StatementKind
 
 if TYPE_CHECKING:

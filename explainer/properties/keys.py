@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from explainer.ir import Key
 from explainer.properties.possibilities import involves_expression
-from explainer.properties.terms import Computed, Term
+from explainer.properties.sources import Computed, Term
 
 
 class Match(Enum):

@@ -7,7 +7,7 @@ from explainer.ir import Key, Keys
 from explainer.properties.keys import KeyComparison, KeyTerm, Knowledge, Match, compare_keys
 from explainer.properties.order import Order
 from explainer.properties.required_order import Requirement
-from explainer.properties.terms import ColumnTerm, Term, columns_in
+from explainer.properties.sources import ColumnTerm, Term, columns_in
 
 if TYPE_CHECKING:
     from explainer.properties import Analysis

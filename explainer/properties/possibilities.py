@@ -13,11 +13,10 @@ from explainer.ir import Operator, Shows
 from explainer.properties.columns import Columns
 from explainer.properties.equalities import Equalities
 from explainer.properties.placement import Placement
+from explainer.properties.sources import ColumnTerm, Computed, Naming, Term, UnionTerm, Value, columns_in
 from explainer.properties.structure import Structure
-from explainer.properties.terms import ColumnTerm, Computed, Naming, Term, UnionTerm, Value, columns_in
-from explainer.sql.expressions import Column
+from explainer.sql.expressions import Column, equality, is_constant
 from explainer.sql.statement import read_statement
-from explainer.sql.terms import equality, is_constant
 
 
 class _Link(NamedTuple):

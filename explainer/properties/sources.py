@@ -1,6 +1,8 @@
-"""The uses of tables in a plan, and which of them a column's qualifier can mean."""
+"""The uses of tables in a plan, and what a key or an operand means once its columns are traced to them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from explainer.dialects.vocabulary import Dialect
@@ -73,3 +75,49 @@ class Sources:
         ):
             return False
         return not first.table or not second.table or same_table(first.table, second.table)
+
+
+class Naming(Enum):
+    """How much a column's name settles."""
+
+    SOURCE = auto()  # It belongs to one known use of a table.
+    ALIAS = auto()  # To one use of a table, but the text does not say which scan reads it.
+    SHARED = auto()  # Several sources could have it, so two mentions need not be the same column.
+    BLOCK = auto()  # To a query block or a view: it may be another name for anything below.
+
+
+class ColumnTerm(NamedTuple):
+    name: str
+    naming: Naming
+    source: int | None = None
+    qualifier: tuple[str, ...] = ()  # Only where the source is not known.
+
+
+class Value(NamedTuple):
+    """A literal or a parameter."""
+
+    text: str
+    origin: int = 0  # Tells one ? from another.
+
+
+class Computed(NamedTuple):
+    name: str
+    operands: "tuple[Term, ...]"
+    follows_operands: bool  # False for an aggregate, a random number, or what was not understood.
+
+
+class UnionTerm(NamedTuple):
+    legs: "tuple[Term, ...]"
+
+
+Term = ColumnTerm | Value | Computed | UnionTerm
+
+
+def columns_in(term: Term) -> Iterator[ColumnTerm]:
+    pending = [term]
+    while pending:
+        match pending.pop():
+            case ColumnTerm() as column:
+                yield column
+            case Computed(_, operands) | UnionTerm(operands):
+                pending.extend(operands)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
-from explainer.read.notice import Notice
+from explainer.read.ledger import Notice
 
 NOT_TEXT = "this is binary data, not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark"
 _MIXED = "UTF-16 and 8-bit text are mixed, so nothing is read from here on; save the file in one encoding"

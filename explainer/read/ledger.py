@@ -1,8 +1,17 @@
-"""Which lines the readers have answered for, with a plan or with a refusal."""
+"""Which lines a reader has answered for, and what it can say of them beside a plan."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from explainer.errors import ReadError
+
+
+class Notice(NamedTuple):
+    message: str
+    line: int
+    failed_explain: bool = False
+    needs_no_plan: bool = False  # It stands for a statement that cannot have one.
+
 
 _OPEN, _READ, _REFUSED = 0, 1, 2
 

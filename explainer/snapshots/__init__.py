@@ -8,12 +8,12 @@ import pytest
 from syrupy.extensions.single_file import WriteMode
 
 from explainer.api import as_plans, render
-from explainer.compare.changes import diff_shapes
 from explainer.compare.equality import same_shape
 from explainer.compare.shape_text import read_shapes
 from explainer.errors import ReadError
+from explainer.output.difference import change_blocks
 from explainer.snapshots.names import OwnFileExtension
-from explainer.views.difference import change_blocks
+from explainer.workload.comparison import diff_shapes
 
 
 class PlanSnapshotExtension(OwnFileExtension):

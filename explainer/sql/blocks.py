@@ -4,8 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from explainer.sql.building import column_named
-from explainer.sql.clauses import SelectItem, select_items, split_clauses
-from explainer.sql.joins import from_parts
+from explainer.sql.clauses import SelectItem, from_parts, select_items, split_clauses
 from explainer.sql.nesting import (
     CHANGE_WORDS,
     QUERY_WORDS,

@@ -8,9 +8,8 @@ from lark import UnexpectedInput
 
 from explainer.parsers import Builder, Parser
 from explainer.sql.building import build, column_named, opaque
-from explainer.sql.expressions import And, Expression
+from explainer.sql.expressions import And, Expression, conjuncts
 from explainer.sql.nesting import Pieces, name_parts, nest, split, split_conjuncts, unwrap
-from explainer.sql.terms import conjuncts
 
 __all__ = ["ListedKey", "conjunct_texts", "name_parts", "parse_expression", "parse_keys"]
 

@@ -6,10 +6,9 @@ from functools import partial
 
 from explainer.sql.blocks import Block, Blocks, Source
 from explainer.sql.building import MAX_DEPTH
-from explainer.sql.expressions import Column, Expression, Opaque, UnionColumn
+from explainer.sql.expressions import Column, Expression, Opaque, UnionColumn, is_constant, map_operands
 from explainer.sql.nesting import Pieces, folded_text
 from explainer.sql.parser import parse_expression
-from explainer.sql.terms import is_constant, map_operands
 
 # Blocks that each use a column twice double its size at every level.
 _MAX_STEPS = 2000

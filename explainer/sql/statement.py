@@ -5,10 +5,17 @@ from enum import Enum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from explainer.sql import work
 from explainer.sql.blocks import Blocks
 from explainer.sql.clauses import order_item
-from explainer.sql.conditions import has_totals, resolved_conjuncts, row_conditions
+from explainer.sql.conditions import (
+    filtered_columns,
+    has_aggregate,
+    has_distinct,
+    has_named_parameter,
+    has_totals,
+    resolved_conjuncts,
+    row_conditions,
+)
 from explainer.sql.cuts import ends_early
 from explainer.sql.expressions import Column, Expression, Literal, Opaque
 from explainer.sql.lexer import code_only, tokens, without_hints
@@ -113,7 +120,7 @@ class Statement:
 
     @cached_property
     def filtered_by_table(self) -> frozenset[tuple[str, str]]:
-        return frozenset(work.filtered_columns(self._blocks.all))
+        return frozenset(filtered_columns(self._blocks.all))
 
     @cached_property
     def groups(self) -> bool:
@@ -131,23 +138,23 @@ class Statement:
         grouping = [
             block
             for block in blocks.all
-            if "GROUP" in block.clauses or block.legs or any(work.has_aggregate(item.pieces) for item in block.items)
+            if "GROUP" in block.clauses or block.legs or any(has_aggregate(item.pieces) for item in block.items)
         ]
         is_last = has_totals(blocks.outermost) or (len(grouping) == 1 and has_totals(grouping[0]))
         return is_last and not self.cut and not re.search(r"(?i)\bSELECT\s+DISTINCT\b", code_only(self._text))
 
     @cached_property
     def aggregates(self) -> bool:
-        return work.has_aggregate(self._pieces)
+        return has_aggregate(self._pieces)
 
     @cached_property
     def filters_groups(self) -> bool:
         """By an aggregate. Any other condition may as well stand in WHERE."""
-        return any(work.has_aggregate(block.clauses.get("HAVING", [])) for block in self._blocks.all)
+        return any(has_aggregate(block.clauses.get("HAVING", [])) for block in self._blocks.all)
 
     @cached_property
     def distinct(self) -> bool:
-        return work.has_distinct(self._pieces)
+        return has_distinct(self._pieces)
 
     @cached_property
     def sorts(self) -> bool:
@@ -165,7 +172,7 @@ class Statement:
     @cached_property
     def has_parameters(self) -> bool:
         """Host variables and named markers. A bare ? does not count, since it may be a masked literal."""
-        return work.has_named_parameter(self._pieces)
+        return has_named_parameter(self._pieces)
 
     @cached_property
     def _lead(self) -> str:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from explainer.ir import Kind, Operator, Predicate, Role
 from explainer.properties import Analysis
 from explainer.properties.accesses import KEY_ROLES, Access
-from explainer.sql.expressions import Column
-from explainer.sql.terms import equality
+from explainer.sql.expressions import Column, equality
 from explainer.wording.operators import detail, key_names, object_names
 from explainer.wording.predicates import key_conditions, predicate_text
 from explainer.wording.text import counted, fraction, short_number, shortened

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from explainer.dialects.vocabulary import Place, RequiredDistribution
 from explainer.ir import Operator, Route, Scheme
 from explainer.properties import Analysis
-from explainer.properties.fetches import Fetch
+from explainer.properties.parallelism import Fetch
 from explainer.sql.statement import read_statement
 from explainer.wording.costs import cost_sentence
 from explainer.wording.operators import key_names, named, object_names

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from explainer import sql
 from explainer.ir import Operator, Predicate
 from explainer.properties import Analysis
-from explainer.properties.accesses import Access
-from explainer.properties.key_ranges import RANGE_ENDS, range_ends
-from explainer.properties.terms import ColumnTerm
+from explainer.properties.accesses import RANGE_ENDS, Access, range_ends
+from explainer.properties.sources import ColumnTerm
 from explainer.sql.expressions import Column
 from explainer.sql.parser import conjunct_texts, parse_expression
 from explainer.wording.properties import owner_name

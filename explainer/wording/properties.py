@@ -3,9 +3,9 @@
 from explainer.dialects.vocabulary import Place
 from explainer.ir import Keys, Location, Operator, Shows
 from explainer.properties import Analysis
-from explainer.properties.fetches import Fetch
 from explainer.properties.order import State
-from explainer.properties.terms import ColumnTerm
+from explainer.properties.parallelism import Fetch
+from explainer.properties.sources import ColumnTerm
 from explainer.sql.expressions import Column
 from explainer.wording.operators import key_name, key_names, object_names, partitioning_name
 from explainer.wording.text import counted, listed, long_number

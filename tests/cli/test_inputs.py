@@ -8,11 +8,11 @@ import sys
 import pytest
 
 import explainer
-from explainer import views
+from explainer import output
 from explainer.cli import arguments, files, workers
 from explainer.cli.main import main
-from explainer.policy import Policy
-from explainer.reports.report import Report
+from explainer.workload.outcome import Outcome
+from explainer.workload.policy import Policy
 from tests.support.helpers import ROOT, git, sample
 
 SERIAL, TABLE = sample("db2-serial-fetch.exfmt"), sample("neoview-join.table.explain")
@@ -103,7 +103,7 @@ def test_a_failed_explain_is_counted(cli):
         ("check", files, "read_parts", lambda data, encoding: data == TABLE.encode()),
         ("show", Policy, "findings", lambda policy, analysis: analysis.plan.dialect == "neoview"),
         ("check", Policy, "findings", lambda policy, analysis: analysis.plan.dialect == "neoview"),
-        ("show", views, "draw", lambda plans, *_: any(one.file == "0.explain" for one in plans)),
+        ("show", output, "draw", lambda plans, *_: any(one.file == "0.explain" for one in plans)),
     ],
 )
 def test_an_exception_costs_one_file(folder, monkeypatch, capsys, command, owner, name, is_cursed):
@@ -127,7 +127,7 @@ def test_an_exception_costs_one_file(folder, monkeypatch, capsys, command, owner
 def die_on_b(file):
     if file == "b":
         os._exit(1)
-    return Report(revision=file)
+    return Outcome(revision=file)
 
 
 def test_a_worker_that_dies_costs_one_file(folder, monkeypatch):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import explainer
-from explainer import reports, views
-from explainer.cli.key_file import KeyFile
+from explainer import output
+from explainer.workload.key_file import KeyFile
 from tests.support.helpers import git, plan_of, sample
 
 PARALLEL, SERIAL = sample("db2-parallel-fetch.exfmt"), sample("db2-serial-fetch.exfmt")
@@ -19,8 +19,11 @@ PRIVATE = re.compile(r"CUSTOMER|ORASRV|RETAIL|orders|payroll")
 @pytest.mark.parametrize(
     "command",
     [
-        *(["show", "--format", format] for format in views.FORMATS),
-        *(["check", "--against", "HEAD", "--expect", "parallel", "--format", format] for format in reports.FORMATS),
+        *(["show", "--format", format] for format in output.FORMATS),
+        *(
+            ["check", "--against", "HEAD", "--expect", "parallel", "--format", format]
+            for format in output.FINDING_FORMATS
+        ),
     ],
     ids=" ".join,
 )

@@ -65,3 +65,11 @@ def test_a_wrong_setting_is_an_error(cli, project, text, message):
     (project / "explainer.toml").write_text(text)
     result = cli("check", "plans")
     assert (result.status, message in result.err) == (2, True)
+
+
+def test_diff_names_no_rule_that_is_ignored(cli, tmp_path):
+    files = ("samples/db2-parallel-fetch.exfmt", "samples/db2-serial-fetch.exfmt")
+    (config := tmp_path / "x.toml").write_text('expect = "parallel"')
+    assert "ship-without-tq" in cli("diff", "--config", config, *files).out
+    config.write_text('expect = "parallel"\nignore = ["ship-without-tq"]')
+    assert "ship-without-tq" not in cli("diff", "--config", config, *files).out

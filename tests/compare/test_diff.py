@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import explainer
 from explainer.compare import shape
 from explainer.compare.equality import same_shape
-from explainer.compare.marks import Status
+from explainer.compare.matching import Status
 from explainer.compare.shape_text import read_shapes
 from explainer.errors import ReadError
 from explainer.properties import Analysis

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 import explainer
-from explainer.compare.changes import diff_plans
 from explainer.compare.limits import Limits
+from explainer.workload import CheckedPlan
+from explainer.workload.comparison import compare
+from explainer.workload.policy import Policy
 from tests.support import db2, neoview
 from tests.support.db2 import Object, Op
 from tests.support.helpers import plan_of
@@ -53,8 +55,9 @@ def test_a_whole_read_that_is_far_cheaper_is_an_improvement():
 )
 def test_the_limits_can_be_raised(name, limits):
     old, new = ([plan_of(path.read_text())] for path in pair(name))
-    assert diff_plans(old, new).plans[0].regressions
-    assert not diff_plans(old, new, limits=lambda plan: limits).plans[0].regressions
+    assert explainer.diff(old, new).plans[0].regressions
+    policy = Policy(floors={"plan-regression": limits.floor}, max_cost_ratio=limits.max_cost_ratio)
+    assert not compare([CheckedPlan(old[0], policy)], [CheckedPlan(new[0], policy)])[0].regressions
 
 
 def test_the_ratio_is_a_setting(cli, tmp_path):

@@ -1,7 +1,7 @@
 from typing import NamedTuple
 
-from explainer.ir.text import Keyword, Name, Sql
 from explainer.ir.transform import transform
+from explainer.ir.values import Keyword, Name, Sql
 
 
 class Record(NamedTuple):

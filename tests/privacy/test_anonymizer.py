@@ -4,9 +4,9 @@ import re
 import pytest
 
 import explainer
+from explainer.output import FORMATS
 from explainer.privacy.anonymizer import Anonymizer
 from explainer.read import read
-from explainer.views import FORMATS
 from tests.support import db2
 from tests.support.helpers import ROOT, plan_of, sample
 

@@ -3,7 +3,7 @@
 import pytest
 
 from explainer.properties import Analysis
-from explainer.properties.terms import Naming
+from explainer.properties.sources import Naming
 from explainer.sql.parser import parse_expression
 from tests.support import db2, neoview
 from tests.support.helpers import plan_of

@@ -4,7 +4,7 @@ import pytest
 
 from explainer.ir import Key
 from explainer.properties.keys import KeyTerm, Knowledge, Match, compare_keys
-from explainer.properties.terms import ColumnTerm, Computed, Naming
+from explainer.properties.sources import ColumnTerm, Computed, Naming
 
 
 def keys(text):

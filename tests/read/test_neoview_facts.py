@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from explainer.ir import OnError, Option, Role, Scan, Shows, Skew
+from explainer.output.summary import summary_rows
 from explainer.read import read
 from explainer.read.neoview.fields import full_key, partitioning
 from explainer.sql.expressions import Column
-from explainer.views.summary import summary_rows
 from tests.support.neoview import Op, exchange, join, listing, root, rows, scan, sort, table
 
 both_forms = pytest.mark.parametrize("write", [listing, rows])

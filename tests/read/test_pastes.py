@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import explainer
 from explainer.ir import Form
+from explainer.output import FORMATS
 from explainer.read import read
-from explainer.views import FORMATS
 from tests.support import db2, neoview
 from tests.support.helpers import FORMS, ROOT, failures, plan_of, sample, structure
 from tests.support.mangle import HARMLESS, MOVING, WITHOUT_COLUMNS

@@ -3,9 +3,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explainer.sql.building import MAX_DEPTH
-from explainer.sql.expressions import And, Call, Column, Comparison, Literal, Not, Opaque, Or, Parameter, UnionColumn
+from explainer.sql.expressions import (
+    And,
+    Call,
+    Column,
+    Comparison,
+    Literal,
+    Not,
+    Opaque,
+    Or,
+    Parameter,
+    UnionColumn,
+    columns_of,
+    conjuncts,
+    operands,
+)
 from explainer.sql.parser import conjunct_texts, name_parts, parse_expression, parse_keys
-from explainer.sql.terms import columns_of, conjuncts, operands
 
 A, B, C = Column("A"), Column("B"), Column("C")
 ONE, TWO = Literal("1"), Literal("2")

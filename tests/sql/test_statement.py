@@ -3,10 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explainer.sql import template
-from explainer.sql.expressions import Column, Opaque
+from explainer.sql.expressions import Column, Opaque, subexpressions
 from explainer.sql.parser import parse_expression
 from explainer.sql.statement import StatementKind, read_statement
-from explainer.sql.terms import subexpressions
 
 
 def parsed(texts):

@@ -1,7 +1,7 @@
 import pytest
 
+from explainer.sql.expressions import columns_of, equality, is_constant
 from explainer.sql.parser import parse_expression
-from explainer.sql.terms import columns_of, equality, is_constant
 
 
 @pytest.mark.parametrize("text", ["1", "? + 1", "cast(:H0 AS INTEGER)", "CURRENT DATE - 3 DAYS", "ValueIdUnion(1, 1)"])

@@ -6,8 +6,8 @@ import sqlite3
 
 from explainer.dialects.db2 import split_name
 from explainer.ir import Kind, Location
+from explainer.output.native.db2_arguments import arguments
 from explainer.read.explain_tables.export import read_export
-from explainer.views.report.db2_arguments import arguments
 
 PLACES = {Location.MANY: "MULT ", Location.COORDINATOR: "COOR ", Location.ONE: "3"}
 TYPES = {"CO-TABLE": "CO", "DP-TABLE": "DP", "INDEX": "IX", "DP-INDEX": "LI", "NICKNM": "NK", "TABFNC": "TF"}

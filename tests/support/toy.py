@@ -14,8 +14,8 @@ from explainer import ir
 from explainer.dialects.vocabulary import UNKNOWN_OPERATOR, Dialect, OutputOrder, RequiredOrder, Semantics
 from explainer.ir import Kind, Route
 from explainer.read.ledger import unreadable
+from explainer.read.limits import require_one_plan
 from explainer.read.page import indent_of
-from explainer.read.structure import require_one_plan
 from explainer.sql.parser import parse_expression
 
 _OPERATORS = {

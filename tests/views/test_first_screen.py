@@ -6,7 +6,7 @@ import pytest
 
 import explainer
 from explainer.cli import console
-from explainer.wording.statements import abridged
+from explainer.wording.text import abridged
 from tests.support import db2, neoview
 from tests.support.helpers import ROOT, sample
 
@@ -33,7 +33,7 @@ def test_past_that_it_folds_visibly():
 
 @pytest.mark.parametrize("width", [60, 80, 140])
 def test_the_screen_fits_the_terminal(cli, monkeypatch, width):
-    monkeypatch.setattr(console, "width", lambda: width)
+    monkeypatch.setattr(console, "_width", lambda: width)
     for arguments in (
         ["samples/db2-join.exfmt"],
         ["samples/neoview-join.listing.explain"],

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explainer
-from explainer.views import FORMATS
+from explainer.output import FORMATS
 from tests.support import db2, neoview
 from tests.support.helpers import FORMS, plan_of, sample, structure
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from importlib import import_module
 from typing import NamedTuple
 
 from explainer.dialects.vocabulary import (
@@ -245,5 +246,6 @@ DB2 = Dialect(
     own_words=frozenset({"NONE"}),
     statistics_words=frozenset(_STATISTICS_WORDS.split()),
     trivial_cost=1000,
+    pin=lambda analysis, renamed: import_module(f"{__name__}.pin").pin(analysis, renamed),
     generated_name=re.compile(r"(?:SQL|SYN)\d{12,}"),
 )

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from importlib import import_module
 
 from explainer.dialects.vocabulary import (
     IN_STORAGE,
@@ -227,6 +228,7 @@ NEOVIEW = Dialect(
     | dict.fromkeys((Fault.KEYS_DIFFER, Fault.COPIES_COLLECTED, Fault.SORT_GATHERED_UNMERGED), Level.WARNING),
     salt_column="_SALT_",
     trivial_cost=1,
+    pin=lambda analysis, renamed: import_module(f"{__name__}.pin").pin(analysis, renamed),
     name_width=NAME_WIDTH,
     index_copy_mark=INDEX_COPY_MARK,
     groups_by_position=True,

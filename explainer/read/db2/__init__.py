@@ -7,7 +7,7 @@ from itertools import compress
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
-from explainer.read.db2.sections import Report, Section, find_reports
+from explainer.read.db2.sections import Section, Sections, find_reports
 from explainer.read.ledger import Ledger, unreadable
 from explainer.read.page import Page
 
@@ -32,7 +32,7 @@ def read_plans(page: Page, ledger: Ledger) -> Iterator[Plan | ReadError]:
         yield result
 
 
-def _accounted_for(page: Page, report: Report, floor: int, refused: bool) -> Iterator[int]:
+def _accounted_for(page: Page, report: Sections, floor: int, refused: bool) -> Iterator[int]:
     """A section runs up to the next, so it can hold other text: only the lines in its own shape are its."""
     from explainer.read.db2.graph import graph_end
 

@@ -11,8 +11,7 @@ from explainer.dialects.db2.guidelines import REFUSAL_CODES
 from explainer.dialects.statistics_warnings import unmeasured_in
 from explainer.ir import CatalogEntry, DataObject, Diagnostic, Index, Key, Keys, RowsRead
 from explainer.parsers import Builder, Parser
-from explainer.read.db2.objects import data_object, object_name
-from explainer.read.db2.values import Labelled, clustering_share, labelled, timestamp
+from explainer.read.db2.values import Labelled, clustering_share, data_object, labelled, object_name, timestamp
 from explainer.read.figures import local_figure, whole_number
 from explainer.read.page import Page
 from explainer.sql.expressions import Column

@@ -9,7 +9,7 @@ from explainer.read.db2.cells import Cell
 from explainer.read.db2.details import Block
 from explainer.read.db2.header import Header
 from explainer.read.db2.operators import build_operators
-from explainer.read.structure import require_one_plan
+from explainer.read.limits import require_one_plan
 
 
 def assemble(

@@ -14,7 +14,7 @@ from explainer.dialects.db2.arguments import (
 )
 from explainer.ir import NO_FIGURE, CatalogEntry, Figure, JoinType, Kind, Partitioning, Route, Stream
 from explainer.read.db2.details import Block, Input
-from explainer.read.db2.objects import data_object
+from explainer.read.db2.values import data_object
 from explainer.read.figures import local_figure
 
 _Labels = Mapping[tuple[str, str, bool], str]  # By schema, name, and whether it is an index.

@@ -23,8 +23,7 @@ from explainer.ir import (
     Stream,
 )
 from explainer.parsers import Builder, Parser
-from explainer.read.db2.objects import ObjectName, object_name
-from explainer.read.db2.values import Labelled, labelled, listed_column
+from explainer.read.db2.values import Labelled, ObjectName, labelled, listed_column, object_name
 from explainer.read.figures import local_figure
 from explainer.read.limits import require_operator_count
 from explainer.read.page import Page

@@ -12,8 +12,8 @@ from explainer.ir import NO_FIGURE, Stream
 from explainer.parsers import Builder, Parser
 from explainer.read.db2.cells import Cell, drawn_variant
 from explainer.read.db2.joints import SLACK, Placed, axis_of, connect, damaged, nearest
-from explainer.read.db2.objects import data_object
 from explainer.read.db2.sequence import connect_in_sequence, respace
+from explainer.read.db2.values import data_object
 from explainer.read.figures import local_figure
 from explainer.read.limits import require_operator_count
 from explainer.read.page import Page, indent_of

@@ -8,8 +8,7 @@ from explainer.dialects.db2.arguments import FINAL_UNLESS_MARKED, GROUP_KEYS
 from explainer.ir import Exchange, Field, Fields, Group, Join, JoinType, Kind, Operator, Scan, Ship, Sort
 from explainer.read.db2.cells import Cell
 from explainer.read.db2.details import Block
-from explainer.read.db2.queues import exchange, queue_routes
-from explainer.read.db2.remote import is_change, runs_at_source, ship
+from explainer.read.db2.queues import exchange, is_change, queue_routes, runs_at_source, ship
 from explainer.read.db2.values import PAGE_BYTES
 from explainer.read.figures import count, local_figure, whole_number
 

@@ -14,18 +14,17 @@ from explainer.read.db2.agreement import reconcile
 from explainer.read.db2.appendix import read_catalog, read_diagnostics
 from explainer.read.db2.assembly import assemble
 from explainer.read.db2.cells import Cell, cells_of
-from explainer.read.db2.compilation import with_compilation
 from explainer.read.db2.details import Block, damaged_stream, read_blocks
 from explainer.read.db2.graph import Graph, name_lines, read_graph
-from explainer.read.db2.header import read_header
-from explainer.read.db2.remote import runs_at_source
-from explainer.read.db2.sections import Report, Section
+from explainer.read.db2.header import read_header, with_compilation
+from explainer.read.db2.queues import runs_at_source
+from explainer.read.db2.sections import Section, Sections
 from explainer.read.page import Page
 
 _AFTER_STATEMENT = re.compile(r"\nExplain level:|(?i:Statement\s+With\s+FGAC\b)|\nRows\n(?:Rows Actual\n)?\Z")
 
 
-def read_report(page: Page, report: Report) -> Plan:
+def read_report(page: Page, report: Sections) -> Plan:
     if Section.GRAPH not in report and Section.DETAILS not in report:
         last = report[max(section for section in report if section < Section.GRAPH)]
         raise page.error(last.start, "incomplete plan: the report has neither a graph nor Plan Details after this")
@@ -44,7 +43,7 @@ def read_report(page: Page, report: Report) -> Plan:
 
 
 def _missing_details(
-    page: Page, report: Report, cells: Mapping[int, Cell], blocks: Mapping[int, Block]
+    page: Page, report: Sections, cells: Mapping[int, Cell], blocks: Mapping[int, Block]
 ) -> list[Caveat]:
     missing = [cell for cell in cells.values() if cell.id not in blocks]
     if missing and Section.DETAILS in report:
@@ -76,7 +75,7 @@ def _statement(page: Page, span: range | None) -> str | None:
     return sql.tidy(text) or None
 
 
-def _whole_blocks(page: Page, report: Report) -> dict[int, Block]:
+def _whole_blocks(page: Page, report: Sections) -> dict[int, Block]:
     """A block ends with its output streams, so a last one without any is cut and proves nothing."""
     blocks = read_blocks(page, report[Section.DETAILS]) if Section.DETAILS in report else []
     if blocks and not blocks[-1].has_output and not runs_at_source(blocks[-1]):
@@ -89,7 +88,7 @@ def _whole_blocks(page: Page, report: Report) -> dict[int, Block]:
 
 
 def _cells(
-    page: Page, report: Report, blocks: Mapping[int, Block], catalog: tuple[CatalogEntry, ...]
+    page: Page, report: Sections, blocks: Mapping[int, Block], catalog: tuple[CatalogEntry, ...]
 ) -> tuple[dict[int, Cell], Form, list[Caveat]]:
     described = cells_of(blocks, catalog)
     wanted = {1} | {s.source for cell in described.values() for s in cell.inputs if isinstance(s.source, int)}

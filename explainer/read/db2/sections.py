@@ -28,7 +28,7 @@ class Section(IntEnum):
     SKIPPED = 11
 
 
-Report = dict[Section, range]
+Sections = dict[Section, range]
 
 _RULE = r"(?=\n\ *--)"
 # An empty group after each names it, so that the search can pass over a line by its first character.
@@ -59,11 +59,11 @@ class _Mark(NamedTuple):
     offset: int
 
 
-def find_reports(page: Page, ledger: Ledger) -> Iterator[Report]:
+def find_reports(page: Page, ledger: Ledger) -> Iterator[Sections]:
     """The lines of each plan's sections. A section that is out of order starts the next plan."""
     marks = _marks(page, ledger)
-    report: Report = {}
-    instance: Report = {}
+    report: Sections = {}
+    instance: Sections = {}
     for mark, end in zip(marks, [*(mark.at for mark in marks[1:]), len(page.lines)], strict=False):
         section = mark.section
         if section <= Section.DETAILS:

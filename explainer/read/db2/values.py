@@ -1,10 +1,12 @@
-"""The small values that several sections of a report print alike."""
+"""The small values and names that several sections of a report print alike."""
 
 import re
 from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
-from explainer.ir import Key
+from explainer.dialects.db2 import OBJECT_KINDS
+from explainer.ir import DataObject, Key, ObjectKind
 from explainer.sql.expressions import Column
 from explainer.sql.parser import name_parts
 
@@ -49,3 +51,18 @@ def timestamp(text: str | None) -> datetime | None:
         return datetime.fromisoformat("{}-{}-{}T{}:{}:{}.{}".format(*match.groups("0"))) if match else None
     except ValueError:
         return None
+
+
+class ObjectName(NamedTuple):
+    schema: str
+    name: str
+
+
+def object_name(schema: str, name: str) -> ObjectName:
+    return ObjectName(schema.strip(' "'), name.strip(' "'))
+
+
+def data_object(schema: str, name: str, label: str, alias: str = "") -> DataObject:
+    """`label` is the object's kind as the graph prints it."""
+    kind = OBJECT_KINDS.get(label, ObjectKind.OTHER)
+    return DataObject(*object_name(schema, name), kind, label, alias, range_partitioned=label.startswith("DP-"))

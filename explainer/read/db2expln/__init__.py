@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
-from explainer.read.ledger import Ledger, unreadable
-from explainer.read.notice import Notice
+from explainer.read.ledger import Ledger, Notice, unreadable
 from explainer.read.page import Page
 
 _HINTS = (

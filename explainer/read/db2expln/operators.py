@@ -7,7 +7,7 @@ from explainer.dialects.db2 import JOIN_SYMBOLS, lookup
 from explainer.dialects.db2 import expln as names
 from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.ir import CatalogEntry, DataObject, Group, Index, Join, JoinType, Key, Keys, Scan, Sort
-from explainer.read.db2.objects import data_object
+from explainer.read.db2.values import data_object
 from explainer.read.db2expln.nodes import Node
 from explainer.read.db2expln.steps import Step, Verb
 from explainer.read.figures import local_figure

@@ -32,10 +32,9 @@ from explainer.read.db2expln.steps import read_steps
 from explainer.read.db2expln.substatements import split_substatements
 from explainer.read.db2expln.tree import Tree
 from explainer.read.figures import local_figure, whole_number
-from explainer.read.limits import require_operator_count
-from explainer.read.notice import Notice
+from explainer.read.ledger import Notice
+from explainer.read.limits import require_one_plan, require_operator_count
 from explainer.read.page import Page
-from explainer.read.structure import require_one_plan
 
 _VERBS_WITHOUT_PLAN = ("COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "CONNECT", "LOCK", "CALL", "FLUSH")
 # db2expln takes a script's commands for SQL, and they do not compile.

@@ -11,7 +11,7 @@ from explainer.dialects.db2.tables import APPLIED_AS, COST_COLUMNS, ELIMINATES_P
 from explainer.errors import ReadError
 from explainer.ir import Kind, Predicate, RowsRead
 from explainer.read.db2.details import Block, Input, input_of, predicate_role
-from explainer.read.db2.objects import ObjectName, object_name
+from explainer.read.db2.values import ObjectName, object_name
 from explainer.read.explain_tables.recognition import ACTUALS, ARGUMENT, OPERATOR, PREDICATE, STREAM
 from explainer.read.explain_tables.rows import Row
 from explainer.read.explain_tables.statements import Statement

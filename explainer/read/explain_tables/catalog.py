@@ -2,8 +2,7 @@
 
 from explainer.dialects.db2.tables import OBJECT_TYPES
 from explainer.ir import CatalogEntry, Index
-from explainer.read.db2.objects import data_object
-from explainer.read.db2.values import clustering_share
+from explainer.read.db2.values import clustering_share, data_object
 from explainer.read.explain_tables.rows import Row
 
 

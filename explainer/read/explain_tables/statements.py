@@ -17,7 +17,7 @@ from explainer.read.explain_tables.recognition import (
     STREAM,
 )
 from explainer.read.explain_tables.rows import Row, Table
-from explainer.read.notice import Notice
+from explainer.read.ledger import Notice
 
 _KEY = ("EXPLAIN_REQUESTER", "EXPLAIN_TIME", "SOURCE_NAME", "SOURCE_SCHEMA", "SOURCE_VERSION", "STMTNO", "SECTNO")
 _NEEDED_COLUMNS = {

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
-from explainer.read.ledger import Ledger
-from explainer.read.notice import Notice
+from explainer.read.ledger import Ledger, Notice
 from explainer.read.page import Page
 
 # A table or a listing can also start at its root, when its heading was not copied.

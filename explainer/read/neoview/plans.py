@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from explainer.dialects.neoview import NEOVIEW, lookup
 from explainer.errors import ReadError
 from explainer.ir import Caveat, Field, ForcedBy, Form, Keys, Kind, Operator, Plan, Shows
-from explainer.read.ledger import Ledger, unreadable
+from explainer.read.ledger import Ledger, Notice, unreadable
+from explainer.read.limits import require_one_plan
 from explainer.read.neoview.keys import key_list
 from explainer.read.neoview.listing import HEADING, read_listing
 from explainer.read.neoview.objects import catalog
@@ -14,9 +15,7 @@ from explainer.read.neoview.records import Printout, Record, ends_in_cut_mark
 from explainer.read.neoview.rows import read_rows
 from explainer.read.neoview.table import exchange_sides, read_table
 from explainer.read.neoview.transcript import Statement, Transcript
-from explainer.read.notice import Notice
 from explainer.read.page import Page
-from explainer.read.structure import require_one_plan
 
 
 def plans_at(page: Page, starts: list[tuple[int, str]], ledger: Ledger) -> Iterator[Plan | ReadError | Notice]:

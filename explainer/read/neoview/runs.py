@@ -7,10 +7,10 @@ from typing import NamedTuple
 from explainer import sql
 from explainer.errors import ReadError
 from explainer.ir import Plan
+from explainer.read.ledger import Notice
 from explainer.read.neoview.measured import nodes_fit, tables_fit, with_figures
 from explainer.read.neoview.statistics import Statistics, read_statistics
 from explainer.read.neoview.transcript import Statement, Transcript
-from explainer.read.notice import Notice
 from explainer.read.page import Page
 
 _UNATTACHED = "these statistics are not certain to belong to a plan in this input, so no plan shows them"

@@ -8,7 +8,7 @@ from explainer import sql
 from explainer.dialects.neoview import MISSING_STATISTICS
 from explainer.dialects.statistics_warnings import unmeasured_in
 from explainer.ir import Diagnostic, Field, Fields
-from explainer.read.notice import Notice
+from explainer.read.ledger import Notice
 from explainer.read.page import Page
 
 _PROMPT = re.compile(r"\n *+(?:>>|SQL>)")

@@ -10,8 +10,7 @@ from explainer.read.limits import require_line_count, without_long_lines
 from explainer.read.page import Page
 from explainer.read.paste.markup import BREAK, strip_markup
 from explainer.read.paste.prefixes import strip_prefixes
-from explainer.read.paste.screens import BOX_DRAWING, furniture, redraw_boxes, strip_prompts
-from explainer.read.paste.tabs import expand_tabs
+from explainer.read.paste.screens import BOX_DRAWING, expand_tabs, furniture, redraw_boxes, strip_prompts
 
 # Patterns are left to re's cache where most inputs never need them.
 _TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])"

@@ -3,8 +3,14 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.ir import Operator
 from explainer.properties import Analysis
-from explainer.rules.advice.statistics import column_groups, equated_columns, mending_commands, nearest_below, tables_of
 from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.statistics import (
+    column_groups,
+    equated_columns,
+    mending_commands,
+    nearest_below,
+    tables_of,
+)
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import DataObject
 from explainer.properties import Analysis
-from explainer.rules.advice.statistics import collect, update_statistics
 from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
+from explainer.rules.support.statistics import collect, update_statistics
 from explainer.wording.text import listed
 
 _MOST_QUOTED = 3

@@ -3,9 +3,8 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.ir import Kind, Operator, Route
 from explainer.properties import Analysis
-from explainer.rules.advice.evidence import rows_of
-from explainer.rules.advice.reads import subtree_share, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.support.reads import rows_of, subtree_share, total_rows
 from explainer.wording.operators import named
 
 

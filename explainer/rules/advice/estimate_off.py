@@ -5,8 +5,8 @@ from explainer.ir import Operator, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
 from explainer.properties.runs import stores_rows
-from explainer.rules.advice.statistics import column_groups, mending_commands, nearest_below, tables_of
 from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.statistics import column_groups, mending_commands, nearest_below, tables_of
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 

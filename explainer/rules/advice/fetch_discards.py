@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.ir import Kind
 from explainer.properties import Analysis
-from explainer.rules.advice.index_choice import index_advice, only_index
-from explainer.rules.advice.reads import filter_texts, large_reads, read_figures
 from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.index_choice import index_advice, only_index
+from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
 
 _MOST_KEPT = 0.1

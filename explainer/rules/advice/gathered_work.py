@@ -6,9 +6,8 @@ from explainer.dialects import DB2, NEOVIEW
 from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
-from explainer.rules.advice.evidence import rows_of
-from explainer.rules.advice.reads import statistics_commands, subtree_share, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.support.reads import rows_of, statistics_commands, subtree_share, total_rows
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 

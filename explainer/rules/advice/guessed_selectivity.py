@@ -5,11 +5,10 @@ from explainer.dialects import DB2
 from explainer.ir import Predicate
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.advice.index_choice import index_advice
 from explainer.rules.advice.selective_table_scan import SELECTIVE
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.sql.expressions import Column, Comparison, Parameter
-from explainer.sql.terms import conjuncts, is_constant, subexpressions
+from explainer.rules.support.index_choice import index_advice
+from explainer.sql.expressions import Column, Comparison, Parameter, conjuncts, is_constant, subexpressions
 from explainer.wording.operators import named
 from explainer.wording.predicates import predicate_text
 from explainer.wording.text import listed, long_number

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.ir import JoinType
 from explainer.properties import Analysis
-from explainer.rules.advice.statistics import mending_commands, nearest_below, tables_of
 from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.statistics import mending_commands, nearest_below, tables_of
 from explainer.wording.operators import named
 from explainer.wording.properties import data_under
 from explainer.wording.text import long_number

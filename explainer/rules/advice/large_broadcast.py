@@ -4,9 +4,8 @@ from explainer.dialects import DB2
 from explainer.ir import ObjectKind, Scheme
 from explainer.properties import Analysis
 from explainer.rules.advice.commands import copy_table
-from explainer.rules.advice.evidence import rows_of
-from explainer.rules.advice.reads import statistics_commands, subtree_share, tables_behind
 from explainer.rules.rule import ANY_OTHER, Claim, Options, reaches, rule
+from explainer.rules.support.reads import rows_of, statistics_commands, subtree_share, tables_behind
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 

@@ -4,10 +4,9 @@ from explainer.dialects import DB2
 from explainer.ir import Keys, Kind, Operator, Scheme
 from explainer.properties import Analysis
 from explainer.rules.advice.commands import copy_table
-from explainer.rules.advice.evidence import rows_of
-from explainer.rules.advice.index_choice import own_columns
-from explainer.rules.advice.reads import subtree_share, tables_behind, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.support.index_choice import own_columns
+from explainer.rules.support.reads import rows_of, subtree_share, tables_behind, total_rows
 from explainer.wording.operators import key_names, named
 
 _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)

@@ -2,9 +2,8 @@ from collections.abc import Iterator
 
 from explainer.dialects import DB2
 from explainer.properties import Analysis
-from explainer.rules.advice.evidence import rows_of
-from explainer.rules.advice.reads import statistics_commands, subtree_share
 from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.support.reads import rows_of, statistics_commands, subtree_share
 from explainer.wording.operators import named
 
 

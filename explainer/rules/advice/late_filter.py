@@ -4,18 +4,18 @@ from explainer.dialects import DB2
 from explainer.ir import JoinType, Kind, Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.advice.evidence import rows_of
-from explainer.rules.advice.index_choice import index_advice
-from explainer.rules.advice.reads import (
+from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.index_choice import index_advice
+from explainer.rules.support.reads import (
     costliest_accesses,
     filter_texts,
     is_merge_inner,
     producer,
+    rows_of,
     statistics_commands,
     subtree_share,
     total_rows,
 )
-from explainer.rules.rule import Claim, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.ir import Kind, Shows
 from explainer.properties import Analysis
-from explainer.rules.advice.index_choice import index_advice
-from explainer.rules.advice.reads import filter_texts, large_reads, read_figures
 from explainer.rules.advice.scan_per_outer_row import MANY_RUNS
 from explainer.rules.advice.selective_table_scan import SELECTIVE
 from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.support.index_choice import index_advice
+from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
 
 _REMEDY = "filter on the bare range column"

@@ -5,12 +5,10 @@ from explainer.dialects import DB2
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
 from explainer.rules.advice.commands import identifier
-from explainer.rules.advice.evidence import rows_of
-from explainer.rules.advice.reads import filter_texts, is_merge_inner, producer, subtree_share, total_rows
 from explainer.rules.rule import Claim, Options, rule
-from explainer.sql.expressions import Call, Comparison, Expression, Literal
+from explainer.rules.support.reads import filter_texts, is_merge_inner, producer, rows_of, subtree_share, total_rows
+from explainer.sql.expressions import Call, Comparison, Expression, Literal, columns_of, subexpressions
 from explainer.sql.statement import read_statement
-from explainer.sql.terms import columns_of, subexpressions
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 

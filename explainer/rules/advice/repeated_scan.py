@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from explainer.ir import Kind, ObjectKind, Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.advice.reads import producer
 from explainer.rules.advice.selective_table_scan import SELECTIVE
 from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.reads import producer
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.advice.index_choice import index_advice
-from explainer.rules.advice.reads import costliest_accesses, subtree_share
 from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.index_choice import index_advice
+from explainer.rules.support.reads import costliest_accesses, subtree_share
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent
 

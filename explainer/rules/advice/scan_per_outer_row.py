@@ -4,9 +4,9 @@ from explainer.dialects import DB2
 from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import scanned_temp
-from explainer.rules.advice.index_choice import index_advice
-from explainer.rules.advice.reads import filter_texts, large_reads, read_figures, statistics_commands, total_rows
 from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.support.index_choice import index_advice
+from explainer.rules.support.reads import filter_texts, large_reads, read_figures, statistics_commands, total_rows
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 

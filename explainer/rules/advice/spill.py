@@ -4,8 +4,8 @@ from math import ceil
 from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import Operator
 from explainer.properties import Analysis
-from explainer.rules.advice.evidence import rows_of
 from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
+from explainer.rules.support.reads import rows_of
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 

@@ -4,9 +4,9 @@ from explainer.dialects import DB2
 from explainer.ir import Kind, Shows
 from explainer.properties import Analysis
 from explainer.rules.advice.commands import object_name, runstats
-from explainer.rules.advice.index_choice import is_indexable
-from explainer.rules.advice.reads import large_reads
 from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.index_choice import is_indexable
+from explainer.rules.support.reads import large_reads
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent
 

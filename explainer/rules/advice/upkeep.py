@@ -7,8 +7,8 @@ from explainer.dialects import DB2
 from explainer.ir import CatalogEntry, DataObject, Operator
 from explainer.properties import Analysis
 from explainer.rules.advice.commands import object_name
-from explainer.rules.advice.statistics import collect
 from explainer.rules.rule import Claim, Options, reaches, rule, unverified
+from explainer.rules.support.statistics import collect
 from explainer.wording.text import listed, long_number, percent
 
 _STALE = timedelta(days=90)

@@ -6,7 +6,8 @@ from explainer.ir import Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.rules.advice.commands import create_expression_index, identifier
-from explainer.rules.advice.index_choice import (
+from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.index_choice import (
     choose_index,
     is_catalog,
     is_indexable,
@@ -14,8 +15,7 @@ from explainer.rules.advice.index_choice import (
     own_columns,
     wrapped_predicates,
 )
-from explainer.rules.advice.reads import large_reads, read_figures
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.support.reads import large_reads, read_figures
 from explainer.sql.expressions import Call, Column, Expression, Literal
 from explainer.wording.operators import named
 from explainer.wording.predicates import predicate_text

@@ -6,8 +6,7 @@ from explainer.findings import Level, Step
 from explainer.ir import Kind, ObjectKind, Operator, Route
 from explainer.properties import Analysis
 from explainer.rules.rule import ANY_OTHER, Claim, Options, rule, unverified
-from explainer.rules.verify.paths import path_between
-from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import label, named
 from explainer.wording.properties import the_place
 from explainer.wording.text import counted

@@ -6,9 +6,8 @@ from explainer.ir import Exchange, Kind, Operator, Route
 from explainer.properties import Analysis
 from explainer.properties.order import State
 from explainer.rules.rule import Claim, Options, rule, unverified
-from explainer.rules.verify.order_words import may_need_no_order, order_fault, who_requires
-from explainer.rules.verify.paths import path_between
-from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.rules.support.faults import WRONG_PLAN, path_between
+from explainer.rules.support.order_words import may_need_no_order, order_fault, who_requires
 from explainer.wording.operators import named
 
 _REMEDY = WRONG_PLAN | {DB2: f"the queue should be a merging one (MDTQ) or have a SORT above it; {WRONG_PLAN[DB2]}"}

@@ -7,10 +7,9 @@ from explainer.properties import Analysis
 from explainer.properties.distribution import Distribution, Evidence
 from explainer.properties.distribution_checks import UnmetDistribution
 from explainer.properties.equalities import is_ambiguous
-from explainer.properties.terms import Term
+from explainer.properties.sources import Term
 from explainer.rules.rule import Claim, Options, rule, unverified
-from explainer.rules.verify.paths import path_between
-from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import distribution_name, label, named
 from explainer.wording.properties import distinct_key_names, the_place
 

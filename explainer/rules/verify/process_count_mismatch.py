@@ -5,8 +5,7 @@ from explainer.findings import Level
 from explainer.ir import Exchange, Operator, Route, Shows
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, rule, unverified
-from explainer.rules.verify.paths import path_between
-from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 from explainer.wording.text import counted

@@ -5,11 +5,10 @@ from explainer.dialects.vocabulary import OwnWord
 from explainer.findings import Level
 from explainer.ir import ObjectKind, Operator
 from explainer.properties import Analysis
-from explainer.properties.fetches import Fetch
+from explainer.properties.parallelism import Fetch
 from explainer.rules.advice.commands import find_wrapper, refresh_statistics
 from explainer.rules.rule import Claim, Options, rule, unverified
-from explainer.rules.verify.paths import path_between
-from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import named
 from explainer.wording.properties import data_under, serial_place
 from explainer.wording.text import listed, long_number

@@ -6,8 +6,8 @@ from explainer.properties import Analysis
 from explainer.properties.order import State
 from explainer.properties.order_checks import UnmetOrder
 from explainer.rules.rule import Claim, Options, rule, unverified
-from explainer.rules.verify.order_words import may_need_no_order, order_fault, what_is_given, who_requires
-from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.rules.support.faults import WRONG_PLAN
+from explainer.rules.support.order_words import may_need_no_order, order_fault, what_is_given, who_requires
 from explainer.wording.operators import named
 
 

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from explainer.properties import Analysis
 from explainer.properties.order import State
 from explainer.rules.rule import Claim, Options, rule, unverified
-from explainer.rules.verify.order_words import may_need_no_order, order_fault, what_is_given
-from explainer.rules.verify.remedies import WRONG_PLAN
+from explainer.rules.support.faults import WRONG_PLAN
+from explainer.rules.support.order_words import may_need_no_order, order_fault, what_is_given
 from explainer.wording.operators import key_names, named
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import explainer
-from explainer.views.page.links import operator_links
+from explainer.output.page.drawing import operator_links
 from tests.support.helpers import plan_of, sample
 from tests.support.large import db2_chain
 from tests.views.page.looking import box, ids, in_view, selected

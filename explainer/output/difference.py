@@ -1,0 +1,200 @@
+"""The difference between plans, as one marked tree or as JSON."""
+
+from collections.abc import Iterator, Sequence
+
+from explainer.ascii import WIDTH, branches, paint, paragraph, wrap
+from explainer.compare.equality import changed_facts
+from explainer.compare.matching import Entry, Status
+from explainer.compare.pairing import lookalikes
+from explainer.compare.shape import Node
+from explainer.findings import Level
+from explainer.ir import Plan
+from explainer.output.findings import tag
+from explainer.output.json import Json, document
+from explainer.output.style import Style, joined
+from explainer.wording.operators import short_statement
+from explainer.wording.text import counted, listed, location, long_number
+from explainer.workload import CheckedPlan
+from explainer.workload.comparison import Diff, PlanDiff, compare
+from explainer.workload.outcome import Problem
+
+_MARKS = {Status.SAME: " ", Status.ADDED: "+", Status.REMOVED: "-", Status.MOVED: ">", Status.CHANGED: "~"}
+_SHORT_FORMS = {"join predicate no": "no join predicate", "keys none": "no keys"}
+_ROLES = {Status.ADDED: "added", Status.REMOVED: "removed", Status.MOVED: "note", Status.CHANGED: "warning"}
+
+
+def draw_diff(diff: Diff, style: Style) -> str:
+    told = (change for change in diff.plans if (change.old and change.new and change) or change.cost_jumped)
+    blocks = [block for change in told for block in change_blocks(change, style.colour, style.width)]
+    unpaired = [_unpaired(change) for change in diff if not (change.old and change.new)]
+    return joined(filter(None, [*blocks, [*unpaired, *_hints(diff)], [summary(diff)]]))
+
+
+def summary(diff: Diff) -> str:
+    counts = _counts(diff)
+    worse = sum(bool(change.regressions) for change in diff.plans)
+    changed = f"{counts['changed']} changed" + (f" ({worse} for the worse)" if worse and counts["compared"] > 1 else "")
+    others = "".join(f", {counts[name]} {name}" for name in ("added", "gone") if counts[name])
+    verdict = f"{changed}{others}" if diff else "the same shape"
+    return f"{counted(counts['compared'], 'plan')} compared: {verdict}."
+
+
+def change_title(change: PlanDiff) -> str:
+    return " -> ".join(location(side.file, side.plan.line) for side in (change.before, change.after) if side)
+
+
+def change_paragraphs(change: PlanDiff) -> list[str]:
+    sentences = change.sentences or ["The shape is the same" + (", but not the cost." if change.cost_jumped else ".")]
+    return [
+        text for part in (sentences, _new_faults(change), _drift(change), _causes(change)) if (text := " ".join(part))
+    ]
+
+
+def change_blocks(change: PlanDiff, colour: bool = False, width: int = WIDTH) -> Iterator[list[str]]:
+    if change.old and change.new:
+        statement = short_statement(change.new, 2 * width)
+        yield [paint(change_title(change), "strong", colour), *wrap(statement, "", "", width)]
+    yield [line for text in change_paragraphs(change) for line in wrap(text, "", "", width)]
+    if change.entries:
+        yield _marked_tree(change, colour, width)
+
+
+def _marked_tree(change: PlanDiff, colour: bool, width: int) -> list[str]:
+    lines = []
+    for entry, frame in zip(change.entries, branches([entry.depth for entry in change.entries]), strict=True):
+        texts = wrap(
+            _entry(entry),
+            f"{_MARKS[entry.status]} {frame.first}",
+            f"  {frame.more}",
+            max(width, len(frame.first) + 40),
+        )
+        lines += [paint(text, _ROLES.get(entry.status), colour) for text in texts]
+    used = {entry.status for entry in change.entries}
+    return [*lines, f"({', '.join(f'{_MARKS[status]} {status}' for status in _ROLES if status in used)})"]
+
+
+def _unpaired(change: PlanDiff) -> str:
+    word, side = ("added", change.after) if change.after else ("gone", change.before)
+    assert side is not None
+    return f"{word:<5}  {location(side.file, side.plan.line)}  {side.plan.form}  {side.statement(60)}".rstrip()
+
+
+def _hints(diff: Diff) -> Iterator[str]:
+    gone = [change.before for change in diff if change.before and not change.after]
+    added = [change.after for change in diff if change.after and not change.before]
+    pairs = lookalikes(*({index: side.plan for index, side in enumerate(sides)} for sides in (gone, added)))
+    for old, new in sorted(((gone[old], added[new]) for old, new in pairs), key=lambda pair: pair[1].plan.line):
+        sentences = compare([old], [new])[0].sentences or ["Its shape is the same."]
+        hint = f"The statement added on line {new.plan.line} may be an edit of the one gone from line {old.plan.line}."
+        yield from ["", *paragraph([hint, *sentences])]
+
+
+def _counts(diff: Diff) -> dict[str, int]:
+    paired = [change for change in diff.plans if change.old and change.new]
+    return {
+        "compared": len(paired),
+        "changed": sum(map(bool, paired)),
+        "added": sum(change.old is None for change in diff.plans),
+        "gone": sum(change.new is None for change in diff.plans),
+    }
+
+
+def _figures(plan: Plan | None) -> dict[str, float | None]:
+    if plan is None:
+        return {"cost": None, "rows": None}
+    root = plan.operators[plan.root]
+    top = root if root.rows.text or not root.input_ids else plan.operators[root.input_ids[0]]
+    return {"cost": root.cost.value, "rows": top.rows.value}
+
+
+def _new_faults(change: PlanDiff) -> Iterator[str]:
+    if change and change.before and change.after:
+        before, after = (
+            dict.fromkeys(tag(finding) for finding in side.findings if finding.level is not Level.NOTE)
+            for side in (change.before, change.after)
+        )
+        if gained := [name for name in after if name not in before]:
+            yield f"Only the new plan draws {listed(gained)}; explainer check says why."
+
+
+def _drift(change: PlanDiff) -> Iterator[str]:
+    before, after = _figures(change.old), _figures(change.new)
+    for name, old in before.items():
+        if old is not None and (new := after[name]) is not None:
+            since = ", as before" if old == new else f" -> {long_number(new)}{_growth(old, new)}"
+            yield f"{name.capitalize()}: {long_number(old)}{since}."
+
+
+def _growth(old: float, new: float) -> str:
+    if not old or not new:
+        return ""
+    if new >= 10 * old:
+        return f" ({new / old:,.0f} times)"
+    return f" (1/{old / new:,.0f})" if old >= 10 * new else f" ({new / old - 1:+,.0%})"
+
+
+def _causes(change: PlanDiff) -> Iterator[str]:
+    causes = [
+        "the statement changed" if name == "statement" else f"{name} {old} -> {new}" for name, old, new in change.causes
+    ]
+    if causes:
+        yield f"Likely causes: {listed(causes, 8)}."
+
+
+def _node(node: Node) -> str:
+    facts = node.facts.printed()
+    parts = [*node.objects]
+    for side in ("from", "to"):
+        if side in facts:
+            keys = facts.pop(f"{side} keys", "")
+            parts.append(f"{side} {facts.pop(side)}{f' on {keys}' if keys else ''}")
+    if facts.pop("merge", "no") == "yes":
+        parts.append(f"merge on {facts.pop('merge keys')}" if "merge keys" in facts else "merge")
+    parts += [f"{name} {value}" for name, value in facts.items() if name != "remote"]
+    parts = [_SHORT_FORMS.get(part, part) for part in parts if part != "join predicate yes"]
+    return f"{node.name}  {', '.join(parts)}".rstrip()
+
+
+def _entry(entry: Entry) -> str:
+    node = entry.new or entry.old
+    assert node is not None
+    if entry.status is not Status.CHANGED or entry.old is None:
+        return _node(node)
+    notes = [f"was {_node(entry.old)}"] if _node(entry.old) != _node(node) else []
+    notes += [f"remote was {old}; is {new}" for name, old, new in changed_facts(entry.old, node) if name == "remote"]
+    return f"{_node(node)}  ({'; '.join(notes)})"
+
+
+def diff_json(diff: Diff, problems: Sequence[Problem]) -> str:
+    plans = [_change_json(change) for change in diff.plans]
+    return document({"changed": bool(diff), "plans": plans, "summary": _counts(diff)}, problems)
+
+
+def _change_json(change: PlanDiff) -> Json:
+    def side(checked: CheckedPlan | None) -> Json | None:
+        if not checked:
+            return None
+        return {
+            "file": checked.file,
+            "line": checked.plan.line,
+            "statement": checked.plan.statement,
+            **_figures(checked.plan),
+        }
+
+    def node(item: Node | None) -> Json | None:
+        return {"name": item.name, "objects": item.objects, "facts": item.facts.printed()} if item else None
+
+    paired = "changed" if change else "same"
+    return {
+        "status": "added" if change.old is None else "gone" if change.new is None else paired,
+        "id": change.id or None,
+        "old": side(change.before),
+        "new": side(change.after),
+        "sentences": change.sentences,
+        "regressions": change.regressions,
+        "causes": [{"name": name, "old": old, "new": new} for name, old, new in change.causes],
+        "operators": [
+            {"depth": entry.depth, "status": entry.status, "old": node(entry.old), "new": node(entry.new)}
+            for entry in change.entries
+        ],
+    }

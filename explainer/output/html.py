@@ -1,0 +1,45 @@
+"""One web page that needs nothing but itself."""
+
+from collections.abc import Sequence
+
+from explainer.output.columns import footnotes
+from explainer.output.findings import tag
+from explainer.output.page.drawing import drawing, operator_links
+from explainer.output.page.plan_list import entries, rankings
+from explainer.output.page.recurring import recurring_advice
+from explainer.output.standalone import assets, standalone_page
+from explainer.output.style import Style
+from explainer.wording.costs import cost_sentence
+from explainer.wording.narration import narrate, remote_statements
+from explainer.wording.properties import headline
+from explainer.wording.text import counted, location, percent
+from explainer.workload import CheckedPlan
+from explainer.workload.outcome import tally
+
+_STYLES = ("page.css", "frame.css", "drawing.css", "panel.css", "phone.css", "print.css")
+_SCRIPTS = (
+    "layout.js",
+    "drawing.js",
+    "panel.js",
+    "viewport.js",
+    "selection.js",
+    "plans.js",
+    "search.js",
+    "print.js",
+    "controls.js",
+)
+_WORDING = (cost_sentence, counted, footnotes, headline, location, narrate, percent, remote_statements, tag, tally)
+
+
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    return standalone_page(
+        "page",
+        assets("page", _STYLES),
+        assets("page", _SCRIPTS),
+        checked_plans=checked_plans,
+        entries=entries(checked_plans),
+        recurring=recurring_advice(checked_plans),
+        problems=style.problems,
+        data={"drawings": [drawing(checked) for checked in checked_plans], "rankings": rankings(checked_plans)},
+        **{helper.__name__: helper for helper in (*_WORDING, operator_links)},
+    )

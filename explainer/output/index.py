@@ -1,0 +1,127 @@
+"""One line for each plan, to choose among many, and which to open first."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from explainer.ascii import printable, wrap_sql
+from explainer.findings import Level
+from explainer.output.columns import informative
+from explainer.output.findings import tag
+from explainer.output.style import Style, joined
+from explainer.output.table import tabulated
+from explainer.wording.costs import cost_parts
+from explainer.wording.text import counted, percent, short_number, shortened
+from explainer.workload import CheckedPlan
+
+
+class Misestimate(NamedTuple):
+    factor: float
+    is_low: bool
+
+    def __str__(self) -> str:
+        return f"{short_number(float(f'{self.factor:.2g}'))}x {'low' if self.is_low else 'high'}"
+
+
+def worst_estimate(checked: CheckedPlan) -> Misestimate | None:
+    """None without actual rows. The counts of a run that did not finish can only prove an estimate too low."""
+    analysis = checked.analysis
+    figures = ((operator.rows.value, operator.actual_rows.value) for operator in analysis.operators)
+    pairs = [(max(rows, 1), max(actual, 1)) for rows, actual in figures if rows is not None and actual is not None]
+    found = (Misestimate(max(rows / actual, actual / rows), actual >= rows) for rows, actual in pairs)
+    return max((item for item in found if item.is_low or not analysis.interruption), default=None)
+
+
+def _gravity(checked: CheckedPlan) -> tuple[float, ...]:
+    levels = [finding.level for finding in checked.findings if not finding.unverified]
+    return (*(levels.count(level) for level in Level), checked.analysis.total_cost or 0)
+
+
+_MEASURES: dict[str, Callable[[CheckedPlan], tuple[float, ...]]] = {
+    "cost": lambda checked: (checked.analysis.total_cost or 0,),
+    "findings": _gravity,
+    "estimate": lambda checked: worst_estimate(checked) or (0,),
+}
+
+
+def ranked(checked_plans: Sequence[CheckedPlan], measure: str) -> list[CheckedPlan]:
+    return sorted(checked_plans, key=_MEASURES[measure], reverse=True)
+
+
+# Each column goes unless this much room is left for the statement.
+_FIRST_TO_GO = {"FORM": 40, "SIZE": 40, "LINE": 0, "COSTLIEST": 0, "ESTIMATE": 0, "FILE": 0}
+_LEAST_STATEMENT = 20
+_MOST_RECURRING = 5
+
+
+def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
+    if not checked_plans:
+        return ""
+    many_files = len({checked.file for checked in checked_plans}) > 1
+    rows = [_row(checked, many_files) for checked in checked_plans]
+    widths = {
+        name: max(len(name) + 2, *(len(row[name]) for row in rows)) + 2 for name in informative(list(rows[0]), rows)
+    }
+    for name, least_room in _FIRST_TO_GO.items():
+        if style.width + 2 - sum(widths.values()) < least_room:
+            widths.pop(name, None)
+    room = style.width - sum(widths.values())
+    for row, checked in zip(rows, checked_plans, strict=True):
+        for name in row.keys() - widths.keys():
+            del row[name]
+        if room >= _LEAST_STATEMENT:
+            row["STATEMENT"] = checked.statement(room)
+    return joined(filter(None, [tabulated(rows), list(_recurring(checked_plans, style.width))]))
+
+
+def _row(checked: CheckedPlan, many_files: bool) -> dict[str, str]:
+    analysis, findings = checked.analysis, checked.findings
+    top = findings[0] if findings else None
+    return {
+        "#": str(checked.number),
+        "FILE": _file_name(checked.file or "") if many_files else "",
+        "LINE": str(analysis.plan.line),
+        "FORM": str(analysis.plan.form),
+        "SIZE": str(len(analysis.operators)),
+        "COST": short_number(analysis.total_cost),
+        "COSTLIEST": costliest_cell(checked),
+        "ESTIMATE": str(worst_estimate(checked) or ""),
+        "TOP FINDING": (top.rule if top.level == "note" else tag(top))
+        + (f" +{len(findings) - 1}" if findings[1:] else "")
+        if top
+        else "",
+    }
+
+
+def _file_name(file: str) -> str:
+    """Both its ends can be what tells it from another."""
+    name = printable(PurePath(file).stem)
+    return name if len(name) <= 22 else f"{name[:11]}..{name[-9:]}"
+
+
+def costliest_cell(checked: CheckedPlan) -> str:
+    shares = checked.analysis.shares
+    for part in cost_parts(checked.analysis)[:1]:
+        operator = max(part.operators, key=lambda operator: shares[operator.id])
+        access = checked.analysis.accesses.get(operator.id)
+        objects = [access.table or access.object] if access else operator.objects
+        name = f"{operator.name} {objects[0].name if objects else operator.id}"
+        name = f"{operator.kind} {objects[0].name}" if objects and len(operator.name) > 8 else name
+        if part.legs > 1:
+            return f"{percent(part.share):>4} {shortened(f'{part.legs} x {operator.name}', 19)}"
+        return f"{percent(shares[operator.id]):>4} {shortened(name, 19)}"
+    return ""
+
+
+def _recurring(checked_plans: Sequence[CheckedPlan], width: int) -> Iterator[str]:
+    wanted: Counter[str] = Counter()
+    for checked in checked_plans:
+        notes = (finding for finding in checked.findings if not finding.unverified)
+        advice = (command for item in notes for command in item.commands or [f"{item.rule}: {item.help}"])
+        wanted.update(list(dict.fromkeys(advice)))
+    recurring = [(text, count) for text, count in wanted.most_common(_MOST_RECURRING) if count > 1]
+    if recurring:
+        yield "Advice that recurs:"
+    for text, count in recurring:
+        yield from wrap_sql(text, f"{counted(count, 'plan'):>11}: ", " " * 15, width)

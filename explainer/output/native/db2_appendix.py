@@ -1,0 +1,71 @@
+"""A report's diagnostics, and its objects with their statistics and run-time counters."""
+
+import textwrap
+from collections.abc import Iterator
+
+from explainer.dialects.db2.arguments import OBJECT_LABELS
+from explainer.ir import CatalogEntry, DataObject, Index, Plan
+from explainer.ir.plan import TIMESTAMP
+from explainer.output.native.text import heading, labelled, whole
+
+_TYPES = {label: printed.title().replace("-Organized", "-organized") for printed, label in OBJECT_LABELS.items()}
+_DIRECTIONS = {False: "(A)", True: "(D)", None: "(I)"}
+_MESSAGE_WIDTH = 54
+
+
+def diagnostic_lines(plan: Plan) -> Iterator[str]:
+    if not plan.diagnostics:
+        return
+    yield from [*heading("Extended Diagnostic Information"), ""]
+    for number, diagnostic in enumerate(plan.diagnostics, 1):
+        message = f"{diagnostic.code}  {diagnostic.text}"
+        first, *others = textwrap.wrap(message, _MESSAGE_WIDTH, break_long_words=False, break_on_hyphens=False)
+        yield from [f"Diagnostic Identifier: \t{number}", f"Diagnostic Details: \t{first}"]
+        yield from (f"\t\t\t{line}" for line in others)
+    yield ""
+
+
+def catalog_lines(plan: Plan) -> Iterator[str]:
+    described = [(entry, list(_statistics(entry))) for entry in plan.catalog]
+    if used := [(entry, lines) for entry, lines in described if lines or not entry.rows_read]:
+        yield from [*heading("Objects Used in Access Plan"), ""]
+        for entry, lines in used:
+            yield from [*_identity(entry.object), *lines, ""]
+    if counted := [entry for entry in plan.catalog if entry.rows_read]:
+        yield from [*heading("Runtime statistics for objects Used in Access Plan"), ""]
+        for entry in counted:
+            yield from [*_identity(entry.object), ""]
+            for member, rows in entry.rows_read:
+                yield from [f"\t\t\tMember {member}", "\t\t\t---------", ""]
+                if rows:
+                    yield from ["\t\t\t\tMetrics", f"\t\t\t\t{'-' * 20}", f"\t\t\t\trows_reads:{rows:.0f}", ""]
+
+
+def _identity(item: DataObject) -> Iterator[str]:
+    yield from [f"\tSchema:   {item.schema}", f"\tName:     {item.name}"]
+    if item.label in _TYPES:
+        yield f"\tType:     {_TYPES[item.label]}"
+
+
+def _statistics(entry: CatalogEntry) -> Iterator[str]:
+    index = entry.index_facts or Index()
+    time = entry.statistics_time
+    values = {
+        "Last statistics update": time.strftime(TIMESTAMP) if time else None,
+        "Number of rows": entry.rows,
+        "Number of buffer pool pages": entry.pages,
+        "Number of data partitions": entry.data_partitions,
+        "Distinct row values": {True: "Yes", False: "No", None: None}[index.unique],
+        "Table overflow record count": entry.overflow_rows,
+        "Index clustering statistic": index.clustering,
+        "Index RID count": index.entries,
+        "Index deleted RID count": index.deleted_entries,
+        "Base Table Schema": index.table.schema if index.table else None,
+        "Base Table Name": index.table.name if index.table else None,
+    }
+    for label, value in values.items():
+        if value is not None:
+            yield labelled(label, value if isinstance(value, str) else whole(value), 3)
+    if index.columns:
+        yield "\t\t\tColumns in index:"
+        yield from (f"\t\t\t\t{key.text}{_DIRECTIONS[key.descending]}" for key in index.columns)

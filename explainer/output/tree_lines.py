@@ -1,0 +1,132 @@
+"""The indented tree, with a column for each figure that says something."""
+
+from collections.abc import Iterator
+
+from explainer.ascii import Branch, branches, paint, wrap, wrap_sql
+from explainer.findings import Finding, Level
+from explainer.ir import Kind, Operator
+from explainer.output.columns import FIGURES, cells, informative, node_map_note, particulars
+from explainer.output.findings import tag
+from explainer.output.outline import Line, outline
+from explainer.output.style import Style
+from explainer.properties import Analysis
+from explainer.wording.conditions import condition_lines, described_detail
+from explainer.wording.costs import costliest
+from explainer.wording.operators import object_names
+from explainer.wording.text import listed, percent, shortened
+from explainer.workload import CheckedPlan
+
+_HEADINGS = ["READS", "ROWS", "ACTUAL", "CPU", "RUNS", "SHARE", "PLACE", "DISTRIBUTION", "ORDER"]
+_TITLES = {"SHARE": "COST"}
+# Where the width does not hold them all.
+_FIRST_TO_GO = ("ORDER", "DISTRIBUTION", "PLACE", "READS", "RUNS", "CPU", "ACTUAL")
+_WIDEST_CELL = 14
+_LEAST_ROOM = 22  # For a label, however deep its indent.
+
+Row = dict[str, str]
+
+
+def tree_lines(checked: CheckedPlan, style: Style) -> Iterator[str]:
+    analysis = checked.analysis
+    marks = checked.findings_by_operator()
+    costly = {operator.id for operator in costliest(analysis)}
+    lines = outline(analysis, marks.keys() | costly, fold=not style.details)
+    numbers = _note_numbers(checked.findings)
+    rows = [_row(analysis, line) for line in lines]
+    id_width = max(2, len(str(max(analysis.plan.operators))))
+    room = style.width - id_width - 2 - max(map(len, numbers.values()), default=0)
+    widths = _column_widths(analysis, rows, room, max(line.depth for line in lines))
+    room -= sum(width + 2 for width in widths.values())
+    frames = branches([line.depth for line in lines], room - _LEAST_ROOM)
+    labels = [_label(analysis, line, frame, room) for line, frame in zip(lines, frames, strict=True)]
+    # One very long name must not push every other row to the right.
+    label_width = max(len("OPERATOR"), min(max(len(label[0]) for label in labels), max(room, _LEAST_ROOM)))
+
+    def columns(id: object, text: str, row: Row, role: str | None = None) -> str:
+        name = text.lstrip(" |`+-")
+        parts = [
+            f"{id:>{id_width}}",
+            text.removesuffix(name) + paint(name, role, style.colour) + " " * (label_width - len(text)),
+        ]
+        for heading, width in widths.items():
+            cell = row.get(heading, "").rjust(width) if heading in FIGURES else row.get(heading, "").ljust(width)
+            parts.append(paint(cell, "costly" if id in costly and heading == "SHARE" else None, style.colour))
+        return "  ".join(parts)
+
+    yield paint(
+        columns("ID", "OPERATOR", {name: _TITLES.get(name, name) for name in widths}).rstrip(), "strong", style.colour
+    )
+    margin = " " * (id_width + 2)
+    for line, frame, (first, *more), row in zip(lines, frames, labels, rows, strict=True):
+        operator, indent = line.operator, margin + frame.more
+        if line.repeat or line.folded:
+            yield columns("" if line.folded else operator.id, first, row).rstrip()
+            yield from (margin + text for text in more)
+            continue
+        findings = marks.get(operator.id, [])
+        role = _role(operator, findings, operator.id in costly)
+        yield (columns(operator.id, first, row, role) + numbers.get(operator.id, "")).rstrip()
+        yield from (margin + text for text in more)
+        for finding in (finding for finding in findings if finding.level is not Level.NOTE):
+            yield indent + paint(f"^ {tag(finding)}", finding.level, style.colour)
+        for note in _notes(analysis, operator, style.details):
+            yield from wrap_sql(note, indent, f"{indent}  ", max(style.width, len(indent) + _LEAST_ROOM))
+
+
+def _note_numbers(findings: list[Finding]) -> dict[int, str]:
+    numbers: dict[int, list[str]] = {}
+    for number, finding in enumerate(findings, 1):
+        if finding.level is Level.NOTE:
+            numbers.setdefault(finding.operator, []).append(str(number))
+    return {id: f"  <- {shortened(','.join(some), 8)}" for id, some in numbers.items()}
+
+
+def _row(analysis: Analysis, line: Line) -> Row:
+    if line.folded:
+        shares = analysis.costs.subtree_shares
+        return {"SHARE": percent(sum(shares[leg.id] for leg in line.folded))} if shares else {}
+    return (
+        {}
+        if line.repeat
+        else {name: shortened(text, _WIDEST_CELL) for name, text in cells(analysis, line.operator).items()}
+    )
+
+
+def _column_widths(analysis: Analysis, rows: list[Row], room: int, depth: int) -> dict[str, int]:
+    headings = [name for name in _HEADINGS if name != "ORDER" or analysis.requires_order]
+    widths = {
+        name: max(len(_TITLES.get(name, name)), *(len(row.get(name, "")) for row in rows))
+        for name in informative(headings, rows)
+    }
+    for name in _FIRST_TO_GO:
+        # The last of them give way only to the narrowest step of the tree.
+        indent = min(depth * (2 if name in ("ORDER", "DISTRIBUTION") else 1), 36)
+        if room - sum(width + 2 for width in widths.values()) < indent + _LEAST_ROOM:
+            widths.pop(name, None)
+    return widths
+
+
+def _label(analysis: Analysis, line: Line, frame: Branch, room: int) -> list[str]:
+    if line.folded:
+        names = object_names(analysis.leaves[leg.id] for leg in line.folded)
+        text = f"{len(line.folded):,} more legs like this" + (f": {listed(names, 3)}" if names else "")
+    else:
+        text = f"{line.operator.name}  {'(see above)' if line.repeat else described_detail(analysis, line.operator)}"
+    return wrap(text.rstrip(), frame.first, frame.more, max(room, len(frame.first) + _LEAST_ROOM // 2))
+
+
+def _role(operator: Operator, findings: list[Finding], costly: bool) -> str | None:
+    if findings and not findings[0].unverified:
+        return findings[0].level
+    if costly:
+        return "costly"
+    return "boundary" if operator.kind in (Kind.EXCHANGE, Kind.STORAGE_ACCESS, Kind.SHIP) else None
+
+
+def _notes(analysis: Analysis, operator: Operator, details: bool) -> Iterator[str]:
+    yield from condition_lines(analysis, operator, details)
+    if note := node_map_note(operator, details):
+        yield note
+    if details:
+        for name, value in particulars(analysis, operator):
+            yield f"{name}: {' '.join(value.splitlines())}".rstrip()

@@ -1,0 +1,100 @@
+"""How many rows are read and moved, and whose they are, for the advice that quotes them."""
+
+from collections.abc import Iterable, Iterator
+
+from explainer.dialects.vocabulary import RequiredOrder
+from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
+from explainer.properties import Analysis
+from explainer.properties.accesses import Access
+from explainer.rules.advice.commands import refresh_statistics
+from explainer.rules.rule import reaches
+from explainer.wording.predicates import predicate_text
+from explainer.wording.properties import data_under
+from explainer.wording.text import listed, long_number, shortened
+
+_PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
+_SHORTEST_CUT_NAME = 20
+
+
+def total_rows(analysis: Analysis, operator: Operator) -> float:
+    """Over all its runs and partitions."""
+    return analysis.in_all(operator, operator.rows.value) or 0
+
+
+def subtree_share(analysis: Analysis, operator: Operator) -> float | None:
+    return analysis.costs.subtree_shares.get(operator.id)
+
+
+def large_reads(analysis: Analysis, floor: float) -> Iterator[Access]:
+    for access in analysis.accesses.values():
+        if reaches(analysis.in_all(access.operator, access.rows_read), floor):
+            yield access
+
+
+def read_figures(analysis: Analysis, access: Access) -> str:
+    """`5,000,000 rows of APP.ORDERS in 20 runs to keep 40`."""
+    operator = access.operator
+    runs = analysis.runs[operator.id] or 1
+    read = long_number(analysis.in_all(operator, access.rows_read) or 0)
+    repeated = f" in {long_number(round(runs))} runs" if runs >= 2 else ""
+    kept = "" if operator.rows.value is None else f" to keep {long_number(total_rows(analysis, operator))}"
+    return f"{read} {'entries' if access.object.is_index else 'rows'} of {access.object}{repeated}{kept}"
+
+
+def filter_texts(analysis: Analysis, operator: Operator, predicates: Iterable[Predicate]) -> str:
+    """`, by A = 1 and B > 2`, the most selective first. Empty where the text shows none."""
+    ranked = sorted(predicates, key=lambda item: item.filter_factor or 1)
+    texts = [shortened(predicate_text(analysis, operator, item), 80) for item in ranked]
+    return f", by {listed(texts, 3)}" if texts else ""
+
+
+def costliest_accesses(analysis: Analysis) -> dict[int, Access]:
+    """In each subtree that has one."""
+    found: dict[int, Access] = {}
+    for operator in analysis.bottom_up:
+        candidates = [found[id] for id in operator.input_ids if id in found]
+        candidates += [analysis.accesses[operator.id]] if operator.id in analysis.accesses else []
+        if candidates:
+            found[operator.id] = max(candidates, key=lambda access: analysis.shares.get(access.operator.id, 0))
+    return found
+
+
+def producer(analysis: Analysis, operator: Operator) -> Operator:
+    """The operator that made these rows, under those that only move, sort or store them."""
+    while operator.kind in _PASSING and not operator.objects and len(operator.input_ids) == 1:
+        below = analysis.inputs(operator)[0]
+        if analysis.parents.get(below.id) is not operator:  # It is shared, or closes a cycle.
+            break
+        operator = below
+    return operator
+
+
+def is_merge_inner(analysis: Analysis, operator: Operator) -> bool:
+    """A merge join reads its inner side through a filter, whose rows are those for one outer row."""
+    reader = analysis.parents.get(operator.id)
+    merges = reader is not None and analysis.semantics[reader.id].required_order is RequiredOrder.JOIN_GROUPS
+    return merges and reader is not None and operator.id in reader.input_ids[1:]
+
+
+def tables_behind(analysis: Analysis, operator: Operator) -> list[DataObject]:
+    """The tables or nicknames whose rows an operator passes on. None above a join, or whose name may be cut."""
+    leaf = analysis.leaves[operator.id]
+    access = analysis.accesses.get(leaf.id)
+    kinds = (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE, ObjectKind.NICKNAME)
+    return [
+        table
+        for table in ([access.table] if access else leaf.objects)
+        if table and table.kind in kinds
+        if Shows.FULL_NAMES in analysis.plan.shows or len(table.name) < _SHORTEST_CUT_NAME
+    ]
+
+
+def statistics_commands(analysis: Analysis, *operators: Operator) -> tuple[str, ...]:
+    tables = (table for operator in operators for table in tables_behind(analysis, operator))
+    return tuple(filter(None, dict.fromkeys(refresh_statistics(analysis, table) for table in tables)))
+
+
+def rows_of(analysis: Analysis, operator: Operator, rows: float | None = None) -> str:
+    """`2,000,000 rows of APP.ORDERS`. The figure is the operator's own, unless given."""
+    objects = data_under(analysis, operator)
+    return f"{long_number(rows or operator.rows.value or 0)} rows{f' of {objects}' if objects else ''}"

@@ -1,0 +1,100 @@
+"""Which rules run, with which floors, for the command line and the API alike."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import NamedTuple
+
+from explainer.compare.limits import DEFAULT_LIMITS, Limits
+from explainer.errors import require_known
+from explainer.findings import Finding, Level, help_with_commands
+from explainer.properties import Analysis
+from explainer.rules import RULES
+from explainer.rules.rule import Claim, Options, Rule, unverified
+from explainer.rules.support.like_claims import alike, as_one
+from explainer.rules.verify.plan_regression import plan_regression
+
+EXPECTATIONS = ("parallel", "any")
+_LEAST_COST_SHARE = 0.05
+
+
+def known_rules(names: Iterable[str]) -> frozenset[str]:
+    return frozenset(require_known("rule", name, RULES) for name in names)
+
+
+class Policy(NamedTuple):
+    """How one plan is checked."""
+
+    select: frozenset[str] = frozenset(RULES)
+    ignore: frozenset[str] = frozenset()
+    fail_on: Level = Level.WARNING
+    expect: str = "any"
+    floors: Mapping[str, float] = {}
+    max_cost_ratio: float = DEFAULT_LIMITS.max_cost_ratio
+
+    def floor(self, rule: Rule) -> float:
+        return self.floors.get(rule.name, rule.floor or 0)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.floor(plan_regression), self.max_cost_ratio)
+
+    def findings(self, analysis: Analysis) -> list[Finding]:
+        """At most one for each rule, operator and subject. The gravest come first, and notes by the cost they touch."""
+        running, expects_parallel = self.select - self.ignore, self.expect == "parallel"
+        groups = [
+            (rule, group)
+            for rule in RULES.values()
+            if rule.name in running and analysis.dialect in rule.dialects
+            if (claims := _claims(analysis, rule, Options(expects_parallel, self.floor(rule), running)))
+            for group in alike(analysis, claims)
+            if not _is_trivial(group)
+        ]
+        superseded = {(name, _cause(claim)) for rule, group in groups for claim in group for name in rule.supersedes}
+        left = ((rule, [c for c in group if (rule.name, _cause(c)) not in superseded]) for rule, group in groups)
+        return sorted((_finding(analysis, rule, as_one(analysis, group)) for rule, group in left if group), key=_rank)
+
+
+def _is_trivial(group: list[Claim]) -> bool:
+    shares = [claim.cost_share for claim in group if claim.cost_share is not None]
+    return bool(shares) and sum(shares) < _LEAST_COST_SHARE
+
+
+def _cause(claim: Claim) -> Hashable:
+    return claim.operator.id if claim.cause is None else claim.cause
+
+
+def _gravity(claim: Claim) -> tuple[int, bool]:
+    return claim.level.rank, claim.counted_only
+
+
+def _rank(finding: Finding) -> tuple[int, bool, float, int]:
+    return finding.level.rank, finding.unverified, -(finding.cost_share or 0), finding.line
+
+
+def _claims(analysis: Analysis, rule: Rule, options: Options) -> Collection[Claim]:
+    if rule.requires not in analysis.plan.shows:
+        if not (rule.could_fail and rule.could_fail(analysis)):
+            return []
+        what = str((rule.requires & ~analysis.plan.shows).name).lower().replace("_", " ").replace("|", " and ")
+        return [unverified(analysis, analysis.root, f"the {what}, which the text does not show", counted_only=True)]
+    gravest: dict[tuple[int, Hashable], Claim] = {}
+    for claim in sorted(rule.check(analysis, options) if rule.check else (), key=_gravity):
+        # Such an operator is there to hold rows back, so advice on its speed is beside the point.
+        if rule.can_fail or not claim.operator.protection or claim.operator is analysis.root:
+            gravest.setdefault((claim.operator.id, claim.subject), claim)
+    return gravest.values()
+
+
+def _finding(analysis: Analysis, rule: Rule, claim: Claim) -> Finding:
+    return Finding(
+        rule.name,
+        claim.level,
+        claim.operator.id,
+        claim.line or claim.operator.line,
+        claim.message,
+        help_with_commands(claim.remedy or rule.remedy_for(analysis.dialect), claim.commands),
+        claim.path,
+        claim.commands,
+        claim.rank_share if claim.cost_share is None else claim.cost_share,
+        claim.unverified,
+        claim.counted_only,
+    )

@@ -1,0 +1,162 @@
+"""Settings from explainer.toml or pyproject.toml, under the options of the command line."""
+
+import os
+import re
+from collections.abc import Mapping
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from explainer import sql
+from explainer.errors import UsageError, require_known
+from explainer.findings import Level
+from explainer.ir import Plan
+from explainer.rules import RULES
+from explainer.workload.policy import EXPECTATIONS, Policy, known_rules
+
+Table = Mapping[str, Any]
+
+_NONE: Table = {}
+_POLICY_KEYS = ("select", "ignore", "fail-on", "expect", "floors", "max-cost-ratio")
+_TOP_KEYS = (*_POLICY_KEYS, "include", "encoding", "accept", "overrides")
+_OVERRIDE_KEYS = (*_POLICY_KEYS, "path", "statement")
+# db2caem numbers its reports: NAME.exfmt.1
+_ENDING = re.compile(r"(\.exfmt)\.[0-9]+$|(\.\w+)$", re.IGNORECASE)
+
+
+def _under(policy: Policy, table: Table) -> Policy:
+    """`ignore` and `floors` add to what is there; the other keys replace it."""
+    if table.get("select") == []:
+        raise UsageError("'select' selects no rule, so nothing would be checked")
+    return Policy(
+        known_rules(_strings(table, "select")) if "select" in table else policy.select,
+        policy.ignore | known_rules(_strings(table, "ignore")),
+        Level(require_known("level", str(table.get("fail-on", policy.fail_on)), list(Level))),
+        require_known("expectation", str(table.get("expect", policy.expect)), EXPECTATIONS),
+        {**policy.floors, **_floors(table.get("floors", {}))},
+        _ratio(table.get("max-cost-ratio", policy.max_cost_ratio)),
+    )
+
+
+class Settings:
+    def __init__(self, table: Table = _NONE, folder: Path = Path(), options: Table = _NONE) -> None:
+        """`options` are the command line's, or a call's."""
+        _under(Policy(), options)
+        for key in table:
+            require_known("setting", key, _TOP_KEYS)
+        self.include = _strings(table, "include") or ["*.exfmt", "*.explain", "*.expln"]
+        self.includes_exports = not _strings(table, "include")
+        self.accept = frozenset(_strings(table, "accept"))
+        in_file = _encoding(table)
+        self.encoding = _encoding(options) or in_file
+        self._folder = folder
+        self._options = options
+        self._policy = _under(Policy(), table)
+        self._overrides = table.get("overrides", [])
+        if not isinstance(self._overrides, list) or not all(isinstance(item, dict) for item in self._overrides):
+            raise UsageError("'overrides' must be an array of tables: write [[overrides]]")
+        for override in self._overrides:
+            for key in override:
+                require_known("key in an override", key, _OVERRIDE_KEYS)
+            if not [*_strings(override, "path"), *_strings(override, "statement")]:
+                raise UsageError("an override needs a 'path' or a 'statement'")
+            _under(self._policy, override)
+
+    def policy(self, file: str | None, plan: Plan) -> Policy:
+        policy = self._policy
+        for override in self._overrides:
+            paths, statements = _strings(override, "path"), _strings(override, "statement")
+            if paths and not (file and self._matches(file, paths)):
+                continue
+            if not statements or any(sql.contains(plan.statement or "", text) for text in statements):
+                policy = _under(policy, override)
+        return _under(policy, self._options)
+
+    def includes(self, file: str) -> bool:
+        """Whether a folder argument takes this file. Its ending may be in any case."""
+        plain = _ENDING.sub(lambda ending: (ending[1] or ending[2]).lower(), file)
+        return any(self._matches(name, self.include) for name in {file, plain})
+
+    def _matches(self, file: str, patterns: list[str]) -> bool:
+        """Patterns go from the settings file's folder. One without a slash fits a file's name anywhere."""
+        folder, name = os.path.split(file)
+        # A file that is reached through a link goes by the link's path as well as by its own.
+        spellings = {os.path.abspath(file), os.path.join(os.path.realpath(folder), name), os.path.realpath(file)}
+        return any(
+            fnmatch(path.as_posix(), pattern) or path.is_relative_to(pattern) or fnmatch(path.name, pattern)
+            for path in map(self._from_folder, spellings)
+            for pattern in (pattern.removeprefix("./").replace("**/", "*") for pattern in patterns)
+        )
+
+    def _from_folder(self, path: str) -> Path:
+        try:
+            return Path(os.path.relpath(path, self._folder))
+        except ValueError:  # On Windows, no relative path leads to another drive.
+            return Path(path)
+
+
+def _encoding(table: Table) -> str | None:
+    if "encoding" not in table:
+        return None
+    return known_encoding(str(table["encoding"]))
+
+
+def known_encoding(name: str) -> str:
+    """Return `name`, or raise a UsageError unless it is an encoding of text."""
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(f"unknown text encoding {name!r}; give a name like utf-8, cp1252 or gbk") from None
+    return name
+
+
+def _strings(table: Table, key: str) -> list[str]:
+    value = table.get(key, [])
+    values = [value] if isinstance(value, str) else value
+    if not isinstance(values, list) or not all(isinstance(item, str) and item.strip() for item in values):
+        raise UsageError(f"{key!r} must be a list of names or texts")
+    return values
+
+
+def _ratio(value: Any) -> float:
+    if type(value) not in (int, float) or not value >= 1:
+        raise UsageError("'max-cost-ratio' must be a number, 1 or more")
+    return float(value)
+
+
+def _floors(table: object) -> dict[str, float]:
+    if not isinstance(table, dict) or not all(type(value) in (int, float) and value >= 0 for value in table.values()):
+        raise UsageError("'floors' must be a table of rule names and numbers")
+    for name in table:
+        require_known("rule with a floor", name, [rule.name for rule in RULES.values() if rule.floor is not None])
+    return table
+
+
+def load_settings(config: str | None, arguments: Table) -> Settings:
+    """From that file, or else the nearest."""
+    given = {key: arguments.get(key.replace("-", "_")) for key in (*_POLICY_KEYS, "encoding")}
+    options = {key: value for key, value in given.items() if value is not None}
+    without_file = Settings(options=options)
+    here = Path.cwd()
+    nearby = (folder / name for folder in (here, *here.parents) for name in ("explainer.toml", "pyproject.toml"))
+    for path in [Path(config)] if config else filter(Path.is_file, nearby):
+        try:
+            if (table := _table_in(path)) is not None:
+                return Settings(table, path.resolve().parent, options)
+        except ValueError as error:
+            raise UsageError(f"{path}: {error}") from None
+    return without_file
+
+
+def _table_in(path: Path) -> Table | None:
+    data = path.read_bytes()
+    is_shared = path.name == "pyproject.toml"
+    if is_shared and b"explainer" not in data:
+        return None
+    import tomllib
+
+    document = tomllib.loads(data.decode("utf-8-sig"))
+    table = document.get("tool", {}).get("explainer") if is_shared else document
+    if not isinstance(table, dict | None):
+        raise UsageError("'tool.explainer' must be a table")
+    return table

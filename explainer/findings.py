@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from explainer.ir.actions import Fix
+
 
 class Level(StrEnum):
     ERROR = auto()
@@ -41,10 +43,11 @@ class Finding:
     message: str
     help: str = ""
     path: tuple[Step, ...] = ()
-    commands: tuple[str, ...] = ()  # Ready to run. The help ends with them.
+    commands: tuple[str, ...] = ()  # Safe on a live system, and without terminators. The help ends with them.
     cost_share: float | None = None  # Of the plan's cost, that the advice touches.
     unverified: bool = False  # A check that the text cannot settle.
     counted_only: bool = False  # Unverified in most plans of this form: counted, and listed only on request.
+    fixes: tuple[Fix, ...] = ()  # What its commands, and those in its help, were spelt from.
 
     @property
     def advice(self) -> str:

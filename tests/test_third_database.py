@@ -10,11 +10,9 @@ from explainer import read
 from explainer.compare.shape_text import read_shapes
 from explainer.dialects import DIALECTS
 from explainer.ir import DataObject
+from explainer.ir.actions import CollectStatistics
 from explainer.output import ALL_FORMATS
-from explainer.properties import Analysis
 from explainer.rules import RULES
-from explainer.rules.advice.commands import refresh_statistics
-from explainer.rules.support.statistics import collect
 from explainer.workload.comparison import diff_shapes
 from tests.support import toy
 
@@ -63,8 +61,7 @@ def test_no_advice_is_another_databases(cli):
     remedies = [rule.remedy_for(toy.TOY) for rule in RULES.values() if toy.TOY in rule.dialects]
     assert remedies
     assert not re.findall(r"(?i)db2|IBM|RUNSTATS|\bESPs?\b|cqd|UPDATE STATISTICS", " ".join(remedies))
-    analysis, table = Analysis(*explainer.parse(SOUND)), DataObject("", "ITEMS")
-    assert (refresh_statistics(analysis, table), list(collect(analysis, table))) == (None, [])
+    assert list(toy.TOY.spell(CollectStatistics(DataObject("", "ITEMS")))) == []
     assert "- Toy: " in cli("rules", "missing-merge").out
 
 

@@ -89,7 +89,7 @@ def _with_remote(facts: Facts, plan: Plan, ship: Ship) -> Facts:
 def _generated_index(analysis: Analysis, access: Access) -> str | None:
     if not access.object.is_index or not _GENERATED.search(access.object.name):
         return None
-    entry = analysis.catalog_entry(access.object)
+    entry = analysis.catalog.entry(access.object)
     index = entry.index_facts if entry else None
     if not index or not index.table or not index.columns:
         return None

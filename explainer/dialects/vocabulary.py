@@ -1,13 +1,14 @@
 """The vocabulary in which a dialect says what its operators require and produce."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.findings import Level
 from explainer.ir import Kind, Operator, Route
+from explainer.ir.actions import Command, Fix
 
 if TYPE_CHECKING:
     from explainer.properties import Analysis
@@ -173,6 +174,7 @@ class Dialect:
     words_before_counts: frozenset[str] = frozenset()  # In a predicate: the number that follows is no data.
     salt_column: str | None = None  # Leads a table's key, and has one value in each of its partitions.
     name_width: int | None = None  # What a form without full names cuts them to.
+    spell: Callable[[Fix], Iterable[Command]] = lambda fix: ()  # Nothing for a fix that it has no words for.
     # Given whether the names are stand-ins. Raises a UsageError for a plan that nothing can pin.
     pin: "Callable[[Analysis, bool], Pin] | None" = None
     index_copy_mark: str = ""  # Ends the name of an index's copy of a column.

@@ -4,6 +4,7 @@ from explainer.ir.facts import (
     PARALLEL_ROUTES,
     Exchange,
     Group,
+    Isolation,
     Join,
     JoinType,
     NodeMap,
@@ -18,7 +19,7 @@ from explainer.ir.facts import (
     Union,
     Window,
 )
-from explainer.ir.objects import CatalogEntry, DataObject, Index, ObjectKind, RowsRead
+from explainer.ir.objects import Catalog, CatalogEntry, ColumnStatistics, DataObject, Index, ObjectKind, RowsRead
 from explainer.ir.operator import Field, Fields, Kind, Location, OnError, Operator, Option, Stream
 from explainer.ir.plan import (
     Caveat,
@@ -33,51 +34,3 @@ from explainer.ir.plan import (
     Visit,
 )
 from explainer.ir.values import NO_FIGURE, Figure, Key, Keys, Predicate, Role
-
-__all__ = [
-    "NO_FIGURE",
-    "PARALLEL_ROUTES",
-    "CatalogEntry",
-    "Caveat",
-    "CompileWarning",
-    "DataObject",
-    "Diagnostic",
-    "Exchange",
-    "Field",
-    "Fields",
-    "Figure",
-    "ForcedBy",
-    "Form",
-    "Group",
-    "Index",
-    "Join",
-    "JoinType",
-    "Key",
-    "Keys",
-    "Kind",
-    "Location",
-    "NodeMap",
-    "ObjectKind",
-    "OnError",
-    "Operator",
-    "Option",
-    "Partitioning",
-    "Plan",
-    "Predicate",
-    "Profile",
-    "Role",
-    "Route",
-    "RowsRead",
-    "Scan",
-    "Scheme",
-    "Ship",
-    "Shows",
-    "Side",
-    "Skew",
-    "Sort",
-    "Stream",
-    "Union",
-    "Unmeasured",
-    "Visit",
-    "Window",
-]

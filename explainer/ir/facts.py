@@ -1,6 +1,6 @@
 """What the text says about each kind of operator. None always means that it does not show it."""
 
-from enum import StrEnum, auto
+from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
 from explainer.ir.values import Keys, Keyword, Name, Sql
@@ -131,6 +131,22 @@ class Union(NamedTuple):
     merge_keys: Keys = ()  # Empty where it appends its inputs.
 
 
+class Isolation(IntEnum):
+    """From the loosest."""
+
+    UNCOMMITTED_READ = auto()
+    CURSOR_STABILITY = auto()
+    READ_STABILITY = auto()
+    REPEATABLE_READ = auto()
+
+    def __str__(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+    @classmethod
+    def named(cls, text: str | None) -> "Isolation | None":
+        return cls.__members__.get("_".join((text or "").upper().split()))
+
+
 class Scan(NamedTuple):
     """How a table or an index is read, by a scan or a fetch. Its start and stop keys are among the predicates."""
 
@@ -145,6 +161,8 @@ class Scan(NamedTuple):
     hides_predicates: bool = False  # It applies some that the text does not spell.
     salt_values: int | None = None
     key_subset: bool = False  # Plain key access, which only the oldest summary tables mark.
+    volatile: bool = False  # Its table's size swings, so the optimizer does not trust the statistics.
+    isolation: Isolation | None = None
     keyed_columns: Keys | None = None  # Those with a start or a stop key, where no predicate spells the keys.
 
 

@@ -1,8 +1,9 @@
 """Tables and indexes, and what a report says about them. Data values are never kept."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from explainer.ir.values import Keys, Keyword, Name
 
@@ -30,6 +31,12 @@ class DataObject(NamedTuple):
         return f"{self.schema}.{self.name}" if self.schema else self.name
 
     @property
+    def bare(self) -> "DataObject":
+        """The same in every plan, whatever else that shows of it."""
+        kind = ObjectKind.TABLE if self.kind is ObjectKind.COLUMN_TABLE else self.kind
+        return DataObject(self.schema, self.name, kind)
+
+    @property
     def is_index(self) -> bool:
         return self.kind in (ObjectKind.INDEX, ObjectKind.VECTOR_INDEX)
 
@@ -41,6 +48,16 @@ class Index(NamedTuple):
     clustering: float | None = None  # From 0 to 1, on whichever scale it was printed.
     entries: float | None = None
     deleted_entries: float | None = None
+    is_clustering: bool = False  # The database tries to keep the table in its order.
+    # All that Extended Statistics say of an index's columns.
+    column_count: int | None = None
+    first_key_values: float | None = None
+
+
+class ColumnStatistics(NamedTuple):
+    name: Name
+    distinct_values: float | None = None
+    most_frequent_rows: float | None = None  # Those that have its commonest value.
 
 
 class RowsRead(NamedTuple):
@@ -62,3 +79,50 @@ class CatalogEntry(NamedTuple):
     index_facts: Index | None = None
     rows_read: tuple[RowsRead, ...] = ()  # A member that lists no counter has read nothing.
     hides_age: bool = False  # It has statistics, but their date or the plan's cannot be read.
+    volatile: bool = False
+    clustered_by_blocks: bool = False  # MDC, or insert-time clustering.
+    appends: bool = False
+    column_groups: int | None = None
+    columns: tuple[ColumnStatistics, ...] = ()
+    large_columns: tuple[Name, ...] = ()  # LOB and XML, which no index can hold.
+
+
+class Catalog:
+    """What is known of tables and indexes. Of two entries for one object, the first to know a fact counts."""
+
+    def __init__(self, entries: Iterable[CatalogEntry]) -> None:
+        self.tables: dict[str, CatalogEntry] = {}
+        self.indexes: dict[str, CatalogEntry] = {}
+        for entry in entries:
+            known, name = self.indexes if entry.object.is_index else self.tables, str(entry.object)
+            known[name] = completed(known[name], entry) if name in known else entry
+        self._by_table: dict[str, list[CatalogEntry]] = {}
+        for entry in self.indexes.values():
+            if entry.index_facts and entry.index_facts.table:
+                self._by_table.setdefault(str(entry.index_facts.table), []).append(entry)
+
+    def entry(self, item: DataObject) -> CatalogEntry | None:
+        return (self.indexes if item.is_index else self.tables).get(str(item))
+
+    def table(self, table: DataObject) -> CatalogEntry:
+        return self.tables.get(str(table)) or CatalogEntry(table)
+
+    def indexes_of(self, table: DataObject) -> list[CatalogEntry]:
+        return self._by_table.get(str(table), [])
+
+
+def completed(entry: CatalogEntry, other: CatalogEntry) -> CatalogEntry:
+    """With the other's facts where it has none."""
+
+    def facts(own: Iterable[Any], others: Iterable[Any]) -> Iterator[Any]:
+        return (
+            theirs if fact is None or fact is False or fact == () else fact
+            for fact, theirs in zip(own, others, strict=True)
+        )
+
+    index, other_index = entry.index_facts, other.index_facts
+    says_more = other.object.kind is ObjectKind.COLUMN_TABLE or other.object.range_partitioned
+    return CatalogEntry(*facts(entry, other))._replace(
+        object=other.object if says_more else entry.object,
+        index_facts=Index(*facts(index, other_index)) if index and other_index else index or other_index,
+    )

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Flag, StrEnum, auto
 from typing import NamedTuple
 
+from explainer.ir.facts import Isolation
 from explainer.ir.objects import CatalogEntry, DataObject
 from explainer.ir.operator import Fields, Operator
 from explainer.ir.values import Keys, Keyword, Name, Sql
@@ -138,6 +139,11 @@ class Plan:
     @property
     def line(self) -> int:
         return self.operators[self.root].line
+
+    @property
+    def isolation(self) -> Isolation | None:
+        """The package's. A statement can ask for another."""
+        return Isolation.named(dict(self.environment).get("isolation level"))
 
     @property
     def context(self) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Findings for people: with their paths, or one line each for editors and grep."""
 
-from explainer.ascii import WIDTH, paint, wrap, wrap_sql
+from explainer.ascii import WIDTH, paint, wrap
 from explainer.findings import Finding
 from explainer.output.style import Style
 from explainer.rules.verify.plan_regression import plan_regression
@@ -33,9 +33,12 @@ def finding_lines(
         id = "" if step.operator is None else step.operator
         lines.append(f"  {id:>4}  {label:<{max(map(len, labels))}}   {step.remark}".rstrip())
     lines += wrap(finding.advice, "  help: ", "        ", width) if finding.advice else []
-    if finding.rule == plan_regression.name:  # Its command is for a shell, where a line break would end it.
-        return lines + [f"   try: {command}" for command in finding.commands]
-    return lines + [line for command in finding.commands for line in wrap_sql(command, "   try: ", "          ", width)]
+    return lines + [f"   try: {command}" for command in ready_commands(finding)]
+
+
+def ready_commands(finding: Finding) -> list[str]:
+    """Each for one line, with its terminator. The guard's is for a shell."""
+    return [command + ";" * (finding.rule != plan_regression.name) for command in finding.commands]
 
 
 def write_concise(outcome: Outcome, style: Style) -> str:

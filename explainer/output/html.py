@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from explainer.output.columns import footnotes
-from explainer.output.findings import tag
+from explainer.output.findings import ready_commands, tag
 from explainer.output.page.drawing import drawing, operator_links
 from explainer.output.page.plan_list import entries, rankings
 from explainer.output.page.recurring import recurring_advice
@@ -28,7 +28,19 @@ _SCRIPTS = (
     "print.js",
     "controls.js",
 )
-_WORDING = (cost_sentence, counted, footnotes, headline, location, narrate, percent, remote_statements, tag, tally)
+_WORDING = (
+    cost_sentence,
+    counted,
+    footnotes,
+    headline,
+    location,
+    narrate,
+    percent,
+    ready_commands,
+    remote_statements,
+    tag,
+    tally,
+)
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:

@@ -6,7 +6,7 @@ from explainer import sql
 from explainer.ascii import paint, paragraph, wrap_sql
 from explainer.findings import Level
 from explainer.output.columns import footnotes, runs_footnotes
-from explainer.output.findings import finding_lines
+from explainer.output.findings import finding_lines, ready_commands
 from explainer.output.style import Style, joined
 from explainer.output.tree_lines import tree_lines
 from explainer.wording.costs import cost_sentence
@@ -51,5 +51,4 @@ def _blocks(checked: CheckedPlan, style: Style) -> Iterator[list[str]]:
 def _preview(checked: CheckedPlan, width: int) -> Iterator[str]:
     for finding in (finding for finding in checked.findings[:1] if not finding.unverified):
         yield from paragraph([f"{finding.level.capitalize()} 1, under the tree: {finding.message}."], width)
-        for command in finding.commands[:1]:
-            yield from wrap_sql(command, "  try: ", "         ", width)
+        yield from (f"  try: {command}" for command in ready_commands(finding)[:1])

@@ -62,6 +62,10 @@ def known_names(plan: Plan) -> dict[str, NameKind]:
     names: dict[str, NameKind] = {}
     sound = [operator for operator in plan.operators.values() if is_sound(operator, dialect)]
     found = [*_object_names(plan), *(name for keys in _key_lists(plan, sound) for name in _key_names(keys))]
+    for entry in plan.catalog:
+        found += [
+            (name, NameKind.COLUMN) for name in (*(column.name for column in entry.columns), *entry.large_columns)
+        ]
     texts = [*statement_texts(plan), *(text for op in plan.operators.values() for text in operator_texts(op, dialect))]
     for text in filter(None, texts):
         pieces, is_trusted = pieces_of(text, dialect)

@@ -4,8 +4,8 @@ from functools import cached_property
 
 from explainer.dialects import DIALECTS
 from explainer.dialects.vocabulary import OutputOrder, Place, RequiredOrder, Semantics
-from explainer.ir import PARALLEL_ROUTES, CatalogEntry, DataObject, Kind, Location, Operator, Plan, Route
-from explainer.properties.accesses import Access, count_partitions, find_accesses
+from explainer.ir import PARALLEL_ROUTES, Catalog, Kind, Location, Operator, Plan, Route
+from explainer.properties.accesses import Access, count_partitions, facts_of_scans, find_accesses
 from explainer.properties.columns import Columns, statement_of
 from explainer.properties.costs import Costs, allot_costs
 from explainer.properties.cross_products import join_predicates
@@ -69,15 +69,8 @@ class Analysis:
         return statement_of(self.plan)
 
     @cached_property
-    def indexes(self) -> dict[str, CatalogEntry]:
-        return {str(entry.object): entry for entry in self.plan.catalog if entry.index_facts}
-
-    @cached_property
-    def _tables(self) -> dict[str, CatalogEntry]:
-        return {str(entry.object): entry for entry in self.plan.catalog if not entry.object.is_index}
-
-    def catalog_entry(self, item: DataObject) -> CatalogEntry | None:
-        return (self.indexes if item.is_index else self._tables).get(str(item))
+    def catalog(self) -> Catalog:
+        return Catalog((*self.plan.catalog, *facts_of_scans(self.operators)))
 
     @cached_property
     def columns(self) -> Columns:
@@ -95,7 +88,7 @@ class Analysis:
 
     @cached_property
     def orders(self) -> dict[int, Order]:
-        return order_operators(self.structure, self.semantics, self.indexes)
+        return order_operators(self.structure, self.semantics, self.catalog.indexes)
 
     @cached_property
     def result_is_ordered(self) -> bool | None:

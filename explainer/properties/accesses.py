@@ -1,12 +1,27 @@
 """How each table and index is read: by which keys, and how many rows for how many kept."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.dialects.vocabulary import Place
-from explainer.ir import CatalogEntry, DataObject, Kind, Operator, Predicate, Role, Route, Scheme, Shows, Stream
+from explainer.ir import (
+    CatalogEntry,
+    DataObject,
+    Isolation,
+    Kind,
+    ObjectKind,
+    Operator,
+    Predicate,
+    Role,
+    Route,
+    Scheme,
+    Shows,
+    Stream,
+)
+from explainer.sql import code_only
 from explainer.sql.expressions import Column, columns_of, equality
 from explainer.sql.parser import conjunct_texts, parse_expression
 
@@ -34,6 +49,15 @@ class Access(NamedTuple):
         return min(1.0, kept / self.rows_read) if kept is not None and self.rows_read else None
 
 
+def facts_of_scans(operators: Iterable[Operator]) -> Iterator[CatalogEntry]:
+    """What operators show of their tables, where a text may have no list of objects."""
+    for operator in operators:
+        for item in operator.objects:
+            is_volatile = bool(operator.scan and operator.scan.volatile)
+            if not item.is_index and (is_volatile or item.kind is not ObjectKind.TABLE or item.range_partitioned):
+                yield CatalogEntry(item._replace(alias=""), volatile=is_volatile)
+
+
 def find_accesses(analysis: "Analysis") -> dict[int, Access]:
     tables = {item.alias: item for op in analysis.operators for item in op.objects if item.alias and not item.is_index}
     return {
@@ -48,7 +72,7 @@ def find_accesses(analysis: "Analysis") -> dict[int, Access]:
 def _access(
     analysis: "Analysis", operator: Operator, stream: Stream, item: DataObject, tables: Mapping[str, DataObject]
 ) -> Access:
-    entry = analysis.catalog_entry(item)
+    entry = analysis.catalog.entry(item)
     table = item if not item.is_index else tables.get(item.alias) or _base_table(analysis, item, entry)
     rows = stream.rows.value if stream.rows.value is not None else entry.rows if entry else None
     keys = tuple({item.text: item for item in operator.predicates if item.role in KEY_ROLES}.values())
@@ -71,6 +95,13 @@ def _access(
     if not operator.described or Shows.PREDICATES not in analysis.plan.shows or rows is None:
         return access
     return access._replace(rows_read=_rows_in_range(access, rows), is_whole=False)
+
+
+def isolation_of(analysis: "Analysis", operator: Operator) -> Isolation | None:
+    if operator.scan and operator.scan.isolation:
+        return operator.scan.isolation
+    clause = re.search(r"(?i)\bWITH\s+(UR|CS|RS|RR)\b(?!\s*(?:\(|AS\b))", code_only(analysis.plan.statement or ""))
+    return Isolation(("UR", "CS", "RS", "RR").index(clause[1].upper()) + 1) if clause else analysis.plan.isolation
 
 
 def scanned_temp(analysis: "Analysis", operator: Operator) -> Operator | None:
@@ -100,7 +131,7 @@ def _share_of_partitions(analysis: "Analysis", access: Access) -> float:
     scan = access.operator.scan
     if not scan or not scan.eliminates_partitions or not scan.data_partitions_read:
         return 1
-    entry = access.table and analysis.catalog_entry(access.table)
+    entry = access.table and analysis.catalog.entry(access.table)
     return min(1.0, scan.data_partitions_read / entry.data_partitions) if entry and entry.data_partitions else 1
 
 

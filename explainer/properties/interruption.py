@@ -25,7 +25,7 @@ def interrupted_join(analysis: "Analysis") -> Interruption | None:
         below = [first_read.get(id) for id in operator.input_ids]
         first_read[operator.id] = analysis.accesses.get(operator.id) or next(iter(below), None)
         if operator.join and analysis.semantics[operator.id].builds_hash_table and below[1:]:
-            probe, build = (access and access.table and analysis.catalog_entry(access.table) for access in below[:2])
+            probe, build = (access and access.table and analysis.catalog.entry(access.table) for access in below[:2])
             is_unread = (
                 probe and probe.rows and probe.rows_read and not rows_counted(probe) and not operator.actual_rows.value
             )

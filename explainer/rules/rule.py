@@ -7,6 +7,7 @@ from explainer.dialects import DIALECTS
 from explainer.dialects.vocabulary import Dialect
 from explainer.findings import Level, Step
 from explainer.ir import Operator, Shows
+from explainer.ir.actions import Fix
 from explainer.properties import Analysis
 
 _NO_FULLER_FORM = "the text shows no more; if in doubt, compare the query's result with that of another plan"
@@ -32,7 +33,7 @@ class Claim(NamedTuple):
     remedy: str | None = None  # The rule's, unless given.
     line: int | None = None  # The operator's, unless given.
     subject: Hashable = None  # Tells apart the claims about one operator, such as those on a join's two inputs.
-    commands: tuple[str, ...] = ()  # Ready to run, without terminators. They follow the remedy.
+    fixes: tuple[Fix, ...] = ()  # One that is not safe on a live system is told right after the remedy.
     cost_share: float | None = None  # Of the cost that following the advice could save. If trivial, it is dropped.
     rank_share: float | None = None  # Ranks a note that has no `cost_share`, and never drops it.
     cause: Hashable = None  # What the note is about, for `supersedes`. The operator's id, unless given.

@@ -1,5 +1,8 @@
 """The words of SQL itself, as against the names that a user gives."""
 
+import re
+from collections.abc import Iterable
+
 # These shape a statement, so unquoted they are never taken for names.
 RESERVED = frozenset(
     """
@@ -34,3 +37,18 @@ FUNCTIONS = CONTEXTUAL | frozenset(
     VARCHAR_FORMAT VARIANCE WEEK XMLAGG XMLCAST XMLEXISTS XMLQUERY XMLTABLE
     """.split()  # noqa: SIM905
 )
+
+
+def identifier(name: str) -> str:
+    """In quotes wherever SQL needs them, so that no name can end a command or start another."""
+    if re.fullmatch(r"[A-Z][A-Z0-9_]*", name) and name not in RESERVED and name not in CONTEXTUAL:
+        return name
+    return '"' + name.replace('"', '""') + '"'
+
+
+def column_list(columns: Iterable[str]) -> str:
+    return f"({', '.join(map(identifier, columns))})"
+
+
+def string(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

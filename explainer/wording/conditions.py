@@ -20,7 +20,7 @@ def described_detail(analysis: Analysis, operator: Operator) -> str:
     access = analysis.accesses.get(operator.id)
     if not access or not access.object.is_index:
         return detail(operator)
-    entry, generated = analysis.catalog_entry(access.object), analysis.dialect.generated_name
+    entry, generated = analysis.catalog.entry(access.object), analysis.dialect.generated_name
     columns = (
         f" ({key_names(entry.index_facts.columns)})"
         if entry and entry.index_facts and entry.index_facts.columns
@@ -92,7 +92,7 @@ def _extent(analysis: Analysis, access: Access) -> Iterator[str]:
         yield f"the index has {short_number(access.object_rows)} entries"
     scan = access.operator.scan
     if scan and (read := scan.data_partitions_read):
-        entry = access.table and analysis.catalog_entry(access.table)
+        entry = access.table and analysis.catalog.entry(access.table)
         if entry and entry.data_partitions:
             yield f"{read} of {counted(entry.data_partitions, 'data partition')}"
         else:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from explainer.compare.limits import DEFAULT_LIMITS, Limits
 from explainer.errors import require_known
 from explainer.findings import Finding, Level, help_with_commands
+from explainer.ir.actions import Fix
 from explainer.properties import Analysis
 from explainer.rules import RULES
 from explainer.rules.rule import Claim, Options, Rule, unverified
 from explainer.rules.support.like_claims import alike, as_one
 from explainer.rules.verify.plan_regression import plan_regression
+from explainer.workload.merging import merge
 
 EXPECTATIONS = ("parallel", "any")
 _LEAST_COST_SHARE = 0.05
@@ -50,7 +52,10 @@ class Policy(NamedTuple):
         ]
         superseded = {(name, _cause(claim)) for rule, group in groups for claim in group for name in rule.supersedes}
         left = ((rule, [c for c in group if (rule.name, _cause(c)) not in superseded]) for rule, group in groups)
-        return sorted((_finding(analysis, rule, as_one(analysis, group)) for rule, group in left if group), key=_rank)
+        kept = [(rule, as_one(analysis, group)) for rule, group in left if group]
+        fixes = [fix for _, claim in kept for fix in claim.fixes]
+        merged = merge(fixes, analysis.catalog) if fixes else {}
+        return sorted((_finding(analysis, rule, claim, merged) for rule, claim in kept), key=_rank)
 
 
 def _is_trivial(group: list[Claim]) -> bool:
@@ -84,17 +89,27 @@ def _claims(analysis: Analysis, rule: Rule, options: Options) -> Collection[Clai
     return gravest.values()
 
 
-def _finding(analysis: Analysis, rule: Rule, claim: Claim) -> Finding:
+def _finding(analysis: Analysis, rule: Rule, claim: Claim, merged: Mapping[Fix, Fix | str]) -> Finding:
+    advice, commands, remarks = claim.remedy or rule.remedy_for(analysis.dialect), [], []
+    for fix in dict.fromkeys(merged[fix] for fix in claim.fixes):
+        if isinstance(fix, str):
+            remarks.append(fix)
+        elif (spelt := list(analysis.dialect.spell(fix))) and not fix.impact.is_safe:
+            advice += f" ({'; '.join(command.text for command in spelt)}), which {spelt[-1].caution}"
+        else:
+            commands += [command.text for command in spelt]
+            remarks += [command.caution for command in spelt if command.caution]
     return Finding(
         rule.name,
         claim.level,
         claim.operator.id,
         claim.line or claim.operator.line,
         claim.message,
-        help_with_commands(claim.remedy or rule.remedy_for(analysis.dialect), claim.commands),
+        help_with_commands("; ".join([advice, *dict.fromkeys(remarks)]), tuple(commands)),
         claim.path,
-        claim.commands,
+        tuple(commands),
         claim.rank_share if claim.cost_share is None else claim.cost_share,
         claim.unverified,
         claim.counted_only,
+        tuple(fix for fix in claim.fixes if not isinstance(merged[fix], str)),
     )

@@ -126,7 +126,10 @@ def test_a_listing_gives_the_table_that_the_engine_printed_for_it(files):
 
 def test_real_trees_fit_the_page(files):
     widths = [
-        len(line) for _, plan in plans_in(files, *Form) for line in explainer.render(plan).splitlines() if "  " in line
+        len(line)
+        for _, plan in plans_in(files, *Form)
+        for line in explainer.render(plan).splitlines()
+        if "  " in line and "try: " not in line
     ]
     assert sum(width > 100 for width in widths) == 0
 

@@ -143,7 +143,7 @@ def test_the_catalog():
     assert table[1:6] == (900, None, datetime(2026, 3, 1, 2, 10, 20, 30), 7, 12)
     assert table.rows_read == ((0, 100), (1, 0), (2, 5))
     assert table.object.range_partitioned
-    assert index.index_facts._replace(columns=()) == (table.object, (), True, None, 950, 50)
+    assert index.index_facts._replace(columns=())[:6] == (table.object, (), True, None, 950, 50)
     assert [(key.column.name, key.descending) for key in index.index_facts.columns] == [
         ("ORDER DAY", True),
         ("ID", False),

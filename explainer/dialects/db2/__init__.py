@@ -187,7 +187,7 @@ def _refine_group(group: Group, name: Name, semantics: Semantics) -> Semantics:
 _PLAIN_FIELDS = """
     AGGMODE BLDLEVEL CPUCACHE DPNUMPRT EARLYOUT GLOBLOCK GROUPBYN HEAPUSE KEYS MAXPAGES NUMROWS OUTERJN
     PREFETCH PREPTIME ROWLOCK ROWWIDTH SCANDIR SPEED SPILLED STMTHEAP TABLOCK TBISOLVL TEMPSIZE
-    TQDEGREE TQORIGIN TQREAD TQSEND TQTYPE UNIQUE
+    TQDEGREE TQORIGIN TQREAD TQSEND TQTYPE UNIQUE VOLATILE
 """
 _STATISTICS_WORDS = """
     a and been can cardinality collected column columns could estimates filtering for had has have in index it lead may
@@ -246,6 +246,7 @@ DB2 = Dialect(
     own_words=frozenset({"NONE"}),
     statistics_words=frozenset(_STATISTICS_WORDS.split()),
     trivial_cost=1000,
+    spell=lambda fix: import_module(f"{__name__}.commands").spell(fix),
     pin=lambda analysis, renamed: import_module(f"{__name__}.pin").pin(analysis, renamed),
     generated_name=re.compile(r"(?:SQL|SYN)\d{12,}"),
 )

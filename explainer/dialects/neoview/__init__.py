@@ -228,6 +228,7 @@ NEOVIEW = Dialect(
     | dict.fromkeys((Fault.KEYS_DIFFER, Fault.COPIES_COLLECTED, Fault.SORT_GATHERED_UNMERGED), Level.WARNING),
     salt_column="_SALT_",
     trivial_cost=1,
+    spell=lambda fix: import_module(f"{__name__}.commands").spell(fix),
     pin=lambda analysis, renamed: import_module(f"{__name__}.pin").pin(analysis, renamed),
     name_width=NAME_WIDTH,
     index_copy_mark=INDEX_COPY_MARK,

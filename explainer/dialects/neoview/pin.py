@@ -12,7 +12,7 @@ from explainer.ir import DataObject, Kind, Operator, Route, Scan, Scheme, Shows
 from explainer.privacy.masking import MASK
 from explainer.properties import Analysis
 from explainer.properties.sources import same_table
-from explainer.rules.advice.commands import identifier
+from explainer.sql.keywords import identifier
 from explainer.sql.parser import name_parts
 from explainer.wording.pin_limits import Limits
 

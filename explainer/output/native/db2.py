@@ -8,7 +8,7 @@ from explainer.dialects.db2.guidelines import embeds_guideline
 from explainer.ir import Form, Plan
 from explainer.ir.plan import TIMESTAMP
 from explainer.output.graph import graph_lines
-from explainer.output.native.db2_appendix import catalog_lines, diagnostic_lines
+from explainer.output.native.db2_appendix import catalog_lines, diagnostic_lines, extended_statistics_lines
 from explainer.output.native.db2_arguments import PAGE_BYTES, graph_name
 from explainer.output.native.db2_details import detail_lines
 from explainer.output.native.text import heading, whole
@@ -43,6 +43,7 @@ def report_lines(plan: Plan, *, follows_report: bool, is_last: bool) -> Iterator
     if has_details or any("incomplete" in doubt for doubt in doubts):
         yield from detail_lines(plan)
     yield from catalog_lines(plan)
+    yield from extended_statistics_lines(plan)
     ends_in_free_text = len(plan.operators) == 1 or (plan.diagnostics and not has_details)
     if ends_in_free_text and not plan.catalog and not is_last:
         # Only a heading keeps the next plan's first lines out of a message or a remote statement.

@@ -112,6 +112,7 @@ def _entry(item: _Object, used: Mapping[_Identity, _Object]) -> CatalogEntry:
         data_partitions=whole_number(item.values.get("Number of data partitions")),
         index_facts=_index(item, used) if item.object.is_index else None,
         rows_read=item.rows_read,
+        clustered_by_blocks=bool(item.number("Table Active Blocks")),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from explainer import sql
 from explainer.dialects.db2 import lookup, split_name
 from explainer.dialects.db2.arguments import FINAL_UNLESS_MARKED, GROUP_KEYS
-from explainer.ir import Exchange, Field, Fields, Group, Join, JoinType, Kind, Operator, Scan, Ship, Sort
+from explainer.ir import Exchange, Field, Fields, Group, Isolation, Join, JoinType, Kind, Operator, Scan, Ship, Sort
 from explainer.read.db2.cells import Cell
 from explainer.read.db2.details import Block
 from explainer.read.db2.queues import exchange, is_change, queue_routes, runs_at_source, ship
@@ -112,5 +112,7 @@ def _scan(block: Block) -> Scan:
         skips_through_key=block.says("JUMPSCAN", "TRUE"),
         data_partitions_read=partitions,
         eliminates_partitions=block.eliminates_partitions or (None if partitions is None else False),
+        volatile=block.argument("VOLATILE") not in (None, "FALSE"),
+        isolation=Isolation.named(block.argument("TBISOLVL")),
         locks_table=lock if lock and "INTENT" not in lock and lock not in _NO_LOCK else None,
     )

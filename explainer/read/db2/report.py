@@ -29,6 +29,10 @@ def read_report(page: Page, report: Sections) -> Plan:
         last = report[max(section for section in report if section < Section.GRAPH)]
         raise page.error(last.start, "incomplete plan: the report has neither a graph nor Plan Details after this")
     catalog = read_catalog(page, report.get(Section.OBJECTS), report.get(Section.RUNTIME))
+    if span := report.get(Section.STATISTICS):
+        from explainer.read.db2.statistics import with_statistics
+
+        catalog = with_statistics(catalog, page.stripped(span.start, span.stop))
     blocks = _whole_blocks(page, report)
     header = read_header(page, report, blocks.get(1))
     cells, form, caveats = _cells(page, report, blocks, catalog)

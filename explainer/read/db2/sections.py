@@ -25,7 +25,8 @@ class Section(IntEnum):
     DIAGNOSTICS = 8
     OBJECTS = 9
     RUNTIME = 10
-    SKIPPED = 11
+    STATISTICS = 11
+    SKIPPED = 12
 
 
 Sections = dict[Section, range]
@@ -45,7 +46,8 @@ _LANDMARK = re.compile(
       | Extended\ Diagnostic\ Information:{_RULE} (?P<DIAGNOSTICS>)
       | Objects\ Used\ in\ Access\ Plan:{_RULE}   (?P<OBJECTS>)
       | Runtime\ statistics.*:{_RULE}          (?P<RUNTIME>)
-      | (?:(?:Operator\ Symbols|Extended\ Statistics).*:{_RULE}|DB2\ Universal\ ) (?P<SKIPPED>)
+      | Extended\ Statistics.*:{_RULE}         (?P<STATISTICS>)
+      | (?:Operator\ Symbols.*:{_RULE}|DB2\ Universal\ ) (?P<SKIPPED>)
     )""",
     re.X,
 )

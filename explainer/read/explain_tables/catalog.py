@@ -24,6 +24,7 @@ def _entry(row: Row, is_dated: bool) -> CatalogEntry:
         statistics_time=row.time("STATISTICS_TIME"),
         hides_age=bool(row.text("STATISTICS_TIME")) and not (is_dated and row.time("STATISTICS_TIME")),
         overflow_rows=row.amount("OVERFLOW"),
+        clustered_by_blocks=not item.is_index and bool(row.amount("ACTIVE_BLOCKS")),
         data_partitions=int(row.amount("NUM_DATA_PARTS") or 0) or None,
         index_facts=_index(row) if item.is_index else None,
     )

@@ -5,9 +5,9 @@ from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, rule
 from explainer.rules.support.statistics import (
+    collect,
     column_groups,
     equated_columns,
-    mending_commands,
     nearest_below,
     tables_of,
 )
@@ -70,7 +70,7 @@ def _is_borne_out(analysis: Analysis, origin: Operator) -> bool:
 
 
 def _is_unique(analysis: Analysis, read: Operator, bound: set[str]) -> bool:
-    entry = analysis.catalog_entry(analysis.accesses[read.id].object)
+    entry = analysis.catalog.entry(analysis.accesses[read.id].object)
     index = entry.index_facts if entry else None
     keys = {key.column.name for key in index.columns if key.column and key.descending is not None} if index else set()
     return read.one_row or bool(index and index.unique and keys and keys <= bound)
@@ -86,4 +86,4 @@ def _claim(analysis: Analysis, origin: Operator, join: Operator) -> Claim:
     if groups:
         message += f"; the filter factors of {listed(groups[0][1])} were multiplied as if they were independent"
     share = analysis.costs.subtree_shares.get(join.id)
-    return Claim(origin, message, commands=mending_commands(analysis, groups, tables), rank_share=share)
+    return Claim(origin, message, fixes=collect(*tables[:3], groups=groups), rank_share=share)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from explainer.dialects import DB2
+from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.wording.text import listed
 
-_SUBOPTIMAL = 437
-_CUT_SHORT = {1: "the statement heap ran out", 2: "the statement is too complex for the statement heap"}
+_SUBOPTIMAL, _HEAP_RAN_OUT = 437, 1
+_CUT_SHORT = {_HEAP_RAN_OUT: "the statement heap ran out", 2: "the statement is too complex"}
 _FULL_SEARCH_LEVEL = 3
 _MANY_JOINS = 6
 
@@ -31,11 +32,15 @@ def optimizer_cut_short(analysis: Analysis, options: Options) -> Iterator[Claim]
             f"the optimizer cut its search for a join order short, because {_CUT_SHORT[warning.reason]} "
             f"(SQL0437W, reason {warning.reason})"
         )
-        yield Claim(analysis.root, message, commands=("UPDATE DB CFG USING STMTHEAP AUTOMATIC",), rank_share=1)
+        if warning.reason == _HEAP_RAN_OUT:
+            yield Claim(analysis.root, message, fixes=(Set(Knob.STATEMENT_HEAP),), rank_share=1)
+        else:
+            remedy = "simplify the statement, or compile it at a lower optimization level; more memory would not help"
+            yield Claim(analysis.root, message, remedy=remedy, rank_share=1)
     elif level is not None and level < _FULL_SEARCH_LEVEL and joins >= _MANY_JOINS:
         message = f"at optimization level {level}, the optimizer tried few of the orders for these {joins} joins"
-        commands = ("SET CURRENT QUERY OPTIMIZATION = 5",)
-        yield Claim(analysis.root, message, remedy="raise the level", commands=commands, rank_share=1)
+        fixes = (Set(Knob.OPTIMIZATION_LEVEL, 5),)
+        yield Claim(analysis.root, message, remedy="raise the level", fixes=fixes, rank_share=1)
 
 
 @rule(

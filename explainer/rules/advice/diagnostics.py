@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import DataObject
+from explainer.ir.actions import CollectStatistics, Fix
 from explainer.properties import Analysis
 from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
-from explainer.rules.support.statistics import collect, update_statistics
+from explainer.rules.support.statistics import collect
 from explainer.wording.text import listed
 
 _MOST_QUOTED = 3
@@ -41,8 +42,8 @@ def missing_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
         codes = ", ".join(dict.fromkeys(warning.code for warning in warnings if warning.unmeasured))
         texts = [f"statistics are missing for {listed(names, len(names))} ({codes})"] if names else []
         texts += dict.fromkeys(f"{item.code} {_first_sentence(item.text)}" for item in warnings if not item.unmeasured)
-        commands = tuple(dict.fromkeys(_commands(analysis, lacking)))
-        yield Claim(analysis.root, _joined(texts), line=warnings[0].line, commands=commands, rank_share=1)
+        fixes = tuple(_fixes(analysis, lacking))
+        yield Claim(analysis.root, _joined(texts), line=warnings[0].line, fixes=fixes, rank_share=1)
 
 
 def _lacking_name(item: DataObject, groups: list[tuple[str, ...]]) -> str:
@@ -50,17 +51,19 @@ def _lacking_name(item: DataObject, groups: list[tuple[str, ...]]) -> str:
     return f"the index {item}" if item.is_index else f"{item} ({columns})" if all(groups) else str(item)
 
 
-def _commands(analysis: Analysis, lacking: dict[DataObject, list[tuple[str, ...]]]) -> Iterator[str]:
+def _fixes(analysis: Analysis, lacking: dict[DataObject, list[tuple[str, ...]]]) -> Iterator[Fix]:
     tables = {str(access.object): access.table for access in analysis.accesses.values() if access.object.is_index}
     tables |= {
-        name: facts.table for name, entry in analysis.indexes.items() if (facts := entry.index_facts) and facts.table
+        name: facts.table
+        for name, entry in analysis.catalog.indexes.items()
+        if (facts := entry.index_facts) and facts.table
     }
     for item, groups in lacking.items():
         table = tables.get(str(item)) if item.is_index else item
-        if table and analysis.dialect is NEOVIEW:
-            yield update_statistics(table, groups if all(groups) else [])
+        if table and all(groups):
+            yield CollectStatistics(analysis.catalog.table(table).object.bare, tuple(groups), every_column=False)
         elif table:
-            yield from collect(analysis, table)
+            yield from collect(analysis.catalog.table(table).object)
 
 
 @rule(

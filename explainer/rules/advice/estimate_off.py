@@ -6,7 +6,7 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
 from explainer.properties.runs import stores_rows
 from explainer.rules.rule import Claim, Options, rule
-from explainer.rules.support.statistics import column_groups, mending_commands, nearest_below, tables_of
+from explainer.rules.support.statistics import collect, column_groups, nearest_below, tables_of
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
@@ -88,10 +88,10 @@ def _claim(analysis: Analysis, operator: Operator, estimated: float, actual: flo
     if groups:
         message += f"{';' if source is operator else ','} {'its' if source is operator else 'whose'} equalities on "
         message += f"{listed(groups[0][1])} were taken to be independent"
-    commands = mending_commands(analysis, groups, tables_of(analysis, nearest_below(analysis, source)))
+    fixes = collect(*tables_of(analysis, nearest_below(analysis, source))[:3], groups=groups)
     remedy = "unless the client stopped fetching early, collect statistics" if actual < estimated else None
     share = analysis.costs.subtree_shares.get(operator.id)
-    return Claim(operator, message, remedy=remedy, commands=commands, rank_share=share)
+    return Claim(operator, message, remedy=remedy, fixes=fixes, rank_share=share)
 
 
 def _with_its_scan(analysis: Analysis, operator: Operator) -> list[Operator]:

@@ -7,7 +7,7 @@ from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, statistics_commands, subtree_share, total_rows
+from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share, total_rows
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -57,5 +57,5 @@ def work_in_master(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
     for gather, worker, message in _gathers(analysis, options.floor, is_heavy):
         yield Claim(
-            gather, message, commands=statistics_commands(analysis, gather), rank_share=subtree_share(analysis, worker)
+            gather, message, fixes=statistics_behind(analysis, gather), rank_share=subtree_share(analysis, worker)
         )

@@ -4,7 +4,7 @@ from explainer.dialects import DB2
 from explainer.ir import JoinType
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, rule
-from explainer.rules.support.statistics import mending_commands, nearest_below, tables_of
+from explainer.rules.support.statistics import collect, nearest_below, tables_of
 from explainer.wording.operators import named
 from explainer.wording.properties import data_under
 from explainer.wording.text import long_number
@@ -42,6 +42,6 @@ def hash_sides_swapped(analysis: Analysis, options: Options) -> Iterator[Claim]:
                 join,
                 f"{named(join)} builds its hash table from {long_number(built)} rows{build}, "
                 f"and probes it with only {long_number(probed)}{probe}",
-                commands=mending_commands(analysis, [], tables_of(analysis, nearest_below(analysis, join))),
+                fixes=collect(*tables_of(analysis, nearest_below(analysis, join))[:3]),
                 cost_share=analysis.costs.subtree_shares.get(join.id),
             )

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
 from explainer.dialects import DB2
-from explainer.ir import Kind
+from explainer.ir import Isolation, Kind
+from explainer.ir.actions import Fix, Knob, Set
 from explainer.properties import Analysis
-from explainer.rules.advice.commands import object_name
+from explainer.properties.accesses import isolation_of
 from explainer.rules.rule import Claim, Options, rule
 from explainer.sql.statement import StatementKind
 from explainer.wording.operators import named
@@ -14,13 +15,14 @@ from explainer.wording.text import long_number
     "heavy-locks",
     floor=100_000,
     dialects={DB2},
-    remedy="run the query WITH CS if it needs no stricter isolation; if the table's LOCKSIZE is TABLE, change it",
+    remedy="run the query WITH CS if it needs no stricter isolation; if it does already, the cause is LOCKSIZE TABLE",
 )
 def heavy_locks(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A query locks a whole large table.
 
     The scan takes a SHARE or EXCLUSIVE lock on the table, where an intent lock is usual. Writers wait
-    until it is released.
+    until it is released. Under repeatable read the cause is the isolation level, and under cursor
+    stability the table's LOCKSIZE.
 
     Example: samples/advice/heavy-locks.exfmt
     """
@@ -36,9 +38,17 @@ def heavy_locks(analysis: Analysis, options: Options) -> Iterator[Claim]:
         if analysis.statement.kind in (StatementKind.QUERY, None):
             locked.add(str(table))
             name = f"the table of {table}" if table.is_index else table
+            isolation = isolation_of(analysis, operator)
+            remedy: str | None = None
+            fixes: tuple[Fix, ...] = ()
+            if isolation and isolation >= Isolation.READ_STABILITY:
+                remedy = f"its isolation is {isolation}; run the query WITH CS if rows may change between its reads"
+            elif isolation and not table.is_index:
+                remedy, fixes = "the table has LOCKSIZE TABLE; change that", (Set(Knob.ROW_LOCKS, table=table.bare),)
             yield Claim(
                 operator,
                 f"{named(operator)} locks all {long_number(rows)} rows of {name} in {lock} mode, so writers must wait",
-                commands=() if table.is_index else (f"ALTER TABLE {object_name(table)} LOCKSIZE ROW",),
+                remedy=remedy,
+                fixes=fixes,
                 rank_share=analysis.shares.get(operator.id),
             )

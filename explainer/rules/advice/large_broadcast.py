@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from explainer.dialects import DB2
 from explainer.ir import ObjectKind, Scheme
+from explainer.ir.actions import CopyTable
 from explainer.properties import Analysis
-from explainer.rules.advice.commands import copy_table
 from explainer.rules.rule import ANY_OTHER, Claim, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, statistics_commands, subtree_share, tables_behind
+from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share, tables_behind
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -14,7 +14,7 @@ from explainer.wording.properties import place_name
     "large-broadcast",
     floor=1_000_000,
     remedy={
-        DB2: "distribute both sides on the join key, or replicate the table, which needs a unique key",
+        DB2: "distribute both sides on the join key, or, if the table has a unique key, replicate it",
         ANY_OTHER: "refresh statistics, so that both inputs can be hashed on the join columns",
     },
 )
@@ -34,11 +34,9 @@ def large_broadcast(analysis: Analysis, options: Options) -> Iterator[Claim]:
             receivers = place_name(analysis, operator.id)
             message = f"{named(operator)} copies {rows_of(analysis, operator, rows)} to each of the {receivers}"
             tables = tables_behind(analysis, operator)
-            remedy, commands = None, statistics_commands(analysis, operator)
+            remedy, fixes = None, statistics_behind(analysis, operator)
             if any(table.kind is ObjectKind.NICKNAME for table in tables):
                 remedy = "refresh the nickname's statistics, so that its rows can be directed instead"
             elif tables and analysis.dialect is DB2:
-                commands = copy_table(tables[0])
-            yield Claim(
-                operator, message, remedy=remedy, commands=commands, rank_share=subtree_share(analysis, operator)
-            )
+                fixes = (CopyTable(tables[0].bare),)
+            yield Claim(operator, message, remedy=remedy, fixes=fixes, rank_share=subtree_share(analysis, operator))

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from explainer.dialects import DB2
 from explainer.ir import Keys, Kind, Operator, Scheme
+from explainer.ir.actions import CopyTable, Fix
 from explainer.properties import Analysis
-from explainer.rules.advice.commands import copy_table
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.rules.support.index_choice import own_columns
 from explainer.rules.support.reads import rows_of, subtree_share, tables_behind, total_rows
@@ -16,8 +16,8 @@ _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)
     "large-repartition",
     floor=1_000_000,
     dialects={DB2},
-    remedy="if the query is frequent, distribute the table or a copy of it on these columns, "
-    "in the other table's partition group",
+    remedy="if the query is frequent, distribute the table on these columns in the other table's partition group, "
+    "or keep a copy that is",
 )
 def large_repartition(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A large table is redistributed for a join or a group-by.
@@ -44,15 +44,15 @@ def large_repartition(analysis: Analysis, options: Options) -> Iterator[Claim]:
                 yield Claim(
                     operator,
                     message,
-                    commands=_copy(analysis, below, dealt.keys),
+                    fixes=_copy(analysis, below, dealt.keys),
                     rank_share=subtree_share(analysis, operator),
                 )
 
 
-def _copy(analysis: Analysis, below: Operator, keys: Keys) -> tuple[str, ...]:
+def _copy(analysis: Analysis, below: Operator, keys: Keys) -> tuple[Fix, ...]:
     """Only where every key is a bare column of the table."""
     access, tables = analysis.accesses.get(analysis.leaves[below.id].id), tables_behind(analysis, below)
     if not access or not tables:
         return ()
     columns = [name for key in keys if key.column for name in own_columns(analysis, access, key.column)]
-    return copy_table(tables[0], columns) if keys and len(columns) == len(keys) else ()
+    return (CopyTable(tables[0].bare, tuple(columns)),) if keys and len(columns) == len(keys) else ()

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, statistics_commands, subtree_share
+from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share
 from explainer.wording.operators import named
 
 
@@ -29,6 +29,6 @@ def large_serial_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
             yield Claim(
                 ship,
                 f"{named(ship)} fetches {rows_of(analysis, ship, rows)} on one partition",
-                commands=statistics_commands(analysis, ship),
+                fixes=statistics_behind(analysis, ship),
                 rank_share=subtree_share(analysis, ship),
             )

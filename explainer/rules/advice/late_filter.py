@@ -12,7 +12,7 @@ from explainer.rules.support.reads import (
     is_merge_inner,
     producer,
     rows_of,
-    statistics_commands,
+    statistics_behind,
     subtree_share,
     total_rows,
 )
@@ -56,7 +56,7 @@ def late_filter(analysis: Analysis, options: Options) -> Iterator[Claim]:
             f"{named(operator)} keeps {long_number(kept)} of the {rows_of(analysis, maker, made)} that {named(maker)} "
             f"returned{filter_texts(analysis, operator, operator.predicates)}",
             remedy=advice.remedy if advice else None,
-            commands=advice.commands if advice else statistics_commands(analysis, *reads),
+            fixes=advice.fixes if advice else statistics_behind(analysis, *reads),
             cost_share=subtree_share(analysis, below),
         )
 

@@ -32,7 +32,7 @@ def no_partition_elimination(analysis: Analysis, options: Options) -> Iterator[C
         operator, scan = access.operator, access.operator.scan
         if operator.kind is not Kind.SCAN or not access.object.range_partitioned or not operator.described:
             continue
-        entry = analysis.catalog_entry(access.table) if access.table else None
+        entry = analysis.catalog.entry(access.table) if access.table else None
         count = entry.data_partitions if entry else None
         read = scan.data_partitions_read if scan else None
         skips_some = (scan and scan.eliminates_partitions) or (read and count and read < count)
@@ -43,8 +43,8 @@ def no_partition_elimination(analysis: Analysis, options: Options) -> Iterator[C
             continue
         wants_index = access.is_whole and access.share_kept is not None and access.share_kept < SELECTIVE
         advice = index_advice(analysis, access, f"{_REMEDY}, or index the filtered columns") if wants_index else None
-        remedy, commands = advice or (None, ())
+        remedy, fixes = advice or (None, ())
         partitions = f"all {count or read:,} data partitions" if count or read else "every data partition"
         figures = read_figures(analysis, access) + filter_texts(analysis, operator, access.filters)
         message = f"{named(operator)} visits {partitions}, and reads {figures}"
-        yield Claim(operator, message, remedy=remedy, commands=commands, cost_share=analysis.shares.get(operator.id))
+        yield Claim(operator, message, remedy=remedy, fixes=fixes, cost_share=analysis.shares.get(operator.id))

@@ -3,8 +3,8 @@ from collections.abc import Iterator, Sequence
 
 from explainer.dialects import DB2
 from explainer.ir import Kind, Operator
+from explainer.ir.actions import Fix, Knob, Set
 from explainer.properties import Analysis
-from explainer.rules.advice.commands import identifier
 from explainer.rules.rule import Claim, Options, rule
 from explainer.rules.support.reads import filter_texts, is_merge_inner, producer, rows_of, subtree_share, total_rows
 from explainer.sql.expressions import Call, Comparison, Expression, Literal, columns_of, subexpressions
@@ -46,19 +46,19 @@ def not_pushed_down(analysis: Analysis, options: Options) -> Iterator[Claim]:
         largest = max(ships, key=lambda ship: total_rows(analysis, ship))
         fetched = listed([rows_of(analysis, ship, total_rows(analysis, ship)) for ship in ships])
         result = "" if operator.rows.value is None else f", to return {long_number(total_rows(analysis, operator))}"
-        remedy, commands = _remedy(operator, server)
+        remedy, fixes = _remedy(operator, server)
         yield Claim(
             operator,
             f"{named(operator)} {work} {fetched} after they are shipped from {server or 'their source'}{result}"
             f"{filter_texts(analysis, operator, operator.predicates)}",
             remedy=remedy,
-            commands=commands,
+            fixes=fixes,
             cost_share=subtree_share(analysis, operator),
             cause=largest.id,
         )
 
 
-def _remedy(operator: Operator, server: str | None) -> tuple[str | None, tuple[str, ...]]:
+def _remedy(operator: Operator, server: str | None) -> tuple[str | None, tuple[Fix, ...]]:
     """What the predicates show to be in the way, if they show it."""
     parts = [part for item in operator.predicates for part in subexpressions(item.expression)]
     calls = (part for part in parts if isinstance(part, Call) and any(columns_of(part)))
@@ -66,11 +66,11 @@ def _remedy(operator: Operator, server: str | None) -> tuple[str | None, tuple[s
     remedies = (
         [f"if the source has a match for {listed(functions)}, map it (CREATE FUNCTION MAPPING)"] if functions else []
     )
-    commands: tuple[str, ...] = ()
+    fixes: tuple[Fix, ...] = ()
     if server and any(map(_compares_text, parts)):
         remedies.append("only if the source collates text exactly as Db2 does, declare that for the server")
-        commands = (f"ALTER SERVER {identifier(server)} OPTIONS (ADD COLLATING_SEQUENCE 'Y')",)
-    return "; ".join(remedies) or None, commands
+        fixes = (Set(Knob.SAME_COLLATION, server=server),)
+    return "; ".join(remedies) or None, fixes
 
 
 def _compares_text(condition: Expression) -> bool:

@@ -43,6 +43,6 @@ def repeated_subquery(analysis: Analysis, options: Options) -> Iterator[Claim]:
         if access and access.is_whole:
             message += f"; {named(access.operator)} reads all of {access.object} each time"
             advice = index_advice(analysis, access, "rewrite the subquery as a join, or index the correlated columns")
-        remedy, commands = advice or (None, ())
+        remedy, fixes = advice or (None, ())
         cause = access.operator.id if access and access.is_whole else None
-        yield Claim(reader, message, remedy=remedy, commands=commands, subject=id, cost_share=share, cause=cause)
+        yield Claim(reader, message, remedy=remedy, fixes=fixes, subject=id, cost_share=share, cause=cause)

@@ -6,7 +6,7 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import scanned_temp
 from explainer.rules.rule import Claim, Options, reaches, rule
 from explainer.rules.support.index_choice import index_advice
-from explainer.rules.support.reads import filter_texts, large_reads, read_figures, statistics_commands, total_rows
+from explainer.rules.support.reads import filter_texts, large_reads, read_figures, statistics_behind, total_rows
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -50,12 +50,12 @@ def scan_per_outer_row(analysis: Analysis, options: Options) -> Iterator[Claim]:
         if not (join := loops.get(operator.id)) or not join.join:
             continue
         advice = index_advice(analysis, access, _REMEDY, join.predicates)
-        remedy, commands = advice or (_WITHOUT_INDEX, statistics_commands(analysis, operator))
+        remedy, fixes = advice or (_WITHOUT_INDEX, statistics_behind(analysis, operator))
         message = (
             f"{named(operator)} starts over for each outer row of {named(join)}, and so reads "
             f"{read_figures(analysis, access)}{filter_texts(analysis, operator, access.filters)}"
         )
-        yield Claim(operator, message, remedy=remedy, commands=commands, cost_share=analysis.shares.get(operator.id))
+        yield Claim(operator, message, remedy=remedy, fixes=fixes, cost_share=analysis.shares.get(operator.id))
 
 
 def _temp_claim(analysis: Analysis, scan: Operator, temp: Operator, join: Operator) -> Claim:
@@ -65,8 +65,8 @@ def _temp_claim(analysis: Analysis, scan: Operator, temp: Operator, join: Operat
         f"{named(scan)} starts over for each outer row of {named(join)}, and so reads {long_number(read)} rows "
         f"of {named(temp)} in {long_number(runs)} runs{kept}{filter_texts(analysis, scan, scan.predicates)}"
     )
-    commands = statistics_commands(analysis, *analysis.inputs(join)[:1], temp)
-    return Claim(scan, message, remedy=_WITHOUT_INDEX, commands=commands, cost_share=analysis.shares.get(scan.id))
+    fixes = statistics_behind(analysis, *analysis.inputs(join)[:1], temp)
+    return Claim(scan, message, remedy=_WITHOUT_INDEX, fixes=fixes, cost_share=analysis.shares.get(scan.id))
 
 
 def _loops(analysis: Analysis) -> dict[int, Operator]:

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from explainer.dialects import DB2
 from explainer.ir import ObjectKind, Route
+from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Options, rule
 from explainer.wording.operators import named
@@ -12,7 +13,7 @@ from explainer.wording.text import long_number
     "serial-column-engine",
     floor=10_000_000,
     dialects={DB2},
-    remedy="if the real run has degree 1 too, turn on intra-partition parallelism, which needs an instance restart",
+    remedy="if the real run has degree 1 too, turn on intra-partition parallelism for its connection",
 )
 def serial_column_engine(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Large column-organized tables are read by one agent.
@@ -37,6 +38,6 @@ def serial_column_engine(analysis: Analysis, options: Options) -> Iterator[Claim
             queue,
             f"one agent scans column-organized tables of {long_number(rows)} rows: {named(queue)} has degree 1, "
             "and intra-partition parallelism is off",
-            commands=("UPDATE DBM CFG USING INTRA_PARALLEL YES", "SET CURRENT DEGREE 'ANY'"),
+            fixes=(Set(Knob.INTRA_PARALLEL), Set(Knob.DEGREE)),
             cost_share=min(1.0, sum(shares[operator.id] for operator, _ in queues)) if shares else None,
         )

@@ -36,7 +36,7 @@ def skewed_partitions(analysis: Analysis, options: Options) -> Iterator[Claim]:
     noted: set[str] = set()
     for operator in analysis.bottom_up:
         access = analysis.accesses.get(operator.id)
-        table = analysis.catalog_entry(access.table) if access and access.table else None
+        table = analysis.catalog.entry(access.table) if access and access.table else None
         is_spread = analysis.placements[operator.id].many is True
         share = analysis.costs.subtree_shares.get(operator.id)
         if affected.intersection(operator.input_ids) or (table and str(table.object) in noted):

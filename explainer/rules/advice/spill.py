@@ -3,6 +3,7 @@ from math import ceil
 
 from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import Operator
+from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
 from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
 from explainer.rules.support.reads import rows_of
@@ -32,7 +33,7 @@ def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
     What does not fit is written to disk and read again. A sort's size is the plan's own; a hash
     table's is a guess of 32 bytes for each inner row. Where the figures of a run show whether an
-    operator spilled, they decide, whatever the floor. The command names a sort heap that would hold
+    operator spilled, they decide, whatever the floor. The help names a sort heap that would hold
     it, where the size is known and at most 1 GB.
 
     Example: samples/advice/spill.exfmt
@@ -67,8 +68,8 @@ def _claim(analysis: Analysis, operator: Operator, message: str, size: float) ->
     if not heap or not heap < size <= _LARGEST_HEAP:
         return Claim(operator, message, remedy=_HASH_REMEDY if operator.join else None)
     less = "filter the inner side further" if operator.join else "select fewer columns, or index the sort's keys"
-    command = f"UPDATE DB CFG USING SORTHEAP {ceil(size / _MEGABYTE) * _PAGES_PER_MEGABYTE}"
-    return Claim(operator, message, remedy=f"{less}; or, {_RAISE_HEAP}", commands=(command,))
+    fix = Set(Knob.SORT_HEAP, ceil(size / _MEGABYTE) * _PAGES_PER_MEGABYTE)
+    return Claim(operator, message, remedy=f"{less}; or, {_RAISE_HEAP}", fixes=(fix,))
 
 
 def _size(size: float) -> str:

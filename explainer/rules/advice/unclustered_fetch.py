@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from explainer.dialects import DB2
 from explainer.ir import Kind, Shows
+from explainer.ir.actions import Reorganize, Wear
 from explainer.properties import Analysis
-from explainer.rules.advice.commands import object_name, runstats
 from explainer.rules.rule import Claim, Options, rule
 from explainer.rules.support.index_choice import is_indexable
 from explainer.rules.support.reads import large_reads
@@ -18,7 +18,7 @@ _WELL_CLUSTERED = 0.8
     floor=10_000,
     dialects={DB2},
     requires=Shows.STATISTICS,
-    remedy="add the fetched columns to the index, or REORG the table by it if no other order matters more",
+    remedy="add the fetched columns to the index, or, if no other order matters more, put the table in the index's",
 )
 def unclustered_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """Many rows are fetched one by one through a poorly clustered index.
@@ -31,7 +31,7 @@ def unclustered_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
     for access in large_reads(analysis, options.floor):
         fetch = access.operator
         scan = analysis.accesses.get(fetch.input_ids[0]) if fetch.kind is Kind.FETCH else None
-        entry = analysis.catalog_entry(scan.object) if scan else None
+        entry = analysis.catalog.entry(scan.object) if scan else None
         clustering = entry.index_facts.clustering if entry and entry.index_facts else None
         if not entry or clustering is None or clustering >= _WELL_CLUSTERED or not is_indexable(access):
             continue
@@ -40,9 +40,6 @@ def unclustered_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
             fetch,
             f"{named(fetch)} fetches {rows} rows of {access.object} one by one through {entry.object}, "
             f"whose clustering is {percent(clustering)}",
-            commands=(
-                f"REORG TABLE {object_name(access.object)} INDEX {object_name(entry.object)}",
-                runstats(access.object),
-            ),
+            fixes=(Reorganize(access.object.bare, Wear.DISORDER, entry.object.bare),),
             cost_share=analysis.shares.get(fetch.id),
         )

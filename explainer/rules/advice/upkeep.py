@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from explainer.dialects import DB2
 from explainer.ir import CatalogEntry, DataObject, Operator
+from explainer.ir.actions import Reorganize, Wear
 from explainer.properties import Analysis
-from explainer.rules.advice.commands import object_name
 from explainer.rules.rule import Claim, Options, reaches, rule, unverified
 from explainer.rules.support.statistics import collect
 from explainer.wording.text import listed, long_number, percent
@@ -14,6 +14,7 @@ from explainer.wording.text import listed, long_number, percent
 _STALE = timedelta(days=90)
 _MOST_OVERFLOWED = 0.05
 _MOST_DELETED = 0.2
+_MANY_READS = 1000
 
 
 @rule("stale-statistics", floor=100_000, dialects={DB2}, remedy="if the data has changed since, collect them again")
@@ -21,6 +22,7 @@ def stale_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A large table's statistics were over 90 days old when the plan was made.
 
     The optimizer planned for the data as it was then. A plan gets one note for all such tables.
+    A VOLATILE table is left alone: its statistics are old on purpose.
 
     Example: samples/advice/stale-statistics.exfmt
     """
@@ -33,6 +35,7 @@ def stale_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
         for entry in analysis.plan.catalog
         if now and entry.statistics_time and now - entry.statistics_time > _STALE
         if not entry.object.is_index and reaches(entry.rows, options.floor)
+        if not analysis.catalog.table(entry.object).volatile
     }
     reads = [access for access in analysis.accesses.values() if str(access.table) in old] if old else []
     if now and reads:
@@ -43,32 +46,33 @@ def stale_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
             analysis.root,
             f"the statistics of {listed([str(table) for table, _ in tables])} date from {'as early as ' * several}"
             f"{oldest:%Y-%m-%d}, {(now - oldest).days:,} days before this plan",
-            commands=tuple(command for table, _ in tables for command in collect(analysis, table)),
+            fixes=collect(*(table for table, _ in tables)),
             rank_share=_share(analysis, [access.operator for access in reads]),
         )
 
 
-@rule("needs-reorg", floor=100_000, dialects={DB2}, remedy="reorganize it, then collect statistics")
+@rule("needs-reorg", floor=100_000, dialects={DB2}, remedy="reorganize it")
 def needs_reorg(analysis: Analysis, options: Options) -> Iterator[Claim]:
     """A table has many overflowed rows, or an index many deleted entries.
 
     A row that has outgrown its page costs a second read, and deleted entries are read and skipped.
     The note is given when over 5% of a table's rows have overflowed, or over 20% of an index's
-    entries are deleted.
+    entries are deleted, and the plan reads 1,000 of them or more.
 
     Example: samples/advice/needs-reorg.exfmt
     """
     worn = {entry.object: wear for entry in analysis.plan.catalog if (wear := _wear(entry, options.floor))}
     readers: dict[DataObject, list[Operator]] = {}
     for access in analysis.accesses.values() if worn else ():
-        if (entry := analysis.catalog_entry(access.object)) and entry.object in worn:
+        if (entry := analysis.catalog.entry(access.object)) and entry.object in worn:
             readers.setdefault(entry.object, []).append(access.operator)
     for item, operators in readers.items():
-        commands: tuple[str, ...] = ()
-        if table := analysis.accesses[operators[0].id].table:
-            reorg = "REORG INDEXES ALL FOR TABLE" if item.is_index else "REORG TABLE"
-            commands = (f"{reorg} {object_name(table)}", *collect(analysis, table))
-        yield Claim(operators[0], worn[item], commands=commands, cost_share=_share(analysis, operators))
+        accesses = [analysis.accesses[operator.id] for operator in operators]
+        reads = [analysis.in_all(access.operator, access.rows_read) for access in accesses]
+        if None in reads or sum(filter(None, reads)) >= _MANY_READS:
+            kind, table = Wear.DELETED_ENTRIES if item.is_index else Wear.OVERFLOWS, accesses[0].table
+            fixes = (Reorganize(table.bare, kind),) if table else ()
+            yield Claim(operators[0], worn[item], fixes=fixes, cost_share=_share(analysis, operators))
 
 
 def _wear(entry: CatalogEntry, floor: float) -> str | None:

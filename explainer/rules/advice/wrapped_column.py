@@ -3,9 +3,9 @@ from collections.abc import Iterator
 
 from explainer.dialects import DB2
 from explainer.ir import Predicate, Shows
+from explainer.ir.actions import CreateIndex, Fix, IndexKey
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.advice.commands import create_expression_index, identifier
 from explainer.rules.rule import Claim, Options, rule
 from explainer.rules.support.index_choice import (
     choose_index,
@@ -17,6 +17,7 @@ from explainer.rules.support.index_choice import (
 )
 from explainer.rules.support.reads import large_reads, read_figures
 from explainer.sql.expressions import Call, Column, Expression, Literal
+from explainer.sql.keywords import identifier
 from explainer.wording.operators import named
 from explainer.wording.predicates import predicate_text
 from explainer.wording.text import shortened
@@ -60,7 +61,7 @@ def wrapped_column(analysis: Analysis, options: Options) -> Iterator[Claim]:
         operator = access.operator
         text = shortened(predicate_text(analysis, operator, predicate), 120)
         why = "its column is inside an expression" if call else "the pattern starts with a wildcard"
-        commands: tuple[str, ...] = ()
+        fixes: tuple[Fix, ...] = ()
         remedy = None if call else "start the pattern with fixed text, or use a text search index"
         if is_catalog(access):
             remedy = (
@@ -68,12 +69,14 @@ def wrapped_column(analysis: Analysis, options: Options) -> Iterator[Claim]:
             )
         elif call and access.table and (key := _index_key(analysis, access, call)):
             column = own_columns(analysis, access, call)[0]
-            commands = (create_expression_index(access.table, column, key, *_other_keys(analysis, access)),)
+            before, after = (tuple(map(IndexKey, names)) for names in _other_keys(analysis, access))
+            parts = (before, (IndexKey(column, expression=key),), after)
+            fixes = (CreateIndex(access.table.bare, tuple(filter(None, parts))),)
         yield Claim(
             operator,
             f"{named(operator)} reads {read_figures(analysis, access)}; {text} cannot be an index key, since {why}",
             remedy=remedy,
-            commands=commands,
+            fixes=fixes,
             cost_share=analysis.shares.get(operator.id),
         )
 

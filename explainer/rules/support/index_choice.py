@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
+from explainer.ir.actions import CreateIndex, Fix, IndexKey
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.properties.sources import ColumnTerm
-from explainer.rules.advice.commands import column_list, create_index, runstats
 from explainer.rules.rule import Claim
 from explainer.rules.support.reads import producer
 from explainer.sql.expressions import Call, Column, Comparison, Expression, Literal, Or, columns_of, conjuncts
+from explainer.sql.keywords import column_list
 
 _RANGES = ("<", "<=", ">", ">=")
 _LEADING_WILDCARD = re.compile(r"\w*'[%_]")
@@ -31,10 +32,10 @@ class IndexChoice(NamedTuple):
 
 class Advice(NamedTuple):
     remedy: str
-    commands: tuple[str, ...] = ()
+    fixes: tuple[Fix, ...] = ()
 
     def claim(self, operator: Operator, message: str, cost_share: float | None) -> Claim:
-        return Claim(operator, message, remedy=self.remedy, commands=self.commands, cost_share=cost_share)
+        return Claim(operator, message, remedy=self.remedy, fixes=self.fixes, cost_share=cost_share)
 
 
 def is_indexable(access: Access) -> bool:
@@ -139,26 +140,13 @@ def _branch_columns(analysis: Analysis, access: Access, branch: Expression) -> t
     return tuple(dict.fromkeys((*equal, *ranged[:1])))
 
 
+def _create(table: DataObject, choice: IndexChoice) -> CreateIndex:
+    return CreateIndex(table.bare, tuple(tuple(map(IndexKey, part)) for part in (choice.equal, choice.ranged) if part))
+
+
 def _oring_advice(analysis: Analysis, table: DataObject, choices: list[IndexChoice]) -> Advice:
-    missing = [choice for choice in choices if not _listed_index(analysis, table, choice)]
-    if not missing:
-        return Advice("each branch of the OR has an index already, so refresh the statistics", (runstats(table),))
-    commands = tuple(create_index(table, choice.columns) for choice in missing)
-    return Advice("give each branch of the OR an index, so that Db2 can combine them (index ORing)", commands)
-
-
-def _listed_index(analysis: Analysis, table: DataObject, choice: IndexChoice) -> str | None:
-    """One of the report's that starts with the equality columns in any sequence, and then the range column."""
-    for name, entry in analysis.indexes.items():
-        if entry.index_facts and str(entry.index_facts.table) == str(table):
-            columns = [key.column.name if key.column else "" for key in entry.index_facts.columns]
-            count = len(choice.equal)
-            if (
-                set(columns[:count]) == set(choice.equal)
-                and tuple(columns[count : len(choice.columns)]) == choice.ranged
-            ):
-                return name
-    return None
+    fixes = tuple(_create(table, choice) for choice in choices)
+    return Advice("give each branch of the OR an index, so that Db2 can combine them (index ORing)", fixes)
 
 
 def index_advice(
@@ -175,12 +163,10 @@ def index_advice(
         ored = [] if extends else _ored_indexes(analysis, access, (*access.filters, *later))
         return _oring_advice(analysis, access.table, ored) if ored and access.table else None
     if extends:
-        entry = analysis.catalog_entry(extends.object)
+        entry = analysis.catalog.entry(extends.object)
         keys = entry.index_facts.columns if entry and entry.index_facts else ()
         present = [key.column.name for key in keys if key.column] or choose_index(analysis, extends).columns
         choice = choice._replace(equal=tuple(dict.fromkeys((*present, *choice.columns))), ranged=())
     if not access.table:
         return Advice(f"{remedy}, with an index on {column_list(choice.columns)}")
-    if index := _listed_index(analysis, access.table, choice):
-        return Advice(f"{index} has these columns already, so refresh the statistics", (runstats(access.table),))
-    return Advice(remedy, (create_index(access.table, choice.columns),))
+    return Advice(remedy, (_create(access.table, choice),))

@@ -28,6 +28,6 @@ def as_one(analysis: Analysis, group: list[Claim]) -> Claim:
     union = analysis.plan.operators[analysis.structure.unions[first.operator.id]]
     return first._replace(
         message=f"{first.message}; the same holds in {len(group) - 1} more places under {named(union)}",
-        commands=tuple(dict.fromkeys(command for claim in (first, *group) for command in claim.commands)),
+        fixes=tuple(dict.fromkeys(fix for claim in (first, *group) for fix in claim.fixes)),
         cost_share=min(1.0, sum(claim.cost_share or 0 for claim in group)),
     )

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
+from explainer.ir.actions import Fix
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.advice.commands import refresh_statistics
 from explainer.rules.rule import reaches
+from explainer.rules.support.statistics import collect
 from explainer.wording.predicates import predicate_text
 from explainer.wording.properties import data_under
 from explainer.wording.text import listed, long_number, shortened
@@ -89,9 +90,8 @@ def tables_behind(analysis: Analysis, operator: Operator) -> list[DataObject]:
     ]
 
 
-def statistics_commands(analysis: Analysis, *operators: Operator) -> tuple[str, ...]:
-    tables = (table for operator in operators for table in tables_behind(analysis, operator))
-    return tuple(filter(None, dict.fromkeys(refresh_statistics(analysis, table) for table in tables)))
+def statistics_behind(analysis: Analysis, *operators: Operator) -> tuple[Fix, ...]:
+    return collect(*(table for operator in operators for table in tables_behind(analysis, operator)))
 
 
 def rows_of(analysis: Analysis, operator: Operator, rows: float | None = None) -> str:

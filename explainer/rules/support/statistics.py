@@ -1,18 +1,17 @@
 """Which statistics would mend an estimate. Every rule asks here, so that the same advice is the same command."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import DataObject, ObjectKind, Operator, Role
+from explainer.ir.actions import CollectStatistics, Fix
 from explainer.properties import Analysis
 from explainer.properties.sources import ColumnTerm
-from explainer.rules.advice.commands import column_list, identifier, refresh_statistics, runstats, runstats_with_group
 from explainer.sql.expressions import Column, Expression, conjuncts, equality, is_constant
 
 _MOST_OPERATORS = 64
 _MOST_TABLES = 3
-_LOCAL_TABLES = (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE)
+_MEASURED = (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE, ObjectKind.NICKNAME)
 Group = tuple[DataObject, tuple[str, ...]]
 
 
@@ -63,25 +62,12 @@ def column_groups(analysis: Analysis, operators: Iterable[Operator]) -> list[Gro
     return list(groups.values())
 
 
-def collect(analysis: Analysis, table: DataObject, columns: Sequence[str] = ()) -> Iterator[str]:
-    """The command for a table, or for a group of its columns. A nickname has no groups, and a function no command."""
-    entry = analysis.catalog_entry(table)
-    kind = (entry.object if entry else table).kind
-    if kind is ObjectKind.NICKNAME and (command := refresh_statistics(analysis, table._replace(kind=kind))):
-        yield command
-    if kind not in _LOCAL_TABLES:
-        return
-    if analysis.dialect is DB2:
-        yield runstats_with_group(table, columns) if columns[1:] else runstats(table)
-    elif analysis.dialect is NEOVIEW:
-        yield update_statistics(table, [columns] if columns else [])
-
-
-def update_statistics(table: DataObject, groups: Sequence[Sequence[str]]) -> str:
-    name = ".".join(identifier(part.strip('"')) for part in (*table.schema.split("."), table.name) if part)
-    return f"UPDATE STATISTICS FOR TABLE {name} ON {', '.join(map(column_list, groups)) or 'EVERY COLUMN'}"
-
-
-def mending_commands(analysis: Analysis, groups: Sequence[Group], tables: Sequence[DataObject]) -> tuple[str, ...]:
-    wanted = groups or [(table, ()) for table in tables]
-    return tuple(command for group in wanted[:_MOST_TABLES] for command in collect(analysis, *group))
+def collect(*tables: DataObject, groups: Sequence[Group] = ()) -> tuple[Fix, ...]:
+    """The statistics of the groups, or else of the tables. A function has none."""
+    if groups:
+        return tuple(
+            CollectStatistics(table.bare, (columns,))
+            for table, columns in groups[:_MOST_TABLES]
+            if table.kind in _MEASURED
+        )
+    return tuple(CollectStatistics(table.bare) for table in tables if table.kind in _MEASURED)

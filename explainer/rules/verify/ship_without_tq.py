@@ -4,19 +4,20 @@ from explainer.dialects import DB2
 from explainer.dialects.vocabulary import OwnWord
 from explainer.findings import Level
 from explainer.ir import ObjectKind, Operator
+from explainer.ir.actions import FindWrapper, Fix
 from explainer.properties import Analysis
 from explainer.properties.parallelism import Fetch
-from explainer.rules.advice.commands import find_wrapper, refresh_statistics
 from explainer.rules.rule import Claim, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN, path_between
+from explainer.rules.support.statistics import collect
 from explainer.wording.operators import named
 from explainer.wording.properties import data_under, serial_place
 from explainer.wording.text import listed, long_number
 
 _FENCE_THE_WRAPPER = (
-    "a trusted wrapper, the default, keeps nickname work on the coordinator: ALTER WRAPPER <wrapper> OPTIONS "
-    "(SET DB2_FENCED 'Y'), refresh the nickname's statistics with SYSPROC.NNSTAT, and explain again; for a small "
-    "nickname a serial fetch is fine"
+    "for a small nickname a serial fetch is fine; otherwise refresh its statistics, and see whether its wrapper is "
+    "trusted, the default, which keeps nickname work on the coordinator; ALTER WRAPPER <wrapper> OPTIONS "
+    "(SET DB2_FENCED 'Y') ends that, and changes the plans and the speed of all that wrapper's nicknames"
 )
 
 
@@ -49,7 +50,7 @@ def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
             )
         elif fetch.has_queue_above and fetch.is_parallel is False and options.expect_parallel:
             message = f"{what} is fetched {serial_place(fetch)}, and only then spread"
-            yield Claim(fetch.ship, message, Level.ERROR, commands=_commands(analysis, fetch.ship))
+            yield Claim(fetch.ship, message, Level.ERROR, fixes=_fixes(analysis, fetch.ship))
         elif not fetch.has_queue_above and (level := _level_without_queue(analysis, fetch, options.expect_parallel)):
             queue = analysis.dialect.terms[OwnWord.CROSSING_EXCHANGE]
             remarks = {analysis.root.id: f"no {queue} on this path", fetch.ship.id: "fetches the nickname"}
@@ -58,16 +59,16 @@ def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
             # No setting makes Db2 leave the rows of a parallel fetch where they are.
             remedy = WRONG_PLAN[analysis.dialect] if fetch.is_parallel else None
             message = f"{what} {_reason(analysis, fetch, queues)}"
-            commands = () if remedy else _commands(analysis, fetch.ship)
-            yield Claim(fetch.ship, message, level, path, remedy, commands=commands)
+            fixes = () if remedy else _fixes(analysis, fetch.ship)
+            yield Claim(fetch.ship, message, level, path, remedy, fixes=fixes)
 
 
-def _commands(analysis: Analysis, ship: Operator) -> tuple[str, ...]:
-    nicknames = [item for item in analysis.leaves[ship.id].objects if item.kind is ObjectKind.NICKNAME]
-    wrapper = find_wrapper(ship.ship.server if ship.ship else None, nicknames[0] if nicknames else None)
+def _fixes(analysis: Analysis, ship: Operator) -> tuple[Fix, ...]:
     # Without a schema, NNSTAT would take the nicknames of that name in every schema.
-    statistics = (refresh_statistics(analysis, nickname) for nickname in nicknames if nickname.schema)
-    return tuple(filter(None, dict.fromkeys((wrapper, *statistics))))
+    nicknames = [item for item in analysis.leaves[ship.id].objects if item.kind is ObjectKind.NICKNAME and item.schema]
+    server = ship.ship.server if ship.ship else None
+    wrappers = [FindWrapper(server)] if server else [FindWrapper("", item.bare) for item in nicknames[:1]]
+    return (*wrappers, *collect(*nicknames))
 
 
 def _level_without_queue(analysis: Analysis, fetch: Fetch, expect_parallel: bool) -> Level | None:

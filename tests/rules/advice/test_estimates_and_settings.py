@@ -12,7 +12,9 @@ from tests.support.helpers import plan_of, sample
 from tests.support.reports import MASKINGS, differences, findings
 
 STATS = "RUNSTATS ON TABLE {} WITH DISTRIBUTION AND SAMPLED DETAILED INDEXES ALL".format
-GROUP = "RUNSTATS ON TABLE {} ON ALL COLUMNS AND COLUMNS (({})) WITH DISTRIBUTION AND INDEXES ALL".format
+GROUP = (
+    "RUNSTATS ON TABLE {} ON ALL COLUMNS AND COLUMNS (({})) WITH DISTRIBUTION AND SAMPLED DETAILED INDEXES ALL".format
+)
 GUIDED = "SELECT K FROM APP.ORDERS /* <OPTGUIDELINES><TBSCAN TABID='Q1'/></OPTGUIDELINES> */"
 
 
@@ -205,4 +207,4 @@ def test_missing_statistics_keeps_every_object():
 def test_neoviews_two_wordings(named):
     warning = f"*** WARNING[6008] Statistics for column {named} were not available."
     (note,) = notes("missing-statistics", neoview.table(neoview.root(neoview.scan()), warning=warning))
-    assert note.commands == ("UPDATE STATISTICS FOR TABLE C.S.T ON (A)",)
+    assert note.commands == ("UPDATE STATISTICS FOR TABLE C.S.T ON (A) SAMPLE",)

@@ -54,12 +54,14 @@ def range_partitioned():
 def test_an_index_has_equalities_by_selectivity_and_then_one_range():
     top = table_scan("(Q1.A > 1)", "(5 < Q1.B)", "(Q1.C = 1)", "Q1.D IN (1, 2)", "(Q1.E <> 1)", "(Q1.F = Q1.G)")
     (note,) = notes(with_factors(top, 0.5, 0.1, 0.2, 0.01, 0.9, 0.5))
-    assert note.commands == ("CREATE INDEX APP.ORDERS_D_C_B_IX ON APP.ORDERS (D, C, B)",)
+    assert note.commands == (
+        "CREATE INDEX APP.ORDERS_D_C_B_IX ON APP.ORDERS (D, C, B) COLLECT SAMPLED DETAILED STATISTICS",
+    )
 
 
 def test_odd_names_are_quoted():
     (note,) = notes(report(table_scan('(Q1."a;b" = 1)', table="APP.ORDER")))
-    assert note.commands == ('CREATE INDEX APP.ORDER_AB_IX ON APP."ORDER" ("a;b")',)
+    assert note.commands == ('CREATE INDEX APP.ORDER_AB_IX ON APP."ORDER" ("a;b") COLLECT SAMPLED DETAILED STATISTICS',)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,7 @@ def test_a_listed_index_is_not_advised_again():
     text = sample("advice/full-index-scan.exfmt").replace("(Q1.CUSTOMER_REF = 'X17')", "(Q1.ID = 17)")
     (note,) = notes(text)
     assert "SHOP.ORDERS_IX has these columns already" in note.help
-    assert note.commands[0].startswith("RUNSTATS")
+    assert note.commands == ()
 
 
 @pytest.mark.parametrize(
@@ -95,8 +97,8 @@ def test_a_listed_index_is_not_advised_again():
         ("full-index-scan", "5,000,000 entries", "ON SHOP.ORDERS (CUSTOMER_REF)"),
         ("fetch-discards", "200,000 rows", "ON SHOP.ORDERS (CUSTOMER_REF, REGION_NO)"),
         ("wrapped-column", "to keep 50", "ON SHOP.ORDERS (UPPER(CUSTOMER_REF))"),
-        ("unclustered-fetch", "2%", "REORG TABLE SHOP.ORDERS INDEX SHOP.ORDERS_IX"),
-        ("heavy-locks", "SHARE", "ALTER TABLE SHOP.ORDERS LOCKSIZE ROW"),
+        ("unclustered-fetch", "2%", "REORG TABLE SHOP.ORDERS INPLACE ALLOW WRITE ACCESS FULL INDEX SHOP.ORDERS_IX"),
+        ("heavy-locks", "SHARE", "WITH CS"),
         ("not-pushed-down", "5,000,000 rows", "ALTER SERVER FARSRV OPTIONS (ADD COLLATING_SEQUENCE 'Y')"),
     ],
 )
@@ -104,7 +106,7 @@ def test_a_note_has_its_figure_and_command(name, figure, command):
     (note,) = notes(sample(f"advice/{name}.exfmt"))
     assert note.rule == name
     assert figure in note.message
-    assert note.commands[0].endswith(command)
+    assert command in note.help
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ def test_a_leading_wildcard_gets_no_index():
 
 def test_a_more_selective_bare_column_wins_over_a_wrapped_one():
     (note,) = notes(with_factors(table_scan("(UPPER(Q1.A) = 'X')", "(Q1.B = 1)"), 0.04, 2e-4))
-    assert note.commands[0].endswith("(B)")
+    assert "(B)" in note.help
 
 
 def test_late_filter():
@@ -133,7 +135,7 @@ def test_late_filter():
 def test_a_repeated_subquery_gives_one_note():
     (note,) = notes(repeated_subquery())
     assert note.rule == "repeated-subquery"
-    assert note.commands[0].endswith("ON APP.ITEMS (ORDER_NO)")
+    assert "ON APP.ITEMS (ORDER_NO)" in note.help
     assert rules(repeated_subquery(runs=500)) == ["selective-table-scan"]
 
 
@@ -166,8 +168,8 @@ def test_a_cheap_broadcast_is_ranked_and_kept():
     (note,) = [note for note in found if note.rule == "large-broadcast"]
     assert "2,000,000 rows" in note.message
     assert 0 < note.cost_share < 0.05
-    assert note.commands[0].endswith("DISTRIBUTE BY REPLICATION")
-    assert note.commands[1] == "REFRESH TABLE APP.ITEMS_REPL"
+    assert "DISTRIBUTE BY REPLICATION; REFRESH TABLE APP.ITEMS_REPL), which blocks" in note.help
+    assert note.commands == ()
 
 
 def test_neoview_statistics_name_the_catalog_and_schema():

@@ -1,5 +1,7 @@
 """Advice on work that is done again and again, and on the estimates and memory behind it."""
 
+import re
+
 import pytest
 
 import explainer
@@ -72,7 +74,7 @@ def test_a_guess_on_a_selective_scan_gives_one_note(predicates, rule):
 @pytest.mark.parametrize(("rows", "commands"), [(2**21, ["UPDATE DB CFG USING SORTHEAP 16384"]), (1e9, [])])
 def test_a_spill_names_a_sort_heap_within_reason(rows, commands):
     (note,) = notes("spill", report(join(scan("S.A", "Q1", 2e9), scan("S.B", "Q2", rows))))
-    assert list(note.commands) == commands
+    assert (re.findall(r"UPDATE DB CFG[\w ]*", note.help), note.commands) == (commands, ())
 
 
 def test_stale_statistics_of_a_nickname():

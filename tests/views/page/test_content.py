@@ -100,7 +100,10 @@ def test_a_button_copies_the_command(show):
     assert page.inner_text(".copy") == "Copied"
     page.focus("#search")
     page.keyboard.press("ControlOrMeta+V")
-    assert page.input_value("#search") == "CREATE INDEX SHOP.ORDERS_PRODUCT_ID_IX ON SHOP.ORDERS (PRODUCT_ID)"
+    assert (
+        page.input_value("#search")
+        == "CREATE INDEX SHOP.ORDERS_PRODUCT_ID_IX ON SHOP.ORDERS (PRODUCT_ID) COLLECT SAMPLED DETAILED STATISTICS;"
+    )
 
 
 def test_a_finding_marks_its_path_even_through_a_collapsed_operator(show):

@@ -50,5 +50,8 @@ def test_a_command_is_copied_and_the_plans_stay_in_reach(show):
     page.evaluate("document.addEventListener('copy', () => (window.copied = `${getSelection()}`))")
     page.click("#recurring summary")
     page.click("#recurring .copy")
-    assert page.evaluate("copied") == "CREATE INDEX SHOP.ORDERS_PRODUCT_ID_IX ON SHOP.ORDERS (PRODUCT_ID)"
+    assert (
+        page.evaluate("copied")
+        == "CREATE INDEX SHOP.ORDERS_PRODUCT_ID_IX ON SHOP.ORDERS (PRODUCT_ID) COLLECT SAMPLED DETAILED STATISTICS;"
+    )
     assert is_on_top(page.locator("[data-plan='0']"))

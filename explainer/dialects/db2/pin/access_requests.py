@@ -10,7 +10,7 @@ from explainer.dialects.db2.guidelines import Method, method_of
 from explainer.ir import DataObject, Kind, ObjectKind, Operator
 from explainer.privacy.masking import MASK
 from explainer.properties import Analysis
-from explainer.rules.advice.commands import identifier
+from explainer.sql.keywords import identifier
 from explainer.sql.statement import TableRef, read_statement
 from explainer.wording.pin_limits import Limits
 

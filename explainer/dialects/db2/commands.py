@@ -1,0 +1,130 @@
+"""Each fix in Db2's words, in its narrowest form."""
+
+from collections.abc import Iterator
+
+from explainer.ir import DataObject, ObjectKind
+from explainer.ir.actions import (
+    CollectStatistics,
+    Command,
+    CopyTable,
+    CreateIndex,
+    FindWrapper,
+    Fix,
+    Knob,
+    Reorganize,
+    Set,
+    Wear,
+    named_after,
+)
+from explainer.sql.keywords import column_list, identifier, string
+
+_IN_PLACE = {
+    Wear.OVERFLOWS: "CLEANUP OVERFLOWS",
+    Wear.EMPTY_PAGES: "ALLOW WRITE ACCESS FULL NOTRUNCATE TABLE",
+    Wear.DISORDER: "ALLOW WRITE ACCESS FULL INDEX {} NOTRUNCATE TABLE",
+}
+
+
+def spell(fix: Fix) -> Iterator[Command]:
+    match fix:
+        case CreateIndex():
+            yield _create_index(fix)
+        case CollectStatistics() if fix.table.kind is ObjectKind.NICKNAME:
+            schema = string(fix.table.schema) if fix.table.schema else "NULL"
+            yield Command(f"CALL SYSPROC.NNSTAT(NULL, {schema}, {string(fix.table.name)}, NULL, NULL, 0, NULL, ?)")
+        case CollectStatistics():
+            yield _runstats(fix)
+        case Reorganize():
+            yield _reorg(fix)
+        case Set():
+            yield _set(fix)
+        case CopyTable():
+            yield from _copy(fix)
+        case FindWrapper(server, nickname):
+            test = f"= {string(server)}"
+            if nickname and not server:
+                test = f"IN (SELECT SERVERNAME FROM SYSCAT.NICKNAMES WHERE {catalog_row(nickname)})"
+            yield Command(f"SELECT WRAPNAME FROM SYSCAT.SERVERS WHERE SERVERNAME {test}")
+
+
+def object_name(item: DataObject) -> str:
+    return ".".join(identifier(part) for part in (item.schema, item.name) if part)
+
+
+def catalog_row(table: DataObject) -> str:
+    schema = string(table.schema) if table.schema else "CURRENT SCHEMA"
+    return f"TABSCHEMA = {schema} AND TABNAME = {string(table.name)}"
+
+
+def _create_index(fix: CreateIndex) -> Command:
+    name = object_name(fix.name)
+    keys = ", ".join((key.expression or identifier(key.column)) + " DESC" * key.descending for key in fix.keys)
+    text = f"CREATE INDEX {name} ON {object_name(fix.table)} ({keys}) COLLECT SAMPLED DETAILED STATISTICS"
+    return Command(text, f"DROP INDEX {name}")
+
+
+def runstats_by_profile(table: DataObject) -> str:
+    return f"RUNSTATS ON TABLE {object_name(table)} USE PROFILE"
+
+
+def _runstats(fix: CollectStatistics) -> Command:
+    groups = ", ".join(column_list(group) for group in fix.groups if group[1:])
+    if fix.has_groups:
+        addition = f", so add {groups} to that first" * bool(groups)
+        caution = (
+            f"{fix.table} has column groups, which only its profile keeps{addition}; "
+            "without a profile, name every group in SYSCAT.COLGROUPCOLS again and say SET PROFILE"
+        )
+        return Command(runstats_by_profile(fix.table), caution=caution, is_utility=True)
+    columns = f" ON ALL COLUMNS AND COLUMNS ({groups})" * bool(groups)
+    text = f"RUNSTATS ON TABLE {object_name(fix.table)}{columns} WITH DISTRIBUTION AND SAMPLED DETAILED INDEXES ALL"
+    with_profile = "add the group to that instead" if groups else "say USE PROFILE instead"
+    return Command(text, caution=f"where a table has a statistics profile, {with_profile}", is_utility=True)
+
+
+def _reorg(fix: Reorganize) -> Command:
+    table, index = object_name(fix.table), object_name(fix.by_index) if fix.by_index else ""
+    if fix.wear is Wear.DELETED_ENTRIES:
+        return Command(f"REORG INDEXES ALL FOR TABLE {table} ALLOW WRITE ACCESS CLEANUP ALL", is_utility=True)
+    if fix.offline_because:
+        caution = f"takes the table offline; Db2 cannot do it in place, since the table {fix.offline_because}"
+        return Command(f"REORG TABLE {table}{f' INDEX {index}' * bool(index)}", caution=caution, is_utility=True)
+    caution = "the REORG goes on in the background and logs much; collect statistics once it has ended"
+    return Command(f"REORG TABLE {table} INPLACE {_IN_PLACE[fix.wear].format(index)}", caution=caution, is_utility=True)
+
+
+def _set(fix: Set) -> Command:
+    match fix.knob:
+        case Knob.INTRA_PARALLEL:
+            call = "CALL SYSPROC.ADMIN_SET_INTRA_PARALLEL({})"
+            return Command(call.format("'YES'"), call.format("NULL"), "it holds from the next transaction, so commit")
+        case Knob.DEGREE:
+            return Command("SET CURRENT DEGREE 'ANY'", "SET CURRENT DEGREE '1'")
+        case Knob.OPTIMIZATION_LEVEL:
+            return Command(f"SET CURRENT QUERY OPTIMIZATION = {fix.value}")
+        case Knob.ROW_LOCKS:
+            assert fix.table
+            alter = f"ALTER TABLE {object_name(fix.table)} LOCKSIZE"
+            return Command(
+                f"{alter} ROW", f"{alter} TABLE", "locks the table until the commit, and invalidates its packages"
+            )
+        case Knob.SORT_HEAP:
+            caution = "lets every sort in the database take that much, and ends its self-tuning"
+            return Command(f"UPDATE DB CFG USING SORTHEAP {fix.value}", caution=caution, is_utility=True)
+        case Knob.STATEMENT_HEAP:
+            caution = "changes the memory for compiling every statement in the database"
+            return Command("UPDATE DB CFG USING STMTHEAP AUTOMATIC", caution=caution, is_utility=True)
+        case Knob.SAME_COLLATION:
+            alter = f"ALTER SERVER {identifier(fix.server)} OPTIONS"
+            caution = "changes the plans of all that server's nicknames, and needs SET if the option is there already"
+            return Command(f"{alter} (ADD COLLATING_SEQUENCE 'Y')", f"{alter} (DROP COLLATING_SEQUENCE)", caution)
+
+
+def _copy(fix: CopyTable) -> Iterator[Command]:
+    copy = object_name(named_after(fix.table, fix.hashed_on, "_DIST" if fix.hashed_on else "_REPL"))
+    distribution = f"HASH {column_list(fix.hashed_on)}" if fix.hashed_on else "REPLICATION"
+    query = f"(SELECT * FROM {object_name(fix.table)}) DATA INITIALLY DEFERRED REFRESH IMMEDIATE"
+    yield Command(f"CREATE TABLE {copy} AS {query} DISTRIBUTE BY {distribution}", f"DROP TABLE {copy}")
+    yield Command(
+        f"REFRESH TABLE {copy}", caution="blocks writers while it fills the copy, and slows every later write"
+    )

@@ -1,0 +1,301 @@
+"""What a rule can propose. Each fix knows its impact and how it merges; its dialect spells it, and its undo."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum, StrEnum, auto
+from typing import NamedTuple
+
+from explainer.ir.objects import Catalog, CatalogEntry, DataObject, Index, ObjectKind
+
+_LONGEST_NAME = 128  # Bytes.
+_TELLING_COUNT = 10
+
+
+class Impact(StrEnum):
+    ONLINE = auto()  # Readers and writers go on.
+    SESSION = auto()  # Only this connection or statement.
+    BLOCKING = auto()  # Takes a table away for a while.
+    DATABASE = auto()  # Changes every statement's plan or memory, or needs a restart.
+
+    @property
+    def is_safe(self) -> bool:
+        return self in (Impact.ONLINE, Impact.SESSION)
+
+
+class Stage(IntEnum):
+    """A fix's place in a script. An in-place REORG goes on in the background, so nothing may follow it at once."""
+
+    LOOK_UP = auto()
+    CLEAN_UP = auto()
+    CREATE = auto()
+    COLLECT = auto()
+    REORGANIZE = auto()
+    LATER = auto()
+    SET = auto()
+
+
+class Command(NamedTuple):
+    """One statement of a fix, without a terminator."""
+
+    text: str
+    undo: str | None = None
+    caution: str = ""  # For an unsafe fix, what it does to others, starting with a verb.
+    is_utility: bool = False  # No SQL, so that a driver needs a wrapper for it.
+
+
+class Fix:
+    table: DataObject | None
+
+    @property
+    def impact(self) -> Impact:
+        return Impact.ONLINE
+
+    @property
+    def stage(self) -> Stage:
+        return Stage.CREATE
+
+    def merged(self, other: "Fix") -> "Fix | None":
+        """One fix that does for both, which are on one table."""
+        return self if self == other else None
+
+    def given(self, catalog: Catalog) -> "Fix | str":
+        """Fitted to what is known of its table, or else why it is needless or would be refused."""
+        return self
+
+
+class IndexKey(NamedTuple):
+    column: str
+    descending: bool = False
+    expression: str = ""  # As SQL, where the key is one over the column.
+
+
+Parts = tuple[tuple[IndexKey, ...], ...]
+
+
+@dataclass(frozen=True)
+class CreateIndex(Fix):
+    table: DataObject
+    parts: Parts  # The keys within a part, such as those of equalities, may come in any order.
+    covered: tuple[str, ...] = ()  # Columns that only have to be in it, so that no row is fetched.
+    serial: int = 1  # Tells it from another index that would have its name.
+
+    @property
+    def keys(self) -> tuple[IndexKey, ...]:
+        keys = tuple(key for part in self.parts for key in part)
+        plain = {key.column for key in keys if not key.expression}
+        return (*keys, *(IndexKey(column) for column in self.covered if column not in plain))
+
+    @property
+    def name(self) -> DataObject:
+        """It follows from the keys, so that the same advice on two plans is the same command."""
+        words = [key.column + "_EXPR" * bool(key.expression) for key in self.keys]
+        return named_after(self.table, words, f"_IX{self.serial if self.serial > 1 else ''}")
+
+    def merged(self, other: Fix) -> "CreateIndex | None":
+        if not isinstance(other, CreateIndex) or not (parts := _serving_both(self.parts, other.parts)):
+            return None
+        return replace(self, parts=parts, covered=tuple(dict.fromkeys(self.covered + other.covered)))
+
+    def is_met_by(self, index: Index) -> bool:
+        columns = [IndexKey(key.column.name) if key.column else IndexKey("", False, key.text) for key in index.columns]
+        wanted = tuple(tuple(map(_without_direction, part)) for part in self.parts)
+        both = _serving_both(tuple((_without_direction(key),) for key in columns), wanted)
+        has_keys = both is not None and sum(map(len, both)) == len(columns) and self._fits_directions(index)
+        return has_keys and set(self.covered) <= {key.column for key in columns}
+
+    def _fits_directions(self, index: Index) -> bool:
+        """An index can be read backwards, but not half of it."""
+        ordered = {part[0].column: part[0].descending for part in self.parts if len(part) == 1}
+        if not any(ordered.values()):
+            return True
+        present = {key.column.name: bool(key.descending) for key in index.columns if key.column}
+        return len({present.get(column) == down for column, down in list(ordered.items())[-2:]}) == 1
+
+    def given(self, catalog: Catalog) -> "CreateIndex | str":
+        table = catalog.table(self.table)
+        for entry in catalog.indexes_of(self.table):
+            if entry.index_facts and self.is_met_by(entry.index_facts):
+                return f"the index {entry.object} has these columns already"
+            if entry.index_facts and self._seems_met_by(entry.index_facts, table):
+                clustering = entry.index_facts.clustering
+                cause = "" if clustering is None or clustering > 0.8 else f", whose clustering is {clustering:.0%},"
+                return f"the index {entry.object}{cause} seems to be on this column already, and was passed over"
+        return f"{self.table} is organized by column" if table.object.kind is ObjectKind.COLUMN_TABLE else self
+
+    def _seems_met_by(self, index: Index, table: CatalogEntry) -> bool:
+        """Extended Statistics do not name an unused index's columns, but its first has that column's values."""
+        values = index.first_key_values or 0
+        # Many columns have two or three values, and any unique one has as many as a primary key.
+        is_telling = values >= _TELLING_COUNT and not (index.unique and values >= (table.rows or 0) * 0.9)
+        alike = [IndexKey(column.name) for column in table.columns if column.distinct_values == values]
+        return is_telling and not index.columns and alike == list(self.keys)
+
+
+def named_after(table: DataObject, words: Iterable[str], ending: str) -> DataObject:
+    stem = "_".join(re.sub(r"\W", "", word.upper()) for word in (table.name, *words)).encode()
+    return table._replace(name=stem[: _LONGEST_NAME - len(ending)].decode(errors="ignore") + ending)
+
+
+def _without_direction(key: IndexKey) -> IndexKey:
+    spelling = "".join(key.expression.replace('"', "").split())
+    return IndexKey("", False, spelling) if spelling else IndexKey(key.column)
+
+
+def _serving_both(one: Parts, other: Parts) -> Parts | None:
+    """The loosest order that starts with the keys of either, if there is one."""
+    left, right, both = list(one), list(other), []
+    while left and right:
+        common = tuple(key for key in left[0] if key in right[0])
+        if len(common) not in (len(left[0]), len(right[0])):
+            return None
+        both.append(common)
+        for side in (left, right):
+            side[:1] = filter(None, [tuple(key for key in side[0] if key not in common)])
+    return (*both, *left, *right)
+
+
+@dataclass(frozen=True)
+class CollectStatistics(Fix):
+    table: DataObject
+    groups: tuple[tuple[str, ...], ...] = ()  # Of columns that are to be measured together.
+    every_column: bool = True
+    has_groups: bool = False  # The table has some already, which no text names.
+    after_reorganizing: bool = False
+
+    @property
+    def stage(self) -> Stage:
+        return Stage.LATER if self.after_reorganizing else Stage.COLLECT
+
+    def merged(self, other: Fix) -> "CollectStatistics | None":
+        """A second run on a table would drop the groups of the first."""
+        if not isinstance(other, CollectStatistics):
+            return None
+        groups = {frozenset(group): group for group in (*self.groups, *other.groups)}
+        return CollectStatistics(
+            self.table,
+            tuple(groups.values()),
+            self.every_column or other.every_column,
+            self.has_groups or other.has_groups,
+            self.after_reorganizing or other.after_reorganizing,
+        )
+
+    def given(self, catalog: Catalog) -> "CollectStatistics | str":
+        entry = catalog.table(self.table)
+        if entry.volatile:
+            return f"{self.table} is VOLATILE, so its statistics are left as they are"
+        return replace(self, has_groups=self.has_groups or bool(entry.column_groups))
+
+
+class Wear(IntEnum):
+    """Each reorganization of a table also does the work of those before it here."""
+
+    DELETED_ENTRIES = auto()  # Of its indexes, and so apart from the others.
+    OVERFLOWS = auto()
+    EMPTY_PAGES = auto()
+    DISORDER = auto()
+
+
+@dataclass(frozen=True)
+class Reorganize(Fix):
+    table: DataObject
+    wear: Wear
+    by_index: DataObject | None = None
+    offline_because: str = ""
+
+    @property
+    def impact(self) -> Impact:
+        return Impact.BLOCKING if self.offline_because else Impact.ONLINE
+
+    @property
+    def stage(self) -> Stage:
+        return Stage.CLEAN_UP if self.wear is Wear.DELETED_ENTRIES else Stage.REORGANIZE
+
+    def merged(self, other: Fix) -> "Reorganize | None":
+        if not isinstance(other, Reorganize) or self.stage != other.stage:
+            return None
+        if self.by_index and other.by_index and self.by_index != other.by_index:
+            return None
+        return max(self, other, key=lambda fix: fix.wear)
+
+    def given(self, catalog: Catalog) -> "Reorganize | str":
+        entry = catalog.table(self.table)
+        indexes = [(item.object, item.index_facts) for item in catalog.indexes_of(self.table) if item.index_facts]
+        if self.wear is Wear.DELETED_ENTRIES:
+            return self
+        if entry.object.kind is ObjectKind.COLUMN_TABLE:
+            return f"{self.table} is organized by column, which takes no such REORG"
+        if self.by_index and entry.clustered_by_blocks:
+            return f"{self.table} is clustered by blocks (MDC or insert time), and cannot be put in an index's order"
+        for index, facts in indexes if self.by_index else ():
+            if facts.is_clustering and str(index) != str(self.by_index):
+                return f"{self.table} is kept in the order of {index}"
+        obstacles = {
+            "is clustered by blocks": entry.clustered_by_blocks,
+            "is partitioned by range": entry.object.range_partitioned or (entry.data_partitions or 1) > 1,
+            "is in append mode": entry.appends,
+            "has an index on an expression": any(not key.column for _, facts in indexes for key in facts.columns),
+        }
+        return replace(self, offline_because=next((text for text, holds in obstacles.items() if holds), ""))
+
+
+class Knob(StrEnum):
+    """What can be set. The first three hold for one connection."""
+
+    INTRA_PARALLEL = auto()
+    DEGREE = auto()
+    OPTIMIZATION_LEVEL = auto()
+    ROW_LOCKS = auto()
+    SORT_HEAP = auto()
+    STATEMENT_HEAP = auto()
+    SAME_COLLATION = auto()
+
+
+@dataclass(frozen=True)
+class Set(Fix):
+    knob: Knob
+    value: int = 0
+    table: DataObject | None = None
+    server: str = ""
+
+    @property
+    def impact(self) -> Impact:
+        if self.knob in (Knob.INTRA_PARALLEL, Knob.DEGREE, Knob.OPTIMIZATION_LEVEL):
+            return Impact.SESSION
+        return Impact.BLOCKING if self.table else Impact.DATABASE
+
+    stage = Stage.SET
+
+    def merged(self, other: Fix) -> "Set | None":
+        if not isinstance(other, Set) or (self.knob, self.server) != (other.knob, other.server):
+            return None
+        return replace(self, value=max(self.value, other.value))
+
+
+@dataclass(frozen=True)
+class CopyTable(Fix):
+    """A copy that the database keeps up, on every partition or distributed on other columns."""
+
+    table: DataObject
+    hashed_on: tuple[str, ...] = ()
+
+    impact = Impact.BLOCKING
+
+    def merged(self, other: Fix) -> "CopyTable | None":
+        return self if isinstance(other, CopyTable) and set(self.hashed_on) == set(other.hashed_on) else None
+
+    def given(self, catalog: Catalog) -> "CopyTable | str":
+        entry = catalog.table(self.table)
+        if entry.object.kind is ObjectKind.COLUMN_TABLE:
+            return f"no copy can be kept up of {self.table}, which is organized by column"
+        return f"no copy can be kept up of {self.table}, which has LOB or XML columns" if entry.large_columns else self
+
+
+@dataclass(frozen=True)
+class FindWrapper(Fix):
+    """No plan names a wrapper, but the catalog does."""
+
+    server: str
+    table: DataObject | None = None  # A nickname, where the server is not known.
+
+    stage = Stage.LOOK_UP

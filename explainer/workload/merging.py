@@ -1,0 +1,49 @@
+"""Make fixes agree: for a table one RUNSTATS and one REORG, and no index that another makes needless."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from explainer.ir import Catalog, DataObject
+from explainer.ir.actions import CreateIndex, Fix, Reorganize, Stage
+
+
+def merge(fixes: Iterable[Fix], catalog: Catalog) -> dict[Fix, Fix | str]:
+    """For each fix the one that does its work, or why there is none. Of two that conflict, the first wins."""
+    result: dict[Fix, Fix | str] = {}
+    by_table: dict[DataObject | None, list[tuple[Fix, list[Fix]]]] = {}
+    for fix in sorted(dict.fromkeys(fixes), key=_longest_index_first):
+        result[fix] = fitted = fix.given(catalog)
+        if isinstance(fitted, str):
+            continue
+        kept = by_table.setdefault(fix.table, [])
+        for position, (other, served) in enumerate(kept):
+            if both := other.merged(fitted):
+                kept[position] = both, [*served, fix]
+                break
+        else:
+            if fitted.stage is Stage.REORGANIZE and any(other.stage is fitted.stage for other, _ in kept):
+                result[fix] = f"{fix.table} can be in the order of only one index, and another serves more"
+            else:
+                kept.append((fitted, [fix]))
+    names = set(catalog.indexes)
+    for kept in by_table.values():
+        for fix, served in kept:
+            result |= dict.fromkeys(served, _among(fix, [other for other, _ in kept], names))
+    return result
+
+
+def _longest_index_first(fix: Fix) -> int:
+    """A short index then joins a long one, where it might else have tied down the order of another."""
+    return -sum(map(len, fix.parts)) if isinstance(fix, CreateIndex) else 0
+
+
+def _among(fix: Fix, others: list[Fix], names: set[str]) -> Fix:
+    """As the other fixes for its table leave it. An index adds its name to `names`."""
+    keys = (key for other in others if isinstance(other, CreateIndex) for key in other.keys)
+    if isinstance(fix, CreateIndex):
+        while str(fix.name) in names:
+            fix = replace(fix, serial=fix.serial + 1)
+        names.add(str(fix.name))
+    elif isinstance(fix, Reorganize) and fix.stage is Stage.REORGANIZE and any(key.expression for key in keys):
+        return replace(fix, offline_because=fix.offline_because or "gets an index on an expression")
+    return fix

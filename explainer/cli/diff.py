@@ -5,8 +5,7 @@ from argparse import Namespace
 
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
-from explainer.cli.exports import export_files
-from explainer.cli.files import find_files, input_name, is_in, plans_in
+from explainer.cli.files import export_files, find_files, input_name, is_in, plans_in
 from explainer.compare.pairing import are_unrelated
 from explainer.errors import UsageError
 from explainer.output.difference import diff_json, draw_diff

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from explainer.cli.exports import export_files
+from explainer.cli.files import export_files
 from explainer.cli.git import (
     Commit,
     GitError,

@@ -20,13 +20,19 @@ FINDING_FORMATS = {
     "github": "annotations",
     "sarif": "annotations",
 }
-_MODULES = {"report": "native", "json": "plan_json"}
+# Where a format has no module of its own name: the module, and its function.
+_DRAWERS = {
+    "report": ("native", "draw"),
+    "json": ("plan_json", "draw"),
+    "dot": ("diagram", "draw_dot"),
+    "mermaid": ("diagram", "draw_mermaid"),
+    "profile": ("pin", "draw_profile"),
+}
 
 
 def draw(checked_plans: "Sequence[CheckedPlan]", format: str, style: "Style") -> str:
-    if format == "profile":
-        return str(import_module(f"{__name__}.pin").draw_profile(checked_plans, style))
-    return str(import_module(f"{__name__}.{_MODULES.get(format, format)}").draw(checked_plans, style))
+    module, function = _DRAWERS.get(format, (format, "draw"))
+    return str(getattr(import_module(f"{__name__}.{module}"), function)(checked_plans, style))
 
 
 def write_findings(outcome: "Outcome", format: str, style: "Style") -> str:

@@ -7,7 +7,7 @@ from explainer.dialects.vocabulary import OutputOrder, Place, RequiredOrder, Sem
 from explainer.ir import PARALLEL_ROUTES, Catalog, Kind, Location, Operator, Plan, Route
 from explainer.properties.accesses import Access, count_partitions, facts_of_scans, find_accesses
 from explainer.properties.columns import Columns, statement_of
-from explainer.properties.costs import Costs, allot_costs
+from explainer.properties.costs import Costs, allot_costs, count_runs, repeats
 from explainer.properties.cross_products import join_predicates
 from explainer.properties.distribution import Distribution, distribute_operators
 from explainer.properties.distribution_checks import UnmetDistribution, unmet_distributions
@@ -19,7 +19,6 @@ from explainer.properties.parallelism import Fetch, find_fetches, paths_without_
 from explainer.properties.placement import place_operators
 from explainer.properties.possibilities import Possibilities
 from explainer.properties.required_order import result_is_ordered
-from explainer.properties.runs import count_runs, repeats
 from explainer.properties.structure import Structure
 from explainer.properties.subtotals import with_subtotals
 from explainer.sql.statement import Statement

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.dialects.vocabulary import Fault, RequiredOrder
 from explainer.ir import Operator, Shows
-from explainer.properties.keys import KeyComparison, Match
 from explainer.properties.order import Order, State
-from explainer.properties.order_comparer import OrderComparer
+from explainer.properties.order_comparer import KeyComparison, Match, OrderComparer
 from explainer.properties.required_order import Requirement, requirements
 
 if TYPE_CHECKING:

@@ -6,13 +6,12 @@ from typing import NamedTuple
 from explainer.errors import ReadError
 from explainer.ir import Plan
 from explainer.read import db2, db2expln, neoview
-from explainer.read.decoding import decode, guess_notices
+from explainer.read.decoding import decode, guess_notices, parts_of
 from explainer.read.explain_tables import refusal as table_refusal
 from explainer.read.ledger import Ledger, Notice, unreadable
 from explainer.read.leftovers import leftovers
 from explainer.read.limits import require_input_size
 from explainer.read.page import Page
-from explainer.read.parts import parts_of
 from explainer.read.paste import clean
 
 __all__ = ["Notice", "Reading", "read", "read_parts"]

@@ -1,6 +1,6 @@
-"""What a rule is, and what it is given."""
+"""What a rule is, what it is given, and how its claims on many legs of a union become one."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from explainer.dialects import DIALECTS
@@ -9,6 +9,8 @@ from explainer.findings import Level, Step
 from explainer.ir import Operator, Shows
 from explainer.ir.actions import Fix
 from explainer.properties import Analysis
+from explainer.properties.structure import MANY_LEGS
+from explainer.wording.operators import named
 
 _NO_FULLER_FORM = "the text shows no more; if in doubt, compare the query's result with that of another plan"
 
@@ -41,7 +43,8 @@ class Claim(NamedTuple):
     counted_only: bool = False
 
 
-Check = Callable[[Analysis, Options], Iterator[Claim]]
+Claims = Iterator[Claim]
+Check = Callable[[Analysis, Options], Claims]
 
 
 class Rule(NamedTuple):
@@ -104,3 +107,28 @@ def unverified(analysis: Analysis, operator: Operator, what: str, *, counted_onl
 
 def reaches(rows: float | None, floor: float) -> bool:
     return rows is not None and rows >= floor
+
+
+def alike(analysis: Analysis, claims: Iterable[Claim]) -> Iterator[list[Claim]]:
+    """One rule's claims in groups: the notes on many legs of a union together, any other alone."""
+    by_union: dict[int, list[Claim]] = {}
+    for claim in claims:
+        union = analysis.structure.unions.get(claim.operator.id) if claim.cost_share is not None else None
+        if union is None:
+            yield [claim]
+        else:
+            by_union.setdefault(union, []).append(claim)
+    for group in by_union.values():
+        yield from [group] if len(group) >= MANY_LEGS else ([claim] for claim in group)
+
+
+def as_one(analysis: Analysis, group: list[Claim]) -> Claim:
+    if len(group) == 1:
+        return group[0]
+    first = max(group, key=lambda claim: claim.cost_share or 0)
+    union = analysis.plan.operators[analysis.structure.unions[first.operator.id]]
+    return first._replace(
+        message=f"{first.message}; the same holds in {len(group) - 1} more places under {named(union)}",
+        fixes=tuple(dict.fromkeys(fix for claim in (first, *group) for fix in claim.fixes)),
+        cost_share=min(1.0, sum(claim.cost_share or 0 for claim in group)),
+    )

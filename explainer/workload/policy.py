@@ -9,8 +9,7 @@ from explainer.findings import Finding, Level, help_with_commands
 from explainer.ir.actions import Fix
 from explainer.properties import Analysis
 from explainer.rules import RULES
-from explainer.rules.rule import Claim, Options, Rule, unverified
-from explainer.rules.support.like_claims import alike, as_one
+from explainer.rules.rule import Claim, Options, Rule, alike, as_one, unverified
 from explainer.rules.verify.plan_regression import plan_regression
 from explainer.workload.merging import merge
 

@@ -3,7 +3,7 @@
 import pytest
 
 from explainer.ir import Key
-from explainer.properties.keys import KeyTerm, Knowledge, Match, compare_keys
+from explainer.properties.order_comparer import KeyTerm, Knowledge, Match, compare_keys
 from explainer.properties.sources import ColumnTerm, Computed, Naming
 
 

@@ -5,7 +5,7 @@ import html
 
 import pytest
 
-from explainer.read import limits, parts, read, read_parts
+from explainer.read import decoding, limits, read, read_parts
 from tests.support import large, neoview
 from tests.support.helpers import FORMS, sample
 
@@ -80,7 +80,7 @@ def test_a_large_input_is_read_in_parts_with_its_own_line_numbers(monkeypatch):
     whole = sample("db2-parallel-fetch.exfmt")
     text = "\n".join([whole, whole[: whole.index("MDTQ")], whole, whole])
     at_once = read(text)
-    monkeypatch.setattr(parts, "_PART_SIZE", 100)
+    monkeypatch.setattr(decoding, "_PART_SIZE", 100)
     for source in (text, text.encode()):
         assert len(list(read_parts(source))) > 3
         assert read(source).plans == at_once.plans
@@ -105,7 +105,7 @@ ACROSS_REPORTS = {
 @pytest.mark.parametrize("name", ACROSS_REPORTS)
 def test_the_size_of_an_input_does_not_change_what_is_read(name, monkeypatch):
     at_once = read(ACROSS_REPORTS[name])
-    monkeypatch.setattr(parts, "_PART_SIZE", 100)
+    monkeypatch.setattr(decoding, "_PART_SIZE", 100)
     in_parts = read(ACROSS_REPORTS[name])
     assert in_parts.plans == at_once.plans != []
     assert list(map(str, in_parts.errors)) == list(map(str, at_once.errors))

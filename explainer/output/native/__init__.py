@@ -7,9 +7,8 @@ from explainer.errors import UsageError
 from explainer.ir import Plan, Shows
 from explainer.output.native.db2 import report_lines
 from explainer.output.native.neoview_listing import listing_lines
-from explainer.output.native.neoview_session import Session
 from explainer.output.native.neoview_statistics import statistics_lines
-from explainer.output.native.neoview_table import has_merge_mark, table_lines
+from explainer.output.native.neoview_table import Session, has_merge_mark, table_lines
 from explainer.output.style import Style, joined
 from explainer.workload import CheckedPlan
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from explainer.ir import DataObject, Figure, Operator, Plan, Shows
 from explainer.output.native.neoview_fields import description
-from explainer.output.native.neoview_session import COMPLETE, Session, can_be_echoed
+from explainer.output.native.neoview_table import COMPLETE, Session, can_be_echoed
 from explainer.output.native.neoview_wrapping import field_lines, statement_lines
 
 _RULER_WIDTH = 79

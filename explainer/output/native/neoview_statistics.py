@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from explainer.dialects.neoview import lookup
-from explainer.dialects.neoview.executor import node_name
+from explainer.dialects.neoview.fields import node_name
 from explainer.ir import Operator, Plan
 
 _HEADING = "   LC   RC   Id PaId ExId Frag TDBName                Dispatches  OperCPUTime  EstRowsUsed  ActRowsUsed"

@@ -12,11 +12,11 @@ from explainer.errors import ReadError
 from explainer.ir import CatalogEntry, Caveat, Form, Kind, Plan
 from explainer.read.db2.agreement import reconcile
 from explainer.read.db2.appendix import read_catalog, read_diagnostics
-from explainer.read.db2.assembly import assemble
 from explainer.read.db2.cells import Cell, cells_of
 from explainer.read.db2.details import Block, damaged_stream, read_blocks
 from explainer.read.db2.graph import Graph, name_lines, read_graph
 from explainer.read.db2.header import read_header, with_compilation
+from explainer.read.db2.operators import assemble
 from explainer.read.db2.queues import runs_at_source
 from explainer.read.db2.sections import Section, Sections
 from explainer.read.page import Page

@@ -8,8 +8,7 @@ from explainer.ir import Caveat
 from explainer.read import Reading
 from explainer.read.decoding import guess_notices
 from explainer.read.delimited import Delimited, decimal_mark, reads_either_way
-from explainer.read.explain_tables.files import figures_in, read_table
-from explainer.read.explain_tables.lobs import fill_in_lobs
+from explainer.read.explain_tables.files import figures_in, fill_in_lobs, read_table
 from explainer.read.explain_tables.plans import read_tables
 from explainer.read.explain_tables.recognition import TABLES, table_of
 from explainer.read.explain_tables.rows import Table

@@ -11,10 +11,10 @@ from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.errors import ReadError
 from explainer.ir import Caveat, Form, Kind, Plan
 from explainer.read import Reading
-from explainer.read.db2.assembly import assemble
 from explainer.read.db2.cells import cells_of
 from explainer.read.db2.details import Block
 from explainer.read.db2.header import Header, compiled_as, header_of
+from explainer.read.db2.operators import assemble
 from explainer.read.db2.queues import runs_at_source
 from explainer.read.explain_tables.blocks import read_blocks
 from explainer.read.explain_tables.catalog import read_catalog

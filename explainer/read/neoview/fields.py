@@ -1,4 +1,4 @@
-"""Field keys, and the small languages inside their values."""
+"""Field keys, and the small languages inside their values: key lists, functions and node maps."""
 
 import re
 from collections import Counter
@@ -7,12 +7,58 @@ from typing import Any
 from lark import Token, UnexpectedInput
 
 from explainer import sql
-from explainer.dialects.neoview import SCHEMES
+from explainer.dialects.neoview import INDEX_COPY_MARK, SCHEMES
 from explainer.dialects.neoview.fields import LONG_KEYS, OLDER_KEYS
-from explainer.ir import Field, NodeMap, Partitioning, Scheme, Skew
+from explainer.ir import Field, Key, Keys, NodeMap, Partitioning, Scheme, Skew
 from explainer.parsers import Builder, Parser
 from explainer.read.figures import count
-from explainer.read.neoview.keys import key_list
+from explainer.sql.expressions import Column, Comparison, Literal, Parameter
+from explainer.sql.parser import conjunct_texts, parse_expression, parse_keys
+
+
+def key_list(text: str | None, directed: bool = True) -> Keys:
+    """`A, inverse(B)`. A list that cannot be parsed is one expression, which no check can refute."""
+    if not text:
+        return ()
+    keys = tuple(
+        Key(
+            key.text,
+            _original(key.expression) if isinstance(key.expression, Column) else None,
+            key.descending if directed else None,
+        )
+        for key in parse_keys(text)
+    )
+    return keys or (Key(text),)
+
+
+def _original(column: Column) -> Column:
+    return Column(column.name.removesuffix(INDEX_COPY_MARK), column.qualifier)
+
+
+def equated_keys(predicate: str) -> tuple[Keys, Keys]:
+    """The first and the second operands of `(A = B) and (C = D)`, with their printed texts."""
+    firsts: list[Key] = []
+    seconds: list[Key] = []
+    for condition in conjunct_texts(predicate):
+        comparison = parse_expression(condition)
+        if not isinstance(comparison, Comparison) or comparison.operator != "=":
+            continue
+        sides = [key_list(side) for side in _operands(condition)]
+        constant = any(isinstance(side, Literal | Parameter) for side in (comparison.left, *comparison.right))
+        if len(sides) == 2 and len(sides[0]) == len(sides[1]) and not constant:
+            firsts += sides[0]
+            seconds += sides[1]
+    return tuple(firsts), tuple(seconds)
+
+
+def _operands(equality: str) -> list[str]:
+    depth = 0
+    for token in sql.tokens(equality):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if depth == 0 and token[0] == "=":
+            return [equality[: token.start()], equality[token.end() :]]
+    return []
+
 
 _SHORTEST_CUT_KEY = 16
 _SKEW = re.compile(r"hash(\d?)-(ud|br)")

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from explainer import sql
 from explainer.dialects.neoview import NAME_WIDTH, lookup
-from explainer.dialects.neoview.executor import runs_operator
+from explainer.dialects.neoview.fields import runs_operator
 from explainer.ir import DataObject, Figure, Operator, Plan, Route, Shows
 from explainer.read.neoview.statistics import ExecutorNode, Scratch, TableRows
 from explainer.sql.parser import name_parts

@@ -1,17 +1,77 @@
 """Type what a record says about an operator."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from explainer.dialects import neoview
+from explainer.dialects.neoview import lookup
 from explainer.dialects.neoview.fields import DAM_TRANSACTION, ERROR_ACTIONS, ERROR_CODES, OPTION_CODES
-from explainer.ir import Form, Group, Join, Kind, Operator, Predicate, Role, Scan, Sort, Stream, Union, Window
+from explainer.ir import (
+    Exchange,
+    Form,
+    Group,
+    Join,
+    Kind,
+    Operator,
+    Partitioning,
+    Predicate,
+    Role,
+    Route,
+    Scan,
+    Scheme,
+    Side,
+    Sort,
+    Stream,
+    Union,
+    Window,
+)
 from explainer.read.figures import count, grouped_figure
-from explainer.read.neoview.exchanges import Values, exchange
-from explainer.read.neoview.keys import equated_keys, key_list
-from explainer.read.neoview.objects import data_object, listed_object
-from explainer.read.neoview.records import Record
+from explainer.read.neoview.fields import equated_keys, key_list, node_map, partitioning
+from explainer.read.neoview.records import Record, data_object, listed_object
+from explainer.read.neoview.table import exchange_sides
+
+Values = Mapping[str, str]
+
+
+def exchange(record: Record, values: Values, form: Form, root: Values, marks_merges: bool) -> Exchange:
+    """`root` holds the root's fields, where Trafodion puts the node maps."""
+    if form is Form.TABLE:
+        consumers, producers, marked = exchange_sides(values.get("DESCRIPTION", ""))
+        merges = marked if marks_merges else None
+    else:
+        consumers, producers, merges = _side(values, "parent"), _side(values, "child"), _merges(record, values, form)
+    route = lookup(record.name).route or Route.UNKNOWN
+    one_each = (
+        route is Route.FAN_IN
+        and producers.processes is not None
+        and consumers.processes == producers.processes
+        and consumers.partitioning.scheme is not Scheme.REPLICATED
+    )
+    cpus = values.get("bottom_node_map")
+    if route is Route.PROCESSES:
+        cpus = cpus or root.get(f"esp_{values.get('fragment_id')}_node_map")
+    many_senders = False if one_each else producers.many
+    keys = key_list(values.get("merged_order"))
+    return Exchange(route, producers, consumers, merges, many_senders, keys, node_map=node_map(cpus))
+
+
+def _side(values: Values, which: str) -> Side:
+    processes = count(values.get(f"{which}_processes"))
+    function = partitioning(values.get(f"{which}_partitioning_function"))
+    if processes == 1 and function.ways in (None, 1):
+        function = Partitioning(Scheme.SINGLE)
+    return Side(processes, processes > 1 if processes else None, function)
+
+
+def _merges(record: Record, values: Values, form: Form) -> bool | None:
+    # Such an exchange ignores its merged_order.
+    if "yes" in (values.get("self_referencing_update"), values.get("extract_producer")):
+        return None
+    if "merged_order" in values:
+        return True
+    return False if record.whole and (form is Form.LISTING or "child_processes" in values) else None
+
 
 _ROLES = {"begin_key": Role.RANGE_START, "end_key": Role.RANGE_END, "mdam_disjunct": Role.ALTERNATIVE}
 _REVERSE = {"forward": False, "reverse": True}

@@ -7,11 +7,10 @@ from explainer.errors import ReadError
 from explainer.ir import Caveat, Field, ForcedBy, Form, Keys, Kind, Operator, Plan, Shows
 from explainer.read.ledger import Ledger, Notice, unreadable
 from explainer.read.limits import require_one_plan
-from explainer.read.neoview.keys import key_list
+from explainer.read.neoview.fields import key_list
 from explainer.read.neoview.listing import HEADING, read_listing
-from explainer.read.neoview.objects import catalog
 from explainer.read.neoview.operators import build_operator
-from explainer.read.neoview.records import Printout, Record, ends_in_cut_mark
+from explainer.read.neoview.records import Printout, Record, catalog, ends_in_cut_mark
 from explainer.read.neoview.rows import read_rows
 from explainer.read.neoview.table import exchange_sides, read_table
 from explainer.read.neoview.transcript import Statement, Transcript

@@ -1,9 +1,7 @@
-from collections.abc import Iterator
-
 from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.properties.cross_products import returns_all_pairs
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import rows_of, subtree_share, total_rows
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
@@ -15,7 +13,7 @@ from explainer.wording.text import long_number
     supersedes=("scan-per-outer-row",),
     remedy="look for a forgotten join condition",
 )
-def cartesian_join(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def cartesian_join(analysis: Analysis, options: Options) -> Claims:
     """A join pairs every row with every row.
 
     The join has no predicate, and nothing on its inner side refers to the outer side. In Db2 it takes

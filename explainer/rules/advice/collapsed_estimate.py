@@ -1,9 +1,7 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Operator
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.statistics import (
     collect,
     column_groups,
@@ -24,7 +22,7 @@ _COLLAPSED = 0.01
     remedy="collect statistics, and explain the statement again",
     supersedes=("estimate-off", "selective-table-scan", "full-index-scan", "fetch-discards", "late-filter"),
 )
-def collapsed_estimate(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def collapsed_estimate(analysis: Analysis, options: Options) -> Claims:
     """A nested-loop join is built on an estimate of almost no rows.
 
     Filter factors that are multiplied as if their columns were independent can bring an estimate

@@ -1,11 +1,9 @@
 """The optimizer did not do all that it could, or not what it was told."""
 
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.wording.text import listed
 
 _SUBOPTIMAL, _HEAP_RAN_OUT = 437, 1
@@ -15,7 +13,7 @@ _MANY_JOINS = 6
 
 
 @rule("optimizer-cut-short", floor=10_000, unit="total cost", dialects={DB2}, remedy="raise the statement heap")
-def optimizer_cut_short(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def optimizer_cut_short(analysis: Analysis, options: Options) -> Claims:
     """The optimizer cut short its search for the best join order.
 
     Either it warned of that with SQL0437W, reason 1 or 2, or the optimization level is under 3 and
@@ -49,7 +47,7 @@ def optimizer_cut_short(analysis: Analysis, options: Options) -> Iterator[Claim]
     remedy="check the guideline's tables and indexes against the optimized statement, and that the optimization "
     "level and the tables' organization allow its methods",
 )
-def guideline_refused(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def guideline_refused(analysis: Analysis, options: Options) -> Claims:
     """Db2 did not follow an optimization guideline.
 
     The statement still runs, with a plan of the optimizer's own choice. The signs are EXP0035W and

@@ -3,8 +3,7 @@ from collections.abc import Iterator
 from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import DataObject
 from explainer.ir.actions import CollectStatistics, Fix
-from explainer.properties import Analysis
-from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
+from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule
 from explainer.rules.support.statistics import collect
 from explainer.wording.text import listed
 
@@ -21,7 +20,7 @@ _MOST_QUOTED = 3
         ANY_OTHER: "every estimate is doubtful until they are collected",
     },
 )
-def missing_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def missing_statistics(analysis: Analysis, options: Options) -> Claims:
     """The database warns that statistics are missing.
 
     Every estimate in the plan, and so the plan itself, is then a guess. This passes on Db2's
@@ -73,7 +72,7 @@ def _fixes(analysis: Analysis, lacking: dict[DataObject, list[tuple[str, ...]]])
         ANY_OTHER: "look the number up in the messages guide",
     },
 )
-def database_warning(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def database_warning(analysis: Analysis, options: Options) -> Claims:
     """The database's compiler has something else to say about the statement.
 
     This passes on Db2's other EXP diagnostics and the warnings that Trafodion prints when it

@@ -1,9 +1,7 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Kind, Operator, Route
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import rows_of, subtree_share, total_rows
 from explainer.wording.operators import named
 
@@ -14,7 +12,7 @@ from explainer.wording.operators import named
     dialects={DB2},
     remedy="look for a row-organized table or an expression that the column engine does not support",
 )
-def early_ctq(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def early_ctq(analysis: Analysis, options: Options) -> Claims:
     """Many rows leave the column engine before they are joined, sorted or grouped.
 
     Work above a CTQ is done row by row, which is much slower than the same work under it.

@@ -1,13 +1,11 @@
-from collections.abc import Iterator
-
 from explainer.dialects import NEOVIEW
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.wording.operators import named
 
 
 @rule("esps-on-one-cpu", floor=4, unit="ESPs", dialects={NEOVIEW}, remedy="check which CPUs are available to the query")
-def esps_on_one_cpu(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def esps_on_one_cpu(analysis: Analysis, options: Options) -> Claims:
     """A node map puts more than half of a fragment's ESPs on one CPU.
 
     They take turns on it. A map that leaves any choice to run time (-1) is not judged.

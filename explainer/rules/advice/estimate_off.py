@@ -1,11 +1,10 @@
-from collections.abc import Iterator
 from math import prod
 
 from explainer.ir import Operator, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
-from explainer.properties.runs import stores_rows
-from explainer.rules.rule import Claim, Options, rule
+from explainer.properties.costs import stores_rows
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.statistics import collect, column_groups, nearest_below, tables_of
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
@@ -14,7 +13,7 @@ _FACTOR = 10
 
 
 @rule("estimate-off", floor=10_000, requires=Shows.ACTUAL_ROWS, remedy="collect statistics")
-def estimate_off(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def estimate_off(analysis: Analysis, options: Options) -> Claims:
     """Estimated and actual rows differ ten times or more.
 
     The optimizer chose everything above this operator for another amount of data. Only the lowest

@@ -1,9 +1,7 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Kind
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claims, Options, rule
 from explainer.rules.support.index_choice import index_advice, only_index
 from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
@@ -13,7 +11,7 @@ _REMEDY = "add the filtered columns to the index"
 
 
 @rule("fetch-discards", floor=10_000, dialects={DB2}, remedy=_REMEDY, supersedes=("unclustered-fetch",))
-def fetch_discards(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def fetch_discards(analysis: Analysis, options: Options) -> Claims:
     """A FETCH keeps under 10% of the rows that it fetches.
 
     The index lacks the filtered columns, so each row is read from the table only to be tested.

@@ -1,9 +1,7 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Shows
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claims, Options, rule
 from explainer.rules.support.index_choice import index_advice
 from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
@@ -13,7 +11,7 @@ _REMEDY = "create an index that leads with the filtered columns"
 
 
 @rule("full-index-scan", floor=100_000, dialects={DB2}, requires=Shows.PREDICATES, remedy=_REMEDY)
-def full_index_scan(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def full_index_scan(analysis: Analysis, options: Options) -> Claims:
     """An index is read from end to end to keep under 10% of its entries.
 
     The scan has no start or stop key, because the index leads with another column than the filtered one.

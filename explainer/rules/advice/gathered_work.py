@@ -6,7 +6,7 @@ from explainer.dialects import DB2, NEOVIEW
 from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share, total_rows
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
@@ -26,7 +26,7 @@ def _gathers(
 
 
 @rule("coordinator-bottleneck", floor=1_000_000, dialects={DB2}, remedy="filter or aggregate before the gather")
-def coordinator_bottleneck(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def coordinator_bottleneck(analysis: Analysis, options: Options) -> Claims:
     """The coordinator joins, sorts or groups many gathered rows.
 
     One partition does this work while the others wait.
@@ -44,7 +44,7 @@ def coordinator_bottleneck(analysis: Analysis, options: Options) -> Iterator[Cla
     dialects={NEOVIEW},
     remedy="refresh statistics, so that the work moves into the ESPs",
 )
-def work_in_master(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def work_in_master(analysis: Analysis, options: Options) -> Claims:
     """The master sorts or hashes many gathered rows.
 
     One process does this work, in its own memory, while the ESPs wait.

@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from math import prod
 
 from explainer.dialects import DB2
@@ -6,11 +5,11 @@ from explainer.ir import Predicate
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.rules.advice.selective_table_scan import SELECTIVE
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.index_choice import index_advice
 from explainer.sql.expressions import Column, Comparison, Parameter, conjuncts, is_constant, subexpressions
+from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
-from explainer.wording.predicates import predicate_text
 from explainer.wording.text import listed, long_number
 
 _RANGES = ("<", "<=", ">", ">=", "BETWEEN", "LIKE")
@@ -24,7 +23,7 @@ _FEW_ROWS = 1000
     remedy="let Db2 see the values: end the statement with /* <OPTGUIDELINES><REOPT VALUE='ONCE'/></OPTGUIDELINES> */",
     supersedes=("selective-table-scan",),
 )
-def guessed_selectivity(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
     """A large table is filtered by a range or a LIKE on a parameter, without REOPT.
 
     The optimizer does not know the value, so it takes a default for the share of the rows that

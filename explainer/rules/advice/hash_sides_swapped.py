@@ -1,9 +1,7 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import JoinType
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.statistics import collect, nearest_below, tables_of
 from explainer.wording.operators import named
 from explainer.wording.properties import data_under
@@ -19,7 +17,7 @@ _FACTOR = 10
     remedy="pin the other order with a guideline, or first collect statistics",
     supersedes=("spill",),
 )
-def hash_sides_swapped(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
     """An inner hash join builds its table from ten times the rows that it probes with.
 
     The build side is held in memory, so it should be the smaller one. Actual rows count where a

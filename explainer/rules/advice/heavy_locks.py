@@ -1,11 +1,9 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Isolation, Kind
 from explainer.ir.actions import Fix, Knob, Set
 from explainer.properties import Analysis
 from explainer.properties.accesses import isolation_of
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.sql.statement import StatementKind
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
@@ -17,7 +15,7 @@ from explainer.wording.text import long_number
     dialects={DB2},
     remedy="run the query WITH CS if it needs no stricter isolation; if it does already, the cause is LOCKSIZE TABLE",
 )
-def heavy_locks(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def heavy_locks(analysis: Analysis, options: Options) -> Claims:
     """A query locks a whole large table.
 
     The scan takes a SHARE or EXCLUSIVE lock on the table, where an intent lock is usual. Writers wait

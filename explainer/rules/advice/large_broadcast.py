@@ -1,10 +1,7 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import ObjectKind, Scheme
 from explainer.ir.actions import CopyTable
-from explainer.properties import Analysis
-from explainer.rules.rule import ANY_OTHER, Claim, Options, reaches, rule
+from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share, tables_behind
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
@@ -18,7 +15,7 @@ from explainer.wording.properties import place_name
         ANY_OTHER: "refresh statistics, so that both inputs can be hashed on the join columns",
     },
 )
-def large_broadcast(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def large_broadcast(analysis: Analysis, options: Options) -> Claims:
     """Many rows are copied to every process.
 
     A broadcast suits a small input. Each consumer receives and holds all of a large one.

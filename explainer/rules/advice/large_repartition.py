@@ -1,10 +1,8 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Keys, Kind, Operator, Scheme
 from explainer.ir.actions import CopyTable, Fix
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.index_choice import own_columns
 from explainer.rules.support.reads import rows_of, subtree_share, tables_behind, total_rows
 from explainer.wording.operators import key_names, named
@@ -19,7 +17,7 @@ _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)
     remedy="if the query is frequent, distribute the table on these columns in the other table's partition group, "
     "or keep a copy that is",
 )
-def large_repartition(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def large_repartition(analysis: Analysis, options: Options) -> Claims:
     """A large table is redistributed for a join or a group-by.
 
     Every row crosses the network on every run, because the table is distributed on other columns.

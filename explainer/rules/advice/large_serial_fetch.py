@@ -1,8 +1,6 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share
 from explainer.wording.operators import named
 
@@ -13,7 +11,7 @@ from explainer.wording.operators import named
     dialects={DB2},
     remedy="enable parallel fetching for the nickname, or let more predicates run remotely, and refresh its statistics",
 )
-def large_serial_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def large_serial_fetch(analysis: Analysis, options: Options) -> Claims:
     """One partition fetches many rows of a nickname and then spreads them.
 
     The plan is parallel above the fetch, but every row passes through one connection.

@@ -1,10 +1,8 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import JoinType, Kind, Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.index_choice import index_advice
 from explainer.rules.support.reads import (
     costliest_accesses,
@@ -28,7 +26,7 @@ _MOST_KEPT = 0.01
     dialects={DB2},
     remedy="refresh the statistics, so that the selective step can come first",
 )
-def late_filter(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def late_filter(analysis: Analysis, options: Options) -> Claims:
     """A join or a FILTER keeps under 1% of the rows that an index scan or a join returns to it.
 
     Nearly all the work below is thrown away. The plan would be cheaper if the selective step came first.

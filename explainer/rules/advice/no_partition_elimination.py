@@ -1,11 +1,9 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Kind, Shows
 from explainer.properties import Analysis
 from explainer.rules.advice.scan_per_outer_row import MANY_RUNS
 from explainer.rules.advice.selective_table_scan import SELECTIVE
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.index_choice import index_advice
 from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
@@ -21,7 +19,7 @@ _REMEDY = "filter on the bare range column"
     remedy=_REMEDY,
     supersedes=("selective-table-scan", "full-index-scan", "wrapped-column"),
 )
-def no_partition_elimination(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def no_partition_elimination(analysis: Analysis, options: Options) -> Claims:
     """A scan reads every data partition of a range-partitioned table.
 
     No predicate compares the bare range column with a value, so no partition is skipped.

@@ -1,11 +1,11 @@
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from explainer.dialects import DB2
 from explainer.ir import Kind, Operator
 from explainer.ir.actions import Fix, Knob, Set
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.reads import filter_texts, is_merge_inner, producer, rows_of, subtree_share, total_rows
 from explainer.sql.expressions import Call, Comparison, Expression, Literal, columns_of, subexpressions
 from explainer.sql.statement import read_statement
@@ -24,7 +24,7 @@ _MOST_KEPT = 0.5  # Of the rows of a filter or a group-by. With more, the source
     remedy="check the server's PUSHDOWN option, and that the nicknames' column types match those at the source",
     supersedes=("large-serial-fetch",),
 )
-def not_pushed_down(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def not_pushed_down(analysis: Analysis, options: Options) -> Claims:
     """Db2 filters, groups or joins rows that their remote source could have.
 
     The remote statement lacks the clause, or two nicknames of one server are fetched apart, so rows

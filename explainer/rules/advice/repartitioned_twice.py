@@ -1,16 +1,14 @@
-from collections.abc import Iterator
-
 from explainer.dialects import NEOVIEW
 from explainer.ir import Route
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import rows_of, subtree_share, total_rows
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
 
 @rule("repartitioned-twice", floor=100_000, dialects={NEOVIEW}, remedy="one exchange would do; look for a forced shape")
-def repartitioned_twice(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def repartitioned_twice(analysis: Analysis, options: Options) -> Claims:
     """Rows are distributed to a group of ESPs that only passes them on.
 
     They cross the network twice, and the ESPs between the two exchanges do no work.

@@ -1,10 +1,8 @@
-from collections.abc import Iterator
-
 from explainer.ir import Kind, ObjectKind, Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.rules.advice.selective_table_scan import SELECTIVE
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.reads import producer
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
@@ -13,7 +11,7 @@ _ALIKE = 0.99
 
 
 @rule("repeated-scan", floor=10_000_000, remedy="read it once, with a window function or a common table expression")
-def repeated_scan(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def repeated_scan(analysis: Analysis, options: Options) -> Claims:
     """One large table is read whole more than once.
 
     Branches of a union, or a table and its own totals, can often be written as one pass. A plain

@@ -1,9 +1,7 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.index_choice import index_advice
 from explainer.rules.support.reads import costliest_accesses, subtree_share
 from explainer.wording.operators import named
@@ -20,7 +18,7 @@ _LEAST_SHARE = 0.3
     remedy="rewrite the subquery as a join",
     supersedes=("selective-table-scan", "full-index-scan", "fetch-discards", "scan-per-outer-row"),
 )
-def repeated_subquery(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def repeated_subquery(analysis: Analysis, options: Options) -> Claims:
     """A correlated subquery runs many times, and takes 30% of the cost or more.
 
     It runs once for each row that is tested. A join would do its work once.

@@ -1,10 +1,8 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import scanned_temp
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.index_choice import index_advice
 from explainer.rules.support.reads import filter_texts, large_reads, read_figures, statistics_behind, total_rows
 from explainer.wording.operators import named
@@ -22,7 +20,7 @@ _WITHOUT_INDEX = "join on an equality of bare columns, which allows a hash join,
     remedy=_REMEDY,
     supersedes=("selective-table-scan", "full-index-scan"),
 )
-def scan_per_outer_row(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def scan_per_outer_row(analysis: Analysis, options: Options) -> Claims:
     """A nested-loop join reads a whole table, index or interim result for each outer row.
 
     With an index on the join columns, each of those scans becomes a probe. It takes 100 runs or more.

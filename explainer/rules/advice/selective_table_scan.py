@@ -1,8 +1,6 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claims, Options, rule
 from explainer.rules.support.index_choice import index_advice
 from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
@@ -12,7 +10,7 @@ _REMEDY = "index the filtered columns"
 
 
 @rule("selective-table-scan", floor=100_000, dialects={DB2}, remedy=_REMEDY)
-def selective_table_scan(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def selective_table_scan(analysis: Analysis, options: Options) -> Claims:
     """A table scan keeps under 1% of the rows that it reads.
 
     An index on the filtered columns would find them directly. Column-organized tables are left alone,

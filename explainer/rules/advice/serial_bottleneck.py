@@ -1,8 +1,6 @@
-from collections.abc import Iterator
-
 from explainer.dialects import NEOVIEW
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import rows_of, subtree_share, total_rows
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
@@ -14,7 +12,7 @@ from explainer.wording.properties import place_name
     dialects={NEOVIEW},
     remedy="find the step that needs one process, such as a window without PARTITION BY",
 )
-def serial_bottleneck(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def serial_bottleneck(analysis: Analysis, options: Options) -> Claims:
     """Rows are gathered into one ESP and then spread again.
 
     The whole plan runs at the speed of that one process.

@@ -1,10 +1,8 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import ObjectKind, Route
 from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -15,7 +13,7 @@ from explainer.wording.text import long_number
     dialects={DB2},
     remedy="if the real run has degree 1 too, turn on intra-partition parallelism for its connection",
 )
-def serial_column_engine(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def serial_column_engine(analysis: Analysis, options: Options) -> Claims:
     """Large column-organized tables are read by one agent.
 
     The column engine is made to use every core, but the report says `Parallelism: None` and the CTQ

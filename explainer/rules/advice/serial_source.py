@@ -1,16 +1,14 @@
-from collections.abc import Iterator
-
 from explainer.dialects import NEOVIEW
 from explainer.ir import Route
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, reaches, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import rows_of, subtree_share, total_rows
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
 
 @rule("serial-source", floor=1_000_000, dialects={NEOVIEW}, remedy="partition or salt the table")
-def serial_source(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def serial_source(analysis: Analysis, options: Options) -> Claims:
     """One ESP produces many rows for several consumers.
 
     The consumers can go no faster than that one producer reads.

@@ -1,9 +1,8 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from explainer.dialects import DB2
 from explainer.ir import RowsRead
-from explainer.properties import Analysis
-from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
+from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -18,7 +17,7 @@ _FACTOR = 3
         ANY_OTHER: "partition the table by a key whose values are many and evenly spread",
     },
 )
-def skewed_partitions(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def skewed_partitions(analysis: Analysis, options: Options) -> Claims:
     """One partition handles three times the rows of the others.
 
     The statement waits for its busiest partition. The figures are a table's `rows_reads` for each

@@ -1,11 +1,9 @@
-from collections.abc import Iterator
 from math import ceil
 
 from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import Operator
 from explainer.ir.actions import Knob, Set
-from explainer.properties import Analysis
-from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
+from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule
 from explainer.rules.support.reads import rows_of
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
@@ -28,7 +26,7 @@ _HASH_REMEDY = "raise the sort heap, or filter the inner side further"
         ANY_OTHER: "allow the operator more memory, or select fewer columns",
     },
 )
-def spill(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def spill(analysis: Analysis, options: Options) -> Claims:
     """A sort or a hash table does not fit its memory.
 
     What does not fit is written to disk and read again. A sort's size is the plan's own; a hash

@@ -1,10 +1,8 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Kind, Shows
 from explainer.ir.actions import Reorganize, Wear
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.index_choice import is_indexable
 from explainer.rules.support.reads import large_reads
 from explainer.wording.operators import named
@@ -20,7 +18,7 @@ _WELL_CLUSTERED = 0.8
     requires=Shows.STATISTICS,
     remedy="add the fetched columns to the index, or, if no other order matters more, put the table in the index's",
 )
-def unclustered_fetch(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
     """Many rows are fetched one by one through a poorly clustered index.
 
     The table is not in the index's order (its clustering is under 80%), and the row ids are not sorted

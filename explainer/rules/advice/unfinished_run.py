@@ -1,15 +1,13 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.properties import Analysis
 from explainer.properties.interruption import rows_counted
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
 
 @rule("unfinished-run", dialects={DB2}, remedy="run the statement to its end, and capture its actuals again")
-def unfinished_run(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def unfinished_run(analysis: Analysis, options: Options) -> Claims:
     """The run that the actual rows come from was stopped before its end.
 
     The run-time counters show that a hash join read a part of its build side and nothing of its

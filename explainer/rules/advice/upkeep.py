@@ -1,13 +1,12 @@
 """Tables and indexes whose statistics or storage have been left too long."""
 
-from collections.abc import Iterator
 from datetime import timedelta
 
 from explainer.dialects import DB2
 from explainer.ir import CatalogEntry, DataObject, Operator
 from explainer.ir.actions import Reorganize, Wear
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, reaches, rule, unverified
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule, unverified
 from explainer.rules.support.statistics import collect
 from explainer.wording.text import listed, long_number, percent
 
@@ -18,7 +17,7 @@ _MANY_READS = 1000
 
 
 @rule("stale-statistics", floor=100_000, dialects={DB2}, remedy="if the data has changed since, collect them again")
-def stale_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def stale_statistics(analysis: Analysis, options: Options) -> Claims:
     """A large table's statistics were over 90 days old when the plan was made.
 
     The optimizer planned for the data as it was then. A plan gets one note for all such tables.
@@ -52,7 +51,7 @@ def stale_statistics(analysis: Analysis, options: Options) -> Iterator[Claim]:
 
 
 @rule("needs-reorg", floor=100_000, dialects={DB2}, remedy="reorganize it")
-def needs_reorg(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def needs_reorg(analysis: Analysis, options: Options) -> Claims:
     """A table has many overflowed rows, or an index many deleted entries.
 
     A row that has outgrown its page costs a second read, and deleted entries are read and skipped.

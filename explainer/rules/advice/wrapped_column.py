@@ -1,12 +1,11 @@
 import re
-from collections.abc import Iterator
 
 from explainer.dialects import DB2
 from explainer.ir import Predicate, Shows
 from explainer.ir.actions import CreateIndex, Fix, IndexKey
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.rule import Claim, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.index_choice import (
     choose_index,
     is_catalog,
@@ -18,8 +17,8 @@ from explainer.rules.support.index_choice import (
 from explainer.rules.support.reads import large_reads, read_figures
 from explainer.sql.expressions import Call, Column, Expression, Literal
 from explainer.sql.keywords import identifier
+from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
-from explainer.wording.predicates import predicate_text
 from explainer.wording.text import shortened
 
 _MOST_KEPT = 0.1
@@ -40,7 +39,7 @@ _PLAIN_LITERAL = re.compile(r"[-+]?[\d.]+|'[\w ]*'")
     remedy="rewrite the predicate so that the column stands alone, or index the expression",
     supersedes=("selective-table-scan", "full-index-scan", "fetch-discards", "scan-per-outer-row", "repeated-subquery"),
 )
-def wrapped_column(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def wrapped_column(analysis: Analysis, options: Options) -> Claims:
     """A selective predicate hides its column from every index.
 
     The column is inside a function, a cast or arithmetic, or a LIKE pattern starts with a wildcard.

@@ -9,7 +9,7 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.rules.rule import reaches
 from explainer.rules.support.statistics import collect
-from explainer.wording.predicates import predicate_text
+from explainer.wording.conditions import predicate_text
 from explainer.wording.properties import data_under
 from explainer.wording.text import listed, long_number, shortened
 

@@ -1,9 +1,6 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.ir import Form
-from explainer.properties import Analysis
-from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
+from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule
 
 
 @rule(
@@ -13,7 +10,7 @@ from explainer.rules.rule import ANY_OTHER, Claim, Options, rule
         ANY_OTHER: "explain the statement again and keep the whole output",
     },
 )
-def doubtful_text(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def doubtful_text(analysis: Analysis, options: Options) -> Claims:
     """The plan's structure is whole, but part of its text is cut off or contradicts the rest.
 
     Plan Details or descriptions are cut short, a damaged graph was passed over for its details, or

@@ -1,16 +1,14 @@
-from collections.abc import Iterator
-
 from explainer.properties import Analysis
 from explainer.properties.order import State
 from explainer.properties.order_checks import UnmetOrder
-from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.rule import Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN
 from explainer.rules.support.order_words import names_of, order_fault, what_is_given, who_requires
 from explainer.wording.operators import named
 
 
 @rule("merge-key-mismatch", can_fail=True, remedy=WRONG_PLAN)
-def merge_key_mismatch(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def merge_key_mismatch(analysis: Analysis, options: Options) -> Claims:
     """An exchange merges on other keys than its input is sorted on, or than its consumer needs.
 
     The keys needed must be a prefix of the keys given, directions included. Two columns count as

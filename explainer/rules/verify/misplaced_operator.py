@@ -1,11 +1,8 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2, NEOVIEW
 from explainer.dialects.vocabulary import IN_STORAGE, UNKNOWN_OPERATOR, Fault, OwnWord, Place
 from explainer.findings import Level, Step
 from explainer.ir import Kind, ObjectKind, Operator, Route
-from explainer.properties import Analysis
-from explainer.rules.rule import ANY_OTHER, Claim, Options, rule, unverified
+from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import label, named
 from explainer.wording.properties import the_place
@@ -21,7 +18,7 @@ from explainer.wording.text import counted
         ANY_OTHER: "check whether the text was edited, and explain the statement again",
     },
 )
-def misplaced_operator(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def misplaced_operator(analysis: Analysis, options: Options) -> Claims:
     """An operator stands where it cannot run.
 
     No optimizer should make such a plan, so this mostly means an edited or badly pasted file.
@@ -77,7 +74,7 @@ def _wrong_side(analysis: Analysis, operator: Operator) -> Claim | None:
     return None
 
 
-def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
+def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Claims:
     least = analysis.semantics[operator.id].least_inputs
     if operator.kind is Kind.ROOT and operator.id in analysis.parents:
         parent = analysis.parents[operator.id]
@@ -96,7 +93,7 @@ def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Iterator[Claim]
             yield Claim(operator, f"{named(operator)} must read a {access}, but reads {named(below)}", Level.ERROR)
 
 
-def _missing_partner(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
+def _missing_partner(analysis: Analysis, operator: Operator) -> Claims:
     if operator.group and operator.group.final is False and operator.id not in analysis.under_group:
         if level := analysis.dialect.levels.get(Fault.PARTIAL_GROUPS_UNFINISHED):
             yield Claim(operator, f"{named(operator)} makes partial groups, but nothing above it finishes them", level)
@@ -109,7 +106,7 @@ def _missing_partner(analysis: Analysis, operator: Operator) -> Iterator[Claim]:
         yield Claim(operator, message, Level.ERROR, subject=operator.protection)
 
 
-def _wrong_engine(analysis: Analysis, scan: Operator) -> Iterator[Claim]:
+def _wrong_engine(analysis: Analysis, scan: Operator) -> Claims:
     terms = analysis.dialect.terms
     for item in scan.objects:
         is_columnar = item.kind is ObjectKind.COLUMN_TABLE and OwnWord.COLUMN_QUEUE in terms

@@ -1,11 +1,9 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.dialects.vocabulary import Fault, OutputOrder
 from explainer.ir import Exchange, Kind, Operator, Route
 from explainer.properties import Analysis
 from explainer.properties.order import State
-from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.rule import Claim, Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.rules.support.order_words import may_need_no_order, order_fault, who_requires
 from explainer.wording.operators import named
@@ -14,7 +12,7 @@ _REMEDY = WRONG_PLAN | {DB2: f"the queue should be a merging one (MDTQ) or have 
 
 
 @rule("missing-merge", can_fail=True, remedy=_REMEDY)
-def missing_merge(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def missing_merge(analysis: Analysis, options: Options) -> Claims:
     """An exchange interleaves several streams, although an operator above it depends on their order.
 
     Without a merge, rows are passed on as they arrive. An ORDER BY then returns them out of order,
@@ -47,7 +45,7 @@ def _interleaves(operator: Operator, exchange: Exchange) -> str:
     return f"{named(operator)} interleaves {exchange.producers.processes or 'several'} streams unmerged"
 
 
-def _without_statement(analysis: Analysis) -> Iterator[Claim]:
+def _without_statement(analysis: Analysis) -> Claims:
     order = analysis.orders[analysis.root.id]
     gather = analysis.plan.operators[order.source]
     if order.state not in (State.UNORDERED, State.UNKNOWN) or not gather.exchange:

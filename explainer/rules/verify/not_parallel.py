@@ -1,10 +1,7 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2, NEOVIEW
 from explainer.dialects.vocabulary import Place
 from explainer.findings import Level
-from explainer.properties import Analysis
-from explainer.rules.rule import ANY_OTHER, Claim, Options, rule, unverified
+from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule, unverified
 
 
 @rule(
@@ -16,7 +13,7 @@ from explainer.rules.rule import ANY_OTHER, Claim, Options, rule, unverified
         ANY_OTHER: "check the settings for parallelism, and refresh statistics",
     },
 )
-def not_parallel(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def not_parallel(analysis: Analysis, options: Options) -> Claims:
     """A plan that is expected to be parallel has no parallelism of any kind.
 
     It fires only under `--expect parallel`. ESPs, several DAMs under a `split_top`, database

@@ -8,7 +8,7 @@ from explainer.properties.distribution import Distribution, Evidence
 from explainer.properties.distribution_checks import UnmetDistribution
 from explainer.properties.equalities import is_ambiguous
 from explainer.properties.sources import Term
-from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.rule import Claim, Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import distribution_name, label, named
 from explainer.wording.properties import distinct_key_names, the_place
@@ -18,7 +18,7 @@ _NEED_ALL_ROWS = (Fault.ROWS_SPREAD, Fault.GRAND_TOTAL_SPLIT)
 
 
 @rule("partitioning-mismatch", can_fail=True, remedy=WRONG_PLAN)
-def partitioning_mismatch(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def partitioning_mismatch(analysis: Analysis, options: Options) -> Claims:
     """Rows that must meet are in different processes, or every process returns the same rows.
 
     | What the text shows | Neoview | Db2 |

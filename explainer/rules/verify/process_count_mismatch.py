@@ -1,10 +1,8 @@
-from collections.abc import Iterator
-
 from explainer.dialects import NEOVIEW
 from explainer.findings import Level
 from explainer.ir import Exchange, Operator, Route, Shows
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.rule import Claim, Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
@@ -19,7 +17,7 @@ from explainer.wording.text import counted
     could_fail=lambda analysis: bool(analysis.exchanges),
     remedy=WRONG_PLAN,
 )
-def process_count_mismatch(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def process_count_mismatch(analysis: Analysis, options: Options) -> Claims:
     """An exchange sends to another number of processes than its fragment has.
 
     The master is one process, and an ESP fragment has as many as the exchange above it has
@@ -38,9 +36,7 @@ def process_count_mismatch(analysis: Analysis, options: Options) -> Iterator[Cla
             yield from _against_itself(operator, exchange)
 
 
-def _against_fragment(
-    analysis: Analysis, boundary: Operator, feeders: list[tuple[Operator, Exchange]]
-) -> Iterator[Claim]:
+def _against_fragment(analysis: Analysis, boundary: Operator, feeders: list[tuple[Operator, Exchange]]) -> Claims:
     count = analysis.placements[feeders[0][0].id].processes
     sent_to = {exchange.consumers.processes for _, exchange in feeders}
     ways = boundary.exchange.producers.partitioning.ways if boundary.exchange else None
@@ -65,7 +61,7 @@ def _against_fragment(
             yield Claim(boundary if outvoted else operator, message, Level.ERROR, path)
 
 
-def _against_itself(operator: Operator, exchange: Exchange) -> Iterator[Claim]:
+def _against_itself(operator: Operator, exchange: Exchange) -> Claims:
     for noun, side in (("consumer", exchange.consumers), ("producer", exchange.producers)):
         ways = side.partitioning.ways
         if side.processes and ways and ways != side.processes:

@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-
 from explainer.dialects import DB2
 from explainer.dialects.vocabulary import OwnWord
 from explainer.findings import Level
@@ -7,7 +5,7 @@ from explainer.ir import ObjectKind, Operator
 from explainer.ir.actions import FindWrapper, Fix
 from explainer.properties import Analysis
 from explainer.properties.parallelism import Fetch
-from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.rule import Claim, Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.rules.support.statistics import collect
 from explainer.wording.operators import named
@@ -22,7 +20,7 @@ _FENCE_THE_WRAPPER = (
 
 
 @rule("ship-without-tq", can_fail=True, dialects={DB2}, remedy=_FENCE_THE_WRAPPER)
-def ship_without_tq(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def ship_without_tq(analysis: Analysis, options: Options) -> Claims:
     """A nickname's SHIP has no table queue between partitions above it.
 
     Rows that are fetched in parallel can only come together through a DTQ, BTQ or STQ, so every

@@ -5,14 +5,14 @@ from explainer.ir import Kind
 from explainer.properties import Analysis
 from explainer.properties.order import State
 from explainer.properties.order_checks import UnmetOrder
-from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.rule import Claim, Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN
 from explainer.rules.support.order_words import may_need_no_order, order_fault, what_is_given, who_requires
 from explainer.wording.operators import named
 
 
 @rule("unordered-input", can_fail=True, remedy=WRONG_PLAN)
-def unordered_input(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def unordered_input(analysis: Analysis, options: Options) -> Claims:
     """An operator that needs order gets none, or the wrong one, and no exchange is to blame.
 
     | Operator | Needs its input in order of |

@@ -1,15 +1,13 @@
-from collections.abc import Iterator
-
 from explainer.properties import Analysis
 from explainer.properties.order import State
-from explainer.rules.rule import Claim, Options, rule, unverified
+from explainer.rules.rule import Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN
 from explainer.rules.support.order_words import may_need_no_order, order_fault, what_is_given
 from explainer.wording.operators import key_names, named
 
 
 @rule("unordered-merge", can_fail=True, remedy=WRONG_PLAN)
-def unordered_merge(analysis: Analysis, options: Options) -> Iterator[Claim]:
+def unordered_merge(analysis: Analysis, options: Options) -> Claims:
     """A merging exchange reads streams that are not sorted.
 
     A merge only keeps the order that each stream has. Over a hash join, a hash group-by or a Db2

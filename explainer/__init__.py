@@ -4,13 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from explainer.api import assert_plan_ok, check, diff, from_explain_tables, parse, render
+    from explainer.api import assert_plan_ok, check, diff, from_explain_tables, parse, render, tune
     from explainer.errors import ReadError
     from explainer.findings import Finding, Level
     from explainer.ir import Operator, Plan
+    from explainer.workload.tuning import Action
 
 __version__ = "0.3.0"
 __all__ = [
+    "Action",
     "Finding",
     "Level",
     "Operator",
@@ -22,8 +24,16 @@ __all__ = [
     "from_explain_tables",
     "parse",
     "render",
+    "tune",
 ]
-_TYPES = {"Finding": "findings", "Level": "findings", "Operator": "ir", "Plan": "ir", "ReadError": "errors"}
+_TYPES = {
+    "Action": "workload.tuning",
+    "Finding": "findings",
+    "Level": "findings",
+    "Operator": "ir",
+    "Plan": "ir",
+    "ReadError": "errors",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -18,8 +18,9 @@ from explainer.workload.settings import Settings, known_encoding
 if TYPE_CHECKING:
     from explainer.read.explain_tables.connection import Connection
     from explainer.workload.comparison import Diff
+    from explainer.workload.tuning import Action
 
-Plans = str | bytes | Plan | Sequence[Plan]
+Plans = str | bytes | Plan | Sequence[str | bytes | Plan]
 
 
 def parse(text: str | bytes, *, encoding: str | None = None) -> list[Plan]:
@@ -50,7 +51,7 @@ def from_explain_tables(
 def as_plans(source: Plans) -> list[Plan]:
     if isinstance(source, str | bytes):
         return parse(source)
-    plans = [source] if isinstance(source, Plan) else list(source)
+    plans = [source] if isinstance(source, Plan) else [plan for item in source for plan in as_plans(item)]
     if not plans:
         raise ReadError("no plan found: the list is empty")
     return plans
@@ -90,6 +91,13 @@ def render(
     checked_plans = _checked(plan, Workload(_settings(expect), Privacy(redact, anonymize)))
     style = Style(details=details, masked=redact or anonymize, renamed=anonymize)
     return output.draw(checked_plans, require_known("format", format, output.ALL_FORMATS), style)
+
+
+def tune(plans: Plans) -> "list[Action]":
+    """The plans' advice, merged into actions in running order."""
+    from explainer.workload import tuning
+
+    return tuning.tune([tuning.digest(checked) for checked in _checked(plans, Workload())]).actions
 
 
 def diff(old: Plans, new: Plans) -> "Diff":

@@ -17,6 +17,7 @@ explain tables), and of HP Neoview, Trafodion and NonStop SQL/MX (EXPLAIN).
 
 commands:
   show   draw each plan, with where its cost goes and what to try (the default)
+  tune   merge the advice on many plans into one ranked list, or a script
   check  run the rules on each plan, and exit 1 on an error or a warning
   diff   say how the plans of two files or folders differ
   rules  list the rules, or print one rule's page
@@ -29,6 +30,7 @@ _EXAMPLES = {
         "explainer show --list session.log",
         "explainer show --plan 3 --format html --redact session.log > plan.html",
     ],
+    "tune": ["explainer tune plans/", "explainer tune --format sql plans/ > tune.sql"],
     "check": [
         "explainer check --expect parallel plans/",
         "explainer check --against origin/main --format github plans/",
@@ -38,6 +40,7 @@ _EXAMPLES = {
 }
 _EXIT = {
     "show": "exit status: 0 all read, 2 an input is missing, holds no plan or an incomplete one",
+    "tune": "exit status: 0 all read, 2 an input is missing, holds no plan or an incomplete one",
     "check": "exit status: 0 passed, 1 findings at or above --fail-on, 2 an input could not be read",
     "diff": "exit status: 0 same shape, 1 shapes differ, 2 an input could not be read",
 }
@@ -49,7 +52,7 @@ def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
     if argv[:1] in (["-h"], ["--help"]) or (not argv and sys.stdin and sys.stdin.isatty()):
         examples = [example for some in _EXAMPLES.values() for example in some]
         overview = _parser("explainer", _OVERVIEW, examples)
-        overview.usage = "explainer [show|check|diff|rules] [OPTION...] [FILE...]"
+        overview.usage = "explainer [show|tune|check|diff|rules] [OPTION...] [FILE...]"
         overview.parse_args(["--help"])
     command, rest = _split_command(argv)
     add_options = _OPTIONS[command]
@@ -146,6 +149,17 @@ def _show(parser: ArgumentParser) -> None:
     _shared(parser)
 
 
+def _tune(parser: ArgumentParser) -> None:
+    """Merge the advice on many plans into one list of actions, ranked by their shares of the workload."""
+    parser.add_argument(
+        "--format",
+        choices=("text", "sql", "json"),
+        default="text",
+        help="default: text; sql is a script in running order",
+    )
+    _shared(parser)
+
+
 def _check(parser: ArgumentParser) -> None:
     """Run the rules on each plan, and exit 1 on an error or a warning."""
     add = parser.add_argument
@@ -176,4 +190,4 @@ def _rules(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="print every page, as Markdown")
 
 
-_OPTIONS = {"show": _show, "check": _check, "diff": _diff, "rules": _rules}
+_OPTIONS = {"show": _show, "tune": _tune, "check": _check, "diff": _diff, "rules": _rules}

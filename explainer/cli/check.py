@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
-from explainer.cli.files import STANDARD_INPUT, find_files, plans_in
-from explainer.cli.workers import on_all_cores
+from explainer.cli.files import STANDARD_INPUT, Span, find_files, plans_in
+from explainer.cli.workers import over_files
 from explainer.errors import UsageError
 from explainer.output import write_findings
 from explainer.rules.verify.plan_regression import plan_regression
@@ -34,10 +34,7 @@ def run(arguments: Namespace) -> int:
     outcome.revision = history.revision if history else None
 
     work = partial(_check_file, workload, arguments.unverified, pushed, history)
-    # Workers would each hand out stand-ins of their own.
-    parts = map(work, files) if privacy.renames else on_all_cores(work, files)
-    for part in console.with_progress(parts, len(files)):
-        outcome.add(part)
+    outcome.add(over_files(work, files, workload, may_split=not (pushed or history)))
     outcome = privacy.outcome(outcome)
     console.say_problems(outcome.problems_and_notices)
     if arguments.format in ("github", "sarif") and not privacy.renames:
@@ -92,11 +89,16 @@ def _read(file: str, pushed: "Commit | None", workload: Workload, outcome: Outco
 
 
 def _check_file(
-    workload: Workload, lists_all: bool, pushed: "Commit | None", history: "History | None", file: str
+    workload: Workload,
+    lists_all: bool,
+    pushed: "Commit | None",
+    history: "History | None",
+    file: str,
+    span: Span | None = None,
 ) -> Outcome:
     outcome = Outcome()
     try:
-        plans = _read(file, pushed, workload, outcome)
+        plans = plans_in(file, workload, outcome, span) if span else _read(file, pushed, workload, outcome)
     except Exception as error:
         return Outcome(problems=[_problem(file, error, workload)])
     to_compare = list(plans) if history else []

@@ -3,11 +3,13 @@
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 from explainer.read import Reading, read_parts
+from explainer.read.decoding import parts_of
 from explainer.read.explain_tables import OTHER_PRODUCT, export_among, is_plan_table, table_of
 from explainer.read.explain_tables.recognition import OPERATOR, is_lob_file
 from explainer.read.limits import MAX_INPUT_BYTES
@@ -71,11 +73,38 @@ def _obstacle(path: str) -> str | None:
         return error.strerror
 
 
-def plans_in(file: str, workload: Workload, outcome: Outcome) -> Iterator[CheckedPlan]:
+class Span(NamedTuple):
+    """A run of whole reports in a large file."""
+
+    start: int
+    size: int
+    lines_before: int
+
+
+def spans_of(file: str, count: int) -> list[Span]:
+    """About that many, or one where the file must be read whole."""
+    data, spans, start = _bytes_of(file), list[Span](), 0
+    for part, lines_before in parts_of(data) if len(data) <= MAX_INPUT_BYTES else ():
+        if spans and spans[-1].size < len(data) / count:
+            spans[-1] = spans[-1]._replace(size=spans[-1].size + len(part))
+        else:
+            spans.append(Span(start, len(part), lines_before))
+        start += len(part)
+    return spans
+
+
+def plans_in(file: str, workload: Workload, outcome: Outcome, span: Span | None = None) -> Iterator[CheckedPlan]:
     """The whole plans one after the other, so that they need not all be kept. The rest goes into the outcome."""
     settings = workload.settings
     try:
-        parts = [_read_export(file, settings)] if export_files(file) else read_parts(_bytes_of(file), settings.encoding)
+        if span:
+            with open(file, "rb") as stream:
+                stream.seek(span.start)
+                parts: Iterable[Reading] = read_parts(stream.read(span.size), settings.encoding, span.lines_before)
+        else:
+            parts = (
+                [_read_export(file, settings)] if export_files(file) else read_parts(_bytes_of(file), settings.encoding)
+            )
         for reading in parts:
             outcome.add_reading(file, reading)
             yield from (workload.take(plan, file) for plan in reading.plans)

@@ -175,6 +175,8 @@ class Dialect:
     salt_column: str | None = None  # Leads a table's key, and has one value in each of its partitions.
     name_width: int | None = None  # What a form without full names cuts them to.
     spell: Callable[[Fix], Iterable[Command]] = lambda fix: ()  # Nothing for a fix that it has no words for.
+    script_head: tuple[str, ...] = ()  # How to run a script of its commands.
+    in_script: Callable[[Fix, Command], Iterable[str]] = lambda fix, command: [f"{command.text};"]
     # Given whether the names are stand-ins. Raises a UsageError for a plan that nothing can pin.
     pin: "Callable[[Analysis, bool], Pin] | None" = None
     index_copy_mark: str = ""  # Ends the name of an index's copy of a column.

@@ -79,6 +79,11 @@ class CreateIndex(Fix):
     parts: Parts  # The keys within a part, such as those of equalities, may come in any order.
     covered: tuple[str, ...] = ()  # Columns that only have to be in it, so that no row is fetched.
     serial: int = 1  # Tells it from another index that would have its name.
+    after_reorganizing: bool = False
+
+    @property
+    def stage(self) -> Stage:
+        return Stage.LATER if self.after_reorganizing else Stage.CREATE
 
     @property
     def keys(self) -> tuple[IndexKey, ...]:
@@ -240,10 +245,9 @@ class Reorganize(Fix):
 
 
 class Knob(StrEnum):
-    """What can be set. The first three hold for one connection."""
+    """What can be set. The first two hold for one connection."""
 
     INTRA_PARALLEL = auto()
-    DEGREE = auto()
     OPTIMIZATION_LEVEL = auto()
     ROW_LOCKS = auto()
     SORT_HEAP = auto()
@@ -260,7 +264,7 @@ class Set(Fix):
 
     @property
     def impact(self) -> Impact:
-        if self.knob in (Knob.INTRA_PARALLEL, Knob.DEGREE, Knob.OPTIMIZATION_LEVEL):
+        if self.knob in (Knob.INTRA_PARALLEL, Knob.OPTIMIZATION_LEVEL):
             return Impact.SESSION
         return Impact.BLOCKING if self.table else Impact.DATABASE
 

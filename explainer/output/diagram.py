@@ -81,7 +81,8 @@ def _plan(checked: CheckedPlan) -> Iterator[str]:
             yield f"    {prefix}{operator.id} [{_dot_label(*box_lines(analysis, operator, findings))}{mark}];"
         yield "  }"
     for edge in edges(analysis):
-        yield f"  {prefix}{edge.reader} -> {prefix}{edge.source} [{_dot_label(f'  {edge.rows}')}, penwidth={edge.width}];"
+        rows = _dot_label(f"  {edge.rows}")
+        yield f"  {prefix}{edge.reader} -> {prefix}{edge.source} [{rows}, penwidth={edge.width}];"
     yield "}"
 
 

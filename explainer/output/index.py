@@ -1,19 +1,20 @@
 """One line for each plan, to choose among many, and which to open first."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from explainer.ascii import printable, wrap_sql
+from explainer.ascii import printable
 from explainer.findings import Level
 from explainer.output.columns import informative
 from explainer.output.findings import tag
 from explainer.output.style import Style, joined
 from explainer.output.table import tabulated
+from explainer.output.tuning import recurring_lines
 from explainer.wording.costs import cost_parts
-from explainer.wording.text import counted, percent, short_number, shortened
+from explainer.wording.text import percent, short_number, shortened
 from explainer.workload import CheckedPlan
+from explainer.workload.tuning import digest, tune
 
 
 class Misestimate(NamedTuple):
@@ -52,7 +53,6 @@ def ranked(checked_plans: Sequence[CheckedPlan], measure: str) -> list[CheckedPl
 # Each column goes unless this much room is left for the statement.
 _FIRST_TO_GO = {"FORM": 40, "SIZE": 40, "LINE": 0, "COSTLIEST": 0, "ESTIMATE": 0, "FILE": 0}
 _LEAST_STATEMENT = 20
-_MOST_RECURRING = 5
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
@@ -72,7 +72,7 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
             del row[name]
         if room >= _LEAST_STATEMENT:
             row["STATEMENT"] = checked.statement(room)
-    return joined(filter(None, [tabulated(rows), list(_recurring(checked_plans, style.width))]))
+    return joined(filter(None, [tabulated(rows), [*recurring_lines(tune([*map(digest, checked_plans)]))]]))
 
 
 def _row(checked: CheckedPlan, many_files: bool) -> dict[str, str]:
@@ -112,16 +112,3 @@ def costliest_cell(checked: CheckedPlan) -> str:
             return f"{percent(part.share):>4} {shortened(f'{part.legs} x {operator.name}', 19)}"
         return f"{percent(shares[operator.id]):>4} {shortened(name, 19)}"
     return ""
-
-
-def _recurring(checked_plans: Sequence[CheckedPlan], width: int) -> Iterator[str]:
-    wanted: Counter[str] = Counter()
-    for checked in checked_plans:
-        notes = (finding for finding in checked.findings if not finding.unverified)
-        advice = (command for item in notes for command in item.commands or [f"{item.rule}: {item.help}"])
-        wanted.update(list(dict.fromkeys(advice)))
-    recurring = [(text, count) for text, count in wanted.most_common(_MOST_RECURRING) if count > 1]
-    if recurring:
-        yield "Advice that recurs:"
-    for text, count in recurring:
-        yield from wrap_sql(text, f"{counted(count, 'plan'):>11}: ", " " * 15, width)

@@ -38,12 +38,12 @@ def read(source: str | bytes, encoding: str | None = None) -> Reading:
     return whole
 
 
-def read_parts(source: str | bytes, encoding: str | None = None) -> Iterator[Reading]:
-    """The same piece by piece, for a caller that need not keep the plans."""
-    is_answered = told_guess = False
+def read_parts(source: str | bytes, encoding: str | None = None, after_lines: int | None = None) -> Iterator[Reading]:
+    """The same piece by piece. `after_lines` places a source that is itself a piece, and so need hold no plan."""
+    is_answered, told_guess = after_lines is not None, False
     try:
         require_input_size(len(source))
-        for part, lines_before in parts_of(source):
+        for part, lines_before in parts_of(source, after_lines or 0):
             text, guessed, undecoded = decode(part, encoding, lines_before)
             page, errors = clean(text, lines_before)
             found = [*errors, *([undecoded] if undecoded else []), *_read_page(page)]

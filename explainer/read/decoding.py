@@ -9,6 +9,7 @@ from explainer.ir import Plan
 from explainer.read.ledger import Notice
 
 NOT_TEXT = "this is binary data, not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark"
+GUESSED = "the input is not Unicode and was read as Windows-1252; if names or text look wrong, give --encoding"
 _MIXED = "UTF-16 and 8-bit text are mixed, so nothing is read from here on; save the file in one encoding"
 _UNICODE, _GUESSES = ["utf_8", "utf_16"], ["cp1252", "latin_1"]
 _PLAN_WORDS = (
@@ -80,10 +81,9 @@ def _change_of_encoding(units: str) -> int | None:
 
 def guess_notices(plans: list[Plan]) -> Iterator[Notice]:
     """No detector tells GBK from Windows-1252 by one name, so the user is told where the guess shows."""
-    message = "the input is not Unicode and was read as Windows-1252; if names or text look wrong, give --encoding"
     for plan in plans:
         if not all(map(str.isascii, _texts(plan))):
-            yield Notice(message, plan.line)
+            yield Notice(GUESSED, plan.line)
             return
 
 
@@ -104,20 +104,21 @@ _REACHES_ACROSS_REPORTS = (
     r"\x00",  # A change of encoding ends the reading.
     r"&#?\w{1,31};",  # One entity can show that all the others are HTML too.
     # A Neoview plan takes its statement, settings and statistics from anywhere in its session.
-    " root ",
+    r"root\s[^\n]{0,160}?(?:[\d#]E[-+][\d#]{2}|###)",
+    r"OPERATOR\s+OPT\b",
     r"SEQ_NO +\d",
     "LEFT_CHILD_SEQ",
 )
 
 
-def parts_of(source: str | bytes) -> Iterator[tuple[str | bytes, int]]:
+def parts_of(source: str | bytes, lines: int = 0) -> Iterator[tuple[str | bytes, int]]:
     """Each with the number of lines before it."""
     spelled: Any = str.encode if isinstance(source, bytes) else str
     if len(source) <= _PART_SIZE or any(re.search(spelled(sign), source) for sign in _REACHES_ACROSS_REPORTS):
-        yield source, 0
+        yield source, lines
         return
     mark = spelled(_REPORT_START)
-    start = lines = 0
+    start = 0
     while end := source.find(mark, start + _PART_SIZE) + 1:
         yield source[start:end], lines
         lines += source.count(mark[:1], start, end)

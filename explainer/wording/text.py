@@ -1,6 +1,8 @@
 """Numbers, lists and long statements as people read them."""
 
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from explainer import sql
 from explainer.ascii import printable
@@ -85,3 +87,15 @@ def location(file: str | None, line: int | None) -> str:
     if file is None:
         return f"line {line}"
     return f"{printable(file)}:{line}" if line else printable(file)
+
+
+def telling_names(places: Sequence[tuple[str | None, int]]) -> list[str]:
+    """For each file and line, as little as tells it from the others: the file's stem, if that is enough."""
+    uses = Counter(file for file, _ in places)
+    stems = Counter(PurePath(file).stem for file in uses if file)
+
+    def name(file: str | None, line: int) -> str:
+        short = file and (PurePath(file).stem if stems[PurePath(file).stem] == 1 else file)
+        return location(short, line if uses[file] > 1 or not file else None)
+
+    return [name(*place) for place in places]

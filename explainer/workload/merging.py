@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from explainer.ir import Catalog, DataObject
-from explainer.ir.actions import CreateIndex, Fix, Reorganize, Stage
+from explainer.ir.actions import CreateIndex, Fix, Stage
 
 
 def merge(fixes: Iterable[Fix], catalog: Catalog) -> dict[Fix, Fix | str]:
@@ -39,11 +39,11 @@ def _longest_index_first(fix: Fix) -> int:
 
 def _among(fix: Fix, others: list[Fix], names: set[str]) -> Fix:
     """As the other fixes for its table leave it. An index adds its name to `names`."""
-    keys = (key for other in others if isinstance(other, CreateIndex) for key in other.keys)
-    if isinstance(fix, CreateIndex):
-        while str(fix.name) in names:
-            fix = replace(fix, serial=fix.serial + 1)
-        names.add(str(fix.name))
-    elif isinstance(fix, Reorganize) and fix.stage is Stage.REORGANIZE and any(key.expression for key in keys):
-        return replace(fix, offline_because=fix.offline_because or "gets an index on an expression")
-    return fix
+    if not isinstance(fix, CreateIndex):
+        return fix
+    while str(fix.name) in names:
+        fix = replace(fix, serial=fix.serial + 1)
+    names.add(str(fix.name))
+    # Db2 refuses an in-place REORG of a table that has an index on an expression.
+    is_reorganized = any(other.stage is Stage.REORGANIZE and other.impact.is_safe for other in others)
+    return replace(fix, after_reorganizing=is_reorganized and any(key.expression for key in fix.keys))

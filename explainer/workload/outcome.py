@@ -2,11 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.findings import Finding, Level
 from explainer.read import Reading
 from explainer.wording.text import counted
+
+if TYPE_CHECKING:
+    from explainer.workload.tuning import Digest
 
 
 class Problem(NamedTuple):
@@ -28,6 +31,7 @@ class Outcome:
     notices: list[Problem] = field(default_factory=list)
     # plans, unverified, failing, failed_explains, passed_over and, against a revision, compared, changed and new.
     counts: Counter[str] = field(default_factory=Counter)
+    digests: "list[Digest]" = field(default_factory=list)
     revision: str | None = None
 
     @property
@@ -38,6 +42,7 @@ class Outcome:
         self.findings += other.findings
         self.problems += other.problems
         self.notices += other.notices
+        self.digests += other.digests
         self.counts.update(other.counts)
 
     def add_reading(self, file: str, reading: Reading) -> None:

@@ -8,6 +8,7 @@ import pytest
 
 import explainer
 from explainer.cli import files, workers
+from explainer.workload.outcome import Outcome
 from tests.support import db2
 from tests.support.helpers import ROOT, node_file, sample
 
@@ -118,11 +119,11 @@ def test_many_files_are_spread_over_the_cores_and_keep_their_order(cli, monkeypa
     monkeypatch.setattr(workers, "_WORTH_SPREADING", 0)
     assert cli(*arguments) == alone
     if os.cpu_count() > 1:
-        assert os.getpid() not in workers.on_all_cores(process_id, [FAULTY] * 4)
+        assert str(os.getpid()) not in [each.revision for each in workers.on_all_cores(process_id, [FAULTY] * 4)]
 
 
 def process_id(file):
-    return os.getpid()
+    return Outcome(revision=str(os.getpid()))
 
 
 def on_a_terminal(*arguments, **variables):

@@ -247,6 +247,14 @@ DB2 = Dialect(
     statistics_words=frozenset(_STATISTICS_WORDS.split()),
     trivial_cost=1000,
     spell=lambda fix: import_module(f"{__name__}.commands").spell(fix),
+    script_head=(
+        "Save it as tune.sql, and run it with: db2 connect to YOURDB && db2 -tvf tune.sql",
+        "Over JDBC, send each line that is marked as no SQL as CALL SYSPROC.ADMIN_CMD('...'), "
+        "and each BEGIN ... END as one statement.",
+        "Statistics have no undo. To be able to go back, first save them with db2look -d YOURDB -m.",
+        "Static packages gain only once they are bound again.",
+    ),
+    in_script=lambda fix, command: import_module(f"{__name__}.commands").in_script(fix, command),
     pin=lambda analysis, renamed: import_module(f"{__name__}.pin").pin(analysis, renamed),
     generated_name=re.compile(r"(?:SQL|SYN)\d{12,}"),
 )

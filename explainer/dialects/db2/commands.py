@@ -13,6 +13,7 @@ from explainer.ir.actions import (
     Knob,
     Reorganize,
     Set,
+    Stage,
     Wear,
     named_after,
 )
@@ -36,6 +37,10 @@ def spell(fix: Fix) -> Iterator[Command]:
             yield _runstats(fix)
         case Reorganize():
             yield _reorg(fix)
+        case Set(Knob.INTRA_PARALLEL):
+            call = "CALL SYSPROC.ADMIN_SET_INTRA_PARALLEL({})"
+            yield Command(call.format("'YES'"), call.format("NULL"))
+            yield Command("SET CURRENT DEGREE 'ANY'", caution="it holds from the next transaction, so commit")
         case Set():
             yield _set(fix)
         case CopyTable():
@@ -45,6 +50,37 @@ def spell(fix: Fix) -> Iterator[Command]:
             if nickname and not server:
                 test = f"IN (SELECT SERVERNAME FROM SYSCAT.NICKNAMES WHERE {catalog_row(nickname)})"
             yield Command(f"SELECT WRAPNAME FROM SYSCAT.SERVERS WHERE SERVERNAME {test}")
+
+
+def in_script(fix: Fix, command: Command) -> Iterator[str]:
+    if fix.stage is Stage.LATER and fix.table:
+        yield "-- The REORG has ended when this says COMPLETED:"
+        yield f"SELECT REORG_STATUS FROM SYSIBMADM.SNAPTAB_REORG WHERE {catalog_row(fix.table)};"
+    if isinstance(fix, CollectStatistics) and command.is_utility and not fix.has_groups:
+        yield from _keeping_profile(fix, command)
+    else:
+        yield from ["-- No SQL: over JDBC, send this through ADMIN_CMD."] * command.is_utility
+        yield f"{command.text};"
+
+
+def _keeping_profile(fix: CollectStatistics, command: Command) -> Iterator[str]:
+    """No text shows whether a table has a profile or column groups, so the script looks."""
+
+    def run(text: str) -> str:
+        return f"    CALL SYSPROC.ADMIN_CMD({string(text)});"
+
+    def skip(reason: str) -> str:
+        return f"    SIGNAL SQLSTATE '75001' SET MESSAGE_TEXT = 'Not run: {reason}';"
+
+    row, adds_groups = catalog_row(fix.table), any(group[1:] for group in fix.groups)
+    yield from ["--#SET TERMINATOR @", "BEGIN"]
+    yield f"  IF EXISTS (SELECT 1 FROM SYSCAT.TABLES WHERE {row} AND STATISTICS_PROFILE IS NOT NULL) THEN"
+    yield skip("add the column groups to the profile of the table") if adds_groups else run(_by_profile(fix.table))
+    yield f"  ELSEIF EXISTS (SELECT 1 FROM SYSCAT.COLGROUPCOLS WHERE {row}) THEN"
+    yield from [skip("it would drop the column groups of the table"), "  ELSE"]
+    # Without a profile, the next automatic collection would drop the groups.
+    yield run(command.text + " SET PROFILE" * adds_groups)
+    yield from ["  END IF;", "END@", "--#SET TERMINATOR ;"]
 
 
 def object_name(item: DataObject) -> str:
@@ -63,7 +99,7 @@ def _create_index(fix: CreateIndex) -> Command:
     return Command(text, f"DROP INDEX {name}")
 
 
-def runstats_by_profile(table: DataObject) -> str:
+def _by_profile(table: DataObject) -> str:
     return f"RUNSTATS ON TABLE {object_name(table)} USE PROFILE"
 
 
@@ -75,7 +111,7 @@ def _runstats(fix: CollectStatistics) -> Command:
             f"{fix.table} has column groups, which only its profile keeps{addition}; "
             "without a profile, name every group in SYSCAT.COLGROUPCOLS again and say SET PROFILE"
         )
-        return Command(runstats_by_profile(fix.table), caution=caution, is_utility=True)
+        return Command(_by_profile(fix.table), caution=caution, is_utility=True)
     columns = f" ON ALL COLUMNS AND COLUMNS ({groups})" * bool(groups)
     text = f"RUNSTATS ON TABLE {object_name(fix.table)}{columns} WITH DISTRIBUTION AND SAMPLED DETAILED INDEXES ALL"
     with_profile = "add the group to that instead" if groups else "say USE PROFILE instead"
@@ -95,11 +131,6 @@ def _reorg(fix: Reorganize) -> Command:
 
 def _set(fix: Set) -> Command:
     match fix.knob:
-        case Knob.INTRA_PARALLEL:
-            call = "CALL SYSPROC.ADMIN_SET_INTRA_PARALLEL({})"
-            return Command(call.format("'YES'"), call.format("NULL"), "it holds from the next transaction, so commit")
-        case Knob.DEGREE:
-            return Command("SET CURRENT DEGREE 'ANY'", "SET CURRENT DEGREE '1'")
         case Knob.OPTIMIZATION_LEVEL:
             return Command(f"SET CURRENT QUERY OPTIMIZATION = {fix.value}")
         case Knob.ROW_LOCKS:
@@ -114,7 +145,7 @@ def _set(fix: Set) -> Command:
         case Knob.STATEMENT_HEAP:
             caution = "changes the memory for compiling every statement in the database"
             return Command("UPDATE DB CFG USING STMTHEAP AUTOMATIC", caution=caution, is_utility=True)
-        case Knob.SAME_COLLATION:
+        case _:
             alter = f"ALTER SERVER {identifier(fix.server)} OPTIONS"
             caution = "changes the plans of all that server's nicknames, and needs SET if the option is there already"
             return Command(f"{alter} (ADD COLLATING_SEQUENCE 'Y')", f"{alter} (DROP COLLATING_SEQUENCE)", caution)

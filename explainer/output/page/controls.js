@@ -54,6 +54,7 @@ function keysAt(target) {
 // The first selector that a click falls in takes it.
 const CLICKS = {
   "a[data-operator]": ({ dataset }) => select(state.byId.get(Number(dataset.operator))),
+  "a[data-serves]": ({ dataset }) => showNextPlace([[Number(dataset.serves), Number(dataset.itsFinding)]]),
   ".copy": copyCommand,
   ".command": () => {},
   ".locate": (button) => showFinding(Number(button.closest(".finding").dataset.finding)),

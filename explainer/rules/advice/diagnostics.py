@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import DataObject
 from explainer.ir.actions import CollectStatistics, Fix
-from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule
+from explainer.properties import Analysis
+from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule
 from explainer.rules.support.statistics import collect
 from explainer.wording.text import listed
 

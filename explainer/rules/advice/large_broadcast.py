@@ -1,7 +1,8 @@
 from explainer.dialects import DB2
 from explainer.ir import ObjectKind, Scheme
 from explainer.ir.actions import CopyTable
-from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, reaches, rule
+from explainer.properties import Analysis
+from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share, tables_behind
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name

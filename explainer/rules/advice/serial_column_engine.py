@@ -36,6 +36,6 @@ def serial_column_engine(analysis: Analysis, options: Options) -> Claims:
             queue,
             f"one agent scans column-organized tables of {long_number(rows)} rows: {named(queue)} has degree 1, "
             "and intra-partition parallelism is off",
-            fixes=(Set(Knob.INTRA_PARALLEL), Set(Knob.DEGREE)),
+            fixes=(Set(Knob.INTRA_PARALLEL),),
             cost_share=min(1.0, sum(shares[operator.id] for operator, _ in queues)) if shares else None,
         )

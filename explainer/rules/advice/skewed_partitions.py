@@ -2,7 +2,8 @@ from collections.abc import Sequence
 
 from explainer.dialects import DB2
 from explainer.ir import RowsRead
-from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule
+from explainer.properties import Analysis
+from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 

@@ -3,7 +3,8 @@ from math import ceil
 from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import Operator
 from explainer.ir.actions import Knob, Set
-from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule
+from explainer.properties import Analysis
+from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule
 from explainer.rules.support.reads import rows_of
 from explainer.wording.operators import named
 from explainer.wording.text import long_number

@@ -1,6 +1,7 @@
 from explainer.dialects import DB2
 from explainer.ir import Form
-from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule
+from explainer.properties import Analysis
+from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule
 
 
 @rule(

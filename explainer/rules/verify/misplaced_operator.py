@@ -2,7 +2,8 @@ from explainer.dialects import DB2, NEOVIEW
 from explainer.dialects.vocabulary import IN_STORAGE, UNKNOWN_OPERATOR, Fault, OwnWord, Place
 from explainer.findings import Level, Step
 from explainer.ir import Kind, ObjectKind, Operator, Route
-from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule, unverified
+from explainer.properties import Analysis
+from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import label, named
 from explainer.wording.properties import the_place

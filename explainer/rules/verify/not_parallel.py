@@ -1,7 +1,8 @@
 from explainer.dialects import DB2, NEOVIEW
 from explainer.dialects.vocabulary import Place
 from explainer.findings import Level
-from explainer.rules.rule import ANY_OTHER, Analysis, Claim, Claims, Options, rule, unverified
+from explainer.properties import Analysis
+from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule, unverified
 
 
 @rule(

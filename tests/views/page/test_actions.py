@@ -1,6 +1,6 @@
-"""The advice that several plans share."""
+"""The workload's actions, on the page of several plans."""
 
-import re
+import json
 
 import pytest
 
@@ -18,24 +18,21 @@ def open_plan(page):
     return int(page.get_attribute("#plans [aria-current='true']", "data-plan"))
 
 
-def test_it_is_the_advice_of_the_text_list(show_files, cli):
-    inputs = ("samples/advice", "samples/faulty", "samples/db2-slow-join.exfmt")
-    listed = cli("--list", *inputs).out.partition("Advice that recurs:")[2]
-    page = show_files(*inputs)
-    page.click("#recurring summary")
-    shown = " ".join(page.locator("#recurring :is(b, code, p)").all_inner_texts())
-    assert listed
-    assert shown.split() == re.sub(r"(\d plans):", r"\1", listed).split()
-
-
-def test_advice_for_one_plan_does_not_recur(show):
-    assert show(slow("APP.A") + slow("APP.B")).locator("#recurring").count() == 0
+def test_they_are_the_actions_of_tune_and_name_their_plans(show_files, cli):
+    actions = json.loads(cli("tune", "--format", "json", "samples/advice").out)["actions"]
+    page = show_files("samples/advice")
+    page.click("#actions summary")
+    assert sorted(page.locator("#actions .command code").all_inner_texts()) == sorted(
+        f"{action['command']};" for action in actions
+    )
+    page.click("#actions a:text-is('needs-reorg') >> nth=0")
+    assert "needs-reorg.exfmt" in page.inner_text("#source")
 
 
 def test_show_next_goes_round_its_plans_in_the_order_of_the_list(show):
     page = show(slow("APP.A", 5e5) + slow("APP.B") + slow("APP.A", 9e5) + slow("APP.A", 7e5))
     page.select_option("#sort", "cost")
-    page.click("#recurring summary")
+    page.click("#actions summary")
     press(page, "Tab")
     for plan in (2, 3, 0, 2):
         press(page, "Enter")
@@ -48,8 +45,8 @@ def test_show_next_goes_round_its_plans_in_the_order_of_the_list(show):
 def test_a_command_is_copied_and_the_plans_stay_in_reach(show):
     page = show(sample("db2-slow-join.exfmt") * 30)
     page.evaluate("document.addEventListener('copy', () => (window.copied = `${getSelection()}`))")
-    page.click("#recurring summary")
-    page.click("#recurring .copy")
+    page.click("#actions summary")
+    page.click("#actions .copy")
     assert (
         page.evaluate("copied")
         == "CREATE INDEX SHOP.ORDERS_PRODUCT_ID_IX ON SHOP.ORDERS (PRODUCT_ID) COLLECT SAMPLED DETAILED STATISTICS;"

@@ -1,0 +1,36 @@
+"""explainer tune."""
+
+from argparse import Namespace
+from functools import partial
+
+from explainer.cli import console
+from explainer.cli.arguments import workload_of
+from explainer.cli.files import Span, find_files, plans_in
+from explainer.cli.workers import over_files
+from explainer.output import tuning as formats
+from explainer.workload import Workload
+from explainer.workload.outcome import Outcome
+from explainer.workload.tuning import digest, tune
+
+
+def run(arguments: Namespace) -> int:
+    workload, outcome = workload_of(arguments), Outcome()
+    files = find_files(arguments.files, workload.settings, outcome)
+    outcome.add(over_files(partial(_digest_file, workload), files, workload))
+    messages = workload.privacy.outcome(outcome).problems_and_notices
+    console.say_problems(messages)
+    console.say_passed_over(outcome)
+    if outcome.digests or arguments.format == "json":
+        write = getattr(formats, f"write_{arguments.format}")
+        console.write(write(tune(outcome.digests), console.style()._replace(problems=messages)))
+    return 2 if outcome.problems else 0
+
+
+def _digest_file(workload: Workload, file: str, span: Span | None = None) -> Outcome:
+    outcome = Outcome()
+    for checked in plans_in(file, workload, outcome, span):
+        try:
+            outcome.digests.append(digest(workload.masked(checked)))
+        except Exception as error:
+            outcome.problems.append(workload.privacy.failure(file, checked.plan.line, error))
+    return outcome

@@ -1,0 +1,161 @@
+"""A workload's actions: as a ranked list, as a script, and for programs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from explainer import __version__
+from explainer.ascii import paint, wrap
+from explainer.dialects import DIALECTS
+from explainer.ir.actions import Impact, Stage
+from explainer.output.style import Style, joined
+from explainer.wording.text import counted, listed, percent, telling_names
+from explainer.workload.tuning import Action, Tuning
+
+_MOST_LISTED, _MOST_RECURRING, _MOST_UNHELPED = 15, 5, 8
+_STEPS = {
+    Stage.LOOK_UP: "Look up",
+    Stage.CLEAN_UP: "Clean up indexes",
+    Stage.CREATE: "Create indexes. Each slows writes to its table a little, and locks it just before it ends",
+    Stage.COLLECT: "Collect statistics",
+    Stage.REORGANIZE: "Reorganize in place. Each command returns at once, goes on in the background, and logs much",
+}
+_NOT_RUN = {
+    Impact.ONLINE: "Later, once that table's REORG has ended: take the first two hyphens off these lines, and run them",
+    Impact.SESSION: "For the application's own connection. In this script they would change nothing",
+    Impact.BLOCKING: "Not run: these take a table away for a while. Keep them for a maintenance window",
+    Impact.DATABASE: "Not run: these change other statements too. Try them on a test system, and note the old value",
+}
+
+
+def plan_names(tuning: Tuning) -> list[str]:
+    return telling_names([(plan.file, plan.line) for plan in tuning.plans])
+
+
+def headline(tuning: Tuning) -> str:
+    count = len(tuning.ranked)
+    weighed = f"{counted(len(tuning.plans), 'plan')}, weighed by estimated cost."
+    if not count:
+        return f"{weighed} No command is called for."
+    return f"{weighed} {counted(count, 'action')} touch{'es' * (count == 1)} {percent(tuning.share)} of it."
+
+
+def purpose(action: Action, names: Sequence[str]) -> str:
+    """The note of the weightiest plan that it serves, and the other plans."""
+    first, *others = dict.fromkeys(use.plan for use in action.uses)
+    more = f" Also for {listed([names[at] for at in others], 5)}." if others else ""
+    return f"{names[first]}: {action.uses[0].finding.message}.{more}"
+
+
+def caution(actions: Sequence[Action]) -> str:
+    last = actions[-1]
+    if not last.impact.is_safe:
+        return f"It {last.spelling.caution}."
+    if last.waits:
+        return "Run it once the table's REORG has ended."
+    return f"{last.spelling.caution.capitalize()}." if last.impact is Impact.SESSION and last.spelling.caution else ""
+
+
+def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+    if unhelped := [f"{names[at]} ({percent(share)}): {reason}".rstrip(": ") for at, share, reason in tuning.unhelped]:
+        rest = [f"and {len(unhelped) - _MOST_UNHELPED} more"] if unhelped[_MOST_UNHELPED:] else []
+        yield "No safe command helps these costly plans:", [*unhelped[:_MOST_UNHELPED], *rest]
+    if failing := [names[at] for at in tuning.failing]:
+        yield f"explainer check has an error or a warning for {listed(failing)}.", []
+
+
+def write_text(tuning: Tuning, style: Style) -> str:
+    names, ranked, width = plan_names(tuning), tuning.ranked, style.width
+    main = min((action.dialect for action in tuning.actions), default="")
+    blocks = [wrap(headline(tuning), width=width)]
+    for number, actions in enumerate(ranked[:_MOST_LISTED], 1):
+        first = actions[0]
+        lead = f"{number:>2}. {percent(first.share):>4}  {first.impact:<8}  "
+        role = "strong" if first.impact.is_safe else "warning"
+        block = [
+            f"{lead if action is first else ' ' * len(lead)}{paint(f'{action.command};', role, style.colour)}"
+            for action in actions
+        ]
+        database = f"In {DIALECTS[first.dialect].title}, for " if first.dialect != main else ""
+        block += wrap(f"{database}{purpose(first, names)} {caution(actions)}".rstrip(), " " * 10, " " * 10, width)
+        blocks.append(block + [f"{' ' * 10}undo: {action.undo};" for action in actions if action.undo])
+    if rest := ranked[_MOST_LISTED:]:
+        blocks.append(
+            [f"And {len(rest):,} more, of {percent(rest[0][0].share)} or less each. --format sql has them all."]
+        )
+    for heading, items in closing_paragraphs(tuning, names):
+        blocks.append(
+            [*wrap(heading, width=width), *(line for item in items for line in wrap(item, "  ", "    ", width))]
+        )
+    if ranked and not rest:
+        blocks.append(["--format sql writes these as a script, in running order."])
+    return joined(blocks)
+
+
+def recurring_lines(tuning: Tuning) -> Iterator[str]:
+    """The actions that several plans want."""
+    wanted = [(len({use.plan for use in action.uses}), action) for action in tuning.actions if action.impact.is_safe]
+    recurring = sorted((pair for pair in wanted if pair[0] > 1), key=lambda pair: (-pair[0], -pair[1].share))
+    yield from ["Advice that recurs:"] if recurring else []
+    yield from (f"{counted(count, 'plan'):>11}: {action.command};" for count, action in recurring[:_MOST_RECURRING])
+    if rest := recurring[_MOST_RECURRING:]:
+        yield f"And {len(rest):,} more, which explainer tune lists."
+
+
+def _comment(text: str) -> list[str]:
+    return wrap(text, "-- ", "-- ")
+
+
+def write_sql(tuning: Tuning, style: Style) -> str:
+    names = plan_names(tuning)
+    dialects = list(
+        dict.fromkeys(action.dialect for action in sorted(tuning.actions, key=lambda action: action.dialect))
+    )
+    head = [f"explainer {__version__} tune: {headline(tuning)}"]
+    if dialects:
+        head.append("The lines that run are online: readers and writers go on. They add load, so choose a quiet hour.")
+        head += DIALECTS[dialects[0]].script_head
+    blocks = [[line for text in head for line in _comment(text)]]
+    for dialect in dialects:
+        # One program runs the script, and it knows one database's commands.
+        foreign = "" if dialect == dialects[0] else f"For {DIALECTS[dialect].title}, and so not run. "
+        own = (action for action in tuning.actions if action.dialect == dialect)
+        for (heading, runs), actions in groupby(own, _step):
+            blocks.append([f"-- {'=' * 97}", *_comment(f"{foreign}{heading}.")])
+            for _, commands in groupby(actions, lambda action: action.fix):
+                blocks.append([*_script_block([*commands], names, runs and not foreign)])
+    for heading, items in closing_paragraphs(tuning, names):
+        blocks.append([*_comment(heading), *(line for item in items for line in wrap(item, "--   ", "--     "))])
+    return joined(blocks)
+
+
+def _step(action: Action) -> tuple[str, bool]:
+    """Its heading in a script, and whether the script runs it."""
+    runs = action.impact is Impact.ONLINE and not action.waits
+    return _STEPS[action.fix.stage] if runs else _NOT_RUN[action.impact], runs
+
+
+def _script_block(actions: list[Action], names: Sequence[str], runs: bool) -> Iterator[str]:
+    first = actions[0]
+    warning = "" if first.waits else caution(actions)
+    yield from _comment(f"{percent(first.share)} of the workload. {purpose(first, names)} {warning}".rstrip())
+    yield from (f"-- Undo: {action.undo};" for action in actions if action.undo)
+    for action in actions:
+        yield from (
+            line if runs else f"-- {line}" for line in DIALECTS[action.dialect].in_script(action.fix, action.spelling)
+        )
+
+
+def write_json(tuning: Tuning, style: Style) -> str:
+    from explainer.output.json import document
+
+    keys = ("command", "impact", "undo", "files", "share", "waits", "dialect")
+    plans = tuning.plans
+    content: dict[str, object] = {
+        "actions": [{key: getattr(action, key) for key in keys} for action in tuning.actions],
+        "unhelped": [
+            {"file": plans[at].file, "line": plans[at].line, "share": share, "reason": reason}
+            for at, share, reason in tuning.unhelped
+        ],
+        "summary": {"plans": len(plans), "share": tuning.share},
+    }
+    return document(content, style.problems)

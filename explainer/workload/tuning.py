@@ -1,0 +1,163 @@
+"""The fixes of many plans as one list of actions, each with its share of the workload."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from explainer.dialects import DIALECTS
+from explainer.findings import Finding, Level
+from explainer.ir import Catalog, CatalogEntry
+from explainer.ir.actions import CollectStatistics, Command, Fix, Impact, Stage
+from explainer.wording.costs import cost_sentence
+from explainer.workload import CheckedPlan
+from explainer.workload.merging import merge
+
+_COSTLY_SHARE = 0.03
+
+
+class Digest(NamedTuple):
+    """What tuning keeps of a plan, so that a thousand need not stay in memory."""
+
+    file: str | None
+    line: int
+    dialect: str
+    cost: float | None
+    findings: list[Finding]  # As shown, and so numbered.
+    catalog: tuple[CatalogEntry, ...]
+    cause: str  # Where its cost goes, if no finding says.
+
+
+class Use(NamedTuple):
+    plan: int  # Its position in the workload.
+    finding: Finding
+
+
+class Action(NamedTuple):
+    command: str  # Without a terminator.
+    impact: Impact
+    undo: str | None
+    files: tuple[str, ...]  # Of the plans that it serves, the weightiest first.
+    share: float  # Of the workload, from 0 to 1.
+    waits: bool  # For an in-place REORG before it, which goes on in the background.
+    dialect: str
+    fix: Fix
+    spelling: Command
+    uses: tuple[Use, ...]
+
+
+class Unhelped(NamedTuple):
+    plan: int
+    share: float
+    reason: str
+
+
+class Tuning(NamedTuple):
+    plans: Sequence[Digest]
+    actions: list[Action]  # In running order.
+    unhelped: list[Unhelped]  # The costliest first.
+    share: float  # That the actions touch together.
+
+    @property
+    def ranked(self) -> list[list[Action]]:
+        """The commands of each fix, the fix of the largest share first."""
+        by_fix: dict[tuple[str, Fix], list[Action]] = {}
+        for action in sorted(self.actions, key=lambda action: -action.share):
+            by_fix.setdefault((action.dialect, action.fix), []).append(action)
+        return list(by_fix.values())
+
+    @property
+    def failing(self) -> list[int]:
+        return [at for at, plan in enumerate(self.plans) if any(item.level is not Level.NOTE for item in plan.findings)]
+
+
+def digest(checked: CheckedPlan) -> Digest:
+    analysis, findings = checked.analysis, checked.findings
+    known = analysis.catalog
+    catalog = (*known.tables.values(), *known.indexes.values())
+    cause = "" if any(not finding.unverified for finding in findings) else cost_sentence(analysis)
+    return Digest(checked.file, checked.plan.line, checked.plan.dialect, analysis.total_cost, findings, catalog, cause)
+
+
+def tune(plans: Sequence[Digest]) -> Tuning:
+    weights, actions, refusals = _weights(plans), list[Action](), dict[int, str]()
+    for dialect in dict.fromkeys(plan.dialect for plan in plans):
+        actions += _actions(plans, dialect, weights, refusals)
+    actions.sort(key=lambda action: ([*Impact].index(action.impact), action.fix.stage, -action.share))
+    served = {use.plan for action in actions if action.impact.is_safe for use in action.uses}
+    unhelped = [
+        Unhelped(at, weight, refusals.get(at) or _reason(plans[at]))
+        for at, weight in enumerate(weights)
+        if at not in served and weight >= _COSTLY_SHARE
+    ]
+    touched = _share([use for action in actions for use in action.uses], weights)
+    return Tuning(plans, actions, sorted(unhelped, key=lambda item: -item.share), touched)
+
+
+def _weights(plans: Sequence[Digest]) -> list[float]:
+    """Two databases' costs have no common unit, so each database weighs as much as it has plans."""
+    counts = Counter(plan.dialect for plan in plans)
+    usual = {
+        name: median([plan.cost for plan in plans if plan.dialect == name and plan.cost] or [1]) for name in counts
+    }
+    costs = [usual[plan.dialect] if plan.cost is None else plan.cost for plan in plans]
+    totals = {
+        name: sum(cost for plan, cost in zip(plans, costs, strict=True) if plan.dialect == name) for name in counts
+    }
+    return [
+        cost / (totals[plan.dialect] or 1) * counts[plan.dialect] / len(plans)
+        for plan, cost in zip(plans, costs, strict=True)
+    ]
+
+
+def _touched(use: Use) -> float:
+    return 1 if use.finding.cost_share is None else use.finding.cost_share
+
+
+def _share(uses: Sequence[Use], weights: Sequence[float]) -> float:
+    by_plan: dict[int, dict[int, float]] = {}
+    for use in uses:
+        parts = by_plan.setdefault(use.plan, {})
+        parts[use.finding.operator] = max(parts.get(use.finding.operator, 0), _touched(use))
+    return min(1.0, sum(weights[at] * min(1.0, sum(parts.values())) for at, parts in by_plan.items()))
+
+
+def _actions(
+    plans: Sequence[Digest], dialect: str, weights: Sequence[float], refusals: dict[int, str]
+) -> Iterator[Action]:
+    """What one plan shows of a table holds for all. `refusals` gets the reasons why a plan's fix was dropped."""
+    own = [(at, plan) for at, plan in enumerate(plans) if plan.dialect == dialect]
+    catalog = Catalog(dict.fromkeys(entry for _, plan in own for entry in plan.catalog))
+    uses = (Use(at, finding) for at, plan in own for finding in plan.findings)
+    wanted = [
+        (fix, use)
+        for use in sorted(uses, key=lambda use: -weights[use.plan] * _touched(use))
+        for fix in use.finding.fixes
+    ]
+    merged = merge((fix for fix, _ in wanted), catalog)
+    wanted += [(later, use) for fix, use in wanted if (later := _follow_up(merged[fix]))]
+    merged = merge((fix for fix, _ in wanted), catalog)
+    served: dict[Fix, dict[Use, None]] = {}
+    for fix, use in wanted:
+        if isinstance(result := merged[fix], str):
+            refusals.setdefault(use.plan, f"{use.finding.message}; but {result}.")
+        else:
+            served.setdefault(result, {})[use] = None
+    for fix, users in served.items():
+        files = tuple(dict.fromkeys(file for use in users if (file := plans[use.plan].file)))
+        share, waits = _share([*users], weights), fix.stage is Stage.LATER
+        for spelt in DIALECTS[dialect].spell(fix):
+            yield Action(spelt.text, fix.impact, spelt.undo, files, share, waits, dialect, fix, spelt, (*users,))
+
+
+def _follow_up(fix: Fix | str) -> Fix | None:
+    if isinstance(fix, str) or fix.stage is not Stage.REORGANIZE or not fix.impact.is_safe or not fix.table:
+        return None
+    return CollectStatistics(fix.table, after_reorganizing=True)
+
+
+def _reason(plan: Digest) -> str:
+    top = next((finding for finding in plan.findings if not finding.unverified), None)
+    if not top:
+        return plan.cause
+    return f"{top.message}." if top.fixes else f"{top.message}. {top.advice[:1].upper()}{top.advice[1:]}."

@@ -20,21 +20,22 @@ EXPLAINER = str(Path(sys.executable).with_name("explainer"))
 SHARED = os.environ.get("EXPLAINER_SHARED") and Path(os.environ["EXPLAINER_SHARED"]).resolve()
 SPLIT_LOOP = "import sys\nfor line in open(sys.argv[1], encoding='utf-8', errors='replace'): line.split()"
 # A child inherits its parent's peak memory, so each command is started by a small process of its own.
-METER = """import os, subprocess, sys
+METER = """import os, subprocess, sys, time
+start = time.monotonic()
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss, os.waitstatus_to_exitcode(status))"""
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss, time.monotonic() - start, os.waitstatus_to_exitcode(status))"""
 
 
 def measure(commands, rounds):
-    """The median CPU seconds and peak kilobytes of each command. They take turns, after one round to warm up."""
+    """The median CPU seconds, peak kilobytes and elapsed seconds of each command. They take turns, once warm."""
     results = [[] for _ in commands]
     for _ in range(rounds + 1):
         for command, found in zip(commands, results, strict=True):
-            seconds, memory, status = subprocess.check_output([sys.executable, "-c", METER, *map(str, command)]).split()
+            *figures, status = subprocess.check_output([sys.executable, "-c", METER, *map(str, command)]).split()
             if int(status) not in (0, 1):
                 sys.exit(f"{command} failed")
-            found.append((float(seconds), int(memory)))
+            found.append(tuple(map(float, figures)))
     return [tuple(median(column) for column in zip(*found[1:], strict=True)) for found in results]
 
 
@@ -80,9 +81,16 @@ def rows(folder):
         18,
     )
 
+    (folder / "workload").mkdir()
+    for number in range(1000):
+        write(f"workload/{number}.exfmt", varied(texts[number % len(texts)], chance))
+    work, base = measure([[EXPLAINER, command, "workload"] for command in ("tune", "check")], 3)
+    yield f"tune, 1,000 {origin} reports", "check on them", work[0], base[0], 1.3
+
     huge = write("huge.exfmt", "\n".join(varied(joined, chance) for _ in range(120_000_000 // len(joined))))
-    [(seconds, kilobytes)] = measure([[EXPLAINER, "check", huge]], 1)
+    [(seconds, kilobytes, elapsed)] = measure([[EXPLAINER, "check", huge]], 1)
     size = huge.stat().st_size
+    yield f"check, {size / 1e6:.0f} MB in one file, by the clock", "its CPU time", elapsed, seconds, 0.6
     yield (
         f"check, {size / 1e6:.0f} MB of {origin} reports",
         "the input's size",

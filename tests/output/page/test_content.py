@@ -6,10 +6,10 @@ import pytest
 
 import explainer
 from explainer.output.page.drawing import operator_links
+from tests.output.page.looking import box, ids, in_view, selected
+from tests.output.test_drawings import FAULTY, NASTY, nasty_plan
 from tests.support.helpers import plan_of, sample
 from tests.support.large import db2_chain
-from tests.views.page.looking import box, ids, in_view, selected
-from tests.views.test_drawings import FAULTY, NASTY, nasty_plan
 
 SLOW = sample("db2-slow-join.exfmt")
 CONTRAST = """() => {

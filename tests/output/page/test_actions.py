@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from tests.output.page.looking import is_on_top, press, selected
 from tests.support import db2
 from tests.support.helpers import sample
-from tests.views.page.looking import is_on_top, press, selected
 
 
 def slow(table, cost=400_000):

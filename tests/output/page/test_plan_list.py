@@ -2,9 +2,9 @@
 
 import re
 
+from tests.output.page.looking import press
 from tests.support import db2
 from tests.support.helpers import sample
-from tests.views.page.looking import press
 
 
 def test_an_entry_has_its_file_cost_costliest_operator_and_top_finding(show_files):

@@ -1,9 +1,9 @@
 """Searching, zooming and the keyboard."""
 
+from tests.output.page.looking import box, ids, in_view, press, selected
 from tests.support import db2
 from tests.support.helpers import sample
 from tests.support.large import db2_chain, db2_join
-from tests.views.page.looking import box, ids, in_view, press, selected
 
 JOIN, SLOW = sample("db2-join.exfmt"), sample("db2-slow-join.exfmt")
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.output.page.looking import box, in_view, is_on_top, selected
 from tests.support.helpers import sample
-from tests.views.page.looking import box, in_view, is_on_top, selected
 
 MANY = sample("db2-slow-join.exfmt") * 12
 

@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
+from tests.output.page.looking import box
 from tests.support import db2
 from tests.support.helpers import require, sample
 from tests.support.large import db2_join
-from tests.views.page.looking import box
 
 
 def printed(page, program, *options):

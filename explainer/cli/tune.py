@@ -22,7 +22,10 @@ def run(arguments: Namespace) -> int:
     console.say_passed_over(outcome)
     if outcome.digests or arguments.format == "json":
         write = getattr(formats, f"write_{arguments.format}")
-        console.write(write(tune(outcome.digests), console.style()._replace(problems=messages)))
+        style = console.style()._replace(
+            problems=messages, masked=workload.privacy.masks, renamed=workload.privacy.renames
+        )
+        console.write(write(tune(outcome.digests), style))
     return 2 if outcome.problems else 0
 
 

@@ -42,6 +42,7 @@ class Command(NamedTuple):
     undo: str | None = None
     caution: str = ""  # For an unsafe fix, what it does to others, starting with a verb.
     is_utility: bool = False  # No SQL, so that a driver needs a wrapper for it.
+    condition: str = ""  # What must hold for it to be right, which no text shows.
 
 
 class Fix:
@@ -49,7 +50,7 @@ class Fix:
 
     @property
     def impact(self) -> Impact:
-        return Impact.ONLINE
+        return Impact.SESSION if self.table and self.table.is_temporary else Impact.ONLINE
 
     @property
     def stage(self) -> Stage:
@@ -94,7 +95,7 @@ class CreateIndex(Fix):
     @property
     def name(self) -> DataObject:
         """It follows from the keys, so that the same advice on two plans is the same command."""
-        words = [key.column + "_EXPR" * bool(key.expression) for key in self.keys]
+        words = ["_".join(re.findall(r"\w+", key.expression)) or key.column for key in self.keys]
         return named_after(self.table, words, f"_IX{self.serial if self.serial > 1 else ''}")
 
     def merged(self, other: Fix) -> "CreateIndex | None":
@@ -226,6 +227,8 @@ class Reorganize(Fix):
     def given(self, catalog: Catalog) -> "Reorganize | str":
         entry = catalog.table(self.table)
         indexes = [(item.object, item.index_facts) for item in catalog.indexes_of(self.table) if item.index_facts]
+        if self.table.is_temporary:
+            return f"{self.table} is a temporary table, which takes no REORG"
         if self.wear is Wear.DELETED_ENTRIES:
             return self
         if entry.object.kind is ObjectKind.COLUMN_TABLE:
@@ -236,6 +239,7 @@ class Reorganize(Fix):
             if facts.is_clustering and str(index) != str(self.by_index):
                 return f"{self.table} is kept in the order of {index}"
         obstacles = {
+            "is in the catalog": self.table.is_catalog,
             "is clustered by blocks": entry.clustered_by_blocks,
             "is partitioned by range": entry.object.range_partitioned or (entry.data_partitions or 1) > 1,
             "is in append mode": entry.appends,

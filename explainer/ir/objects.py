@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from explainer.ir.values import Keys, Keyword, Name
 
+_CATALOG_SCHEMAS = ("SYSCAT", "SYSIBM", "SYSIBMADM", "SYSIBMINTERNAL", "SYSIBMTS", "SYSSTAT")
+
 
 class ObjectKind(StrEnum):
     TABLE = auto()
@@ -35,6 +37,15 @@ class DataObject(NamedTuple):
         """The same in every plan, whatever else that shows of it."""
         kind = ObjectKind.TABLE if self.kind is ObjectKind.COLUMN_TABLE else self.kind
         return DataObject(self.schema, self.name, kind)
+
+    @property
+    def is_catalog(self) -> bool:
+        return self.schema in _CATALOG_SCHEMAS
+
+    @property
+    def is_temporary(self) -> bool:
+        """Declared by one connection, and unknown to any other."""
+        return self.schema == "SESSION"
 
     @property
     def is_index(self) -> bool:
@@ -124,5 +135,6 @@ def completed(entry: CatalogEntry, other: CatalogEntry) -> CatalogEntry:
     says_more = other.object.kind is ObjectKind.COLUMN_TABLE or other.object.range_partitioned
     return CatalogEntry(*facts(entry, other))._replace(
         object=other.object if says_more else entry.object,
+        column_groups=max(entry.column_groups, other.column_groups, key=lambda count: -1 if count is None else count),
         index_facts=Index(*facts(index, other_index)) if index and other_index else index or other_index,
     )

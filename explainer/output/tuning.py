@@ -9,9 +9,11 @@ from explainer.dialects import DIALECTS
 from explainer.ir.actions import Impact, Stage
 from explainer.output.style import Style, joined
 from explainer.wording.text import counted, listed, percent, telling_names
+from explainer.workload.outcome import FileNotice
 from explainer.workload.tuning import Action, Tuning
 
 _MOST_LISTED, _MOST_RECURRING, _MOST_UNHELPED = 15, 5, 8
+_LATER = "--later "
 _STEPS = {
     Stage.LOOK_UP: "Look up",
     Stage.CLEAN_UP: "Clean up indexes",
@@ -20,7 +22,7 @@ _STEPS = {
     Stage.REORGANIZE: "Reorganize in place. Each command returns at once, goes on in the background, and logs much",
 }
 _NOT_RUN = {
-    Impact.ONLINE: "Later, once that table's REORG has ended: take the first two hyphens off these lines, and run them",
+    Impact.ONLINE: f"Later, once the REORGs have ended. To get these as a script: sed -n 's/^{_LATER}//p' tune.sql",
     Impact.SESSION: "For the application's own connection. In this script they would change nothing",
     Impact.BLOCKING: "Not run: these take a table away for a while. Keep them for a maintenance window",
     Impact.DATABASE: "Not run: these change other statements too. Try them on a test system, and note the old value",
@@ -39,6 +41,17 @@ def headline(tuning: Tuning) -> str:
     return f"{weighed} {counted(count, 'action')} touch{'es' * (count == 1)} {percent(tuning.share)} of it."
 
 
+def _reservations(tuning: Tuning, style: Style) -> Iterator[str]:
+    if unread := sum(not isinstance(problem, FileNotice) for problem in style.problems):
+        yield f"{counted(unread, 'input')} could not be read, so advice may be missing."
+    if doubtful := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_doubtful]:
+        yield f"Advice may be missing for {listed(doubtful)}, whose text is cut or doubtful: see explainer check."
+    if style.renamed:
+        yield "The names are stand-ins, so no command will run as it stands."
+    elif style.masked:
+        yield "The literals are masked, so advice that depends on them is missing."
+
+
 def purpose(action: Action, names: Sequence[str]) -> str:
     """The note of the weightiest plan that it serves, and the other plans."""
     first, *others = dict.fromkeys(use.plan for use in action.uses)
@@ -48,25 +61,28 @@ def purpose(action: Action, names: Sequence[str]) -> str:
 
 def caution(actions: Sequence[Action]) -> str:
     last = actions[-1]
-    if not last.impact.is_safe:
-        return f"It {last.spelling.caution}."
-    if last.waits:
-        return "Run it once the table's REORG has ended."
-    return f"{last.spelling.caution.capitalize()}." if last.impact is Impact.SESSION and last.spelling.caution else ""
+    remark, condition = last.spelling.caution, last.spelling.condition
+    sentences = [
+        f"only if {condition}" * bool(condition),
+        remark if last.impact.is_safe else f"it {remark}",
+        "run it once the table's REORG has ended" * last.waits,
+    ]
+    return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences if text)
 
 
 def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
     if unhelped := [f"{names[at]} ({percent(share)}): {reason}".rstrip(": ") for at, share, reason in tuning.unhelped]:
         rest = [f"and {len(unhelped) - _MOST_UNHELPED} more"] if unhelped[_MOST_UNHELPED:] else []
-        yield "No safe command helps these costly plans:", [*unhelped[:_MOST_UNHELPED], *rest]
+        total = percent(sum(item.share for item in tuning.unhelped))
+        yield f"No safe command helps these costly plans, {total} of the workload:", [*unhelped[:_MOST_UNHELPED], *rest]
     if failing := [names[at] for at in tuning.failing]:
         yield f"explainer check has an error or a warning for {listed(failing)}.", []
 
 
 def write_text(tuning: Tuning, style: Style) -> str:
     names, ranked, width = plan_names(tuning), tuning.ranked, style.width
-    main = min((action.dialect for action in tuning.actions), default="")
-    blocks = [wrap(headline(tuning), width=width)]
+    main = next(iter(_dialects(tuning)), "")
+    blocks = [wrap(" ".join([headline(tuning), *_reservations(tuning, style)]), width=width)]
     for number, actions in enumerate(ranked[:_MOST_LISTED], 1):
         first = actions[0]
         lead = f"{number:>2}. {percent(first.share):>4}  {first.impact:<8}  "
@@ -96,9 +112,20 @@ def recurring_lines(tuning: Tuning) -> Iterator[str]:
     wanted = [(len({use.plan for use in action.uses}), action) for action in tuning.actions if action.impact.is_safe]
     recurring = sorted((pair for pair in wanted if pair[0] > 1), key=lambda pair: (-pair[0], -pair[1].share))
     yield from ["Advice that recurs:"] if recurring else []
-    yield from (f"{counted(count, 'plan'):>11}: {action.command};" for count, action in recurring[:_MOST_RECURRING])
+    yield from (
+        f"{counted(count, 'plan'):>11}: {action.command};{' -- after its REORG' * action.waits}"
+        for count, action in recurring[:_MOST_RECURRING]
+    )
     if rest := recurring[_MOST_RECURRING:]:
         yield f"And {len(rest):,} more, which explainer tune lists."
+
+
+def _dialects(tuning: Tuning) -> list[str]:
+    """First the one whose commands a script can do most with."""
+    shares = dict.fromkeys(sorted(action.dialect for action in tuning.actions), 0.0)
+    for action in tuning.actions:
+        shares[action.dialect] += action.share * _step(action)[1]
+    return sorted(shares, key=lambda dialect: -shares[dialect])
 
 
 def _comment(text: str) -> list[str]:
@@ -106,12 +133,11 @@ def _comment(text: str) -> list[str]:
 
 
 def write_sql(tuning: Tuning, style: Style) -> str:
-    names = plan_names(tuning)
-    dialects = list(
-        dict.fromkeys(action.dialect for action in sorted(tuning.actions, key=lambda action: action.dialect))
-    )
-    head = [f"explainer {__version__} tune: {headline(tuning)}"]
-    if dialects:
+    names, dialects = plan_names(tuning), _dialects(tuning)
+    head = [f"explainer {__version__} tune: {headline(tuning)}", *_reservations(tuning, style)]
+    if dialects and not any(_step(action)[1] for action in tuning.actions):
+        head.append("No line of this script runs: each command is a comment, under the reason why.")
+    elif dialects:
         head.append("The lines that run are online: readers and writers go on. They add load, so choose a quiet hour.")
         head += DIALECTS[dialects[0]].script_head
     blocks = [[line for text in head for line in _comment(text)]]
@@ -120,9 +146,10 @@ def write_sql(tuning: Tuning, style: Style) -> str:
         foreign = "" if dialect == dialects[0] else f"For {DIALECTS[dialect].title}, and so not run. "
         own = (action for action in tuning.actions if action.dialect == dialect)
         for (heading, runs), actions in groupby(own, _step):
-            blocks.append([f"-- {'=' * 97}", *_comment(f"{foreign}{heading}.")])
+            blocks.append([f"-- {'=' * 97}", *_comment(f"{foreign}{heading}")])
             for _, commands in groupby(actions, lambda action: action.fix):
-                blocks.append([*_script_block([*commands], names, runs and not foreign)])
+                mark = "-- " if foreign else "" if runs else _LATER if heading == _NOT_RUN[Impact.ONLINE] else "-- "
+                blocks.append([*_script_block([*commands], names, mark)])
     for heading, items in closing_paragraphs(tuning, names):
         blocks.append([*_comment(heading), *(line for item in items for line in wrap(item, "--   ", "--     "))])
     return joined(blocks)
@@ -134,15 +161,15 @@ def _step(action: Action) -> tuple[str, bool]:
     return _STEPS[action.fix.stage] if runs else _NOT_RUN[action.impact], runs
 
 
-def _script_block(actions: list[Action], names: Sequence[str], runs: bool) -> Iterator[str]:
+def _script_block(actions: list[Action], names: Sequence[str], mark: str) -> Iterator[str]:
     first = actions[0]
-    warning = "" if first.waits else caution(actions)
+    is_told = first.impact is Impact.ONLINE and not first.spelling.condition  # By its heading, or by its own tests.
+    warning = "" if is_told and not getattr(first.fix, "has_groups", False) else caution(actions)
     yield from _comment(f"{percent(first.share)} of the workload. {purpose(first, names)} {warning}".rstrip())
     yield from (f"-- Undo: {action.undo};" for action in actions if action.undo)
     for action in actions:
-        yield from (
-            line if runs else f"-- {line}" for line in DIALECTS[action.dialect].in_script(action.fix, action.spelling)
-        )
+        for line in DIALECTS[action.dialect].in_script(action.fix, action.spelling):
+            yield line if line.startswith("-- ") else f"{mark}{line}"
 
 
 def write_json(tuning: Tuning, style: Style) -> str:
@@ -151,7 +178,9 @@ def write_json(tuning: Tuning, style: Style) -> str:
     keys = ("command", "impact", "undo", "files", "share", "waits", "dialect")
     plans = tuning.plans
     content: dict[str, object] = {
-        "actions": [{key: getattr(action, key) for key in keys} for action in tuning.actions],
+        "actions": [
+            {**{key: getattr(action, key) for key in keys}, "caution": caution([action])} for action in tuning.actions
+        ],
         "unhelped": [
             {"file": plans[at].file, "line": plans[at].line, "share": share, "reason": reason}
             for at, share, reason in tuning.unhelped

@@ -26,6 +26,7 @@ class Digest(NamedTuple):
     findings: list[Finding]  # As shown, and so numbered.
     catalog: tuple[CatalogEntry, ...]
     cause: str  # Where its cost goes, if no finding says.
+    is_doubtful: bool
 
 
 class Use(NamedTuple):
@@ -76,7 +77,10 @@ def digest(checked: CheckedPlan) -> Digest:
     known = analysis.catalog
     catalog = (*known.tables.values(), *known.indexes.values())
     cause = "" if any(not finding.unverified for finding in findings) else cost_sentence(analysis)
-    return Digest(checked.file, checked.plan.line, checked.plan.dialect, analysis.total_cost, findings, catalog, cause)
+    plan = checked.plan
+    return Digest(
+        checked.file, plan.line, plan.dialect, analysis.total_cost, findings, catalog, cause, bool(plan.caveats)
+    )
 
 
 def tune(plans: Sequence[Digest]) -> Tuning:
@@ -88,7 +92,7 @@ def tune(plans: Sequence[Digest]) -> Tuning:
     unhelped = [
         Unhelped(at, weight, refusals.get(at) or _reason(plans[at]))
         for at, weight in enumerate(weights)
-        if at not in served and weight >= _COSTLY_SHARE
+        if at not in served and weight >= min(_COSTLY_SHARE, 0.99 / len(plans))
     ]
     touched = _share([use for action in actions for use in action.uses], weights)
     return Tuning(plans, actions, sorted(unhelped, key=lambda item: -item.share), touched)
@@ -134,9 +138,12 @@ def _actions(
         for use in sorted(uses, key=lambda use: -weights[use.plan] * _touched(use))
         for fix in use.finding.fixes
     ]
-    merged = merge((fix for fix, _ in wanted), catalog)
+    shares: dict[Fix, float] = {}
+    for fix, use in wanted:
+        shares[fix] = shares.get(fix, 0) + weights[use.plan] * _touched(use)
+    merged = merge(sorted(shares, key=lambda fix: -shares[fix]), catalog)
     wanted += [(later, use) for fix, use in wanted if (later := _follow_up(merged[fix]))]
-    merged = merge((fix for fix, _ in wanted), catalog)
+    merged = merge(sorted((fix for fix, _ in wanted), key=lambda fix: -shares.get(fix, 0)), catalog)
     served: dict[Fix, dict[Use, None]] = {}
     for fix, use in wanted:
         if isinstance(result := merged[fix], str):
@@ -159,5 +166,5 @@ def _follow_up(fix: Fix | str) -> Fix | None:
 def _reason(plan: Digest) -> str:
     top = next((finding for finding in plan.findings if not finding.unverified), None)
     if not top:
-        return plan.cause
+        return plan.cause or "its text does not show where the cost goes."
     return f"{top.message}." if top.fixes else f"{top.message}. {top.advice[:1].upper()}{top.advice[1:]}."

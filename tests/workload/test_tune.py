@@ -1,6 +1,7 @@
 """explainer tune."""
 
 import json
+import re
 
 import pytest
 
@@ -72,9 +73,9 @@ def test_names_stay_text(cli, tmp_path):
 
 @pytest.mark.parametrize("format", ["text", "sql", "json"])
 def test_masking(cli, format):
-    result = cli("tune", "--anonymize", "--format", format, "samples/db2-slow-join.exfmt", "missing.exfmt")
+    result = cli("tune", "--anonymize", "--format", format, "samples/db2-slow-join.exfmt", "absent.exfmt")
     assert (result.status, "CREATE INDEX" in result.out) == (2, True)
-    assert [word for word in ("ORDERS", "4711", "slow-join", "missing") if word in result.out + result.err] == []
+    assert [word for word in ("ORDERS", "4711", "slow-join", "absent") if word in result.out + result.err] == []
 
 
 def test_the_list_says_when_recurring_advice_is_cut_short(cli):
@@ -92,3 +93,44 @@ def test_one_large_file_is_spread_over_the_cores(cli, tmp_path, monkeypatch, com
     monkeypatch.setattr(workers, "_cores", lambda: 2)
     assert len(workers.spans_of(str(path), 8)) > 3
     assert cli(command, "--format", "json", path) == alone
+
+
+@pytest.mark.parametrize("format", ["text", "sql", "json"])
+def test_a_command_keeps_its_condition(cli, format):
+    assert "Only if the source" in " ".join(
+        cli("tune", "--format", format, "samples/advice/not-pushed-down.exfmt").out.replace("--", "").split()
+    )
+
+
+def test_the_later_lines_are_a_script_of_their_own(cli):
+    script = cli("tune", "--format", "sql", "samples/advice/needs-reorg.exfmt").out
+    later = [line.removeprefix("--later ") for line in script.splitlines() if line.startswith("--later ")]
+    assert (later[:2], later[-2:]) == (["--#SET TERMINATOR @", "BEGIN"], ["END@", "--#SET TERMINATOR ;"])
+
+
+def test_column_groups_are_kept_whichever_plan_shows_them():
+    grouped = (REMEDIES / "runstats-drops-column-groups.exfmt").read_text()
+    plain = re.sub(r"(column groups:\s+)\d+", r"\g<1>0", grouped, flags=re.I)
+    assert ["USE PROFILE" in explainer.tune(texts)[0].command for texts in ([plain], [plain, grouped])] == [False, True]
+
+
+def test_the_order_that_serves_most_wins():
+    one = sample("advice/unclustered-fetch.exfmt")
+    other = one.replace("ORDERS_IX", "ORDERS_I2")
+    (reorg,) = [action for action in explainer.tune([one, other, other]) if "REORG" in action.command]
+    assert "ORDERS_I2" in reorg.command
+
+
+@pytest.mark.parametrize("schema", ["SYSIBM", "SESSION"])
+def test_no_in_place_reorg_of_a_table_that_takes_none(schema):
+    text = sample("advice/needs-reorg.exfmt").replace("SHOP    ", schema.ljust(8)).replace("SHOP", schema)
+    assert [action for action in explainer.tune(text) if "INPLACE" in action.command] == []
+
+
+def test_a_script_says_what_it_lacks(cli):
+    script = cli("tune", "--format", "sql", "--anonymize", "missing.exfmt", "samples/advice/spill.exfmt").out
+    assert [text in script for text in ("1 input could not be read", "stand-ins", "No line of this")] == [True] * 3
+
+
+def test_many_equal_plans_that_nothing_helps_are_named(cli):
+    assert "100% of the workload" in cli("tune", stdin=sample("advice/cartesian-join.exfmt") * 40).out

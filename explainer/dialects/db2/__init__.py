@@ -249,7 +249,7 @@ DB2 = Dialect(
     spell=lambda fix: import_module(f"{__name__}.commands").spell(fix),
     script_head=(
         "Save it as tune.sql, and run it with: db2 connect to YOURDB && db2 -tvf tune.sql",
-        "Over JDBC, send each line that is marked as no SQL as CALL SYSPROC.ADMIN_CMD('...'), "
+        "Over JDBC, send each line that is marked as a CLP command as CALL SYSPROC.ADMIN_CMD('...'), "
         "and each BEGIN ... END as one statement.",
         "Statistics have no undo. To be able to go back, first save them with db2look -d YOURDB -m.",
         "Static packages gain only once they are bound again.",

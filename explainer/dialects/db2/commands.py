@@ -1,6 +1,7 @@
 """Each fix in Db2's words, in its narrowest form."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from explainer.ir import DataObject, ObjectKind
 from explainer.ir.actions import (
@@ -10,6 +11,7 @@ from explainer.ir.actions import (
     CreateIndex,
     FindWrapper,
     Fix,
+    Impact,
     Knob,
     Reorganize,
     Set,
@@ -55,15 +57,15 @@ def spell(fix: Fix) -> Iterator[Command]:
 def in_script(fix: Fix, command: Command) -> Iterator[str]:
     if fix.stage is Stage.LATER and fix.table:
         yield "-- The REORG has ended when this says COMPLETED:"
-        yield f"SELECT REORG_STATUS FROM SYSIBMADM.SNAPTAB_REORG WHERE {catalog_row(fix.table)};"
-    if isinstance(fix, CollectStatistics) and command.is_utility and not fix.has_groups:
-        yield from _keeping_profile(fix, command)
+        yield f"-- SELECT REORG_STATUS FROM SYSIBMADM.SNAPTAB_REORG WHERE {catalog_row(fix.table)};"
+    if isinstance(fix, CollectStatistics) and command.is_utility and fix.impact is Impact.ONLINE:
+        yield from _keeping_profile(fix)
     else:
-        yield from ["-- No SQL: over JDBC, send this through ADMIN_CMD."] * command.is_utility
+        yield from ["-- A CLP command: over JDBC, send it through ADMIN_CMD."] * command.is_utility
         yield f"{command.text};"
 
 
-def _keeping_profile(fix: CollectStatistics, command: Command) -> Iterator[str]:
+def _keeping_profile(fix: CollectStatistics) -> Iterator[str]:
     """No text shows whether a table has a profile or column groups, so the script looks."""
 
     def run(text: str) -> str:
@@ -73,13 +75,15 @@ def _keeping_profile(fix: CollectStatistics, command: Command) -> Iterator[str]:
         return f"    SIGNAL SQLSTATE '75001' SET MESSAGE_TEXT = 'Not run: {reason}';"
 
     row, adds_groups = catalog_row(fix.table), any(group[1:] for group in fix.groups)
+    if adds_groups:
+        yield "-- SET PROFILE makes automatic collection keep the groups. Undo that with:"
+        yield f"-- RUNSTATS ON TABLE {object_name(fix.table)} UNSET PROFILE;"
     yield from ["--#SET TERMINATOR @", "BEGIN"]
     yield f"  IF EXISTS (SELECT 1 FROM SYSCAT.TABLES WHERE {row} AND STATISTICS_PROFILE IS NOT NULL) THEN"
     yield skip("add the column groups to the profile of the table") if adds_groups else run(_by_profile(fix.table))
     yield f"  ELSEIF EXISTS (SELECT 1 FROM SYSCAT.COLGROUPCOLS WHERE {row}) THEN"
     yield from [skip("it would drop the column groups of the table"), "  ELSE"]
-    # Without a profile, the next automatic collection would drop the groups.
-    yield run(command.text + " SET PROFILE" * adds_groups)
+    yield run(_runstats(replace(fix, has_groups=False)).text + " SET PROFILE" * adds_groups)
     yield from ["  END IF;", "END@", "--#SET TERMINATOR ;"]
 
 
@@ -126,7 +130,8 @@ def _reorg(fix: Reorganize) -> Command:
         caution = f"takes the table offline; Db2 cannot do it in place, since the table {fix.offline_because}"
         return Command(f"REORG TABLE {table}{f' INDEX {index}' * bool(index)}", caution=caution, is_utility=True)
     caution = "the REORG goes on in the background and logs much; collect statistics once it has ended"
-    return Command(f"REORG TABLE {table} INPLACE {_IN_PLACE[fix.wear].format(index)}", caution=caution, is_utility=True)
+    text = f"REORG TABLE {table} INPLACE {_IN_PLACE[fix.wear].format(index)}"
+    return Command(text, None, caution, True, "no other order of the table matters more" * bool(index))
 
 
 def _set(fix: Set) -> Command:
@@ -141,14 +146,17 @@ def _set(fix: Set) -> Command:
             )
         case Knob.SORT_HEAP:
             caution = "lets every sort in the database take that much, and ends its self-tuning"
-            return Command(f"UPDATE DB CFG USING SORTHEAP {fix.value}", caution=caution, is_utility=True)
+            condition = "SORTHEAP is lower now and not self-tuned, and SHEAPTHRES_SHR has room"
+            return Command(f"UPDATE DB CFG USING SORTHEAP {fix.value}", None, caution, True, condition)
         case Knob.STATEMENT_HEAP:
             caution = "changes the memory for compiling every statement in the database"
             return Command("UPDATE DB CFG USING STMTHEAP AUTOMATIC", caution=caution, is_utility=True)
         case _:
             alter = f"ALTER SERVER {identifier(fix.server)} OPTIONS"
             caution = "changes the plans of all that server's nicknames, and needs SET if the option is there already"
-            return Command(f"{alter} (ADD COLLATING_SEQUENCE 'Y')", f"{alter} (DROP COLLATING_SEQUENCE)", caution)
+            condition = "the source collates text exactly as Db2 does; otherwise queries return wrong rows"
+            add, drop = f"{alter} (ADD COLLATING_SEQUENCE 'Y')", f"{alter} (DROP COLLATING_SEQUENCE)"
+            return Command(add, drop, caution, condition=condition)
 
 
 def _copy(fix: CopyTable) -> Iterator[Command]:

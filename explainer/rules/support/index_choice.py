@@ -16,7 +16,6 @@ from explainer.sql.keywords import column_list
 
 _RANGES = ("<", "<=", ">", ">=")
 _LEADING_WILDCARD = re.compile(r"\w*'[%_]")
-_CATALOG_SCHEMAS = ("SYSCAT", "SYSIBM", "SYSIBMADM", "SYSIBMINTERNAL", "SYSIBMTS", "SYSSTAT")
 _MOST_SHARE_READ = 0.1  # An index that leaves more of the table to be read is no help.
 
 
@@ -44,7 +43,7 @@ def is_indexable(access: Access) -> bool:
 
 def is_catalog(access: Access) -> bool:
     """Db2 lets nobody create an index on its own tables."""
-    return (access.table or access.object).schema in _CATALOG_SCHEMAS
+    return (access.table or access.object).is_catalog
 
 
 def only_index(analysis: Analysis, fetch: Operator) -> Access | None:

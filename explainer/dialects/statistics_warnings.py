@@ -8,7 +8,7 @@ _QUOTED = r'"(?:[^"]|"")+"'
 _PART = re.compile(rf"{_QUOTED}|[\w$#@]+")
 _PATH = rf"(?:{_PART.pattern})(?:\.(?:{_PART.pattern})){{1,2}}"
 _NAMED = re.compile(
-    rf"""\b(?P<kind>table|index|nickname)\ (?P<path>{_PATH}|{_QUOTED})
+    rf"""\b(?P<kind>table|index|nickname)\ (?:named\ )?(?P<path>{_PATH}|{_QUOTED})
       | \bcolumn\ (?P<qualified>(?:{_PART.pattern})(?:\.(?:{_PART.pattern})){{2,3}})
       | \bcolumns?\ (?P<columns>\((?:{_QUOTED}|[^()"])+\)|{_QUOTED}(?!\.))""",
     re.I | re.X,

@@ -156,12 +156,15 @@ class Dialect:
     own_marks: re.Pattern[str] = _NOTHING  # The parts of its key fields that are not SQL, as one group.
     own_words: frozenset[str] = frozenset()  # Those of its key fields, in capitals.
     statistics_words: frozenset[str] = frozenset()  # Those of its warnings about missing statistics.
+    harmless_diagnostics: frozenset[str] = frozenset()  # The codes that report nothing to mend.
     # Whether an exchange that mixes streams is at fault even where merging could not have helped.
     blames_any_mixing: bool = True
     drops_sorts_of_one_row: bool = False
     rows_per_partition: bool = False
     writes_without_gather: bool = False  # A change can end on the partitions, with no exchange above it.
     trivial_cost: float = 0  # In its own unit. Among cheaper plans, a ratio of costs means nothing.
+    costs_add_up: bool = False  # An operator costs at least as much as the part of its inputs that it takes.
+    row_count_marker: str = ""  # What a predicate has in place of a row limit's count.
     costs_without_statistics: bool = False  # Whether costs still tell a small plan when statistics are missing.
     master_without_workers: str | None = None  # Its name in a database that has none.
     notable_fields: frozenset[str] = frozenset()  # Those that say most about an operator's work.

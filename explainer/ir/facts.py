@@ -112,6 +112,7 @@ class Group(NamedTuple):
     scalar: bool = False  # It has no grouping columns.
     hashed: bool = False
     hides_keys: bool = False  # It has grouping columns, which the text does not name.
+    needs_one_row: bool = False  # MIN or MAX, from one end of an index.
 
 
 class Sort(NamedTuple):
@@ -155,6 +156,8 @@ class Scan(NamedTuple):
     skips_through_key: bool = False  # MDAM, or a jump scan.
     data_partitions_read: int | None = None
     eliminates_partitions: bool | None = None
+    guesses_partitions: bool = False  # Which are read is settled only when it runs.
+    finds_nearest: bool = False  # A search of a vector index.
     locks_table: Keyword | None = None  # A lock on the whole table, such as SHARE. None for an intent lock.
     whole: bool | None = None  # Where the text itself says whether all of the table is read.
     rows_accessed: float | None = None

@@ -93,6 +93,7 @@ class Operator:
     cost: Figure = NO_FIGURE  # Inputs included.
     own_cost: Figure = NO_FIGURE
     io_cost: Figure = NO_FIGURE
+    first_row_cost: float | None = None
     requests: float | None = None  # How often it is asked for its rows, where the text says so.
     predicates: tuple[Predicate, ...] = ()
     exchange: Exchange | None = None

@@ -25,7 +25,12 @@ def runs_footnotes(analysis: Analysis) -> list[str]:
     """Side by side, 136 read and 1 returned would look like a filter."""
     repeated = (op for op in analysis.operators if (analysis.runs[op.id] or 1) > 1)
     mixes_scales = any(rows_read(analysis, op) is not None for op in repeated)
-    return ["READS is for all runs together, ROWS for one run"] if mixes_scales else []
+    is_limited = any(use.stops_early for use in analysis.table_uses)
+    limit = ", taken as 100 rows" * analysis.row_limits.is_guess
+    return [
+        *["READS is for all runs together, ROWS for one run"] * mixes_scales,
+        *[f"READS is up to the row limit{limit}; ROWS is as printed, for reading to the end"] * is_limited,
+    ]
 
 
 def _rows(analysis: Analysis, operator: Operator, rows: float | None) -> str:
@@ -40,6 +45,8 @@ def cells(analysis: Analysis, operator: Operator) -> dict[str, str]:
     """By heading. What the plan does not show is empty."""
     id = operator.id
     share, runs, read = analysis.shares.get(id), analysis.runs[id] or 1, rows_read(analysis, operator)
+    if read is not None:
+        read *= analysis.row_limits.work.get(id, 1)
     return {
         "READS": _rows(
             analysis, operator, read * runs if read is not None and (id in analysis.accesses or runs > 1) else None

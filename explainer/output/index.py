@@ -1,18 +1,18 @@
 """One line for each plan, to choose among many, and which to open first."""
 
 from collections.abc import Callable, Sequence
-from pathlib import PurePath
+from os.path import commonprefix
 from typing import NamedTuple
 
-from explainer.ascii import printable
 from explainer.findings import Level
 from explainer.output.columns import informative
 from explainer.output.findings import tag
 from explainer.output.style import Style, joined
 from explainer.output.table import tabulated
 from explainer.output.tuning import recurring_lines
+from explainer.properties.interruption import is_fully_counted
 from explainer.wording.costs import cost_parts
-from explainer.wording.text import percent, short_number, shortened
+from explainer.wording.text import percent, short_number, shortened, telling_names
 from explainer.workload import CheckedPlan
 from explainer.workload.tuning import digest, tune
 
@@ -22,13 +22,15 @@ class Misestimate(NamedTuple):
     is_low: bool
 
     def __str__(self) -> str:
+        if self.factor < 1.5:
+            return "right"
         return f"{short_number(float(f'{self.factor:.2g}'))}x {'low' if self.is_low else 'high'}"
 
 
 def worst_estimate(checked: CheckedPlan) -> Misestimate | None:
     """None without actual rows. The counts of a run that did not finish can only prove an estimate too low."""
     analysis = checked.analysis
-    figures = ((operator.rows.value, operator.actual_rows.value) for operator in analysis.operators)
+    figures = ((op.rows.value, op.actual_rows.value) for op in analysis.operators if is_fully_counted(analysis, op))
     pairs = [(max(rows, 1), max(actual, 1)) for rows, actual in figures if rows is not None and actual is not None]
     found = (Misestimate(max(rows / actual, actual / rows), actual >= rows) for rows, actual in pairs)
     return max((item for item in found if item.is_low or not analysis.interruption), default=None)
@@ -36,11 +38,11 @@ def worst_estimate(checked: CheckedPlan) -> Misestimate | None:
 
 def _gravity(checked: CheckedPlan) -> tuple[float, ...]:
     levels = [finding.level for finding in checked.findings if not finding.unverified]
-    return (*(levels.count(level) for level in Level), checked.analysis.total_cost or 0)
+    return (*(levels.count(level) for level in Level), checked.analysis.run_cost or 0)
 
 
 _MEASURES: dict[str, Callable[[CheckedPlan], tuple[float, ...]]] = {
-    "cost": lambda checked: (checked.analysis.total_cost or 0,),
+    "cost": lambda checked: (checked.analysis.run_cost or 0,),
     "findings": _gravity,
     "estimate": lambda checked: worst_estimate(checked) or (0,),
 }
@@ -53,13 +55,14 @@ def ranked(checked_plans: Sequence[CheckedPlan], measure: str) -> list[CheckedPl
 # Each column goes unless this much room is left for the statement.
 _FIRST_TO_GO = {"FORM": 40, "SIZE": 40, "LINE": 0, "COSTLIEST": 0, "ESTIMATE": 0, "FILE": 0}
 _LEAST_STATEMENT = 20
+_FILE_WIDTH = 22
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
     if not checked_plans:
         return ""
-    many_files = len({checked.file for checked in checked_plans}) > 1
-    rows = [_row(checked, many_files) for checked in checked_plans]
+    names = _file_names({checked.file or "" for checked in checked_plans})
+    rows = [_row(checked, names[checked.file or ""]) for checked in checked_plans]
     widths = {
         name: max(len(name) + 2, *(len(row[name]) for row in rows)) + 2 for name in informative(list(rows[0]), rows)
     }
@@ -75,16 +78,16 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
     return joined(filter(None, [tabulated(rows), [*recurring_lines(tune([*map(digest, checked_plans)]))]]))
 
 
-def _row(checked: CheckedPlan, many_files: bool) -> dict[str, str]:
+def _row(checked: CheckedPlan, file_name: str) -> dict[str, str]:
     analysis, findings = checked.analysis, checked.findings
     top = findings[0] if findings else None
     return {
         "#": str(checked.number),
-        "FILE": _file_name(checked.file or "") if many_files else "",
+        "FILE": file_name,
         "LINE": str(analysis.plan.line),
         "FORM": str(analysis.plan.form),
         "SIZE": str(len(analysis.operators)),
-        "COST": short_number(analysis.total_cost),
+        "COST": short_number(analysis.run_cost),
         "COSTLIEST": costliest_cell(checked),
         "ESTIMATE": str(worst_estimate(checked) or ""),
         "TOP FINDING": (top.rule if top.level == "note" else tag(top))
@@ -94,10 +97,25 @@ def _row(checked: CheckedPlan, many_files: bool) -> dict[str, str]:
     }
 
 
-def _file_name(file: str) -> str:
-    """Both its ends can be what tells it from another."""
-    name = printable(PurePath(file).stem)
-    return name if len(name) <= 22 else f"{name[:11]}..{name[-9:]}"
+def _file_names(files: set[str]) -> dict[str, str]:
+    """Short, but with the part that tells each from the one most like it."""
+    if len(files) == 1:
+        return dict.fromkeys(files, "")
+    names = dict(zip(files, telling_names([(file, 0) for file in files]), strict=True))
+    ordered = ["", *sorted(names.values()), ""]
+    differs_at = {
+        name: max(len(commonprefix([name, other])) for other in (before, after))  # noqa: RUF071
+        for before, name, after in zip(ordered, ordered[1:], ordered[2:], strict=False)
+    }
+    return {file: _cut_around(name, differs_at[name]) for file, name in names.items()}
+
+
+def _cut_around(name: str, position: int) -> str:
+    if len(name) <= _FILE_WIDTH or position < _FILE_WIDTH - 6:
+        return name if len(name) <= _FILE_WIDTH else f"{name[: _FILE_WIDTH - 2]}.."
+    start = min(position - 4, len(name) - _FILE_WIDTH + 8)
+    rest = name[start:]
+    return f"{name[:6]}..{rest if len(rest) <= _FILE_WIDTH - 8 else rest[: _FILE_WIDTH - 10] + '..'}"
 
 
 def costliest_cell(checked: CheckedPlan) -> str:

@@ -7,7 +7,7 @@ from explainer.dialects.vocabulary import OutputOrder, Place, RequiredOrder, Sem
 from explainer.ir import PARALLEL_ROUTES, Catalog, Kind, Location, Operator, Plan, Route
 from explainer.properties.accesses import Access, count_partitions, facts_of_scans, find_accesses
 from explainer.properties.columns import Columns, statement_of
-from explainer.properties.costs import Costs, allot_costs, count_runs, repeats
+from explainer.properties.costs import Costs, allot_costs, count_runs, repeats, under_row_limits
 from explainer.properties.cross_products import join_predicates
 from explainer.properties.distribution import Distribution, distribute_operators
 from explainer.properties.distribution_checks import UnmetDistribution, unmet_distributions
@@ -19,8 +19,10 @@ from explainer.properties.parallelism import Fetch, find_fetches, paths_without_
 from explainer.properties.placement import place_operators
 from explainer.properties.possibilities import Possibilities
 from explainer.properties.required_order import result_is_ordered
+from explainer.properties.row_limits import RowLimits, find_row_limits
 from explainer.properties.structure import Structure
 from explainer.properties.subtotals import with_subtotals
+from explainer.properties.work import TableUse, Work, find_table_uses, work_of
 from explainer.sql.statement import Statement
 
 
@@ -128,7 +130,23 @@ class Analysis:
 
     @cached_property
     def costs(self) -> Costs:
-        return allot_costs(self.structure, self.semantics, self.repeats)
+        costs = allot_costs(self.structure, self.semantics, self.repeats)
+        return under_row_limits(costs, self.structure, self.row_limits.work) if self._costs_ignore_limit else costs
+
+    @cached_property
+    def row_limits(self) -> RowLimits:
+        return find_row_limits(self)
+
+    @property
+    def _costs_ignore_limit(self) -> bool:
+        return bool(self.row_limits.work) and not self.row_limits.is_priced
+
+    @cached_property
+    def run_cost(self) -> float | None:
+        """The total cost, as far as a row limit lets the statement go. Plans are ranked by this."""
+        if self.total_cost is None or not self._costs_ignore_limit or not self.costs.own:
+            return self.total_cost
+        return min(self.total_cost, max(sum(self.costs.own.values()), self.root.first_row_cost or 0))
 
     @property
     def total_cost(self) -> float | None:
@@ -144,6 +162,19 @@ class Analysis:
     @cached_property
     def accesses(self) -> dict[int, Access]:
         return find_accesses(self)
+
+    @cached_property
+    def work(self) -> dict[int, Work]:
+        return {id: work_of(self, access) for id, access in self.accesses.items()}
+
+    @cached_property
+    def table_uses(self) -> list[TableUse]:
+        return find_table_uses(self)
+
+    @cached_property
+    def use_at(self) -> dict[int, TableUse]:
+        """By the id of each scan and fetch."""
+        return {access.operator.id: use for use in self.table_uses for access in use.accesses}
 
     @cached_property
     def interruption(self) -> Interruption | None:
@@ -166,6 +197,10 @@ class Analysis:
         """A figure of one run on one partition, over all the operator's runs and partitions that the text shows."""
         partitions = self.partition_count if self.is_per_partition(operator) else 1
         return None if rows is None else rows * (self.runs[operator.id] or 1) * (partitions or 1)
+
+    def rows_out(self, operator: Operator) -> float:
+        """The estimate over all its runs and partitions, as far as a row limit lets it go."""
+        return (self.in_all(operator, operator.rows.value) or 0) * self.row_limits.output.get(operator.id, 1)
 
     @cached_property
     def fragments(self) -> dict[int, list[Operator]]:

@@ -42,6 +42,7 @@ class Access(NamedTuple):
     filters: tuple[Predicate, ...]
     rows_read: float | None
     is_whole: bool | None  # Whether it reads all of the object, or of the data partitions that it picks.
+    finds_nearest: bool = False
 
     @property
     def share_kept(self) -> float | None:
@@ -86,6 +87,8 @@ def _access(
         return access._replace(
             rows_read=operator.scan.rows_accessed / (operator.requests or 1), is_whole=operator.scan.whole
         )
+    if item.kind is ObjectKind.VECTOR_INDEX or (operator.scan and operator.scan.finds_nearest):
+        return access._replace(rows_read=operator.rows.value, is_whole=False, finds_nearest=True)
     whole = operator.scan.whole if operator.scan else None
     has_no_key = whole or (operator.described and Shows.PREDICATES in analysis.plan.shows and not keys)
     if analysis.semantics[operator.id].reads_whole_table or (item.is_index and has_no_key and rows):

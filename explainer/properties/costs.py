@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from explainer.dialects.vocabulary import Dialect, Semantics
-from explainer.ir import Kind, Operator, Shows
+from explainer.ir import Kind, ObjectKind, Operator, Shows
 from explainer.properties.placement import repeated_inputs
 from explainer.properties.structure import Structure
 
@@ -95,6 +95,8 @@ def allot_costs(
         for id in _first_read(operator, structure):
             # An operator that states its requests has the cost of them all.
             times = 1 if structure.plan.operators[id].requests else repeats.get((operator.id, id)) or 1
+            if (operator.id, id) in repeats and _only_tests_a_constant(operator, structure):
+                times = max(times, _ratio(has.total, printed[id].total))
             each_run = printed[id].each_run * (once_scale if stores_rows(operator, structure, semantics) else run_scale)
             claims[id] = Cost(printed[id].once * once_scale, each_run * times)
         allotted |= (claims := _fitted(claims, has.total, {id for id in claims if (operator.id, id) in repeats}))
@@ -108,6 +110,26 @@ def allot_costs(
             allotted[id] = Cost(allotted[id].once, allotted[id].each_run + moved)
     shares = {id: cost / total for id, cost in own.items()}
     return Costs(own, shares, {id: cost.total / total for id, cost in allotted.items()})
+
+
+def under_row_limits(costs: Costs, structure: Structure, done: Mapping[int, float]) -> Costs:
+    """For a plan whose costs are those of reading to the end, given the share of each operator's work that is done."""
+    own = {id: cost * done.get(id, 1) for id, cost in costs.own.items()}
+    total = sum(own.values())
+    if not total:
+        return costs
+    shares = {id: cost / total for id, cost in own.items()}
+    subtree_shares = dict(shares)
+    for operator in structure.bottom_up[:-1]:
+        subtree_shares[structure.parents[operator.id].id] += subtree_shares[operator.id]
+    return Costs(own, shares, subtree_shares)
+
+
+def _only_tests_a_constant(join: Operator, structure: Structure) -> bool:
+    """A join with one generated row does no work of its own, whatever it is charged."""
+    outer = structure.inputs(join)[0]
+    is_generated = bool(outer.objects) and all(item.kind is ObjectKind.OTHER for item in outer.objects)
+    return join.join is not None and is_generated and (outer.rows.value or 0) <= 1
 
 
 def _ratio(part: float, whole: float) -> float:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from explainer.ir import CatalogEntry, ObjectKind, Operator
+from explainer.ir import CatalogEntry, Kind, ObjectKind, Operator
 from explainer.properties.accesses import Access
 
 if TYPE_CHECKING:
@@ -43,3 +43,9 @@ def _is_read_in_part(access: Access, table: CatalogEntry) -> bool:
 
 def rows_counted(table: CatalogEntry) -> float:
     return sum(counter.rows for counter in table.rows_read)
+
+
+def is_fully_counted(analysis: "Analysis", operator: Operator) -> bool:
+    """Whether few actual rows speak against its estimate. A change counts the rows that it returns."""
+    falls_short = (operator.actual_rows.value or 0) < (operator.rows.value or 0)
+    return not falls_short or (operator.kind is not Kind.WRITE and analysis.row_limits.output.get(operator.id, 1) == 1)

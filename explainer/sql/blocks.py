@@ -95,7 +95,9 @@ class Blocks:
             legs = [leg[word_at(leg, 0) in ("ALL", "DISTINCT") :] for leg in [*legs, last]]
             # What follows the last leg's own clauses belongs to the whole.
             ending = {
-                word: clause for word, clause in split_clauses(last).items() if word in ("ORDER", "FETCH", "LIMIT")
+                word: clause
+                for word, clause in split_clauses(last).items()
+                if word in ("ORDER", "FETCH", "LIMIT", "OFFSET")
             }
             self._keep_clauses(block, ending)
             legs[-1] = legs[-1][: find(legs[-1], ending)]
@@ -112,7 +114,8 @@ class Blocks:
             self._read_from(block, head[1:])
         else:
             if lead != "VALUES":
-                block.first_n |= (word_at(head, 1), word_at(head, 2)) == ("[", "FIRST")
+                if (word_at(head, 1), word_at(head, 2)) == ("[", "FIRST"):
+                    block.first_n, block.clauses["FIRST"] = True, head[3:4]
                 block.items = select_items(head[1:])
             self._read_subqueries(head)
             self._read_from(block, tables)

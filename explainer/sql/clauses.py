@@ -14,7 +14,7 @@ _STARTS_BEFORE = {
     "SEQUENCE": {"BY"},
     "CONNECT": {"BY"},
     "START": {"WITH"},
-    "FETCH": {"FIRST", "NEXT"},
+    "FETCH": {"FIRST", "NEXT", "APPROX", "EXACT"},
     "FOR": {"UPDATE", "READ", "FETCH", "BROWSE", "STABLE", "REPEATABLE", "SERIALIZABLE", "SKIP"},
     "OPTIMIZE": {"FOR"},
     "WITH": {"UR", "CS", "RS", "RR"},

@@ -9,6 +9,7 @@ from lark import UnexpectedInput
 from explainer.parsers import Builder, Parser
 from explainer.sql.building import build, column_named, opaque
 from explainer.sql.expressions import And, Expression, conjuncts
+from explainer.sql.lexer import one_line
 from explainer.sql.nesting import Pieces, name_parts, nest, split, split_conjuncts, unwrap
 
 __all__ = ["ListedKey", "conjunct_texts", "name_parts", "parse_expression", "parse_keys"]
@@ -27,6 +28,7 @@ class ListedKey(NamedTuple):
 @lru_cache(maxsize=4096)
 def parse_expression(text: str) -> Expression:
     """Where the whole does not parse, the conjuncts that do are kept."""
+    text = one_line(text) if "/*" in text else text
     if whole := _parse(text):
         return whole
     terms = tuple(term for part in conjunct_texts(text) for term in conjuncts(_parse(part) or opaque(part)))

@@ -24,6 +24,10 @@ from explainer.sql.resolution import Resolver, expression_of
 
 _WINDOW = re.compile(r"\bOVER\s*\(\s*[^\s)]", re.I)
 _SUBTOTALS = re.compile("ROLLUP|CUBE|SETS", re.I)
+_ROW_LIMIT = re.compile("FETCH|LIMIT|FIRST", re.I)
+_LIMIT_WORDS = frozenset({"APPROX", "EXACT", "FIRST", "NEXT", "ROW", "ROWS", "ONLY", ","})
+_COUNT = re.compile(r"[0-9]{1,15}")
+_NOT_IN = re.compile(r"(?:\bNOT\s+IN|<>\s*ALL)[\s(]+SELECT\b", re.I)
 _POSITION = re.compile(r"[1-9]\d{0,5}")
 
 
@@ -80,9 +84,41 @@ class Statement:
             items.pop()
         return tuple(self._order_item(item) for item in items if item) or (None if self.cut else ())
 
-    @property
+    @cached_property
     def first_n(self) -> bool:
-        return self._blocks.outermost.first_n
+        return bool(_ROW_LIMIT.search(self._text)) and self._blocks.outermost.first_n
+
+    @cached_property
+    def rows_wanted(self) -> int | None:
+        """Up to the end of the outermost row limit. None without one, or if that is a parameter."""
+        if not self.first_n:
+            return None
+        clauses = self._blocks.outermost.clauses
+        limit = clauses.get("FETCH") or clauses.get("LIMIT") or clauses.get("FIRST", [])
+        words = [piece.text for piece in (*limit, *clauses.get("OFFSET", []))]
+        counts = [word for word in words if word not in _LIMIT_WORDS]
+        if not all(map(_COUNT.fullmatch, counts)):
+            return None
+        return sum(map(int, counts)) + (word_at(limit, 1) in ("ROW", "ROWS")) or None
+
+    @cached_property
+    def rows_skipped(self) -> int:
+        count = word_at(self._blocks.outermost.clauses.get("OFFSET", []), 0) if self.first_n else ""
+        return int(count) if _COUNT.fullmatch(count) else 0
+
+    @property
+    def optimizes_for_few(self) -> bool:
+        return "OPTIMIZE" in self._blocks.outermost.clauses
+
+    @cached_property
+    def results(self) -> list[Expression | None]:
+        """The outermost select list, resolved."""
+        block = self._blocks.outermost
+        return [self._resolver.result(block, position) for position in range(len(block.items))]
+
+    @cached_property
+    def has_not_in_subquery(self) -> bool:
+        return _NOT_IN.search(code_only(self._text)) is not None
 
     @cached_property
     def tables(self) -> tuple[TableRef, ...]:

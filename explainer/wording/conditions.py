@@ -1,5 +1,6 @@
 """Predicates as a DBA would write them, and what stands under an operator: keys, filters and data partitions."""
 
+import re
 from collections.abc import Iterator
 
 from explainer import sql
@@ -12,6 +13,8 @@ from explainer.sql.parser import conjunct_texts, parse_expression
 from explainer.wording.operators import detail, key_names, object_names
 from explainer.wording.properties import owner_name
 from explainer.wording.text import counted, fraction, short_number, shortened
+
+_NUMBERED_TABLE = re.compile(r"(\w\.\w+) AS Q\d+\b")
 
 
 def predicate_text(analysis: Analysis, operator: Operator, predicate: Predicate) -> str:
@@ -47,7 +50,8 @@ def _with_tables(analysis: Analysis, operator: Operator, text: str) -> str:
             parts += [text[end : tokens[index].start()], bare if is_own else f"{owner_name(analysis, column)}.{bare}"]
             end = tokens[last].end()
         index = last + 1
-    return sql.one_line("".join([*parts, text[end:]]))
+    spelt = sql.one_line("".join([*parts, text[end:]]))
+    return _NUMBERED_TABLE.sub(r"\1", spelt) if analysis.dialect.numbered_alias and "'" not in spelt else spelt
 
 
 def key_conditions(analysis: Analysis, access: Access) -> Iterator[tuple[str, Predicate]]:
@@ -142,12 +146,19 @@ def _probed_column(analysis: Analysis, access: Access, predicate: Predicate) -> 
 
 
 def _extent(analysis: Analysis, access: Access) -> Iterator[str]:
-    if access.object.is_index and access.is_whole:
+    work, size = analysis.work[access.operator.id], access.object_rows or 0
+    if access.finds_nearest:
+        yield "searched for the nearest rows"
+    elif work.stops_early and access.operator.kind is Kind.SCAN:
+        yield "stops early"
+    elif access.object.is_index and access.is_whole:
         yield "no key: the whole index is read"
-    elif access.object.is_index and (access.object_rows or 0) >= _NOTABLE_SIZE:
-        yield f"the index has {short_number(access.object_rows)} entries"
+    elif access.object.is_index and not work.is_counted and _NOTABLE_SIZE <= size <= 10 * work.kept:
+        yield f"the index has {short_number(size)} entries"
     scan = access.operator.scan
-    if scan and (read := scan.data_partitions_read):
+    if scan and scan.guesses_partitions and scan.eliminates_partitions:
+        yield "data partitions are eliminated at run time"
+    elif scan and (read := scan.data_partitions_read):
         entry = access.table and analysis.catalog.entry(access.table)
         if entry and entry.data_partitions:
             yield f"{read} of {counted(entry.data_partitions, 'data partition')}"

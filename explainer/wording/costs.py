@@ -88,29 +88,36 @@ def _work(analysis: Analysis, part: CostPart) -> str:
     top = part.operators[0]
     names = ", ".join(named(op) for op in part.operators if op is top or analysis.shares[op.id] >= 0.05)
     what = analysis.semantics[top.id].what if top.kind is not Kind.OTHER else "operator"
-    runs, access = analysis.runs[top.id] or 1, analysis.accesses.get(top.id)
+    access = analysis.accesses.get(top.id)
     if access is None:
         target = f" of {top.objects[0]}" if top.objects else ""
-        inputs = [analysis.in_all(below, below.rows.value) for below in analysis.inputs(top)]
-        known = [rows for rows in inputs if rows is not None]
+        inputs = analysis.inputs(top)
+        known = [analysis.rows_out(below) for below in inputs if below.rows.value is not None]
         known = [sum(known)] if known[2:] else known
         if top.kind is Kind.SHIP and top.rows.value is not None:
-            return (
-                f"the {what}{target} ({names}), which ships {short_number(analysis.in_all(top, top.rows.value))} rows"
-            )
+            return f"the {what}{target} ({names}), which ships {short_number(analysis.rows_out(top))} rows"
         rows = f" of {' and '.join(map(short_number, known))} rows" if known and not target else target
         return f"the {what}{rows} ({names})"
-    table = access.table or access.object
-    if runs > 1:
-        subject = f"{long_number(runs)} {'whole scans' if access.is_whole else 'probes'} of {table}"
+    use = analysis.use_at[top.id]
+    if use.runs > 1:
+        subject = f"{long_number(round(use.runs))} {'whole scans' if access.is_whole else 'probes'} of {use.name}"
+    elif any(item.finds_nearest for item in use.accesses):
+        subject = f"the search of a vector index for the nearest rows of {use.name}"
     else:
-        subject = f"the {'read' if top.kind is Kind.FETCH else what} of {table}{' by index' * (top.kind is Kind.FETCH)}"
-    read, kept = (analysis.in_all(top, rows) for rows in (access.rows_read, top.rows.value))
-    verb = "" if runs > 1 else "s"
-    if read is None or kept is None:
-        return f"{subject} ({names})" + (f", which return{verb} {_rows(kept)}" if kept is not None else "")
-    keeps = f" and keep{verb} {short_number(kept)}" if kept < read * 0.995 else ""
-    return f"{subject} ({names}), which read{verb} {_rows(read)}{keeps}"
+        subject = f"the read of {use.name} by index" if top.kind is Kind.FETCH else f"the {what} of {use.name}"
+    if top.rows.value is None:
+        return f"{subject} ({names})"
+    verb, (heaviest, work) = "" if use.runs > 1 else "s", use.heaviest
+    if not work.is_counted:
+        return f"{subject} ({names}), which return{verb} {_rows(use.rows_kept)}"
+    if use.stops_early and analysis.row_limits.is_guess:
+        return f"{subject} ({names}), which stop{verb} as soon as the row limit is reached"
+    read = (
+        f"{short_number(work.read)} index entries" if heaviest.object.is_index and work.read >= 2 else _rows(work.read)
+    )
+    keeps = f" and keep{verb} {short_number(use.rows_kept)}" if use.rows_kept < work.read * 0.995 else ""
+    does = f"stop{verb} at the row limit, after about" if use.stops_early else f"read{verb}"
+    return f"{subject} ({names}), which {does} {read}{keeps}"
 
 
 def _rows(number: float) -> str:

@@ -26,13 +26,20 @@ def distinct_key_names(analysis: Analysis, keys: Keys, others: Keys) -> str:
 
 
 def owner_name(analysis: Analysis, column: Column) -> str:
-    """One name for a table, whether a key calls it by a number, an alias or in full."""
+    """One name for a table, whether a key calls it by a number, an alias or in full.
+
+    Where a plan reads a table twice, ORDERS#4 is the one that operator 4 reads.
+    """
     for scope in (analysis.root.id, None):
         term = analysis.columns.term(column, scope)
         if isinstance(term, ColumnTerm) and term.source is not None:
             source = analysis.columns.sources.all[term.source]
-            if source.table and len(analysis.columns.sources.named(source.table)) == 1:
-                return source.table[-1]
+            use = analysis.use_at.get(source.readers[0])
+            table = source.table or ((use.table.schema, use.table.name) if use and use.table else ())
+            if table and len(analysis.columns.sources.named(table)) <= 1:
+                return table[-1]
+            if table and analysis.dialect.numbered_alias:
+                return f"{table[-1]}#{source.readers[0]}"
             return source.alias or column.qualifier[-1]
     return column.qualifier[-1]
 
@@ -106,6 +113,8 @@ def headline(analysis: Analysis) -> str:
             parts.append(f"{'up to ' if counts[1:] else ''}{counted(max(counts), analysis.dialect.places[place])}")
     if analysis.root.cost.value is not None:
         parts.append(f"cost {long_number(analysis.root.cost.value)}")
+        if analysis.run_cost is not None and analysis.run_cost < analysis.root.cost.value / 2:
+            parts[-1] += f" to the end and about {long_number(analysis.run_cost)} to the row limit"
     if plan.forced_by:
         parts.append(f"forced by a {plan.forced_by}")
     return ", ".join(parts)

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from explainer import sql
 from explainer.ascii import printable
 
+_NEXT_TO_NOTHING = 0.0001
 _SUFFIXES = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "K"))
 
 
@@ -14,6 +15,8 @@ def short_number(value: float | None) -> str:
     """0.28, 900, 1.2M."""
     if value is None:
         return ""
+    if 0 < value < _NEXT_TO_NOTHING:
+        return f"<{_NEXT_TO_NOTHING}"
     rounded = float(f"{value:.3g}")
     if 1e4 <= rounded < 1e15:
         size, suffix = next(pair for pair in _SUFFIXES if rounded >= pair[0])
@@ -22,6 +25,8 @@ def short_number(value: float | None) -> str:
 
 
 def long_number(value: float) -> str:
+    if 0 < value < _NEXT_TO_NOTHING:
+        return f"under {_NEXT_TO_NOTHING}"
     return f"{value:,.0f}" if 100 <= value < 1e15 else f"{value:.3g}"
 
 
@@ -37,6 +42,8 @@ def percent(share: float) -> str:
 
 def fraction(share: float) -> str:
     """What a predicate keeps: `37%`, `0.047%`, `1 in 135K`."""
+    if 0 < share < 1e-14:
+        return "almost none"
     if 0 < share < 1e-4:
         return f"1 in {short_number(1 / share)}"
     return f"{share * 100:.2g}%" if share < 0.995 else "all"

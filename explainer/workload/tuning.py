@@ -79,7 +79,7 @@ def digest(checked: CheckedPlan) -> Digest:
     cause = "" if any(not finding.unverified for finding in findings) else cost_sentence(analysis)
     plan = checked.plan
     return Digest(
-        checked.file, plan.line, plan.dialect, analysis.total_cost, findings, catalog, cause, bool(plan.caveats)
+        checked.file, plan.line, plan.dialect, analysis.run_cost, findings, catalog, cause, bool(plan.caveats)
     )
 
 

@@ -159,7 +159,7 @@ def test_clustering_on_both_scales(printed, clustering):
 
 def test_scans():
     top = db2.scan(kind="INDEX", SCANDIR="REVERSE", JUMPSCAN="TRUE", DPNUMPRT=2, TABLOCK="SHARE")
-    assert described(top).scan == Scan((), True, True, 2, False, "SHARE")
+    assert described(top).scan == Scan((), True, True, 2, False, locks_table="SHARE")
     ranges = "DP Elim Predicates:\n------\nRange 1)\nStart Predicate: (Q1.D = 1)\nInput Streams:"
     head, _, tail = db2.details(top).rpartition("Input Streams:")
     assert plan_of(head + ranges + tail).operators[2].scan.eliminates_partitions

@@ -102,7 +102,9 @@ OBJECT_KINDS = {
     "NICKNM": ObjectKind.NICKNAME,
 }
 
-MISSING_STATISTICS = frozenset({"EXP0020W", "EXP0021W", "EXP0022W"})
+MISSING_STATISTICS = frozenset({"EXP0020W", "EXP0021W", "EXP0022W", "EXP0045W"})
+# These say that an MQT was looked for, considered or used.
+NOTHING_AMISS = frozenset({"EXP0080W", "EXP0147W", "EXP0148W", "EXP0149W"})
 
 
 class Name(NamedTuple):
@@ -185,17 +187,18 @@ def _refine_group(group: Group, name: Name, semantics: Semantics) -> Semantics:
 
 
 _PLAIN_FIELDS = """
-    AGGMODE BLDLEVEL CPUCACHE DPNUMPRT EARLYOUT GLOBLOCK GROUPBYN HEAPUSE KEYS MAXPAGES NUMROWS OUTERJN
-    PREFETCH PREPTIME ROWLOCK ROWWIDTH SCANDIR SPEED SPILLED STMTHEAP TABLOCK TBISOLVL TEMPSIZE
+    AGGMODE BLDLEVEL CPUCACHE DPESTFLG DPNUMPRT EARLYOUT GLOBLOCK GROUPBYN HEAPUSE KEYS MAXPAGES NUMROWS ONEFETCH
+    OUTERJN PREFETCH PREPTIME ROWLOCK ROWWIDTH SCANDIR SPEED SPILLED SRCHLSIZ STMTHEAP TABLOCK TBISOLVL TEMPSIZE
     TQDEGREE TQORIGIN TQREAD TQSEND TQTYPE UNIQUE VOLATILE
 """
 _STATISTICS_WORDS = """
-    a and been can cardinality collected column columns could estimates filtering for had has have in index it lead may
-    no not of on poor predicate result run runstats statistics suboptimal table the this to
+    a and been can cardinality changed collected column columns command could estimates fabricated filtering for had has
+    have in index it last lead may named no not of on poor predicate result run runstats significantly since size
+    statistics suboptimal table the this time to was
 """
 _NOTABLE_FIELDS = """
-    AGGMODE DPLSTPRT DPNUMPRT EARLYOUT JUMPSCAN NUMROWS OPROFERR OPT_PROF OUTERJN PREFETCH REOPT ROWWIDTH SCANDIR
-    SPILLED SQLCA STMTPROF TQDEGREE TQMERGE TQSEND UNIQUE
+    AGGMODE DPESTFLG DPLSTPRT DPNUMPRT EARLYOUT JUMPSCAN NUMROWS OPROFERR OPT_PROF OUTERJN PREFETCH REOPT ROWWIDTH
+    SCANDIR SPILLED SQLCA STMTPROF TQDEGREE TQMERGE TQSEND UNIQUE
 """
 _COSTS = ("Total", "CPU", "I/O", "Re-Total", "Re-CPU", "Re-I/O", "First Row")
 
@@ -228,6 +231,8 @@ DB2 = Dialect(
     drops_sorts_of_one_row=True,
     rows_per_partition=True,
     writes_without_gather=True,
+    costs_add_up=True,
+    row_count_marker="$INTERNAL_FUNC$",
     costs_without_statistics=True,
     master_without_workers="main agent",
     notable_fields=frozenset(_NOTABLE_FIELDS.split()) | {"MAX CARD"},
@@ -245,6 +250,7 @@ DB2 = Dialect(
     own_marks=re.compile(r"(\([AD]\)(?= |$))"),
     own_words=frozenset({"NONE"}),
     statistics_words=frozenset(_STATISTICS_WORDS.split()),
+    harmless_diagnostics=NOTHING_AMISS,
     trivial_cost=1000,
     spell=lambda fix: import_module(f"{__name__}.commands").spell(fix),
     script_head=(

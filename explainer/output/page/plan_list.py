@@ -34,7 +34,7 @@ def entries(checked_plans: Sequence[CheckedPlan]) -> list[Entry]:
         Entry(
             checked,
             files.get(checked.file or ""),
-            short_number(checked.analysis.total_cost),
+            short_number(checked.analysis.run_cost),
             costliest_cell(checked).strip(),
             str(worst_estimate(checked) or ""),
             excerpts[statement] or listed(object_names(checked.analysis.operators)),

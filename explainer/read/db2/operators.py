@@ -127,6 +127,7 @@ def _operator(cell: Cell, block: Block, queue: Exchange | None, shipment: Ship |
         cell.actual_rows,
         cell.cost,
         io_cost=cell.io_cost,
+        first_row_cost=local_figure(block.costs.get("Cumulative First Row Cost")).value,
         predicates=tuple(block.predicates),
         exchange=queue,
         join=_join(cell, block) if kind is Kind.JOIN else None,
@@ -161,7 +162,8 @@ def _group(cell: Cell, block: Block) -> Group:
     elif "COMPLETE" in mode or "FINAL" in mode or (name in FINAL_UNLESS_MARKED and block.shows_arguments):
         final = True
     keys = block.keys(GROUP_KEYS.get(name, ""))
-    return Group(final, keys, scalar=block.argument("GROUPBYC") == "FALSE", hashed=early or "HASHED" in mode)
+    scalar, hashed = block.argument("GROUPBYC") == "FALSE", early or "HASHED" in mode
+    return Group(final, keys, scalar, hashed, needs_one_row=scalar and block.says("ONEFETCH", "TRUE"))
 
 
 def _sort(block: Block) -> Sort:
@@ -182,6 +184,8 @@ def _scan(block: Block) -> Scan:
         skips_through_key=block.says("JUMPSCAN", "TRUE"),
         data_partitions_read=partitions,
         eliminates_partitions=block.eliminates_partitions or (None if partitions is None else False),
+        guesses_partitions=block.says("DPESTFLG", "TRUE"),
+        finds_nearest=block.argument("SRCHLSIZ") is not None,
         volatile=block.argument("VOLATILE") not in (None, "FALSE"),
         isolation=Isolation.named(block.argument("TBISOLVL")),
         locks_table=lock if lock and "INTENT" not in lock and lock not in _NO_LOCK else None,

@@ -2,7 +2,7 @@ from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.properties.cross_products import returns_all_pairs
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, subtree_share, total_rows
+from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -27,7 +27,7 @@ def cartesian_join(analysis: Analysis, options: Options) -> Claims:
         if join.join
         and len(join.input_ids) == 2
         and not join.predicates
-        and reaches(total_rows(analysis, join), options.floor)
+        and reaches(analysis.rows_out(join), options.floor)
     ]
     for join in joins:
         outer, inner = analysis.inputs(join)
@@ -35,8 +35,8 @@ def cartesian_join(analysis: Analysis, options: Options) -> Claims:
             continue
         if _is_cross_product(analysis, join):
             message = (
-                f"{named(join)} pairs each of {rows_of(analysis, outer, total_rows(analysis, outer))} with all "
-                f"{rows_of(analysis, inner)}, which makes {long_number(total_rows(analysis, join))}"
+                f"{named(join)} pairs each of {rows_of(analysis, outer, analysis.rows_out(outer))} with all "
+                f"{rows_of(analysis, inner)}, which makes {long_number(analysis.rows_out(join))}"
             )
             yield Claim(join, message, rank_share=subtree_share(analysis, join), cause=analysis.leaves[inner.id].id)
 

@@ -2,7 +2,7 @@ from explainer.dialects import DB2
 from explainer.ir import Kind, Operator, Route
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, subtree_share, total_rows
+from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import named
 
 
@@ -27,7 +27,7 @@ def early_ctq(analysis: Analysis, options: Options) -> Claims:
         if (
             work
             and operator.route is Route.FROM_COLUMNS
-            and reaches(rows := total_rows(analysis, operator), options.floor)
+            and reaches(rows := analysis.rows_out(operator), options.floor)
         ):
             yield Claim(
                 operator,

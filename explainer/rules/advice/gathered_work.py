@@ -7,7 +7,7 @@ from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share, total_rows
+from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -19,7 +19,7 @@ def _gathers(
         worker = analysis.parents[gather.id]
         from_many = gather.exchange and gather.exchange.producers.many
         in_master = analysis.placements[gather.id].place is Place.MASTER
-        total = total_rows(analysis, gather)
+        total = analysis.rows_out(gather)
         if from_many and in_master and is_heavy(worker) and not worker.protection and reaches(total, floor):
             rows = f"{rows_of(analysis, gather, total)} that {named(gather)} gathers"
             yield gather, worker, f"{named(worker)} works alone in the {place_name(analysis, gather.id)} on {rows}"

@@ -4,7 +4,7 @@ from explainer.ir.actions import CopyTable, Fix
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.index_choice import own_columns
-from explainer.rules.support.reads import rows_of, subtree_share, tables_behind, total_rows
+from explainer.rules.support.reads import rows_of, subtree_share, tables_behind
 from explainer.wording.operators import key_names, named
 
 _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)
@@ -33,7 +33,7 @@ def large_repartition(analysis: Analysis, options: Options) -> Claims:
             consumer = analysis.parents[consumer.id]
         for below in analysis.inputs(operator)[:1]:
             reads_table = analysis.leaves[below.id].kind in (Kind.SCAN, Kind.FETCH)
-            total = total_rows(analysis, below)
+            total = analysis.rows_out(below)
             if consumer.kind in (Kind.JOIN, Kind.GROUP) and reads_table and reaches(total, options.floor):
                 keys = f" on {key_names(dealt.keys)}" if dealt.keys else ""
                 is_average = analysis.is_per_partition(below) and not analysis.partition_count

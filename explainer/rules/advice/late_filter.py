@@ -12,7 +12,6 @@ from explainer.rules.support.reads import (
     rows_of,
     statistics_behind,
     subtree_share,
-    total_rows,
 )
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
@@ -39,7 +38,7 @@ def late_filter(analysis: Analysis, options: Options) -> Claims:
             continue
         inputs = analysis.inputs(operator)
         below = max(inputs, key=lambda side: _rows_made(analysis, side)) if operator.join else inputs[0]
-        made, kept = _rows_made(analysis, below), total_rows(analysis, operator)
+        made, kept = _rows_made(analysis, below), analysis.rows_out(operator)
         if made < options.floor or kept >= made * _MOST_KEPT:
             continue
         costliest = costliest or costliest_accesses(analysis)
@@ -73,4 +72,4 @@ def _rows_made(analysis: Analysis, side: Operator) -> float:
     """By an index scan or a join, and still there at the top of this input."""
     maker = producer(analysis, side)
     is_indexed = maker.kind is Kind.FETCH or any(item.is_index for item in maker.objects)
-    return min(total_rows(analysis, maker), total_rows(analysis, side)) if maker.join or is_indexed else 0
+    return min(analysis.rows_out(maker), analysis.rows_out(side)) if maker.join or is_indexed else 0

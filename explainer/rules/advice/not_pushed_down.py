@@ -6,7 +6,7 @@ from explainer.ir import Kind, Operator
 from explainer.ir.actions import Fix, Knob, Set
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.reads import filter_texts, is_merge_inner, producer, rows_of, subtree_share, total_rows
+from explainer.rules.support.reads import filter_texts, is_merge_inner, producer, rows_of, subtree_share
 from explainer.sql.expressions import Call, Comparison, Expression, Literal, columns_of, subexpressions
 from explainer.sql.statement import read_statement
 from explainer.wording.operators import named
@@ -39,13 +39,13 @@ def not_pushed_down(analysis: Analysis, options: Options) -> Claims:
         ships = [_source(analysis, side) for side in analysis.inputs(operator)]
         if not ships or any(ship.id not in serial for ship in ships):
             continue
-        shipped = sum(total_rows(analysis, ship) for ship in ships)
+        shipped = sum(analysis.rows_out(ship) for ship in ships)
         if shipped < options.floor or not (work := _local_work(analysis, operator, ships)):
             continue
         server = ships[0].ship.server if ships[0].ship else None
-        largest = max(ships, key=lambda ship: total_rows(analysis, ship))
-        fetched = listed([rows_of(analysis, ship, total_rows(analysis, ship)) for ship in ships])
-        result = "" if operator.rows.value is None else f", to return {long_number(total_rows(analysis, operator))}"
+        largest = max(ships, key=lambda ship: analysis.rows_out(ship))
+        fetched = listed([rows_of(analysis, ship, analysis.rows_out(ship)) for ship in ships])
+        result = "" if operator.rows.value is None else f", to return {long_number(analysis.rows_out(operator))}"
         remedy, fixes = _remedy(operator, server)
         yield Claim(
             operator,
@@ -92,7 +92,7 @@ def _local_work(analysis: Analysis, operator: Operator, ships: Sequence[Operator
         servers = {ship.ship.server if ship.ship else None for ship in ships}
         return "joins" if len(ships) == 2 and len(servers) == 1 and None not in servers else None
     text = ships[0].ship.statement if ships[0].ship else None
-    if not text or len(ships) > 1 or total_rows(analysis, operator) > total_rows(analysis, ships[0]) * _MOST_KEPT:
+    if not text or len(ships) > 1 or analysis.rows_out(operator) > analysis.rows_out(ships[0]) * _MOST_KEPT:
         return None
     remote = read_statement(text)
     if remote.cut:

@@ -2,7 +2,7 @@ from explainer.dialects import NEOVIEW
 from explainer.ir import Route
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, subtree_share, total_rows
+from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -18,7 +18,7 @@ def repartitioned_twice(analysis: Analysis, options: Options) -> Claims:
     for operator in analysis.crossings:
         for below in analysis.inputs(operator):
             spreads = below.exchange and below.route is Route.PROCESSES and below.exchange.consumers.many
-            if spreads and not below.protection and reaches(rows := total_rows(analysis, operator), options.floor):
+            if spreads and not below.protection and reaches(rows := analysis.rows_out(operator), options.floor):
                 message = (
                     f"{named(below)} sends {rows_of(analysis, operator, rows)} to {place_name(analysis, below.id)} "
                     f"that only pass them on through {named(operator)}"

@@ -4,7 +4,7 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import scanned_temp
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.index_choice import index_advice
-from explainer.rules.support.reads import filter_texts, large_reads, read_figures, statistics_behind, total_rows
+from explainer.rules.support.reads import filter_texts, large_reads, read_figures, statistics_behind
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -58,7 +58,7 @@ def scan_per_outer_row(analysis: Analysis, options: Options) -> Claims:
 
 def _temp_claim(analysis: Analysis, scan: Operator, temp: Operator, join: Operator) -> Claim:
     read, runs = analysis.in_all(scan, temp.rows.value) or 0, round(analysis.runs[scan.id] or 1)
-    kept = "" if scan.rows.value is None else f" to keep {long_number(total_rows(analysis, scan))}"
+    kept = "" if scan.rows.value is None else f" to keep {long_number(analysis.rows_out(scan))}"
     message = (
         f"{named(scan)} starts over for each outer row of {named(join)}, and so reads {long_number(read)} rows "
         f"of {named(temp)} in {long_number(runs)} runs{kept}{filter_texts(analysis, scan, scan.predicates)}"

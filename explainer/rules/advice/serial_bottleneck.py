@@ -1,7 +1,7 @@
 from explainer.dialects import NEOVIEW
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, subtree_share, total_rows
+from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -24,7 +24,7 @@ def serial_bottleneck(analysis: Analysis, options: Options) -> Claims:
         spreader = analysis.plan.operators[placement.fragment]
         from_many = gather.exchange and gather.exchange.producers.many
         to_many = spreader.exchange and spreader.exchange.consumers.many
-        rows = total_rows(analysis, gather)
+        rows = analysis.rows_out(gather)
         if placement.processes == 1 and from_many and to_many and reaches(rows, options.floor):
             message = (
                 f"{named(gather)} gathers {rows_of(analysis, gather, rows)} into {place_name(analysis, gather.id)}, "

@@ -2,7 +2,7 @@ from explainer.dialects import NEOVIEW
 from explainer.ir import Route
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, subtree_share, total_rows
+from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -18,7 +18,7 @@ def serial_source(analysis: Analysis, options: Options) -> Claims:
     for operator, exchange in analysis.exchanges:
         consumers = exchange.consumers
         spreads = exchange.producers.processes == 1 and consumers.many and not consumers.partitioning.scheme.copies
-        rows = total_rows(analysis, operator)
+        rows = analysis.rows_out(operator)
         if exchange.route is not Route.PROCESSES or not spreads or not reaches(rows, options.floor):
             continue
         # Where the one ESP reads a gather, serial-bottleneck names the cause.

@@ -7,7 +7,6 @@ from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Show
 from explainer.ir.actions import Fix
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.rule import reaches
 from explainer.rules.support.statistics import collect
 from explainer.wording.conditions import predicate_text
 from explainer.wording.properties import data_under
@@ -17,28 +16,23 @@ _PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
 _SHORTEST_CUT_NAME = 20
 
 
-def total_rows(analysis: Analysis, operator: Operator) -> float:
-    """Over all its runs and partitions."""
-    return analysis.in_all(operator, operator.rows.value) or 0
-
-
 def subtree_share(analysis: Analysis, operator: Operator) -> float | None:
     return analysis.costs.subtree_shares.get(operator.id)
 
 
 def large_reads(analysis: Analysis, floor: float) -> Iterator[Access]:
     for access in analysis.accesses.values():
-        if reaches(analysis.in_all(access.operator, access.rows_read), floor):
+        if (work := analysis.work[access.operator.id]).is_counted and work.read >= floor:
             yield access
 
 
 def read_figures(analysis: Analysis, access: Access) -> str:
     """`5,000,000 rows of APP.ORDERS in 20 runs to keep 40`."""
     operator = access.operator
-    runs = analysis.runs[operator.id] or 1
-    read = long_number(analysis.in_all(operator, access.rows_read) or 0)
+    runs = analysis.use_at[operator.id].runs
+    read = long_number(analysis.work[operator.id].read)
     repeated = f" in {long_number(round(runs))} runs" if runs >= 2 else ""
-    kept = "" if operator.rows.value is None else f" to keep {long_number(total_rows(analysis, operator))}"
+    kept = "" if operator.rows.value is None else f" to keep {long_number(analysis.rows_out(operator))}"
     return f"{read} {'entries' if access.object.is_index else 'rows'} of {access.object}{repeated}{kept}"
 
 

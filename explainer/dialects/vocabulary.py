@@ -81,6 +81,7 @@ class Semantics(NamedTuple):
     reads_row_ids: bool = False
     reads_source: bool = False  # It does the reading for the SHIP above it.
     limits_rows: bool = False
+    deletes: bool = False
     adds_subtotals: bool = False  # With nulls in columns that were constant or equal below.
     may_add_subtotals: bool = False  # Its name is the same with and without them.
 

@@ -10,6 +10,7 @@ from explainer.ir.objects import Catalog, CatalogEntry, DataObject, Index, Objec
 
 _LONGEST_NAME = 128  # Bytes.
 _TELLING_COUNT = 10
+_WIDEST = 5  # Columns of an index that is made of two.
 
 
 class Impact(StrEnum):
@@ -60,6 +61,10 @@ class Fix:
         """One fix that does for both, which are on one table."""
         return self if self == other else None
 
+    def narrowed(self) -> "Fix":
+        """A lesser fix that does nearly as well, and may merge where this one does not."""
+        return self
+
     def given(self, catalog: Catalog) -> "Fix | str":
         """Fitted to what is known of its table, or else why it is needless or would be refused."""
         return self
@@ -79,6 +84,7 @@ class CreateIndex(Fix):
     table: DataObject
     parts: Parts  # The keys within a part, such as those of equalities, may come in any order.
     covered: tuple[str, ...] = ()  # Columns that only have to be in it, so that no row is fetched.
+    needed: int | None = None  # How many of its keys give nearly all of the gain, if not all.
     serial: int = 1  # Tells it from another index that would have its name.
     after_reorganizing: bool = False
 
@@ -101,7 +107,13 @@ class CreateIndex(Fix):
     def merged(self, other: Fix) -> "CreateIndex | None":
         if not isinstance(other, CreateIndex) or not (parts := _serving_both(self.parts, other.parts)):
             return None
-        return replace(self, parts=parts, covered=tuple(dict.fromkeys(self.covered + other.covered)))
+        both = replace(self, parts=parts, covered=tuple(dict.fromkeys(self.covered + other.covered)), needed=None)
+        return both if len(both.keys) <= max(_WIDEST, len(self.keys), len(other.keys)) else None
+
+    def narrowed(self) -> "CreateIndex":
+        keys = self.keys[: self.needed] if self.needed else self.keys
+        parts = (tuple(key for key in part if key in keys) for part in self.parts)
+        return CreateIndex(self.table, tuple(filter(None, parts))) if self.needed else self
 
     def is_met_by(self, index: Index) -> bool:
         columns = [IndexKey(key.column.name) if key.column else IndexKey("", False, key.text) for key in index.columns]

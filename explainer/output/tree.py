@@ -9,7 +9,7 @@ from explainer.output.columns import footnotes, runs_footnotes
 from explainer.output.findings import finding_lines, ready_commands
 from explainer.output.style import Style, joined
 from explainer.output.tree_lines import tree_lines
-from explainer.wording.costs import cost_sentence
+from explainer.wording.costs import cost_sentence, why_it_costs
 from explainer.wording.narration import narrate, remote_statements
 from explainer.wording.text import abridged, counted
 from explainer.workload import CheckedPlan
@@ -45,7 +45,8 @@ def _blocks(checked: CheckedPlan, style: Style) -> Iterator[list[str]]:
     if style.details and plan.rewritten_statement:
         yield ["The optimized statement:", *wrap_sql(sql.one_line(plan.rewritten_statement), "    ", "    ", width)]
     verdict = tally(checked.findings).capitalize()
-    yield [f"{verdict}; {counted(checked.unverified, 'check')} not made." if checked.unverified else f"{verdict}."]
+    not_made = f"; {counted(checked.unverified_of_note, 'check')} not made" * bool(checked.unverified_of_note)
+    yield paragraph([f"{verdict}{not_made}.", *([] if checked.findings else why_it_costs(analysis))], width)
 
 
 def _preview(checked: CheckedPlan, width: int) -> Iterator[str]:

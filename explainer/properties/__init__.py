@@ -23,7 +23,7 @@ from explainer.properties.row_limits import RowLimits, find_row_limits
 from explainer.properties.structure import Structure
 from explainer.properties.subtotals import with_subtotals
 from explainer.properties.work import TableUse, Work, find_table_uses, work_of
-from explainer.sql.statement import Statement
+from explainer.sql.statement import Statement, read_statement
 
 
 class Analysis:
@@ -68,6 +68,11 @@ class Analysis:
     @cached_property
     def statement(self) -> Statement:
         return statement_of(self.plan)
+
+    @cached_property
+    def as_written(self) -> Statement:
+        """The rewritten statement has lost its row limit, and its NOT IN."""
+        return read_statement(self.plan.statement)
 
     @cached_property
     def catalog(self) -> Catalog:

@@ -26,7 +26,7 @@ class RowLimits(NamedTuple):
 
 
 def find_row_limits(analysis: "Analysis") -> RowLimits:
-    statement = analysis.statement
+    statement = analysis.as_written
     count = statement.rows_wanted
     work, output, is_priced = dict[int, float](), dict[int, float](), False
     wanted: dict[int, float] = {analysis.root.id: count or _PAGE} if statement.first_n else {}
@@ -63,7 +63,7 @@ def _rows_to_the_end(analysis: "Analysis", operator: Operator) -> float:
     # A list prefetch tests its index's keys again, which then keep every row.
     tested = {item.text for below in operator.input_ids[:1] for item in analysis.structure.leaves[below].predicates}
     kept = read * prod(item.filter_factor or 1 for item in access.filters if item.text not in tested)
-    rows, count = operator.rows.value or 0, analysis.statement.rows_wanted
+    rows, count = operator.rows.value or 0, analysis.as_written.rows_wanted
     return kept if kept > 2 * rows and rows >= 1 and rows == (count or round(rows)) else rows
 
 
@@ -103,7 +103,7 @@ def _tests_row_numbers(analysis: "Analysis", operator: Operator) -> bool:
         for test in tests
     )
     is_asked = any(marker and marker in item.text for item in operator.predicates) or (
-        analysis.statement.first_n and not analysis.statement.groups and not analysis.statement.has_windows
+        analysis.as_written.first_n and not analysis.as_written.groups and not analysis.as_written.has_windows
     )
     return has_end and is_asked and all(computed.fullmatch(item.name) for test in tests for item in columns_of(test))
 
@@ -114,7 +114,7 @@ def _share_by_cost(analysis: "Analysis", operator: Operator, below: Operator) ->
     if not analysis.dialect.costs_add_up or not own or not whole or own > whole * _CLEARLY_LESS:
         return 1
     # OPTIMIZE FOR lowers the cost too, but the client may go on reading.
-    only_hopes = operator is analysis.root and analysis.statement.optimizes_for_few and not analysis.statement.first_n
+    only_hopes = operator is analysis.root and analysis.as_written.optimizes_for_few and not analysis.as_written.first_n
     if only_hopes or (operator.id, below.id) in analysis.repeats:
         return 1
     return (own - first) / (whole - first) if first < own else own / whole

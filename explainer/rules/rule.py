@@ -60,6 +60,7 @@ class Rule(NamedTuple):
     floor: float | None = None
     floor_unit: str = ""
     supersedes: Collection[str] = ()  # The more general rules, whose notes on the same cause give way to this one's.
+    blames_choice: bool = False  # Its notes are on a choice of the optimizer's, which a guideline may have forced.
 
     @property
     def summary(self) -> str:
@@ -80,6 +81,7 @@ def rule(
     floor: float | None = None,
     unit: str = "rows",
     supersedes: Collection[str] = (),
+    blames_choice: bool = False,
 ) -> Callable[[Check], Rule]:
     """The function's docstring is the rule's manual page. Without `dialects` it is for every database."""
     if not isinstance(remedy, str) and ANY_OTHER not in remedy and not (dialects and remedy.keys() >= set(dialects)):
@@ -88,7 +90,20 @@ def rule(
 
     def define(check: Check) -> Rule:
         manual = "\n".join(line.removeprefix("    ") for line in (check.__doc__ or "").strip().splitlines())
-        return Rule(name, manual, check, remedy, applies_to, requires, could_fail, can_fail, floor, unit, supersedes)
+        return Rule(
+            name,
+            manual,
+            check,
+            remedy,
+            applies_to,
+            requires,
+            could_fail,
+            can_fail,
+            floor,
+            unit,
+            supersedes,
+            blames_choice,
+        )
 
     return define
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from explainer.ir import Kind, Operator
+from explainer.ir import Kind, ObjectKind, Operator, Shows
 from explainer.properties import Analysis
 from explainer.properties.structure import MANY_LEGS
+from explainer.properties.work import TableUse
 from explainer.wording.operators import named
 from explainer.wording.text import duration, long_number, percent, short_number
 
 _MOST_PARTS = 3
 _SMALL_SHARE = 0.25
+_MUCH_KEPT = 0.03
 
 
 class CostPart(NamedTuple):
@@ -67,6 +69,42 @@ def cost_sentence(analysis: Analysis) -> str:
         for index, part in enumerate(cost_parts(analysis))
     ]
     return " ".join([f"{'; '.join(clauses)}."] * bool(clauses) + list(_measured_time(analysis)))
+
+
+def why_it_costs(analysis: Analysis) -> list[str]:
+    """For a costly plan that draws no advice: why its largest part is needed, as far as the text shows."""
+    parts = cost_parts(analysis)
+    if not parts or not analysis.dialect.trivial_cost or (analysis.run_cost or 0) < analysis.dialect.trivial_cost:
+        return []
+    top = parts[0].operators[0]
+    if use := analysis.use_at.get(top.id):
+        return [_why_read(analysis, use)] if use.heaviest[1].is_counted and use.rows_read else []
+    if top.kind is Kind.WRITE:
+        return ["Most of its cost is the change itself, with its indexes and its log."]
+    rows = sum(analysis.rows_out(below) for below in analysis.inputs(top))
+    if top.kind in (Kind.JOIN, Kind.SORT, Kind.GROUP) and rows:
+        return [f"The {analysis.semantics[top.id].what} is costly because {_rows(rows)} go through it."]
+    return []
+
+
+def _why_read(analysis: Analysis, use: TableUse) -> str:
+    kept, reader = min(1.0, use.rows_kept / use.rows_read), analysis.parents[use.top.id]
+    if use.top.objects[0].kind is ObjectKind.COLUMN_TABLE:
+        return f"{use.name} is organized by column, so scanning it is the way to read it."
+    if use.stops_early:
+        return f"It reads {use.name} only as far as the row limit needs."
+    if kept < _MUCH_KEPT and Shows.PREDICATES not in analysis.plan.shows:
+        return f"Whether an index could narrow the read of {use.name}, only the predicates in Plan Details can tell."
+    if not use.is_whole:
+        needed = "all" if kept > 0.995 else percent(kept)
+        return f"It reads {use.name} by key, and keeps {needed} of the {_rows(use.rows_read)} that this finds."
+    if kept < _MUCH_KEPT:
+        return f"It reads all of {use.name}, since no index on its predicates would save most of the cost."
+    if reader.join and analysis.rows_out(reader) < use.rows_kept * _MUCH_KEPT:
+        if Shows.PREDICATES not in analysis.plan.shows:
+            return f"Whether an index could spare the scan of {use.name}, only Plan Details can tell."
+        return f"It reads all of {use.name} for {named(reader)}, since probing it would not save most of the cost."
+    return f"It reads all of {use.name} because it uses {'all' if kept > 0.995 else percent(kept)} of it."
 
 
 def _measured_time(analysis: Analysis) -> Iterator[str]:

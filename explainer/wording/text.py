@@ -106,3 +106,8 @@ def telling_names(places: Sequence[tuple[str | None, int]]) -> list[str]:
         return location(short, line if uses[file] > 1 or not file else None)
 
     return [name(*place) for place in places]
+
+
+def rough_number(value: float) -> str:
+    """To two digits, for a figure of our own making."""
+    return f"{float(f'{value:.2g}'):,.0f}"

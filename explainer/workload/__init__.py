@@ -40,6 +40,13 @@ class CheckedPlan:
         return sum(finding.unverified for finding in self.all_findings)
 
     @property
+    def unverified_of_note(self) -> int:
+        """Without the checks on an order that one process, reading its own sorts, has no way to lose."""
+        is_serial = self.analysis.is_parallel is False
+        idle = (item for item in self.all_findings if item.counted_only and item.rule == "unordered-input")
+        return self.unverified - (len([*idle]) if is_serial else 0)
+
+    @property
     def title(self) -> str:
         return f"{location(self.file, self.plan.line)}  {headline(self.analysis)}"
 

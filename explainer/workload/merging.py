@@ -27,9 +27,20 @@ def merge(fixes: Iterable[Fix], catalog: Catalog) -> dict[Fix, Fix | str]:
                 kept.append((fitted, [fix]))
     names = set(catalog.indexes)
     for kept in by_table.values():
+        _fold_in_narrowed(kept)
         for fix, served in kept:
             result |= dict.fromkeys(served, _among(fix, [other for other, _ in kept], names))
     return result
+
+
+def _fold_in_narrowed(kept: list[tuple[Fix, list[Fix]]]) -> None:
+    for entry in reversed([*kept]):
+        lesser = entry[0].narrowed()
+        for position, (other, served) in enumerate(kept):
+            if entry in kept and other is not entry[0] and (both := other.merged(lesser)):
+                kept[position] = both, served + entry[1]
+                kept.remove(entry)
+                break
 
 
 def _longest_index_first(fix: Fix) -> int:

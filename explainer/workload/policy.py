@@ -82,6 +82,9 @@ def _claims(analysis: Analysis, rule: Rule, options: Options) -> Collection[Clai
         return [unverified(analysis, analysis.root, f"the {what}, which the text does not show", counted_only=True)]
     gravest: dict[tuple[int, Hashable], Claim] = {}
     for claim in sorted(rule.check(analysis, options) if rule.check else (), key=_gravity):
+        if rule.blames_choice and analysis.plan.forced_by:
+            remedy = f"a {analysis.plan.forced_by} forces this plan: correct it, or explain the statement without it"
+            claim = claim._replace(remedy=remedy, fixes=())
         # Such an operator is there to hold rows back, so advice on its speed is beside the point.
         if rule.can_fail or not claim.operator.protection or claim.operator is analysis.root:
             gravest.setdefault((claim.operator.id, claim.subject), claim)

@@ -9,7 +9,7 @@ from explainer.dialects import DIALECTS
 from explainer.findings import Finding, Level
 from explainer.ir import Catalog, CatalogEntry
 from explainer.ir.actions import CollectStatistics, Command, Fix, Impact, Stage
-from explainer.wording.costs import cost_sentence
+from explainer.wording.costs import cost_sentence, why_it_costs
 from explainer.workload import CheckedPlan
 from explainer.workload.merging import merge
 
@@ -76,7 +76,11 @@ def digest(checked: CheckedPlan) -> Digest:
     analysis, findings = checked.analysis, checked.findings
     known = analysis.catalog
     catalog = (*known.tables.values(), *known.indexes.values())
-    cause = "" if any(not finding.unverified for finding in findings) else cost_sentence(analysis)
+    cause = (
+        ""
+        if any(not finding.unverified for finding in findings)
+        else " ".join(why_it_costs(analysis)) or cost_sentence(analysis)
+    )
     plan = checked.plan
     return Digest(
         checked.file, plan.line, plan.dialect, analysis.run_cost, findings, catalog, cause, bool(plan.caveats)

@@ -16,7 +16,8 @@ MADE_UP = sorted(
 
 
 def verdicts(plan):
-    return [(item.rule, item.level, item.operator) for item in explainer.check(plan, unverified=True)]
+    found = explainer.check(plan, unverified=True, ignore=["deep-offset"])  # That one needs a literal.
+    return [(item.rule, item.level, item.operator) for item in found]
 
 
 def names_in(plan):

@@ -1,5 +1,7 @@
 """Write made-up Db2 reports. Only the graph is drawn by the product, from the details written here."""
 
+from math import prod
+
 import explainer
 
 TYPES = {
@@ -33,7 +35,10 @@ DESCRIPTIONS = {
 
 
 class Op:
-    """`on`, `columns`, `spread` and `map_id` describe the stream that leaves it. Capital keywords are arguments."""
+    """`on`, `columns`, `spread` and `map_id` describe the stream that leaves it. Capital keywords are arguments.
+
+    A predicate is a text, or a tuple of its text, its filter factor and perhaps its role.
+    """
 
     def __init__(
         self,
@@ -60,7 +65,7 @@ class Op:
 
 class Object(Op):
     def __init__(self, name, kind="TABLE", alias="Q1", rows=100_000, on=None, key="K"):
-        super().__init__(name, rows=rows, on=on, columns=f"+{alias}.{key}")
+        super().__init__(name, rows=rows, on=on, columns="".join(f"+{alias}.{name}" for name in key.split()))
         self.kind = kind
 
 
@@ -68,6 +73,26 @@ def scan(table="APP.ORDERS", alias="Q1", kind="TABLE", rows=1000, on=None, **mor
     name = "IXSCAN" if kind == "INDEX" else "TBSCAN"
     source = Object(table, kind, alias, rows * 4, on)
     return Op(name, source, **{"rows": rows, "cost": 7 + rows / 50, **more})
+
+
+def table_scan(table, alias, size, *predicates, needs="K V W X", **more):
+    """Its rows follow from the filter factors, and its cost from the size."""
+    rows = size * prod(factor for _, factor in predicates)
+    source = Object(table, "TABLE", alias, size, key=needs)
+    return Op("TBSCAN", source, **{"rows": rows, "cost": 7 + size / 150, "predicates": predicates, **more})
+
+
+def by_index(table, alias, size, key, *, tested=(), fetched=(), needs="K V W X", index="IX"):
+    """A FETCH over an IXSCAN with one key, predicates `tested` in the index and others on the `fetched` rows."""
+    read = size * key[1]
+    found = read * prod(factor for _, factor in tested)
+    keys = [(*key, f"{end} Key Predicate") for end in ("Start", "Stop")]
+    source = Object(f"{table}_{index}", "INDEX", alias, size, key="$RID$")
+    ids = Op("IXSCAN", source, rows=found, cost=14 + read / 500, predicates=[*keys, *tested])
+    rows = found * prod(factor for _, factor in fetched)
+    return Op(
+        "FETCH", ids, Object(table, "TABLE", alias, size, key=needs), rows=rows, cost=found * 4, predicates=fetched
+    )
 
 
 def ship(nickname="ORA.CUSTOMER", alias="Q2", on=None, rows=1000, remote='SELECT A0."K" FROM "S"."T" A0', **more):
@@ -158,11 +183,12 @@ def _block(op, numbers):
             [f"\t\t\t{n}: {key}" for n, key in enumerate(value, 1)] if isinstance(value, list) else [f"\t\t\t{value}"]
         )
     lines += _part("Predicates") if op.predicates else []
-    for n, text in enumerate(op.predicates, 2):
-        role = "Predicate used in Join" if "JOIN" in op.name else "Sargable Predicate"
+    usual = "Predicate used in Join" if "JOIN" in op.name else "Sargable Predicate"
+    for n, predicate in enumerate(op.predicates, 2):
+        text, factor, role = (*predicate, usual)[:3] if isinstance(predicate, tuple) else (predicate, 0.25, usual)
         lines += [
             f"\t\t{n}) {role},",
-            "\t\t\tFilter Factor: \t\t\t0.25",
+            f"\t\t\tFilter Factor: \t\t\t{factor:g}",
             *_part("Predicate Text", 3),
             f"\t\t\t{text}",
             "",

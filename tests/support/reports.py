@@ -19,7 +19,8 @@ def mended(plan):
 
 
 def findings(plan):
-    return sorted((item.rule, item.level, item.operator) for item in explainer.check(plan, unverified=True))
+    found = explainer.check(plan, unverified=True, ignore=["deep-offset"])  # That one needs a literal.
+    return sorted((item.rule, item.level, item.operator) for item in found)
 
 
 def facts(plan):

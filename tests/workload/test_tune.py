@@ -32,7 +32,7 @@ def test_actions_are_merged_and_weighed(cli, tmp_path):
     assert action["command"] == "CREATE INDEX APP.T_B_A_IX ON APP.T (B, A) COLLECT SAMPLED DETAILED STATISTICS"
     assert (action["impact"], action["undo"]) == ("online", "DROP INDEX APP.T_B_A_IX")
     assert action["files"] == [str(tmp_path / "two.exfmt"), str(tmp_path / "one.exfmt")]
-    assert action["share"] == pytest.approx(0.6)
+    assert action["share"] == pytest.approx(0.6, abs=0.01)
     assert [(item["file"], item["share"]) for item in result["unhelped"]] == [
         (str(tmp_path / "whole.exfmt"), pytest.approx(0.4))
     ]

@@ -55,7 +55,7 @@ OPERATORS = {
     "FILTER": Semantics(Kind.ROW_BY_ROW, "filter", output_order=OutputOrder.INPUT),
     "INSERT": Semantics(Kind.WRITE, "insert"),
     "UPDATE": Semantics(Kind.WRITE, "update"),
-    "DELETE": Semantics(Kind.WRITE, "delete"),
+    "DELETE": Semantics(Kind.WRITE, "delete", deletes=True),
     "REBAL": Semantics(Kind.OTHER, "rebalancing"),
     "CMPEXP": Semantics(Kind.OTHER, "computation"),
     "PIPE": Semantics(Kind.OTHER, "pipe"),

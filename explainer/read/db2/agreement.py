@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from explainer.dialects.db2 import QUEUES, split_name
 from explainer.errors import ReadError
-from explainer.ir import PARALLEL_ROUTES, Caveat, Figure, Route, Stream
+from explainer.ir import PARALLEL_ROUTES, Caveat, Figure, JoinType, Route, Stream
 from explainer.read.db2.cells import Cell
 from explainer.read.db2.details import Block
 
@@ -30,6 +30,8 @@ def reconcile(
             for what, in_graph, in_details in _differences(cell, detail)
         )
         variant = cell.variant._replace(origin=detail.variant.origin)
+        if variant.join_type is JoinType.INNER:  # Not every graph marks its outer joins.
+            variant = variant._replace(join_type=detail.variant.join_type)
         cells[id] = cell._replace(inputs=_merged_inputs(cell, detail), variant=variant)
     if not differences:
         return cells, []
@@ -69,7 +71,7 @@ def _conflicts(cell: Cell, detail: Cell, block: Block) -> Iterator[tuple[str, ob
 def _differences(cell: Cell, detail: Cell) -> Iterator[tuple[str, object, object]]:
     if _ids(cell) != _ids(detail):
         yield "order of the inputs", _ids(cell), _ids(detail)
-    if cell.variant.join_type is not detail.variant.join_type:
+    if cell.variant.join_type not in (JoinType.INNER, detail.variant.join_type):
         yield "join type", cell.name, detail.name
     if _other_queue(cell, detail):
         yield "kind of table queue", cell.name, detail.name

@@ -1,6 +1,7 @@
 from explainer.dialects import DB2
-from explainer.ir import Operator
+from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
+from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.statistics import (
     collect,
@@ -13,6 +14,7 @@ from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
 _COLLAPSED = 0.01
+_FEW_READS = 1000
 
 
 @rule(
@@ -20,7 +22,7 @@ _COLLAPSED = 0.01
     floor=100_000,
     dialects={DB2},
     remedy="collect statistics, and explain the statement again",
-    supersedes=("estimate-off", "selective-table-scan", "full-index-scan", "fetch-discards", "late-filter"),
+    supersedes=("estimate-off", "late-filter", *INDEX_RULES),
 )
 def collapsed_estimate(analysis: Analysis, options: Options) -> Claims:
     """A nested-loop join is built on an estimate of almost no rows.
@@ -28,7 +30,8 @@ def collapsed_estimate(analysis: Analysis, options: Options) -> Claims:
     Filter factors that are multiplied as if their columns were independent can bring an estimate
     under 0.01 rows. A nested loop then looks free, and is slow when the rows do come. The note stands
     where the estimate first collapses, whatever the share of the cost, since the cost is wrong too.
-    It is not given where a unique key or the actual rows bear the estimate out. The floor applies to
+    It is not given where a unique key or the actual rows bear the estimate out, or where an index
+    key alone leaves few rows that each cost one probe. The floor applies to
     the largest table under the join.
 
     Example: samples/advice/collapsed-estimate.exfmt
@@ -46,9 +49,20 @@ def collapsed_estimate(analysis: Analysis, options: Options) -> Claims:
             origins[operator.id] = below[0] if below else operator
         is_loop = operator.join and any((operator.id, id) in analysis.repeats for id in ids[1:2])
         for origin in below if is_loop and largest[operator.id] >= options.floor else ():
-            if origin.id not in reported and not _is_borne_out(analysis, origin):
+            if (
+                origin.id not in reported
+                and not _is_borne_out(analysis, origin)
+                and _may_hurt(analysis, origin, operator)
+            ):
                 yield _claim(analysis, origin, operator)
             reported.add(origin.id)
+
+
+def _may_hurt(analysis: Analysis, origin: Operator, join: Operator) -> bool:
+    use, inner = analysis.use_at.get(origin.id), analysis.use_at.get(join.input_ids[1])
+    if not use or not inner or origin.kind is not Kind.FETCH or use.runs > 1 or use.rows_fetched < 1:
+        return True
+    return not inner.heaviest[1].is_counted or use.rows_fetched * inner.rows_read >= _FEW_READS
 
 
 def _is_borne_out(analysis: Analysis, origin: Operator) -> bool:
@@ -85,3 +99,38 @@ def _claim(analysis: Analysis, origin: Operator, join: Operator) -> Claim:
         message += f"; the filter factors of {listed(groups[0][1])} were multiplied as if they were independent"
     share = analysis.costs.subtree_shares.get(join.id)
     return Claim(origin, message, fixes=collect(*tables[:3], groups=groups), rank_share=share)
+
+
+@rule(
+    "empty-statistics",
+    floor=100_000,
+    dialects={DB2},
+    remedy="they were taken when it was empty; collect them when it is full, or, if its size swings, make it VOLATILE",
+)
+def empty_statistics(analysis: Analysis, options: Options) -> Claims:
+    """A costly join is built on a table whose statistics say that it has no rows.
+
+    Each row that it really has then costs a run of the inner side. The floor applies to what one
+    such run reads.
+
+    Example: samples/advice/empty-statistics.exfmt
+    """
+    for use in analysis.table_uses:
+        if use.accesses[0].object_rows != 0 or not use.table or use.top.actual_rows.value == 0:
+            continue
+        outer = use.top
+        while (join := analysis.parents.get(outer.id)) and not join.rows.value and join.input_ids[0] == outer.id:
+            inner = [
+                analysis.use_at.get(item.id)
+                for id in join.input_ids[1:]
+                for item in nearest_below(analysis, analysis.plan.operators[id])
+                if (join.id, id) in analysis.repeats
+            ]
+            if (read := max((item.rows_read for item in inner if item), default=0)) >= options.floor:
+                message = (
+                    f"the statistics of {use.table} say 0 rows, and {named(join)} is built on that: "
+                    f"for each row that it has, {long_number(read)} are read"
+                )
+                yield Claim(use.top, message, fixes=collect(use.table), rank_share=1)
+                break
+            outer = join

@@ -25,7 +25,7 @@ def missing_statistics(analysis: Analysis, options: Options) -> Claims:
     """The database warns that statistics are missing.
 
     Every estimate in the plan, and so the plan itself, is then a guess. This passes on Db2's
-    EXP0020W, EXP0021W and EXP0022W, and Trafodion's warnings 6007, 6008, 6010 and 6011, as one note
+    EXP0020W to EXP0022W and EXP0045W, and Trafodion's warnings 6007, 6008, 6010 and 6011, as one note
     for each plan that names every object. For an index, the command names its table.
     The floor applies to Db2 alone: without statistics, Trafodion's figures are
     defaults that say nothing of a table's size.
@@ -40,7 +40,8 @@ def missing_statistics(analysis: Analysis, options: Options) -> Claims:
             lacking.setdefault(item.object, []).append(item.columns)
         names = [_lacking_name(item, groups) for item, groups in lacking.items()]
         codes = ", ".join(dict.fromkeys(warning.code for warning in warnings if warning.unmeasured))
-        texts = [f"statistics are missing for {listed(names, len(names))} ({codes})"] if names else []
+        lack = "are missing or made up" if any("fabricated" in item.text for item in warnings) else "are missing"
+        texts = [f"statistics {lack} for {listed(names, len(names))} ({codes})"] if names else []
         texts += dict.fromkeys(f"{item.code} {_first_sentence(item.text)}" for item in warnings if not item.unmeasured)
         fixes = tuple(_fixes(analysis, lacking))
         yield Claim(analysis.root, _joined(texts), line=warnings[0].line, fixes=fixes, rank_share=1)
@@ -77,7 +78,8 @@ def database_warning(analysis: Analysis, options: Options) -> Claims:
     """The database's compiler has something else to say about the statement.
 
     This passes on Db2's other EXP diagnostics and the warnings that Trafodion prints when it
-    prepares the statement, as one note for each plan.
+    prepares the statement, as one note for each plan. Those that only report success, such as EXP0148W,
+    are left out.
 
     Example: samples/advice/database-warning.exfmt
     """
@@ -85,6 +87,7 @@ def database_warning(analysis: Analysis, options: Options) -> Claims:
     warnings = [
         item
         for item in analysis.plan.diagnostics
+        if item.code not in analysis.dialect.harmless_diagnostics
         if not item.missing_statistics and not (is_told and item.refuses_guideline)
     ]
     if warnings:

@@ -1,15 +1,22 @@
 from math import prod
 
-from explainer.ir import Operator, Shows
+from explainer.ir import Operator, Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
 from explainer.properties.costs import stores_rows
+from explainer.properties.interruption import is_fully_counted
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.statistics import collect, column_groups, nearest_below, tables_of
+from explainer.sql.expressions import Parameter, subexpressions
+from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
 _FACTOR = 10
+_REOPT = (
+    "no statistics can help a marker; give a frequent value as a literal, or have each run compiled with its values, "
+    "by ending the statement with /* <OPTGUIDELINES><REOPT VALUE='ALWAYS'/></OPTGUIDELINES> */"
+)
 
 
 @rule("estimate-off", floor=10_000, requires=Shows.ACTUAL_ROWS, remedy="collect statistics")
@@ -20,7 +27,8 @@ def estimate_off(analysis: Analysis, options: Options) -> Claims:
     such operator on a path is reported, since the error carries upward. Where the operators under it
     have no actual rows, as in the column engine, the note names the one whose filter factors made
     the estimate. Two equalities on one table, or between two, call for statistics on the group of
-    columns. A run that did not finish can only prove an estimate too low. Where an outer side has
+    columns, and a parameter marker for REOPT.
+    A run that did not finish can only prove an estimate too low. Where an outer side has
     more rows than estimated, what the inner side reads for them counts towards the floor.
 
     Example: samples/advice/estimate-off.exfmt
@@ -33,7 +41,9 @@ def estimate_off(analysis: Analysis, options: Options) -> Claims:
             affected.add(operator.id)
         elif estimated is not None and actual is not None and operator.id not in idle:
             low, high = sorted((max(estimated, 1), max(actual, 1)))
-            if high < low * _FACTOR or (actual < estimated and is_unfinished):
+            if high < low * _FACTOR or (
+                actual < estimated and (is_unfinished or not is_fully_counted(analysis, operator))
+            ):
                 continue
             if high + (actual * _inner_reads(analysis, operator) if actual > estimated else 0) >= options.floor:
                 affected.add(operator.id)
@@ -89,8 +99,23 @@ def _claim(analysis: Analysis, operator: Operator, estimated: float, actual: flo
         message += f"{listed(groups[0][1])} were taken to be independent"
     fixes = collect(*tables_of(analysis, nearest_below(analysis, source))[:3], groups=groups)
     remedy = "unless the client stopped fetching early, collect statistics" if actual < estimated else None
+    if actual > estimated and not groups and (marked := _compared_with_marker(analysis, source)):
+        message += f"; the optimizer did not see the value in {predicate_text(analysis, *marked)}"
+        remedy, fixes = _REOPT, ()
     share = analysis.costs.subtree_shares.get(operator.id)
     return Claim(operator, message, remedy=remedy, fixes=fixes, rank_share=share)
+
+
+def _compared_with_marker(analysis: Analysis, source: Operator) -> tuple[Operator, Predicate] | None:
+    """A marker is taken for an average value, whatever the statistics hold on the frequent ones."""
+    use = analysis.use_at.get(source.id)
+    if analysis.plan.reoptimized or not use or not use.accesses[0].object_rows:
+        return None
+    for predicate in sorted(source.predicates, key=lambda item: item.filter_factor or 1)[:1]:
+        markers = (part for part in subexpressions(predicate.expression) if isinstance(part, Parameter))
+        if not predicate.masks_literals and any(part.text[0] in "?:" for part in markers):
+            return source, predicate
+    return None
 
 
 def _with_its_scan(analysis: Analysis, operator: Operator) -> list[Operator]:

@@ -7,7 +7,7 @@ from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share
+from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -42,7 +42,7 @@ def coordinator_bottleneck(analysis: Analysis, options: Options) -> Claims:
     "work-in-master",
     floor=1_000_000,
     dialects={NEOVIEW},
-    remedy="refresh statistics, so that the work moves into the ESPs",
+    remedy="filter or aggregate before the gather, or force a shape that keeps the work in the ESPs",
 )
 def work_in_master(analysis: Analysis, options: Options) -> Claims:
     """The master sorts or hashes many gathered rows.
@@ -56,6 +56,4 @@ def work_in_master(analysis: Analysis, options: Options) -> Claims:
         return operator.kind is Kind.SORT or analysis.semantics[operator.id].builds_hash_table
 
     for gather, worker, message in _gathers(analysis, options.floor, is_heavy):
-        yield Claim(
-            gather, message, fixes=statistics_behind(analysis, gather), rank_share=subtree_share(analysis, worker)
-        )
+        yield Claim(gather, message, rank_share=subtree_share(analysis, worker))

@@ -4,9 +4,10 @@ from explainer.dialects import DB2
 from explainer.ir import Predicate
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.advice.selective_table_scan import SELECTIVE
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.index_choice import index_advice
+from explainer.rules.support.indexes import proposals_by_use
+from explainer.rules.support.reads import SELECTIVE
+from explainer.sql import code_only
 from explainer.sql.expressions import Column, Comparison, Parameter, conjuncts, is_constant, subexpressions
 from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
@@ -28,7 +29,7 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
 
     The optimizer does not know the value, so it takes a default for the share of the rows that
     match. There is no note where the other predicates leave few rows anyway, or call for an index
-    whatever the value is.
+    whatever the value is, or where the statement gives a SELECTIVITY.
 
     Example: samples/advice/guessed-selectivity.exfmt
     """
@@ -39,7 +40,7 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
         operator, table = access.operator, access.table or access.object
         partitions = (analysis.is_per_partition(operator) and analysis.partition_count) or 1
         rows = (access.object_rows or 0) * partitions
-        if rows < options.floor or str(table) in noted:
+        if rows < options.floor or str(table) in noted or analysis.work[operator.id].stops_early:
             continue
         guesses = [item for item in (*access.keys, *access.filters) if _is_guess(item)]
         kept = analysis.in_all(operator, operator.rows.value) or 0
@@ -58,10 +59,12 @@ def _wants_index_anyway(analysis: Analysis, access: Access, guessed: float) -> b
     """Whether a table scan is selective even if the guessed predicates keep every row."""
     if not access.is_whole or access.object.is_index or access.share_kept is None:
         return False
-    return access.share_kept < SELECTIVE * guessed and index_advice(analysis, access, "") is not None
+    return access.share_kept < SELECTIVE * guessed and access.operator.id in proposals_by_use(analysis)
 
 
 def _is_guess(predicate: Predicate) -> bool:
+    if "SELECTIVITY" in code_only(predicate.text):
+        return False
     if predicate.masks_literals or ("?" not in predicate.text and ":" not in predicate.text):
         return False
     for part in conjuncts(predicate.expression):

@@ -2,7 +2,7 @@ from explainer.dialects import DB2
 from explainer.ir import JoinType
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.statistics import collect, nearest_below, tables_of
+from explainer.rules.support.statistics import collect, large_tables, nearest_below
 from explainer.wording.operators import named
 from explainer.wording.properties import data_under
 from explainer.wording.text import long_number
@@ -15,6 +15,7 @@ _FACTOR = 10
     floor=1_000_000,
     dialects={DB2},
     remedy="pin the other order with a guideline, or first collect statistics",
+    blames_choice=True,
     supersedes=("spill",),
 )
 def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
@@ -40,6 +41,6 @@ def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
                 join,
                 f"{named(join)} builds its hash table from {long_number(built)} rows{build}, "
                 f"and probes it with only {long_number(probed)}{probe}",
-                fixes=collect(*tables_of(analysis, nearest_below(analysis, join))[:3]),
+                fixes=collect(*large_tables(analysis, nearest_below(analysis, join))[:3]),
                 cost_share=analysis.costs.subtree_shares.get(join.id),
             )

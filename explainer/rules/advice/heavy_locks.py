@@ -16,11 +16,12 @@ from explainer.wording.text import long_number
     remedy="run the query WITH CS if it needs no stricter isolation; if it does already, the cause is LOCKSIZE TABLE",
 )
 def heavy_locks(analysis: Analysis, options: Options) -> Claims:
-    """A query locks a whole large table.
+    """A query locks a whole large table, or holds very many row locks.
 
     The scan takes a SHARE or EXCLUSIVE lock on the table, where an intent lock is usual. Writers wait
     until it is released. Under repeatable read the cause is the isolation level, and under cursor
-    stability the table's LOCKSIZE.
+    stability the table's LOCKSIZE. Under read stability or repeatable read, row locks are held until the
+    commit, and can escalate to a table lock.
 
     Example: samples/advice/heavy-locks.exfmt
     """
@@ -40,7 +41,7 @@ def heavy_locks(analysis: Analysis, options: Options) -> Claims:
             remedy: str | None = None
             fixes: tuple[Fix, ...] = ()
             if isolation and isolation >= Isolation.READ_STABILITY:
-                remedy = f"its isolation is {isolation}; run the query WITH CS if rows may change between its reads"
+                remedy = _looser(isolation)
             elif isolation and not table.is_index:
                 remedy, fixes = "the table has LOCKSIZE TABLE; change that", (Set(Knob.ROW_LOCKS, table=table.bare),)
             yield Claim(
@@ -50,3 +51,14 @@ def heavy_locks(analysis: Analysis, options: Options) -> Claims:
                 fixes=fixes,
                 rank_share=analysis.shares.get(operator.id),
             )
+    for use in analysis.table_uses if analysis.statement.kind is StatementKind.QUERY else ():
+        isolation = isolation_of(analysis, use.top) or Isolation.CURSOR_STABILITY
+        rows = min(use.size, use.rows_read if isolation is Isolation.REPEATABLE_READ else use.rows_kept)
+        if isolation >= Isolation.READ_STABILITY and rows >= options.floor and use.name not in locked:
+            locked.add(use.name)
+            message = f"{named(use.top)} holds locks on {long_number(rows)} rows of {use.name} until the commit"
+            yield Claim(use.top, message, remedy=_looser(isolation), rank_share=use.share)
+
+
+def _looser(isolation: Isolation) -> str:
+    return f"its isolation is {isolation}; run the query WITH CS if rows may change between its reads"

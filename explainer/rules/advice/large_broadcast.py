@@ -1,9 +1,9 @@
 from explainer.dialects import DB2
 from explainer.ir import ObjectKind, Scheme
-from explainer.ir.actions import CopyTable
+from explainer.ir.actions import CopyTable, Fix
 from explainer.properties import Analysis
 from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share, tables_behind
+from explainer.rules.support.reads import rows_of, subtree_share, tables_behind
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -13,7 +13,7 @@ from explainer.wording.properties import place_name
     floor=1_000_000,
     remedy={
         DB2: "distribute both sides on the join key, or, if the table has a unique key, replicate it",
-        ANY_OTHER: "refresh statistics, so that both inputs can be hashed on the join columns",
+        ANY_OTHER: "join on bare columns of one type, so that both inputs can be hashed on them",
     },
 )
 def large_broadcast(analysis: Analysis, options: Options) -> Claims:
@@ -32,9 +32,9 @@ def large_broadcast(analysis: Analysis, options: Options) -> Claims:
             receivers = place_name(analysis, operator.id)
             message = f"{named(operator)} copies {rows_of(analysis, operator, rows)} to each of the {receivers}"
             tables = tables_behind(analysis, operator)
-            remedy, fixes = None, statistics_behind(analysis, operator)
+            remedy, fixes = None, tuple[Fix, ...]()
             if any(table.kind is ObjectKind.NICKNAME for table in tables):
-                remedy = "refresh the nickname's statistics, so that its rows can be directed instead"
+                remedy = "let more predicates run remotely, or join on the local table's distribution key"
             elif tables and analysis.dialect is DB2:
                 fixes = (CopyTable(tables[0].bare),)
             yield Claim(operator, message, remedy=remedy, fixes=fixes, rank_share=subtree_share(analysis, operator))

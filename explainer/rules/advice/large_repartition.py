@@ -3,7 +3,7 @@ from explainer.ir import Keys, Kind, Operator, Scheme
 from explainer.ir.actions import CopyTable, Fix
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.index_choice import own_columns
+from explainer.rules.support.indexes.bounds import Reader
 from explainer.rules.support.reads import rows_of, subtree_share, tables_behind
 from explainer.wording.operators import key_names, named
 
@@ -52,5 +52,6 @@ def _copy(analysis: Analysis, below: Operator, keys: Keys) -> tuple[Fix, ...]:
     access, tables = analysis.accesses.get(analysis.leaves[below.id].id), tables_behind(analysis, below)
     if not access or not tables:
         return ()
-    columns = [name for key in keys if key.column for name in own_columns(analysis, access, key.column)]
+    reader = Reader.of(analysis, access)
+    columns = [name for key in keys if key.column for name in reader.own_columns(key.column)]
     return (CopyTable(tables[0].bare, tuple(columns)),) if keys and len(columns) == len(keys) else ()

@@ -1,7 +1,7 @@
 from explainer.dialects import DB2
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, statistics_behind, subtree_share
+from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import named
 
 
@@ -9,7 +9,7 @@ from explainer.wording.operators import named
     "large-serial-fetch",
     floor=1_000_000,
     dialects={DB2},
-    remedy="enable parallel fetching for the nickname, or let more predicates run remotely, and refresh its statistics",
+    remedy="enable parallel fetching for the nickname, or let more predicates run remotely",
 )
 def large_serial_fetch(analysis: Analysis, options: Options) -> Claims:
     """One partition fetches many rows of a nickname and then spreads them.
@@ -27,6 +27,5 @@ def large_serial_fetch(analysis: Analysis, options: Options) -> Claims:
             yield Claim(
                 ship,
                 f"{named(ship)} fetches {rows_of(analysis, ship, rows)} on one partition",
-                fixes=statistics_behind(analysis, ship),
                 rank_share=subtree_share(analysis, ship),
             )

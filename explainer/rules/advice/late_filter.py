@@ -2,33 +2,38 @@ from explainer.dialects import DB2
 from explainer.ir import JoinType, Kind, Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
+from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.index_choice import index_advice
+from explainer.rules.support.indexes import proposals_by_use
+from explainer.rules.support.indexes.notes import with_indexes
 from explainer.rules.support.reads import (
     costliest_accesses,
     filter_texts,
     is_merge_inner,
     producer,
     rows_of,
-    statistics_behind,
     subtree_share,
 )
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
-_MOST_KEPT = 0.01
+_MOST_KEPT, _MOST_KEPT_WITH_INDEX = 0.01, 0.1
+_BY_INDEX = "let the selective step lead, by an index on the columns that it tests"
 
 
 @rule(
     "late-filter",
     floor=500_000,
     dialects={DB2},
-    remedy="refresh the statistics, so that the selective step can come first",
+    remedy="rewrite the statement, or pin another join order, so that the selective step comes first",
+    supersedes=INDEX_RULES,
+    blames_choice=True,
 )
 def late_filter(analysis: Analysis, options: Options) -> Claims:
-    """A join or a FILTER keeps under 1% of the rows that an index scan or a join returns to it.
+    """A join or a FILTER keeps few of the rows that an index scan or a join returns to it.
 
     Nearly all the work below is thrown away. The plan would be cheaper if the selective step came first.
+    Few is under 1%, or under 10% where an index would let it.
 
     Example: samples/advice/late-filter.exfmt
     """
@@ -39,23 +44,21 @@ def late_filter(analysis: Analysis, options: Options) -> Claims:
         inputs = analysis.inputs(operator)
         below = max(inputs, key=lambda side: _rows_made(analysis, side)) if operator.join else inputs[0]
         made, kept = _rows_made(analysis, below), analysis.rows_out(operator)
-        if made < options.floor or kept >= made * _MOST_KEPT:
+        if made < options.floor or kept >= made * _MOST_KEPT_WITH_INDEX:
             continue
         costliest = costliest or costliest_accesses(analysis)
         access = costliest.get(below.id)
-        advice = None
-        if access and operator.predicates:
-            advice = index_advice(analysis, access, "let the selective step lead, by an index", operator.predicates)
-        reads = (costliest[side.id].operator for side in inputs if side.id in costliest)
+        if kept >= made * _MOST_KEPT and not (access and access.operator.id in proposals_by_use(analysis)):
+            continue
         maker = producer(analysis, below)
-        yield Claim(
-            operator,
+        message = (
             f"{named(operator)} keeps {long_number(kept)} of the {rows_of(analysis, maker, made)} that {named(maker)} "
-            f"returned{filter_texts(analysis, operator, operator.predicates)}",
-            remedy=advice.remedy if advice else None,
-            fixes=advice.fixes if advice else statistics_behind(analysis, *reads),
-            cost_share=subtree_share(analysis, below),
+            f"returned{filter_texts(analysis, operator, operator.predicates)}"
         )
+        if access and maker.join:
+            message += f"; the costliest read under it is {named(access.operator)}, of {access.object}"
+        claim = Claim(operator, message, cost_share=subtree_share(analysis, below))
+        yield with_indexes(analysis, claim, access, _BY_INDEX) if access else claim
 
 
 def _can_come_first(analysis: Analysis, operator: Operator) -> bool:
@@ -65,7 +68,8 @@ def _can_come_first(analysis: Analysis, operator: Operator) -> bool:
         return False
     if operator.join:
         return operator.join.type in (JoinType.INNER, JoinType.SEMI)
-    return operator.kind is Kind.ROW_BY_ROW and not is_merge_inner(analysis, operator)
+    is_row_limit = operator.input_ids[0] in analysis.row_limits.wanted
+    return operator.kind is Kind.ROW_BY_ROW and not is_row_limit and not is_merge_inner(analysis, operator)
 
 
 def _rows_made(analysis: Analysis, side: Operator) -> float:

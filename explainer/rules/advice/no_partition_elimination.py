@@ -1,10 +1,10 @@
 from explainer.dialects import DB2
 from explainer.ir import Kind, Shows
 from explainer.properties import Analysis
+from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.advice.scan_per_outer_row import MANY_RUNS
-from explainer.rules.advice.selective_table_scan import SELECTIVE
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.index_choice import index_advice
+from explainer.rules.support.indexes.notes import with_indexes
 from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
 
@@ -17,7 +17,7 @@ _REMEDY = "filter on the bare range column"
     dialects={DB2},
     requires=Shows.PREDICATES,
     remedy=_REMEDY,
-    supersedes=("selective-table-scan", "full-index-scan", "wrapped-column"),
+    supersedes=(*INDEX_RULES, "wrapped-column"),
 )
 def no_partition_elimination(analysis: Analysis, options: Options) -> Claims:
     """A scan reads every data partition of a range-partitioned table.
@@ -39,10 +39,8 @@ def no_partition_elimination(analysis: Analysis, options: Options) -> Claims:
         is_looped = access.is_whole and reaches(analysis.runs[operator.id], MANY_RUNS)
         if skips_some or 1 in (count, read) or is_unique_probe or is_looped:
             continue
-        wants_index = access.is_whole and access.share_kept is not None and access.share_kept < SELECTIVE
-        advice = index_advice(analysis, access, f"{_REMEDY}, or index the filtered columns") if wants_index else None
-        remedy, fixes = advice or (None, ())
         partitions = f"all {count or read:,} data partitions" if count or read else "every data partition"
         figures = read_figures(analysis, access) + filter_texts(analysis, operator, access.filters)
         message = f"{named(operator)} visits {partitions}, and reads {figures}"
-        yield Claim(operator, message, remedy=remedy, fixes=fixes, cost_share=analysis.shares.get(operator.id))
+        claim = Claim(operator, message, cost_share=analysis.shares.get(operator.id))
+        yield with_indexes(analysis, claim, access, f"{_REMEDY}, or index the filtered columns")

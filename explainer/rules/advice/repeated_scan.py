@@ -1,9 +1,8 @@
 from explainer.ir import Kind, ObjectKind, Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.advice.selective_table_scan import SELECTIVE
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.reads import producer
+from explainer.rules.support.reads import SELECTIVE, producer
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
@@ -57,6 +56,8 @@ def _is_self_join(analysis: Analysis, scans: list[Operator]) -> bool:
 def _is_one_pass(analysis: Analysis, access: Access) -> bool:
     operator = access.operator
     if operator.kind is not Kind.SCAN or access.object.kind not in (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE):
+        return False
+    if analysis.work[operator.id].stops_early:
         return False
     if (analysis.runs[operator.id] or 1) > 1 or (operator.scan and operator.scan.eliminates_partitions):
         return False

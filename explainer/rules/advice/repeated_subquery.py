@@ -1,13 +1,15 @@
 from explainer.dialects import DB2
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
+from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.index_choice import index_advice
-from explainer.rules.support.reads import costliest_accesses, subtree_share
+from explainer.rules.support.indexes.notes import with_indexes
+from explainer.rules.support.reads import costliest_accesses, loop_cause, subtree_share
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent
 
 _LEAST_SHARE = 0.3
+_OR_INDEX = "rewrite the subquery as a join, or index the correlated columns"
 
 
 @rule(
@@ -16,7 +18,7 @@ _LEAST_SHARE = 0.3
     unit="runs",
     dialects={DB2},
     remedy="rewrite the subquery as a join",
-    supersedes=("selective-table-scan", "full-index-scan", "fetch-discards", "scan-per-outer-row"),
+    supersedes=(*INDEX_RULES, "scan-per-outer-row"),
 )
 def repeated_subquery(analysis: Analysis, options: Options) -> Claims:
     """A correlated subquery runs many times, and takes 30% of the cost or more.
@@ -37,10 +39,8 @@ def repeated_subquery(analysis: Analysis, options: Options) -> Claims:
             f"{named(reader)} runs the subquery at {named(subquery)} {long_number(runs)} times, "
             f"which takes {percent(share)} of the cost"
         )
-        advice = None
-        if access and access.is_whole:
-            message += f"; {named(access.operator)} reads all of {access.object} each time"
-            advice = index_advice(analysis, access, "rewrite the subquery as a join, or index the correlated columns")
-        remedy, fixes = advice or (None, ())
-        cause = access.operator.id if access and access.is_whole else None
-        yield Claim(reader, message, remedy=remedy, fixes=fixes, subject=id, cost_share=share, cause=cause)
+        claim = Claim(reader, message, subject=id, cost_share=share, cause=loop_cause(analysis, subquery))
+        if access and analysis.use_at[access.operator.id].runs > 1:
+            whole = f"; {named(access.operator)} reads all of {access.object} each time" * bool(access.is_whole)
+            claim = with_indexes(analysis, claim._replace(message=message + whole), access, _OR_INDEX)
+        yield claim

@@ -2,15 +2,16 @@ from explainer.dialects import DB2
 from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import scanned_temp
+from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.index_choice import index_advice
-from explainer.rules.support.reads import filter_texts, large_reads, read_figures, statistics_behind
+from explainer.rules.support.indexes.notes import with_indexes
+from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
 MANY_RUNS = 100
 _REMEDY = "index the join columns"
-_WITHOUT_INDEX = "join on an equality of bare columns, which allows a hash join, and refresh the statistics"
+_WITHOUT_INDEX = "join on an equality of bare columns, which allows a hash join"
 
 
 @rule(
@@ -18,7 +19,8 @@ _WITHOUT_INDEX = "join on an equality of bare columns, which allows a hash join,
     floor=10_000_000,
     dialects={DB2},
     remedy=_REMEDY,
-    supersedes=("selective-table-scan", "full-index-scan"),
+    supersedes=INDEX_RULES,
+    blames_choice=True,
 )
 def scan_per_outer_row(analysis: Analysis, options: Options) -> Claims:
     """A nested-loop join reads a whole table, index or interim result for each outer row.
@@ -47,13 +49,12 @@ def scan_per_outer_row(analysis: Analysis, options: Options) -> Claims:
         operator = access.operator
         if not (join := loops.get(operator.id)) or not join.join:
             continue
-        advice = index_advice(analysis, access, _REMEDY, join.predicates)
-        remedy, fixes = advice or (_WITHOUT_INDEX, statistics_behind(analysis, operator))
         message = (
             f"{named(operator)} starts over for each outer row of {named(join)}, and so reads "
             f"{read_figures(analysis, access)}{filter_texts(analysis, operator, access.filters)}"
         )
-        yield Claim(operator, message, remedy=remedy, fixes=fixes, cost_share=analysis.shares.get(operator.id))
+        claim = Claim(operator, message, remedy=_WITHOUT_INDEX, cost_share=analysis.shares.get(operator.id))
+        yield with_indexes(analysis, claim, access, _REMEDY)
 
 
 def _temp_claim(analysis: Analysis, scan: Operator, temp: Operator, join: Operator) -> Claim:
@@ -63,8 +64,7 @@ def _temp_claim(analysis: Analysis, scan: Operator, temp: Operator, join: Operat
         f"{named(scan)} starts over for each outer row of {named(join)}, and so reads {long_number(read)} rows "
         f"of {named(temp)} in {long_number(runs)} runs{kept}{filter_texts(analysis, scan, scan.predicates)}"
     )
-    fixes = statistics_behind(analysis, *analysis.inputs(join)[:1], temp)
-    return Claim(scan, message, remedy=_WITHOUT_INDEX, fixes=fixes, cost_share=analysis.shares.get(scan.id))
+    return Claim(scan, message, remedy=_WITHOUT_INDEX, cost_share=analysis.shares.get(scan.id))
 
 
 def _loops(analysis: Analysis) -> dict[int, Operator]:

@@ -64,11 +64,14 @@ def spill(analysis: Analysis, options: Options) -> Claims:
 
 def _claim(analysis: Analysis, operator: Operator, message: str, size: float) -> Claim:
     heap = analysis.plan.sort_heap_bytes
+    # A sort's own cost has its spill, and its reader's the reading back. A hash table's size is only a guess.
+    both = (operator, analysis.parents[operator.id])
+    share = sum(analysis.shares[item.id] for item in both) if analysis.shares and operator.sort else None
     if not heap or not heap < size <= _LARGEST_HEAP:
-        return Claim(operator, message, remedy=_HASH_REMEDY if operator.join else None)
+        return Claim(operator, message, remedy=_HASH_REMEDY if operator.join else None, cost_share=share)
     less = "filter the inner side further" if operator.join else "select fewer columns, or index the sort's keys"
     fix = Set(Knob.SORT_HEAP, ceil(size / _MEGABYTE) * _PAGES_PER_MEGABYTE)
-    return Claim(operator, message, remedy=f"{less}; or, {_RAISE_HEAP}", fixes=(fix,))
+    return Claim(operator, message, remedy=f"{less}; or, {_RAISE_HEAP}", fixes=(fix,), cost_share=share)
 
 
 def _size(size: float) -> str:

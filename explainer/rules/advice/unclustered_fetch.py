@@ -1,14 +1,16 @@
 from explainer.dialects import DB2
-from explainer.ir import Kind, Shows
+from explainer.ir import Kind, ObjectKind, Shows
 from explainer.ir.actions import Reorganize, Wear
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.index_choice import is_indexable
+from explainer.rules.support.indexes import Waste, proposals_by_use
+from explainer.rules.support.indexes.notes import with_proposal
+from explainer.rules.support.indexes.search import WELL_CLUSTERED
 from explainer.rules.support.reads import large_reads
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent
 
-_WELL_CLUSTERED = 0.8
+_COVER = "add the fetched columns to the index"
 
 
 @rule(
@@ -16,7 +18,8 @@ _WELL_CLUSTERED = 0.8
     floor=10_000,
     dialects={DB2},
     requires=Shows.STATISTICS,
-    remedy="add the fetched columns to the index, or, if no other order matters more, put the table in the index's",
+    remedy=f"{_COVER}, or, if no other order matters more, put the table in the index's",
+    supersedes=("many-fetches",),
 )
 def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
     """Many rows are fetched one by one through a poorly clustered index.
@@ -31,13 +34,23 @@ def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
         scan = analysis.accesses.get(fetch.input_ids[0]) if fetch.kind is Kind.FETCH else None
         entry = analysis.catalog.entry(scan.object) if scan else None
         clustering = entry.index_facts.clustering if entry and entry.index_facts else None
-        if not entry or clustering is None or clustering >= _WELL_CLUSTERED or not is_indexable(access):
+        if (
+            not entry
+            or clustering is None
+            or clustering >= WELL_CLUSTERED
+            or access.object.kind is not ObjectKind.TABLE
+        ):
             continue
-        rows = long_number(analysis.in_all(fetch, access.rows_read) or 0)
-        yield Claim(
+        rows, proposal = long_number(analysis.work[fetch.id].read), proposals_by_use(analysis).get(fetch.id)
+        if proposal and proposal.pays and proposal.waste is not Waste.FETCHES:
+            continue  # With that index, these rows are not fetched at all.
+        claim = Claim(
             fetch,
             f"{named(fetch)} fetches {rows} rows of {access.object} one by one through {entry.object}, "
             f"whose clustering is {percent(clustering)}",
             fixes=(Reorganize(access.object.bare, Wear.DISORDER, entry.object.bare),),
             cost_share=analysis.shares.get(fetch.id),
         )
+        if isinstance(claim.fixes[0].given(analysis.catalog), str):
+            claim = claim._replace(remedy=_COVER)
+        yield with_proposal(analysis, claim, proposal, _COVER) if proposal and proposal.pays else claim

@@ -3,11 +3,12 @@
 from datetime import timedelta
 
 from explainer.dialects import DB2
-from explainer.ir import CatalogEntry, DataObject, Operator
+from explainer.ir import CatalogEntry, DataObject, Kind, ObjectKind, Operator
 from explainer.ir.actions import Reorganize, Wear
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule, unverified
 from explainer.rules.support.statistics import collect
+from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, percent
 
 _STALE = timedelta(days=90)
@@ -52,14 +53,16 @@ def stale_statistics(analysis: Analysis, options: Options) -> Claims:
 
 @rule("needs-reorg", floor=100_000, dialects={DB2}, remedy="reorganize it")
 def needs_reorg(analysis: Analysis, options: Options) -> Claims:
-    """A table has many overflowed rows, or an index many deleted entries.
+    """A table has many overflowed rows or empty pages, or an index many deleted entries.
 
     A row that has outgrown its page costs a second read, and deleted entries are read and skipped.
     The note is given when over 5% of a table's rows have overflowed, or over 20% of an index's
-    entries are deleted, and the plan reads 1,000 of them or more.
+    entries are deleted, and the plan reads 1,000 of them or more. It is also given for a scan of a
+    table that has 1,000 pages or more, and twice as many pages as rows.
 
     Example: samples/advice/needs-reorg.exfmt
     """
+    yield from _empty_pages(analysis)
     worn = {entry.object: wear for entry in analysis.plan.catalog if (wear := _wear(entry, options.floor))}
     readers: dict[DataObject, list[Operator]] = {}
     for access in analysis.accesses.values() if worn else ():
@@ -67,11 +70,26 @@ def needs_reorg(analysis: Analysis, options: Options) -> Claims:
             readers.setdefault(entry.object, []).append(access.operator)
     for item, operators in readers.items():
         accesses = [analysis.accesses[operator.id] for operator in operators]
-        reads = [analysis.in_all(access.operator, access.rows_read) for access in accesses]
-        if None in reads or sum(filter(None, reads)) >= _MANY_READS:
+        works = [analysis.work[operator.id] for operator in operators]
+        if not all(work.is_counted for work in works) or sum(work.read for work in works) >= _MANY_READS:
             kind, table = Wear.DELETED_ENTRIES if item.is_index else Wear.OVERFLOWS, accesses[0].table
             fixes = (Reorganize(table.bare, kind),) if table else ()
             yield Claim(operators[0], worn[item], fixes=fixes, cost_share=_share(analysis, operators))
+
+
+def _empty_pages(analysis: Analysis) -> Claims:
+    for use in analysis.table_uses:
+        entry = analysis.catalog.entry(use.top.objects[0])
+        if not entry or entry.object.kind is not ObjectKind.TABLE or not use.is_whole or use.top.kind is not Kind.SCAN:
+            continue
+        if entry.rows is not None and entry.pages and entry.pages >= max(_MANY_READS, 2 * entry.rows):
+            message = (
+                f"the {long_number(entry.rows)} rows of {use.name} lie on {long_number(entry.pages)} pages, "
+                f"and {named(use.top)} reads them all"
+            )
+            yield Claim(
+                use.top, message, fixes=(Reorganize(entry.object.bare, Wear.EMPTY_PAGES),), cost_share=use.share
+            )
 
 
 def _wear(entry: CatalogEntry, floor: float) -> str | None:

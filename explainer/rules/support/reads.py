@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
-from explainer.ir.actions import Fix
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.rules.support.statistics import collect
 from explainer.wording.conditions import predicate_text
 from explainer.wording.properties import data_under
 from explainer.wording.text import listed, long_number, shortened
 
+SELECTIVE = 0.01
 _PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
 _SHORTEST_CUT_NAME = 20
 
@@ -26,13 +25,15 @@ def large_reads(analysis: Analysis, floor: float) -> Iterator[Access]:
             yield access
 
 
-def read_figures(analysis: Analysis, access: Access) -> str:
+def read_figures(analysis: Analysis, access: Access, with_kept: bool = True) -> str:
     """`5,000,000 rows of APP.ORDERS in 20 runs to keep 40`."""
     operator = access.operator
     runs = analysis.use_at[operator.id].runs
     read = long_number(analysis.work[operator.id].read)
     repeated = f" in {long_number(round(runs))} runs" if runs >= 2 else ""
-    kept = "" if operator.rows.value is None else f" to keep {long_number(analysis.rows_out(operator))}"
+    kept = (
+        "" if operator.rows.value is None or not with_kept else f" to keep {long_number(analysis.rows_out(operator))}"
+    )
     return f"{read} {'entries' if access.object.is_index else 'rows'} of {access.object}{repeated}{kept}"
 
 
@@ -84,11 +85,17 @@ def tables_behind(analysis: Analysis, operator: Operator) -> list[DataObject]:
     ]
 
 
-def statistics_behind(analysis: Analysis, *operators: Operator) -> tuple[Fix, ...]:
-    return collect(*(table for operator in operators for table in tables_behind(analysis, operator)))
-
-
 def rows_of(analysis: Analysis, operator: Operator, rows: float | None = None) -> str:
     """`2,000,000 rows of APP.ORDERS`. The figure is the operator's own, unless given."""
     objects = data_under(analysis, operator)
     return f"{long_number(rows or operator.rows.value or 0)} rows{f' of {objects}' if objects else ''}"
+
+
+def loop_cause(analysis: Analysis, repeated: Operator) -> int:
+    """The scan that starts over, which is what every rule on a loop is about."""
+    while repeated.kind is not Kind.SCAN and repeated.input_ids:
+        below = analysis.inputs(repeated)[0]
+        if analysis.parents.get(below.id) is not repeated:
+            break
+        repeated = below
+    return repeated.id

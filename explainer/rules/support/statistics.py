@@ -11,6 +11,7 @@ from explainer.sql.expressions import Column, Expression, conjuncts, equality, i
 
 _MOST_OPERATORS = 64
 _MOST_TABLES = 3
+_FEW_ROWS = 1000
 _MEASURED = (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE, ObjectKind.NICKNAME)
 Group = tuple[DataObject, tuple[str, ...]]
 
@@ -31,6 +32,12 @@ def nearest_below(analysis: Analysis, top: Operator, *, until_counted: bool = Fa
 def tables_of(analysis: Analysis, operators: Iterable[Operator]) -> list[DataObject]:
     accesses = (analysis.accesses.get(operator.id) for operator in operators)
     return list({str(access.table): access.table for access in accesses if access and access.table}.values())
+
+
+def large_tables(analysis: Analysis, operators: Iterable[Operator]) -> list[DataObject]:
+    """Without those that are too small for their statistics to matter."""
+    uses = [analysis.use_at[operator.id] for operator in operators if operator.id in analysis.use_at]
+    return tables_of(analysis, (use.top for use in uses if not 0 < use.size < _FEW_ROWS))
 
 
 def equated_columns(analysis: Analysis, operators: Iterable[Operator]) -> dict[tuple[int, int | None], set[str]]:

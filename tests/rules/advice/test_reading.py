@@ -68,10 +68,10 @@ def test_odd_names_are_quoted():
     "top",
     [
         table_scan("(Q1.A = 1)", kind="CO-TABLE"),
-        table_scan("(Q1.A = 1)", rows=60_000),
-        table_scan("(Q1.A = 1)", size=90_000),
+        table_scan("(Q1.A = 1)", rows=600_000),
+        table_scan("(Q1.A = 1)", size=4000),
         table_scan("(Q1.A = Q1.B)"),
-        table_scan("((Q1.A = 1) OR (Q1.B = 2))"),
+        table_scan("((Q1.A = 1) OR (Q1.B = 2))", rows=1e6),
     ],
 )
 def test_no_index_is_advised_where_none_would_help(top):
@@ -111,10 +111,17 @@ def test_a_note_has_its_figure_and_command(name, figure, command):
 
 @pytest.mark.parametrize(
     ("name", "old", "new"),
-    [("unclustered-fetch", "0.020000", "95.000000"), ("heavy-locks", "\tSHARE", "\tINTENT SHARE")],
+    [
+        ("unclustered-fetch", "0.020000", "95.000000"),
+    ],
 )
 def test_a_sound_twin_is_quiet(name, old, new):
     assert rules(sample(f"advice/{name}.exfmt").replace(old, new)) == []
+
+
+def test_row_locks_are_heavy_only_under_a_strict_isolation():
+    text = sample("advice/heavy-locks.exfmt").replace("\tSHARE", "\tINTENT SHARE")
+    assert (rules(text), rules(text.replace("REPEATABLE READ", "CURSOR STABILITY"))) == (["heavy-locks"], [])
 
 
 def test_a_leading_wildcard_gets_no_index():
@@ -172,8 +179,8 @@ def test_a_cheap_broadcast_is_ranked_and_kept():
     assert note.commands == ()
 
 
-def test_neoview_statistics_name_the_catalog_and_schema():
+def test_statistics_are_no_answer_to_a_broadcast():
     copied = neoview.exchange(neoview.scan("U", rows=2e6), 8, 8, "broadcast 8 times")
     top = neoview.root(neoview.exchange(neoview.join(neoview.scan(), copied)))
     (note,) = [note for note in notes(neoview.listing(top)) if note.rule == "large-broadcast"]
-    assert note.commands == ("UPDATE STATISTICS FOR TABLE CAT.SCH.U ON EVERY COLUMN SAMPLE",)
+    assert note.commands == ()

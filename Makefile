@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WORKLOAD := $(if $(SEED),build/lab/seed$(SEED),benchmarks/lab/shop)
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test lint docs bench lab
 
 demo: .venv/has-package  ## Show why a sample Db2 query is slow.
 	@$(BIN)/explainer samples/db2-slow-join.exfmt
@@ -20,6 +21,12 @@ docs: .venv/has-package
 
 bench: .venv/has-package
 	$(BIN)/python -m benchmarks.run
+
+lab: .venv/has-package  ## Needs PostgreSQL's initdb on the PATH. SEED=N takes a generated workload in place of shop.
+	$(if $(SEED),$(BIN)/python -m benchmarks.lab.generate $(SEED) $(WORKLOAD))
+	for job in advice tune guard; do \
+		$(BIN)/python -m benchmarks.lab $$job $(WORKLOAD) build/lab/$$job$(SEED) --explainer $(BIN)/explainer || exit; \
+	done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

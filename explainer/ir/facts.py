@@ -104,6 +104,7 @@ class Join(NamedTuple):
     # What a merge join reads its left and its right input in order of. Where the text does not say which
     # column of a pair is whose, they stand as printed.
     merge_keys: tuple[Keys, Keys] = ((), ())
+    stops_at_match: bool = False  # For each left row, the first match is enough.
 
 
 class Group(NamedTuple):
@@ -121,6 +122,7 @@ class Sort(NamedTuple):
     unique: bool = False
     bytes: float | None = None
     spilled_bytes: float | None = None
+    keeps_first_rows: bool = False
 
 
 class Window(NamedTuple):

@@ -26,10 +26,10 @@ def runs_footnotes(analysis: Analysis) -> list[str]:
     repeated = (op for op in analysis.operators if (analysis.runs[op.id] or 1) > 1)
     mixes_scales = any(rows_read(analysis, op) is not None for op in repeated)
     is_limited = any(use.stops_early for use in analysis.table_uses)
-    limit = ", taken as 100 rows" * analysis.row_limits.is_guess
+    limit = ", for a limit of 100 rows" * analysis.row_limits.is_guess
     return [
         *["READS is for all runs together, ROWS for one run"] * mixes_scales,
-        *[f"READS is up to the row limit{limit}; ROWS is as printed, for reading to the end"] * is_limited,
+        *[f"READS is as far as the read goes{limit}; ROWS is as printed, for reading to the end"] * is_limited,
     ]
 
 

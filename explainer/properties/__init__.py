@@ -7,7 +7,15 @@ from explainer.dialects.vocabulary import OutputOrder, Place, RequiredOrder, Sem
 from explainer.ir import PARALLEL_ROUTES, Catalog, Kind, Location, Operator, Plan, Route
 from explainer.properties.accesses import Access, count_partitions, facts_of_scans, find_accesses
 from explainer.properties.columns import Columns, statement_of
-from explainer.properties.costs import Costs, allot_costs, count_runs, repeats, under_row_limits
+from explainer.properties.costs import (
+    Costs,
+    allot_costs,
+    count_runs,
+    find_correlated,
+    find_stored,
+    repeats,
+    under_row_limits,
+)
 from explainer.properties.cross_products import join_predicates
 from explainer.properties.distribution import Distribution, distribute_operators
 from explainer.properties.distribution_checks import UnmetDistribution, unmet_distributions
@@ -130,12 +138,18 @@ class Analysis:
         return repeats(self.structure, self.dialect)
 
     @cached_property
+    def stored(self) -> set[int]:
+        may_refill = self.repeats and any(operator.kind in (Kind.SORT, Kind.TEMP) for operator in self.operators)
+        correlated = find_correlated(self.structure, self.columns) if may_refill else ()
+        return find_stored(self.structure, self.semantics, correlated)
+
+    @cached_property
     def runs(self) -> dict[int, float | None]:
-        return count_runs(self.structure, self.semantics, self.repeats)
+        return count_runs(self.structure, self.stored, self.repeats)
 
     @cached_property
     def costs(self) -> Costs:
-        costs = allot_costs(self.structure, self.semantics, self.repeats)
+        costs = allot_costs(self.structure, self.stored, self.repeats)
         return under_row_limits(costs, self.structure, self.row_limits.work) if self._costs_ignore_limit else costs
 
     @cached_property

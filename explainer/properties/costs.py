@@ -4,19 +4,37 @@ An operator passes each input its cumulative cost, times its repeats, and keeps 
 more than it has, the repeats give way first, and then all shrink alike.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from explainer.dialects.vocabulary import Dialect, Semantics
 from explainer.ir import Kind, ObjectKind, Operator, Shows
+from explainer.properties.columns import Columns
 from explainer.properties.placement import repeated_inputs
+from explainer.properties.sources import columns_in
 from explainer.properties.structure import Structure
 
 
-def stores_rows(operator: Operator, structure: Structure, semantics: Mapping[int, Semantics]) -> bool:
-    """Whether it is filled once, however often it is read. A sort of row ids is made anew for each probe."""
-    reader = structure.parents.get(operator.id)
-    return operator.kind in (Kind.SORT, Kind.TEMP) and not (reader and semantics[reader.id].reads_row_ids)
+def find_stored(structure: Structure, semantics: Mapping[int, Semantics], correlated: Collection[int]) -> set[int]:
+    """What is filled once, however often it is read. A sort of row ids is made anew for each probe."""
+    return {
+        operator.id
+        for operator in structure.operators[1:]
+        if operator.kind in (Kind.SORT, Kind.TEMP) and operator.id not in correlated
+        if not semantics[structure.parents[operator.id].id].reads_row_ids
+    }
+
+
+def find_correlated(structure: Structure, columns: Columns) -> set[int]:
+    """The operators under which a predicate names a table that is read before them, and so outside."""
+    earliest: dict[int, int] = {}
+    for operator in structure.bottom_up:
+        terms = (columns.term(item.expression, operator.id) for item in operator.predicates)
+        named = (column.source for term in terms for column in columns_in(term) if column.source is not None)
+        places = [structure.span(columns.sources.all[source].readers[0]).start for source in named]
+        places += [earliest[id] for id in _first_read(operator, structure)]
+        earliest[operator.id] = min([structure.span(operator.id).start, *places])
+    return {id for id, place in earliest.items() if place < structure.span(id).start} - structure.shared
 
 
 def repeats(structure: Structure, dialect: Dialect) -> dict[tuple[int, int], float | None]:
@@ -48,13 +66,13 @@ def _is_correlated(operator: Operator, subquery: Operator, structure: Structure)
 
 
 def count_runs(
-    structure: Structure, semantics: Mapping[int, Semantics], repeats: Mapping[tuple[int, int], float | None]
+    structure: Structure, stored: Collection[int], repeats: Mapping[tuple[int, int], float | None]
 ) -> dict[int, float | None]:
     runs: dict[int, float | None] = {structure.root.id: 1}
     for operator in structure.operators:
         if operator.requests:
             runs[operator.id] = operator.requests
-        elif stores_rows(operator, structure, semantics):
+        elif operator.id in stored:
             runs[operator.id] = 1
         own = runs[operator.id]
         for id in operator.input_ids:
@@ -81,9 +99,9 @@ class Costs(NamedTuple):
 
 
 def allot_costs(
-    structure: Structure, semantics: Mapping[int, Semantics], repeats: Mapping[tuple[int, int], float | None]
+    structure: Structure, stored: Collection[int], repeats: Mapping[tuple[int, int], float | None]
 ) -> Costs:
-    printed = _printed_costs(structure, semantics)
+    printed = _printed_costs(structure, stored)
     total = printed[structure.root.id].total
     if not total or Shows.COSTS not in structure.plan.shows:
         return Costs({}, {}, {})
@@ -97,7 +115,7 @@ def allot_costs(
             times = 1 if structure.plan.operators[id].requests else repeats.get((operator.id, id)) or 1
             if (operator.id, id) in repeats and _only_tests_a_constant(operator, structure):
                 times = max(times, _ratio(has.total, printed[id].total))
-            each_run = printed[id].each_run * (once_scale if stores_rows(operator, structure, semantics) else run_scale)
+            each_run = printed[id].each_run * (once_scale if operator.id in stored else run_scale)
             claims[id] = Cost(printed[id].once * once_scale, each_run * times)
         allotted |= (claims := _fitted(claims, has.total, {id for id in claims if (operator.id, id) in repeats}))
         own[operator.id] = max(0.0, has.total - sum(claim.total for claim in claims.values()))
@@ -154,7 +172,7 @@ def _fitted(claims: dict[int, Cost], available: float, repeated: set[int]) -> di
     return {id: Cost(once * scale, each_run * scale) for id, (once, each_run) in claims.items()}
 
 
-def _printed_costs(structure: Structure, semantics: Mapping[int, Semantics]) -> dict[int, Cost]:
+def _printed_costs(structure: Structure, stored: Collection[int]) -> dict[int, Cost]:
     """The cumulative costs, less what they count again for a shared input."""
     costs: dict[int, Cost] = {}
     counted_again: dict[int, float] = {}
@@ -168,6 +186,6 @@ def _printed_costs(structure: Structure, semantics: Mapping[int, Semantics]) -> 
         counted_again[operator.id] = min(again, max(0.0, cumulative - below))
         cumulative -= counted_again[operator.id]
         once = sum(costs[id].once for id in first) * min(1.0, _ratio(cumulative, below))
-        once = cumulative if stores_rows(operator, structure, semantics) else once
+        once = cumulative if operator.id in stored else once
         costs[operator.id] = Cost(once, max(0.0, cumulative - once))
     return costs

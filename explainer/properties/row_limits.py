@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import Kind, Operator
-from explainer.sql.expressions import Column, Comparison, columns_of, conjuncts
+from explainer.properties.sources import ColumnTerm
+from explainer.sql.expressions import Column, Comparison, Literal, columns_of, conjuncts
 
 if TYPE_CHECKING:
     from explainer.properties import Analysis
@@ -20,51 +21,75 @@ class RowLimits(NamedTuple):
 
     work: dict[int, float]  # The share of its printed work that is done.
     output: dict[int, float]  # The share of its printed rows that is taken.
-    wanted: dict[int, float]  # The rows that are taken, where that is a count.
+    runs: dict[int, float]  # The share of its runs that take place.
+    wanted: dict[int, float]  # The rows that are taken in a run, where that is a count.
     is_guess: bool  # A count is a parameter.
     is_priced: bool  # The printed costs allow for it.
 
 
 def find_row_limits(analysis: "Analysis") -> RowLimits:
-    statement = analysis.as_written
+    statement, root = analysis.as_written, analysis.root
     count = statement.rows_wanted
-    work, output, is_priced = dict[int, float](), dict[int, float](), False
-    wanted: dict[int, float] = {analysis.root.id: count or _PAGE} if statement.first_n else {}
+    work, output, runs, taken = dict[int, float](), dict[int, float](), dict[int, float](), dict[int, float]()
+    wanted: dict[int, float] = {root.id: count or _PAGE} if statement.first_n else {}
+    is_open = statement.first_n or any(tests_row_numbers(analysis, operator) for operator in analysis.operators)
+    is_priced = not is_open
     for operator in analysis.operators:
         id, rows = operator.id, operator.rows.value
-        share, asked = output.get(id, 1), wanted.get(id)
-        if asked and operator is not analysis.root:
+        share = returned = taken.get(id, 1)
+        if (asked := wanted.get(id) or _own_limit(analysis, operator)) and operator is not root:
             asked = wanted[id] = min(asked, rows or asked) if count is None else asked
             share = min(share, asked / max(_rows_to_the_end(analysis, operator), asked))
-            output[id] = asked / max(rows or 0, asked)
-        streamed, passed = _streamed_inputs(analysis, operator), _count_passed_on(analysis, operator, asked, count)
-        if passed and streamed:
-            share = min(share, passed / max(analysis.inputs(operator)[0].rows.value or 0, passed))
-        if share < 1 and (streamed or not operator.input_ids):
-            work[id] = share
+            returned = asked / max(rows or 0, asked)
+        streamed, passed = _streamed_inputs(analysis, operator), _counts_passed_on(analysis, operator, asked, count)
+        if streamed and streamed[0] in passed:
+            limit = passed[streamed[0]]
+            share = min(share, limit / max(analysis.inputs(operator)[0].rows.value or 0, limit))
+        started = runs.get(id, 1)
+        if share * started < 1 and (streamed or not operator.input_ids):
+            work[id] = share * started
+        if returned * started < 1:
+            output[id] = returned * started
         for below in analysis.inputs(operator):
             if below.id in analysis.structure.shared:
                 continue
             charged = _share_by_cost(analysis, operator, below)
             part, is_priced = min(share if below.id in streamed else 1, charged), is_priced or charged < 1
-            if passed and below.id == operator.input_ids[0]:
-                wanted[below.id] = passed
-            if part < 1:
-                output[below.id] = part
-    return RowLimits(work, output, wanted, bool(wanted) and count is None, is_priced)
+            if (id, below.id) in analysis.repeats:
+                runs[below.id] = started * part
+            elif below.id not in analysis.stored:
+                runs[below.id], taken[below.id] = started, part
+            if below.id in passed:
+                wanted[below.id] = passed[below.id]
+    if limited := [work[id] for id in root.input_ids if id in work]:
+        work[root.id] = limited[0]
+    return RowLimits(work, output, runs, wanted, is_open and count is None, is_priced)
+
+
+def _own_limit(analysis: "Analysis", operator: Operator) -> float | None:
+    """The limit of an inner select shows only in the rows of its top operator."""
+    rows = operator.rows.value
+    if operator.sort and operator.sort.keeps_first_rows:
+        return min(filter(None, (rows, analysis.parents[operator.id].rows.value)), default=None)
+    if not rows or rows not in analysis.as_written.inner_limits:
+        return None
+    reads_sort = operator.kind is Kind.SCAN and any(below.sort for below in analysis.inputs(operator))
+    is_grouping = reads_sort and analysis.parents[operator.id].group
+    below = analysis.leaves[operator.id].rows.value if reads_sort else _rows_to_the_end(analysis, operator)
+    return rows if (below or 0) > 2 * rows and not is_grouping else None
 
 
 def _rows_to_the_end(analysis: "Analysis", operator: Operator) -> float:
     """The operator right under a limit may print the limit's rows in place of its own."""
     access, factors = analysis.accesses.get(operator.id), [item.filter_factor for item in operator.predicates]
-    read = access.rows_read if access else None
+    read, rows, statement = access.rows_read if access else None, operator.rows.value or 0, analysis.as_written
     if not access or read is None or not operator.described or None in factors:
-        return operator.rows.value or 0
+        return rows
     # A list prefetch tests its index's keys again, which then keep every row.
     tested = {item.text for below in operator.input_ids[:1] for item in analysis.structure.leaves[below].predicates}
     kept = read * prod(item.filter_factor or 1 for item in access.filters if item.text not in tested)
-    rows, count = operator.rows.value or 0, analysis.as_written.rows_wanted
-    return kept if kept > 2 * rows and rows >= 1 and rows == (count or round(rows)) else rows
+    is_outermost = statement.first_n and rows == (statement.rows_wanted or round(rows))
+    return kept if kept > 2 * rows and rows >= 1 and (is_outermost or rows in statement.inner_limits) else rows
 
 
 def _streamed_inputs(analysis: "Analysis", operator: Operator) -> list[int]:
@@ -81,31 +106,63 @@ def _streamed_inputs(analysis: "Analysis", operator: Operator) -> list[int]:
     return ids if operator.kind is Kind.UNION else ids[: int(has_stream)] + subqueries
 
 
-def _count_passed_on(analysis: "Analysis", operator: Operator, asked: float | None, count: int | None) -> float | None:
-    if operator.group and operator.group.needs_one_row:
-        return 1
+def _counts_passed_on(
+    analysis: "Analysis", operator: Operator, asked: float | None, count: int | None
+) -> dict[int, float]:
+    """The rows that it takes of an input in each run, where that is a count."""
+    ids = operator.input_ids
+    if operator.join:
+        return {id: 1 for id in ids[1:] if operator.join.stops_at_match and (operator.id, id) in analysis.repeats}
+    if (operator.group and operator.group.needs_one_row) or _only_tests_existence(operator):
+        return dict.fromkeys(ids[-1:], 1)
     if analysis.semantics[operator.id].limits_rows:
-        return asked or operator.rows.value
-    if _tests_row_numbers(analysis, operator):
-        return count or _PAGE
-    keeps_all = operator.kind in (Kind.EXCHANGE, Kind.STORAGE_ACCESS, Kind.SCAN) and not operator.objects
-    return asked if operator is analysis.root or (keeps_all and not operator.predicates) else None
+        asked = asked or operator.rows.value
+    elif tests_row_numbers(analysis, operator):
+        asked = count or _last_row_number(operator) or _PAGE
+    elif operator is not analysis.root:
+        keeps_all = operator.kind in (Kind.EXCHANGE, Kind.STORAGE_ACCESS, Kind.SCAN) and not operator.objects
+        asked = asked if keeps_all and not operator.predicates else None
+    return dict.fromkeys(ids[:1], asked) if asked else {}
 
 
-def _tests_row_numbers(analysis: "Analysis", operator: Operator) -> bool:
+def _only_tests_existence(operator: Operator) -> bool:
+    tests = [item.text for item in operator.predicates if item.needs_subquery or "(SELECT" in item.text]
+    return len(operator.inputs) == 2 and len(tests) == 1 and tests[0].lstrip("(").startswith(("EXISTS", "NOT EXISTS"))
+
+
+def _last_row_number(operator: Operator) -> int | None:
+    for item in operator.predicates:
+        match item.expression:
+            case Comparison("<" | "<=", Column(), (Literal(text),)) if text.isascii() and text.isdigit():
+                return int(text[:15])
+    return None
+
+
+def tests_row_numbers(analysis: "Analysis", operator: Operator) -> bool:
     """Db2 numbers the rows for an OFFSET or for a count that is a parameter, and a FILTER ends the read."""
-    computed, marker = analysis.dialect.computed_column, analysis.dialect.row_count_marker
-    if operator.kind is not Kind.ROW_BY_ROW or not computed or not operator.predicates or not operator.input_ids:
+    marker = analysis.dialect.row_count_marker
+    if operator.kind is not Kind.ROW_BY_ROW or not marker or not operator.predicates or not operator.input_ids:
         return False
+    statement = analysis.as_written
     tests = [test for item in operator.predicates for test in conjuncts(item.expression)]
     has_end = any(
         isinstance(test, Comparison) and test.operator in ("<", "<=") and isinstance(test.left, Column)
         for test in tests
     )
-    is_asked = any(marker and marker in item.text for item in operator.predicates) or (
-        analysis.as_written.first_n and not analysis.as_written.groups and not analysis.as_written.has_windows
+    is_asked = any(marker in item.text for item in operator.predicates) or (
+        not statement.groups and (statement.numbers_all_rows if statement.has_windows else statement.first_n)
     )
-    return has_end and is_asked and all(computed.fullmatch(item.name) for test in tests for item in columns_of(test))
+    return (
+        has_end
+        and is_asked
+        and all(_is_computed(analysis, operator, item) for test in tests for item in columns_of(test))
+    )
+
+
+def _is_computed(analysis: "Analysis", operator: Operator, column: Column) -> bool:
+    pattern, term = analysis.dialect.computed_column, analysis.columns.term(column, operator.id)
+    is_tables = isinstance(term, ColumnTerm) and term.source is not None
+    return bool(pattern and pattern.fullmatch(column.name)) or (analysis.as_written.numbers_all_rows and not is_tables)
 
 
 def _share_by_cost(analysis: "Analysis", operator: Operator, below: Operator) -> float:

@@ -63,7 +63,7 @@ class TableUse(NamedTuple):
 
     @property
     def stops_early(self) -> bool:
-        return any(work.stops_early for work in self.works)
+        return self.heaviest[1].stops_early
 
     @property
     def is_whole(self) -> bool:
@@ -80,7 +80,9 @@ def work_of(analysis: "Analysis", access: Access) -> Work:
     operator = access.operator
     share, kept = analysis.row_limits.work.get(operator.id, 1), analysis.rows_out(operator)
     read = analysis.in_all(operator, access.rows_read)
-    return Work(max((read or 0) * share, kept), kept, read is not None, share < 1)
+    return Work(
+        max((read or 0) * share, kept), kept, read is not None, share < analysis.row_limits.runs.get(operator.id, 1)
+    )
 
 
 def find_table_uses(analysis: "Analysis") -> list[TableUse]:
@@ -110,6 +112,6 @@ def _use(analysis: "Analysis", source: int, accesses: list[Access]) -> TableUse:
     size = max(max(item.object_rows or 0, item.rows_read or 0, item.operator.rows.value or 0) for item in accesses)
     runs = analysis.runs[top.id] or 1
     if runs > 1:
-        runs = max(1, runs * analysis.row_limits.work.get(top.id, 1))
+        runs = max(1, runs * analysis.row_limits.runs.get(top.id, 1))
     share = analysis.costs.subtree_shares.get(top.id) if accesses[1:] else analysis.shares.get(top.id)
     return TableUse(source, tuple(accesses), works, size * partitions, runs, share)

@@ -5,7 +5,7 @@ from enum import Enum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from explainer.sql.blocks import Blocks
+from explainer.sql.blocks import Block, Blocks
 from explainer.sql.clauses import order_item
 from explainer.sql.conditions import (
     filtered_columns,
@@ -91,15 +91,23 @@ class Statement:
     @cached_property
     def rows_wanted(self) -> int | None:
         """Up to the end of the outermost row limit. None without one, or if that is a parameter."""
-        if not self.first_n:
-            return None
-        clauses = self._blocks.outermost.clauses
-        limit = clauses.get("FETCH") or clauses.get("LIMIT") or clauses.get("FIRST", [])
-        words = [piece.text for piece in (*limit, *clauses.get("OFFSET", []))]
-        counts = [word for word in words if word not in _LIMIT_WORDS]
-        if not all(map(_COUNT.fullmatch, counts)):
-            return None
-        return sum(map(int, counts)) + (word_at(limit, 1) in ("ROW", "ROWS")) or None
+        return _rows_wanted(self._blocks.outermost) if self.first_n else None
+
+    @cached_property
+    def inner_limits(self) -> frozenset[int]:
+        # In a change, the select of the new rows is taken for the outermost.
+        blocks = self._blocks.all[self.kind is not StatementKind.CHANGE :] if _ROW_LIMIT.search(self._text) else ()
+        return frozenset(filter(None, (_rows_wanted(block) for block in blocks if block.first_n)))
+
+    @cached_property
+    def numbers_all_rows(self) -> bool:
+        """Whether its only window is a ROW_NUMBER with no PARTITION BY."""
+        code = code_only(self._text).upper() if self.has_windows else ""
+        return len(_WINDOW.findall(code)) == 1 and bool(re.search(r"\bROW_?NUMBER\s*\(\s*\)\s*OVER\s*\(\s*ORDER", code))
+
+    @property
+    def places_nulls(self) -> bool:
+        return any(piece.text == "NULLS" for block in self._blocks.all for piece in block.clauses.get("ORDER", ()))
 
     @cached_property
     def rows_skipped(self) -> int:
@@ -160,7 +168,11 @@ class Statement:
 
     @cached_property
     def groups(self) -> bool:
-        return any("GROUP" in block.clauses for block in self._blocks.all) or self.aggregates
+        return self.has_group_by or self.aggregates
+
+    @property
+    def has_group_by(self) -> bool:
+        return any("GROUP" in block.clauses for block in self._blocks.all)
 
     @cached_property
     def subtotal_clauses(self) -> int:
@@ -262,6 +274,15 @@ class Statement:
             case _:
                 selected = self.resolve(expression)
         return OrderItem(text, selected or Opaque(text), descending)
+
+
+def _rows_wanted(block: Block) -> int | None:
+    clauses = block.clauses
+    limit = clauses.get("FETCH") or clauses.get("LIMIT") or clauses.get("FIRST", [])
+    counts = [piece.text for piece in (*limit, *clauses.get("OFFSET", [])) if piece.text not in _LIMIT_WORDS]
+    if not all(map(_COUNT.fullmatch, counts)):
+        return None
+    return sum(map(int, counts)) + (word_at(limit, 1) in ("ROW", "ROWS")) or None
 
 
 @lru_cache(maxsize=128)

@@ -7,6 +7,7 @@ from explainer import sql
 from explainer.ir import Kind, Operator, Predicate, Role
 from explainer.properties import Analysis
 from explainer.properties.accesses import KEY_ROLES, RANGE_ENDS, Access, range_ends
+from explainer.properties.row_limits import tests_row_numbers
 from explainer.properties.sources import ColumnTerm
 from explainer.sql.expressions import Column, equality
 from explainer.sql.parser import conjunct_texts, parse_expression
@@ -93,6 +94,9 @@ def described_detail(analysis: Analysis, operator: Operator) -> str:
 
 
 def condition_lines(analysis: Analysis, operator: Operator, in_full: bool = False) -> Iterator[str]:
+    if tests_row_numbers(analysis, operator):
+        yield "the row limit"
+        return
     access = analysis.accesses.get(operator.id)
     texts = list(_keys(analysis, access)) if access else []
     if access and (extent := list(_extent(analysis, access))):

@@ -12,7 +12,7 @@ from explainer.wording.text import duration, long_number, percent, short_number
 
 _MOST_PARTS = 3
 _SMALL_SHARE = 0.25
-_MUCH_KEPT = 0.03
+_MUCH_KEPT, _MOST_KEPT = 0.03, 0.2
 
 
 class CostPart(NamedTuple):
@@ -88,23 +88,31 @@ def why_it_costs(analysis: Analysis) -> list[str]:
 
 
 def _why_read(analysis: Analysis, use: TableUse) -> str:
-    kept, reader = min(1.0, use.rows_kept / use.rows_read), analysis.parents[use.top.id]
+    kept = min(1.0, use.rows_kept / use.rows_read)
     if use.top.objects[0].kind is ObjectKind.COLUMN_TABLE:
         return f"{use.name} is organized by column, so scanning it is the way to read it."
     if use.stops_early:
-        return f"It reads {use.name} only as far as the row limit needs."
+        return f"It reads {use.name} only as far as its first rows are needed."
     if kept < _MUCH_KEPT and Shows.PREDICATES not in analysis.plan.shows:
         return f"Whether an index could narrow the read of {use.name}, only the predicates in Plan Details can tell."
     if not use.is_whole:
         needed = "all" if kept > 0.995 else percent(kept)
         return f"It reads {use.name} by key, and keeps {needed} of the {_rows(use.rows_read)} that this finds."
-    if kept < _MUCH_KEPT:
-        return f"It reads all of {use.name}, since no index on its predicates would save most of the cost."
-    if reader.join and analysis.rows_out(reader) < use.rows_kept * _MUCH_KEPT:
-        if Shows.PREDICATES not in analysis.plan.shows:
-            return f"Whether an index could spare the scan of {use.name}, only Plan Details can tell."
-        return f"It reads all of {use.name} for {named(reader)}, since probing it would not save most of the cost."
-    return f"It reads all of {use.name} because it uses {'all' if kept > 0.995 else percent(kept)} of it."
+    reader = use.top
+    while analysis.rows_out(reader) >= use.rows_read * _MUCH_KEPT:
+        reader = analysis.parents.get(reader.id, analysis.root)
+        if reader.kind in (Kind.ROOT, Kind.GROUP, Kind.WRITE) or _feeds_grouping(analysis, reader):
+            used = f"it uses {'all' if kept > 0.995 else percent(kept)} of it"
+            return f"It reads all of {use.name} because {used}{', too much for an index to pay' * (kept < _MOST_KEPT)}."
+    if Shows.PREDICATES not in analysis.plan.shows:
+        return f"Whether an index could spare the scan of {use.name}, only Plan Details can tell."
+    return f"It reads all of {use.name}, of which {named(reader)} keeps little; no index was found that would pay."
+
+
+def _feeds_grouping(analysis: Analysis, operator: Operator) -> bool:
+    """A sort can aggregate as it goes."""
+    scan = analysis.parents.get(operator.id) if operator.sort else None
+    return bool(scan and analysis.parents.get(scan.id, scan).group)
 
 
 def _measured_time(analysis: Analysis) -> Iterator[str]:
@@ -148,13 +156,16 @@ def _work(analysis: Analysis, part: CostPart) -> str:
     verb, (heaviest, work) = "" if use.runs > 1 else "s", use.heaviest
     if not work.is_counted:
         return f"{subject} ({names}), which return{verb} {_rows(use.rows_kept)}"
-    if use.stops_early and analysis.row_limits.is_guess:
+    if use.stops_early and use.runs == 1 and analysis.row_limits.is_guess:
         return f"{subject} ({names}), which stop{verb} as soon as the row limit is reached"
     read = (
         f"{short_number(work.read)} index entries" if heaviest.object.is_index and work.read >= 2 else _rows(work.read)
     )
-    keeps = f" and keep{verb} {short_number(use.rows_kept)}" if use.rows_kept < work.read * 0.995 else ""
-    does = f"stop{verb} at the row limit, after about" if use.stops_early else f"read{verb}"
+    keeps = (
+        f" and keep{verb} {short_number(use.rows_kept)}" if use.stops_early <= use.rows_kept < work.read * 0.995 else ""
+    )
+    where = "early" if use.runs > 1 else "at the row limit"
+    does = f"stop{verb} {where}, after about" if use.stops_early else f"read{verb}"
     return f"{subject} ({names}), which {does} {read}{keeps}"
 
 

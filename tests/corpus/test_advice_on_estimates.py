@@ -27,6 +27,7 @@ def test_plans_under_a_guideline(corpus, name):
     assert ".T1 WITH DISTRIBUTION" in command
 
 
-def test_the_command_for_an_index_names_its_table(corpus):
-    (command,) = notes(corpus / "db2/needle-recursive-subquery-graph.txt")["missing-statistics"].commands
-    assert command.startswith("RUNSTATS ON TABLE NEEDLE.")
+def test_the_costly_scan_leads_and_a_table_of_one_row_gets_no_runstats(corpus):
+    found = notes(corpus / "db2/needle-recursive-subquery-graph.txt")
+    assert (list(found), found["missing-statistics"].commands) == (["late-filter", "missing-statistics"], ())
+    assert "IXSCAN 16" in found["late-filter"].message

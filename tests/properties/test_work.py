@@ -65,3 +65,21 @@ def test_a_plan_that_stops_early_is_ranked_by_what_it_does(cli):
 )
 def test_the_rows_that_a_statement_wants(clause, count):
     assert Statement(f"SELECT A FROM T {clause}").rows_wanted == count
+
+
+def test_a_limit_in_an_inner_select():
+    top = group(table_scan("S.A", "Q1", 1e6, ("(Q1.K = 1)", 0.5), rows=1000), rows=1)
+    assert reads(top, "SELECT COUNT(*) FROM (SELECT 1 FROM S.A WHERE K = 1 FETCH FIRST 1000 ROWS ONLY)") == [2000]
+
+
+@pytest.mark.parametrize(("early_out", "expected"), [("LEFT", 50_000), ("NONE", 5e8)])
+def test_a_loop_that_stops_at_the_first_match(early_out, expected):
+    inner = table_scan("S.A", "Q1", 1e6, ("(Q1.K = Q2.K)", 0.01))
+    top = join(table_scan("S.B", "Q2", 500), inner, "NLJOIN", EARLYOUT=early_out)
+    assert reads(top, "SELECT * FROM S.B") == [500, expected]
+
+
+@pytest.mark.parametrize(("predicate", "expected"), [("(Q1.K = Q2.K)", 5e8), ("(Q1.K = 1)", 1e6)])
+def test_a_sort_is_filled_again_if_it_depends_on_the_outer_row(predicate, expected):
+    inner = sort(table_scan("S.A", "Q1", 1e6, (predicate, 0.01)), "Q1.V(A)")
+    assert reads(join(table_scan("S.B", "Q2", 500), inner, "NLJOIN"), "SELECT * FROM S.B") == [500, expected]

@@ -23,7 +23,7 @@ from explainer.sql.keywords import column_list, identifier, string
 
 _IN_PLACE = {
     Wear.OVERFLOWS: "CLEANUP OVERFLOWS",
-    Wear.EMPTY_PAGES: "ALLOW WRITE ACCESS FULL NOTRUNCATE TABLE",
+    Wear.EMPTY_PAGES: "ALLOW WRITE ACCESS",
     Wear.DISORDER: "ALLOW WRITE ACCESS FULL INDEX {} NOTRUNCATE TABLE",
 }
 
@@ -130,6 +130,8 @@ def _reorg(fix: Reorganize) -> Command:
         caution = f"takes the table offline; Db2 cannot do it in place, since the table {fix.offline_because}"
         return Command(f"REORG TABLE {table}{f' INDEX {index}' * bool(index)}", caution=caution, is_utility=True)
     caution = "the REORG goes on in the background and logs much; collect statistics once it has ended"
+    if fix.wear is Wear.EMPTY_PAGES:
+        caution += "; writers wait a moment at its end, while it gives the empty pages back"
     text = f"REORG TABLE {table} INPLACE {_IN_PLACE[fix.wear].format(index)}"
     return Command(text, None, caution, True, "no other order of the table matters more" * bool(index))
 

@@ -150,7 +150,11 @@ def _fields(block: Block) -> Fields:
 
 def _join(cell: Cell, block: Block) -> Join:
     type = cell.variant.join_type if block.shows_arguments else JoinType.UNKNOWN
-    return Join(type, (block.keys("OUTERCOL"), block.keys("INNERCOL")))
+    return Join(
+        type,
+        (block.keys("OUTERCOL"), block.keys("INNERCOL")),
+        "^" in split_name(cell.name).before or block.says("EARLYOUT", "LEFT"),
+    )
 
 
 def _group(cell: Cell, block: Block) -> Group:
@@ -173,6 +177,7 @@ def _sort(block: Block) -> Sort:
         unique=block.says("UNIQUE", "TRUE"),
         bytes=rows * width if rows and width else None,
         spilled_bytes=spilled * (count(block.argument("TEMPSIZE")) or PAGE_BYTES) if spilled else None,
+        keeps_first_rows=block.says("TRUNCSRT", "TRUE"),
     )
 
 

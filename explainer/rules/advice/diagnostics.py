@@ -9,6 +9,7 @@ from explainer.rules.support.statistics import collect
 from explainer.wording.text import listed
 
 _MOST_QUOTED = 3
+_TINY = 100
 
 
 @rule(
@@ -44,7 +45,16 @@ def missing_statistics(analysis: Analysis, options: Options) -> Claims:
         texts = [f"statistics {lack} for {listed(names, len(names))} ({codes})"] if names else []
         texts += dict.fromkeys(f"{item.code} {_first_sentence(item.text)}" for item in warnings if not item.unmeasured)
         fixes = tuple(_fixes(analysis, lacking))
-        yield Claim(analysis.root, _joined(texts), line=warnings[0].line, fixes=fixes, rank_share=1)
+        claim = Claim(analysis.root, _joined(texts), line=warnings[0].line, fixes=fixes, rank_share=1)
+        if lacking and all(_is_of_a_tiny_table(analysis, item) for item in lacking):
+            claim = claim._replace(remedy="its table has too few rows for that to matter", fixes=(), rank_share=0)
+        yield claim
+
+
+def _is_of_a_tiny_table(analysis: Analysis, item: DataObject) -> bool:
+    """Only for an index: the table's own statistics then tell its size."""
+    uses = [use for use in analysis.table_uses if any(str(scan.object) == str(item) for scan in use.scans)]
+    return item.is_index and bool(uses) and all(0 < use.size < _TINY for use in uses)
 
 
 def _lacking_name(item: DataObject, groups: list[tuple[str, ...]]) -> str:

@@ -3,7 +3,6 @@ from math import prod
 from explainer.ir import Operator, Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
-from explainer.properties.costs import stores_rows
 from explainer.properties.interruption import is_fully_counted
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.statistics import collect, column_groups, nearest_below, tables_of
@@ -60,7 +59,7 @@ def _inner_reads(analysis: Analysis, outer: Operator) -> float:
         return 0
     repeated, rows = {inner.id}, 0.0
     for operator in nearest_below(analysis, inner):
-        if operator.id in repeated and not stores_rows(operator, analysis.structure, analysis.semantics):
+        if operator.id in repeated and operator.id not in analysis.stored:
             repeated.update(operator.input_ids)
             rows += rows_read(analysis, operator) or 0
     return rows

@@ -4,8 +4,11 @@ from explainer.dialects import DB2
 from explainer.ir import Predicate
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
+from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.indexes import proposals_by_use
+from explainer.rules.support.indexes.bounds import starts_with_wildcard
+from explainer.rules.support.indexes.notes import with_proposal
 from explainer.rules.support.reads import SELECTIVE
 from explainer.sql import code_only
 from explainer.sql.expressions import Column, Comparison, Parameter, conjuncts, is_constant, subexpressions
@@ -15,14 +18,15 @@ from explainer.wording.text import listed, long_number
 
 _RANGES = ("<", "<=", ">", ">=", "BETWEEN", "LIKE")
 _FEW_ROWS = 1000
+_REMEDY = "let Db2 see the values: end the statement with /* <OPTGUIDELINES><REOPT VALUE='ONCE'/></OPTGUIDELINES> */"
 
 
 @rule(
     "guessed-selectivity",
     floor=1_000_000,
     dialects={DB2},
-    remedy="let Db2 see the values: end the statement with /* <OPTGUIDELINES><REOPT VALUE='ONCE'/></OPTGUIDELINES> */",
-    supersedes=("selective-table-scan",),
+    remedy=_REMEDY,
+    supersedes=INDEX_RULES,
 )
 def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
     """A large table is filtered by a range or a LIKE on a parameter, without REOPT.
@@ -52,7 +56,12 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
                 f"{named(operator)} is estimated to return {long_number(kept)} rows from the {long_number(rows)} "
                 f"of {table}, which is a guess: the optimizer did not see the value in {texts}"
             )
-            yield Claim(operator, message, rank_share=analysis.costs.subtree_shares.get(operator.id))
+            claim = Claim(operator, message, rank_share=analysis.costs.subtree_shares.get(operator.id))
+            if (proposal := proposals_by_use(analysis).get(operator.id)) and proposal.pays:
+                claim = with_proposal(
+                    analysis, claim, proposal, f"{_REMEDY}; and if the guess is near, index the range"
+                )
+            yield claim
 
 
 def _wants_index_anyway(analysis: Analysis, access: Access, guessed: float) -> bool:
@@ -68,7 +77,7 @@ def _is_guess(predicate: Predicate) -> bool:
     if predicate.masks_literals or ("?" not in predicate.text and ":" not in predicate.text):
         return False
     for part in conjuncts(predicate.expression):
-        if isinstance(part, Comparison) and part.operator in _RANGES:
+        if isinstance(part, Comparison) and part.operator in _RANGES and not starts_with_wildcard(part):
             sides = (part.left, *part.right)
             values = (item for side in sides if is_constant(side) for item in subexpressions(side))
             if any(isinstance(side, Column) for side in sides) and any(isinstance(item, Parameter) for item in values):

@@ -111,7 +111,7 @@ def unindexed_join(analysis: Analysis, options: Options) -> Claims:
     Example: samples/advice/unindexed-join.exfmt
     """
     for proposal in paying(analysis, Waste.JOIN, options.floor):
-        access, probes = proposal.use.heaviest[0], rough_number(max(proposal.changes[0].step.probes, 1))
+        access, probes = proposal.access, rough_number(max(proposal.changes[0].step.probes, 1))
         read = read_figures(analysis, access, with_kept=False)
         message = f"{named(access.operator)} reads {read}, to join about {probes} row{'s' * (probes != '1')}"
         yield index_claim(analysis, proposal, message, _JOINED)
@@ -130,12 +130,11 @@ def unindexed_order(analysis: Analysis, options: Options) -> Claims:
 
 def _order_claims(analysis: Analysis, proposals: Iterator[Proposal]) -> Iterator[Claim]:
     for proposal in proposals:
-        access, first = proposal.use.heaviest[0], proposal.first
+        access, first = proposal.access, proposal.first
         assert first
         order = listed([key.column for key in first.keys])
-        is_extreme = not analysis.as_written.first_n and first.rows == 1
         count = "few" if analysis.row_limits.is_guess and first.rows == 100 else long_number(first.rows)
-        goal = f"the least or greatest {order}" if is_extreme else f"the first {count} by {order}"
+        goal = f"the least or greatest {order}" if first.is_extreme else f"the first {count} by {order}"
         message = f"{named(access.operator)} reads {read_figures(analysis, access, with_kept=False)} for {goal}"
         has_equalities = len(proposal.changes[0].step.indexes[0].parts) > len(first.keys)
         yield index_claim(analysis, proposal, message, _ORDERED if has_equalities else "index that order")

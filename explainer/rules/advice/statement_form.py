@@ -1,5 +1,7 @@
 """Statements that are slow by the way they are written, whatever the indexes."""
 
+from itertools import permutations
+
 from explainer.dialects import DB2
 from explainer.ir import JoinType, Kind, Operator, Shows
 from explainer.properties import Analysis
@@ -8,7 +10,7 @@ from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.indexes import proposals_by_use
 from explainer.rules.support.indexes.bounds import Reader
 from explainer.rules.support.reads import large_reads, loop_cause, read_figures, subtree_share
-from explainer.sql.expressions import Expression, Or, Parameter, conjuncts, is_constant, subexpressions
+from explainer.sql.expressions import Call, Expression, Or, Parameter, conjuncts, equality, is_constant, subexpressions
 from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, percent, shortened
@@ -27,7 +29,7 @@ _LEAST_SHARE = 0.3
 def optional_parameter(analysis: Analysis, options: Options) -> Claims:
     """A predicate that a parameter can switch off keeps an index from being used.
 
-    With `(? IS NULL OR C = ?)` one plan must serve both cases, so the column is never a key.
+    With `(? IS NULL OR C = ?)` or `C = COALESCE(?, C)`, one plan must serve both cases, so the column is never a key.
 
     Example: samples/advice/optional-parameter.exfmt
     """
@@ -49,6 +51,9 @@ def optional_parameter(analysis: Analysis, options: Options) -> Claims:
 
 
 def _is_optional(reader: Reader, condition: Expression) -> bool:
+    for column, other in permutations(equality(condition) or ()) if equality(condition) else ():
+        if isinstance(other, Call) and other.name in ("COALESCE", "NVL", "VALUE") and other.arguments[1:] == (column,):
+            return isinstance(other.arguments[0], Parameter) and bool(reader.own_columns(column))
     terms = condition.terms if isinstance(condition, Or) else ()
     switches = [term for term in terms if is_constant(term)]
     has_parameter = any(isinstance(part, Parameter) for term in switches for part in subexpressions(term))

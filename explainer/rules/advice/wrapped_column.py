@@ -9,7 +9,7 @@ from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.indexes import Waste, proposals_by_use
 from explainer.rules.support.indexes.bounds import Reader, is_added_cast, starts_with_wildcard
 from explainer.rules.support.indexes.notes import with_proposal
-from explainer.rules.support.reads import large_reads, read_figures
+from explainer.rules.support.reads import SELECTIVE, large_reads, read_figures
 from explainer.sql.expressions import Call, Comparison, Expression, Literal
 from explainer.sql.keywords import identifier
 from explainer.wording.conditions import predicate_text
@@ -52,9 +52,8 @@ def wrapped_column(analysis: Analysis, options: Options) -> Claims:
             continue
         why, remedy = _diagnosis(analysis, access, predicate, side)
         text = shortened(predicate_text(analysis, operator, predicate), 120)
-        message = (
-            f"{named(operator)} reads {read_figures(analysis, access)}; {text} cannot be an index key, since {why}"
-        )
+        read = read_figures(analysis, access, with_kept=bool(access.filters))
+        message = f"{named(operator)} reads {read}; {text} cannot be an index key, since {why}"
         share = proposal.saved if proposal else analysis.shares.get(operator.id)
         claim = Claim(operator, message, remedy=remedy, cost_share=share)
         yield with_proposal(analysis, claim, proposal, f"{remedy}, or else index the expression") if proposal else claim
@@ -62,7 +61,10 @@ def wrapped_column(analysis: Analysis, options: Options) -> Claims:
 
 def _wrapped(analysis: Analysis, access: Access) -> Iterator[tuple[Predicate, Expression]]:
     reader, item = Reader.of(analysis, access), access.table or access.object
-    for predicate in access.filters if item.kind in (ObjectKind.TABLE, ObjectKind.INDEX) else ():
+    join = analysis.parents[analysis.use_at[access.operator.id].top.id]
+    is_selective = join.join and analysis.rows_out(join) < analysis.work[access.operator.id].kept * SELECTIVE
+    predicates = [*access.filters, *(join.predicates if is_selective else ())]
+    for predicate in predicates if item.kind in (ObjectKind.TABLE, ObjectKind.INDEX) else ():
         if side := reader.tested_side(predicate.expression):
             is_inside = isinstance(side[0], Call) and len(set(reader.own_columns(side[0]))) == 1
             if is_inside or starts_with_wildcard(predicate.expression):

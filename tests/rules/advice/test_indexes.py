@@ -112,3 +112,19 @@ def test_a_workload_does_without_a_key_that_adds_little():
     store = ("(Q1.STORE = 3)", 1e-7)
     plans = [report(orders(store, (f"(Q1.{column} < 5)", 0.4))) for column in "AB"]
     assert [len(explainer.tune(texts)) for texts in (plans[:1], plans)] == [1, 1]
+
+
+def test_the_first_rows_of_an_inner_select():
+    first = sort(orders(("(Q1.STATE = 'NEW')", 0.1)), "Q1.PLACED(A)", rows=1)
+    statement = "UPDATE (SELECT * FROM S.ORDERS WHERE STATE = 'NEW' ORDER BY PLACED FETCH FIRST 1 ROW ONLY) SET V = 1"
+    top = Op("UPDATE", first, Object("S.ORDERS", alias="Q2"))
+    assert advised(top, statement) == {"unindexed-order": ["ORDERS (STATE, PLACED)"]}
+
+
+def test_a_guessed_range_still_gets_its_index():
+    assert advised(orders(("(? <= Q1.PLACED)", 0.001))) == {"guessed-selectivity": ["ORDERS (PLACED)"]}
+
+
+def test_an_expression_in_a_hash_join():
+    top = join(orders(), table_scan("S.FEED", "Q2", 10), equal=("(UPPER(Q1.REF) = Q2.REF)", 1e-7), rows=40)
+    assert advised(top) == {"wrapped-column": ["ORDERS (UPPER(REF))"]}

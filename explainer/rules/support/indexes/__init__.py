@@ -9,7 +9,7 @@ from typing import NamedTuple
 from explainer.ir import Kind, Shows
 from explainer.ir.actions import CreateIndex
 from explainer.properties import Analysis
-from explainer.properties.accesses import keyed_columns
+from explainer.properties.accesses import Access, keyed_columns
 from explainer.properties.work import TableUse
 from explainer.rules.support.indexes.blocks import Block, find_blocks
 from explainer.rules.support.indexes.first_rows import FirstRows, first_rows
@@ -65,6 +65,10 @@ class Proposal(NamedTuple):
     @property
     def use(self) -> TableUse:
         return self.changes[0].use
+
+    @property
+    def access(self) -> Access:
+        return _wasteful_access(self.use)
 
     @property
     def fixes(self) -> tuple[CreateIndex, ...]:
@@ -181,9 +185,14 @@ def _saved(analysis: Analysis, block: Block, first: FirstRows | None, best: Outl
     return min(saved, 1.0)
 
 
+def _wasteful_access(use: TableUse) -> Access:
+    """Where several indexes are combined, each of them is read by its key."""
+    return use.accesses[0] if use.scans[1:] else use.heaviest[0]
+
+
 def _waste(change: Change, block: Block) -> Waste:
     use, step = change.use, change.step
-    access, work = use.heaviest
+    access = _wasteful_access(use)
     if _has_expression(change):
         return Waste.EXPRESSION
     if step.is_ordered:
@@ -191,7 +200,7 @@ def _waste(change: Change, block: Block) -> Waste:
     if step.probes and not any(len(item.inputs) > 1 and step.at in item.tested_in for item in block.conditions):
         return Waste.JOIN
     if access.operator.kind is Kind.FETCH:
-        return Waste.DISCARDED_FETCHES if step.rows_read < work.read / 2 else Waste.FETCHES
+        return Waste.DISCARDED_FETCHES if step.rows_read < use.rows_fetched / 2 else Waste.FETCHES
     if not access.object.is_index:
         return Waste.TABLE_SCAN
     return Waste.INDEX_SCAN if access.is_whole else Waste.INDEX_RANGE

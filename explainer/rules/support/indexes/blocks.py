@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from math import log, prod
 from typing import NamedTuple
 
-from explainer.ir import JoinType, Kind, Operator
+from explainer.ir import JoinType, Kind, ObjectKind, Operator
 from explainer.properties import Analysis
 from explainer.properties.sources import ColumnTerm, columns_in
 from explainer.properties.work import TableUse
 from explainer.rules.support.indexes.bounds import Bound, Reader, Test
-from explainer.sql.expressions import Expression, conjuncts
+from explainer.sql.expressions import Expression, columns_of, conjuncts
 
 _MOST_INPUTS = 12  # In a larger join each table is taken alone.
 _PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
@@ -91,7 +91,12 @@ def _input(analysis: Analysis, leaf: Operator, leaves: list[Operator], between: 
     if pairing is JoinType.INNER and any(_removes_duplicates(item) and is_under(leaf.id, item.id) for item in between):
         pairing = JoinType.SEMI
     use = analysis.use_at.get(leaf.id)
-    return Input(leaf, use if use and use.top is leaf else None, frozenset(follows), pairing)
+    return Input(
+        leaf,
+        use if use and use.top is leaf and leaf.objects[0].kind is not ObjectKind.OTHER else None,
+        frozenset(follows),
+        pairing,
+    )
 
 
 def _conditions(analysis: Analysis, inputs: list[Input], between: list[Operator]) -> list[Condition]:
@@ -123,11 +128,13 @@ def _conditions(analysis: Analysis, inputs: list[Input], between: list[Operator]
 def _named_inputs(analysis: Analysis, inputs: list[Input], operator: Operator, part: Expression) -> frozenset[int]:
     """A column from outside the block is a constant to it."""
     named: set[int] = set()
-    for column in columns_in(analysis.columns.term(part, operator.id)):
-        if column.source is None:
+    for printed in columns_of(part):
+        term = analysis.columns.term(printed, operator.id)
+        sources = [column.source for column in columns_in(term)]
+        if None in sources or not sources:  # A subplan's own column, such as one of a list of values.
             named.update(at for at, item in enumerate(inputs) if not item.use)
-        else:
-            reader = analysis.columns.sources.all[column.source].readers[0]
+        for source in (source for source in sources if source is not None):
+            reader = analysis.columns.sources.all[source].readers[0]
             named.update(at for at, item in enumerate(inputs) if analysis.structure.is_under(reader, item.top.id))
     return frozenset(named)
 

@@ -116,10 +116,10 @@ def _test(operator: str, is_left: bool, values: int) -> Test:
 
 
 def starts_with_wildcard(condition: Expression) -> bool:
-    match condition:
-        case Comparison("LIKE", _, (Literal(pattern), *_)):
-            return bool(_LEADING_WILDCARD.match(pattern))
-    return False
+    start = condition.right[0] if isinstance(condition, Comparison) and condition.operator == "LIKE" else None
+    while isinstance(start, Call) and start.name in ("||", "CONCAT") and start.arguments:
+        start = start.arguments[0]
+    return isinstance(start, Literal) and bool(_LEADING_WILDCARD.match(start.text))
 
 
 def is_added_cast(analysis: Analysis, expression: Expression) -> bool:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from explainer.ir import Kind, Operator
+from explainer.ir import Operator
 from explainer.ir.actions import IndexKey
 from explainer.properties import Analysis
+from explainer.properties.row_limits import tests_row_numbers
 from explainer.properties.sources import ColumnTerm
 from explainer.rules.support.indexes.blocks import Block, column_of
-from explainer.sql.expressions import Call
+from explainer.sql.expressions import AGGREGATES, Call, Opaque, subexpressions
 
 
 class FirstRows(NamedTuple):
@@ -16,6 +17,7 @@ class FirstRows(NamedTuple):
     source: int | None  # The use of a table whose columns give the order. None where any order will do.
     keys: tuple[IndexKey, ...]
     waiting: tuple[Operator, ...]  # What now waits for the last row.
+    is_extreme: bool = False  # MIN or MAX.
 
 
 def first_rows(analysis: Analysis, block: Block) -> FirstRows | None:
@@ -24,14 +26,21 @@ def first_rows(analysis: Analysis, block: Block) -> FirstRows | None:
     while reader and (reader.exchange or (reader.group and reader.group.scalar)):
         above.append(reader)
         reader = analysis.parents.get(reader.id)
-    if reader is analysis.root and len(block.inputs) == 1 and (column := _extreme(analysis)):
-        return _in_order(1, [(column, False)], tuple(above))
-    if reader is None or any(operator.group for operator in above):
+    if (
+        reader is analysis.root
+        and not analysis.as_written.has_group_by
+        and len(block.inputs) == 1
+        and (column := _extreme(analysis))
+    ):
+        return FirstRows(1, column.source, (IndexKey(column.name),), tuple(above), is_extreme=True)
+    # An index has its nulls at the high end.
+    if reader is None or any(operator.group for operator in above) or analysis.as_written.places_nulls:
         return None
     if reader.sort and reader.id in wanted and not reader.sort.unique and reader.sort.keys:
         order = [(column_of(analysis, key.expression, reader.id), bool(key.descending)) for key in reader.sort.keys]
         return _in_order(wanted[reader.id], order, (reader,))
-    if block.top.id in wanted and reader.kind in (Kind.ROOT, Kind.ROW_BY_ROW) and analysis.statement.order is not None:
+    is_outermost = reader is analysis.root or (analysis.as_written.first_n and tests_row_numbers(analysis, reader))
+    if block.top.id in wanted and is_outermost and analysis.statement.order is not None:
         order = [(column_of(analysis, item.expression, None), item.descending) for item in analysis.statement.order]
         return _in_order(wanted[block.top.id], order, ())
     return None
@@ -39,10 +48,14 @@ def first_rows(analysis: Analysis, block: Block) -> FirstRows | None:
 
 def _extreme(analysis: Analysis) -> ColumnTerm | None:
     """The one column of which the statement selects only the least or the greatest value."""
+    results = analysis.statement.results if analysis.statement.aggregates else [None]
+    parts = (part for result in results for part in subexpressions(result or Opaque("")))
     columns: set[ColumnTerm | None] = set()
-    for result in analysis.statement.results if analysis.statement.aggregates else ():
-        is_extreme = isinstance(result, Call) and result.name in ("MIN", "MAX") and len(result.arguments) == 1
-        columns.add(column_of(analysis, result.arguments[0], None) if is_extreme and isinstance(result, Call) else None)
+    for part in parts:
+        if isinstance(part, Call) and part.name in ("MIN", "MAX") and len(part.arguments) == 1:
+            columns.add(column_of(analysis, part.arguments[0], None))
+        elif isinstance(part, Opaque) or (isinstance(part, Call) and part.name in AGGREGATES):
+            return None
     return columns.pop() if len(columns) == 1 else None
 
 

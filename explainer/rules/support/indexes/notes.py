@@ -27,7 +27,7 @@ def paying(analysis: Analysis, waste: Waste, floor: float) -> Iterator[Proposal]
 
 def present_read(analysis: Analysis, proposal: Proposal) -> str:
     """`TBSCAN 2 reads 5,000,000 rows of APP.ORDERS to keep 40, by A = 1`."""
-    access = proposal.use.heaviest[0]
+    access = proposal.access
     # After a sort of row ids, the fetch tests the index's keys again.
     keys = {key.text for scan in proposal.use.scans for key in scan.keys}
     filters = filter_texts(analysis, access.operator, (item for item in access.filters if item.text not in keys))
@@ -36,7 +36,7 @@ def present_read(analysis: Analysis, proposal: Proposal) -> str:
 
 
 def index_claim(analysis: Analysis, proposal: Proposal, message: str, remedy: str) -> Claim:
-    claim = Claim(proposal.use.heaviest[0].operator, message, cost_share=proposal.saved)
+    claim = Claim(proposal.access.operator, message, cost_share=proposal.saved)
     return with_proposal(analysis, claim, proposal, remedy)
 
 
@@ -51,7 +51,7 @@ def with_indexes(analysis: Analysis, claim: Claim, access: Access, remedy: str) 
 
 def with_proposal(analysis: Analysis, claim: Claim, proposal: Proposal, remedy: str) -> Claim:
     lead, *others = proposal.changes
-    claim = claim._replace(fixes=proposal.fixes, cause=proposal.use.heaviest[0].operator.id)
+    claim = claim._replace(fixes=proposal.fixes, cause=proposal.access.operator.id)
     if lead.fixes and all(isinstance(fix.given(analysis.catalog), str) for fix in lead.fixes):
         return claim._replace(remedy="a new index would not help")
     if len(lead.step.indexes) > 1:
@@ -62,9 +62,9 @@ def with_proposal(analysis: Analysis, claim: Claim, proposal: Proposal, remedy: 
     if not lead.fixes:
         keys = [key.expression or key.column for part in lead.step.indexes[0].parts for key in part]
         remedy += f", with an index on {column_list(keys)}"
-    if others:
-        remedy += f", and index {listed([change.use.name for change in others])} too"
-    effects = [_effect(lead, bool(others)), *(_effect(change, True) for change in others)]
+    if names := [*dict.fromkeys(change.use.name for change in others if change.use.name != lead.use.name)]:
+        remedy += f", and index {listed(names)} too"
+    effects = [_effect(change, bool(others)) for change in proposal.changes]
     return claim._replace(remedy=f"{remedy}; it would then read {listed(effects, len(effects))}")
 
 
@@ -72,7 +72,7 @@ def _effect(change: Change, names_table: bool) -> str:
     rows = rough_number(max(change.step.rows_read, 1))
     covers = any(index.covered for index in change.step.indexes)
     unit = "index entries alone" if covers else "row" if rows == "1" else "rows"
-    table = f" of {change.use.name}" * names_table
+    table = f" of {change.use.name} ({named(change.use.top)})" * names_table
     instead = f" in place of {long_number(change.use.rows_read)}" * names_table
     return f"about {rows} {unit}{table}{instead}"
 

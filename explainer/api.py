@@ -1,7 +1,8 @@
 """The Python API."""
 
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from explainer import output
 from explainer.errors import ReadError, require_known
@@ -10,10 +11,9 @@ from explainer.ir import Plan
 from explainer.output.findings import finding_lines
 from explainer.output.style import Style
 from explainer.read import read
-from explainer.rules import RULES
 from explainer.workload import CheckedPlan, Workload
 from explainer.workload.privacy import Privacy
-from explainer.workload.settings import Settings, known_encoding
+from explainer.workload.settings import Settings, known_encoding, load_settings
 
 if TYPE_CHECKING:
     from explainer.read.explain_tables.connection import Connection
@@ -61,8 +61,14 @@ def _checked(source: Plans, workload: Workload) -> list[CheckedPlan]:
     return [workload.masked(workload.take(plan, None, number)) for number, plan in enumerate(as_plans(source), 1)]
 
 
-def _settings(expect: str | None, select: Collection[str] | None = None, ignore: Collection[str] = ()) -> Settings:
-    return Settings(options={"expect": expect or "any", "select": [*(select or RULES)], "ignore": [*ignore]})
+def _settings(
+    expect: str | None,
+    select: Collection[str] | None = None,
+    ignore: Collection[str] = (),
+    base: Settings | None = None,
+) -> Settings:
+    options = {"expect": expect, "select": select and [*select], "ignore": [*ignore]}
+    return (base or Settings()).under({key: value for key, value in options.items() if value})
 
 
 def check(
@@ -101,22 +107,35 @@ def tune(plans: Plans) -> "list[Action]":
 
 
 def diff(old: Plans, new: Plans) -> "Diff":
-    """The changes between two plans, lists of plans or explain texts. False when the shapes are the same."""
+    """The changes between two plans, lists of plans or explain texts. False for the same shapes, if none is worse."""
     from explainer.workload.comparison import Diff, compare
 
     return Diff(tuple(compare(_checked(old, Workload()), _checked(new, Workload()))))
 
 
 def assert_plan_ok(
-    text: Plans, expect: str | None = None, *, ignore: Collection[str] = (), fail_on: str = "warning"
+    text: Plans,
+    expect: str | None = None,
+    *,
+    ignore: Collection[str] = (),
+    fail_on: str | None = None,
+    settings: "str | os.PathLike[str] | Mapping[str, Any] | None" = None,
+    file: "str | os.PathLike[str] | None" = None,
 ) -> None:
-    """Raise AssertionError unless the text holds whole plans that pass `check`."""
+    """Raise AssertionError unless the text holds whole plans that pass `check`.
+
+    `settings` is a settings file, or its keys. `file` is the name by which their patterns take these plans.
+    """
     __tracebackhide__ = True
-    threshold = Level(require_known("level", fail_on, list(Level)))
+    threshold = None if fail_on is None else Level(require_known("level", fail_on, list(Level)))
+    base = (
+        load_settings(os.fspath(settings), {}) if isinstance(settings, str | os.PathLike) else Settings(settings or {})
+    )
+    workload = Workload(_settings(expect, None, ignore, base))
     try:
-        plans = as_plans(text)
+        plans = [workload.take(plan, os.fspath(file) if file else None) for plan in as_plans(text)]
     except ReadError as error:
         raise AssertionError(str(error)) from None
-    findings = [finding for finding in check(plans, expect, ignore=ignore) if finding.level.reaches(threshold)]
+    findings = [item for one in plans for item in one.findings if item.level.reaches(threshold or one.policy.fail_on)]
     if findings:
         raise AssertionError("\n\n".join("\n".join(finding_lines(None, finding, False)) for finding in findings))

@@ -11,10 +11,11 @@ from explainer.cli.arguments import workload_of
 from explainer.cli.files import STANDARD_INPUT, Span, find_files, plans_in
 from explainer.cli.workers import over_files
 from explainer.errors import UsageError
+from explainer.findings import Level
 from explainer.output import write_findings
-from explainer.rules.verify.plan_regression import plan_regression
+from explainer.rules.regression import plan_regression
 from explainer.workload import CheckedPlan, Workload
-from explainer.workload.outcome import Outcome, Problem
+from explainer.workload.outcome import FileNotice, Outcome, Problem
 
 if TYPE_CHECKING:
     from explainer.cli.git import Commit
@@ -35,6 +36,9 @@ def run(arguments: Namespace) -> int:
 
     work = partial(_check_file, workload, arguments.unverified, pushed, history)
     outcome.add(over_files(work, files, workload, may_split=not (pushed or history)))
+    outcome.house_rules = [item.rule(hides_names=privacy.renames) for item in workload.settings.requirements]
+    for folder in [*filter(os.path.isdir, arguments.files)][:1] if outcome.counts["plans"] else ():
+        outcome.notices += [FileNotice(folder, None, text) for text in workload.unmatched_patterns(outcome.counts)]
     outcome = privacy.outcome(outcome)
     console.say_problems(outcome.problems_and_notices)
     if arguments.format in ("github", "sarif") and not privacy.renames:
@@ -107,16 +111,23 @@ def _check_file(
         try:
             judged += [(checked.policy, finding) for finding in workload.masked(checked).all_findings]
             outcome.counts["plans"] += 1
+            outcome.counts.update(checked.matched_patterns)
         except Exception as error:
             outcome.problems.append(workload.privacy.failure(file, checked.plan.line, error))
-    if history and to_compare:
+    old_notes: set[tuple[str, int, int]] = set()
+    if history and (to_compare or outcome.counts["failed_explains"] or not outcome.problems):
         try:
-            judged += history.judge(file, to_compare, outcome.counts)
+            verdicts, old_notes = history.judge(file, to_compare, outcome.counts)
+            judged += verdicts
+            if verdicts and not to_compare:  # The guard has said why there is no plan, and that can be accepted.
+                outcome.problems = [item for item in outcome.problems if not item.message.startswith("no plan found")]
         except Exception as error:
             outcome.problems.append(_problem(file, error, workload))
     for policy, finding in judged:
         outcome.counts["unverified"] += finding.unverified
         if lists_all or not finding.counted_only:
             outcome.findings.append((file, finding))
-            outcome.counts["failing"] += finding.level.reaches(policy.fail_on)
+            is_old = finding.level is Level.NOTE and (finding.rule, finding.operator, finding.line) in old_notes
+            outcome.counts["old_notes"] += is_old
+            outcome.counts["failing"] += finding.level.reaches(policy.fail_on) and not is_old
     return outcome

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from explainer.compare.pairing import statement_key
+from explainer.compare.reads import moved_tables
 from explainer.compare.shape import steady_name
 from explainer.ir import ObjectKind, Plan, Shows
 from explainer.wording.text import long_number
@@ -27,17 +28,26 @@ _LIKELIEST = (
 )
 
 
+_OF_THE_MACHINE = ("version", "CPU speed", "communication speed")
+
+
 class Cause(NamedTuple):
     name: str
     old: str
     new: str
+
+    def __str__(self) -> str:
+        return "the statement changed" if self.name == "statement" else f"{self.name}: {self.old} -> {self.new}"
 
 
 def likely_causes(old: Plan, new: Plan) -> list[Cause]:
     causes = [*_tables(old, new), *_context(old, new)]
     if old.statement and new.statement and statement_key(old) != statement_key(new):
         causes.append(Cause("statement", "one text", "another"))
-    return sorted(causes, key=_rank)
+    causes.sort(key=_rank)
+    # What has changed about the statement or its tables explains a plan; what else differs then only distracts.
+    is_explained = causes and _rank(causes[0]) < _LIKELIEST.index("statistics date of ")
+    return [cause for cause in causes if not (is_explained and cause.name in _OF_THE_MACHINE)]
 
 
 def _rank(cause: Cause) -> int:
@@ -57,10 +67,11 @@ def _context(old: Plan, new: Plan) -> Iterator[Cause]:
 
 def _tables(old: Plan, new: Plan) -> Iterator[Cause]:
     before, after = _organizations(old), _organizations(new)
-    for name, was in before.items():
+    moved = moved_tables(before, after)
+    for name, was in ((moved.get(name, name), was) for name, was in before.items()):
         if after.get(name, was) != was:
             yield Cause(f"organization of {name}", was, after[name])
-    had, has = _sizes(old), _sizes(new)
+    had, has = {moved.get(name, name): rows for name, rows in _sizes(old).items()}, _sizes(new)
     growth = {name: max(rows, 1) / max(has[name], 1) for name, rows in had.items() if name in has}
     growth = {name: max(factor, 1 / factor) for name, factor in growth.items()}
     for name in sorted(growth, key=lambda name: -growth[name]):
@@ -69,8 +80,18 @@ def _tables(old: Plan, new: Plan) -> Iterator[Cause]:
 
 
 def _organizations(plan: Plan) -> dict[str, str]:
-    objects = (item for operator in plan.operators.values() for item in operator.objects)
-    return {steady_name(item): _ORGANIZATIONS[item.kind] for item in objects if item.kind in _ORGANIZATIONS}
+    objects = [item for operator in plan.operators.values() for item in operator.objects]
+    # Plan Details alone do not mark such a table, but its scans count their data partitions.
+    counting = (
+        operator for operator in plan.operators.values() if operator.scan and operator.scan.data_partitions_read
+    )
+    ranged = {item.alias or item for operator in counting for item in operator.objects}
+    return {
+        steady_name(item): _ORGANIZATIONS[item.kind]
+        + ", partitioned by range" * (item.range_partitioned or (item.alias or item) in ranged)
+        for item in objects
+        if item.kind in _ORGANIZATIONS
+    }
 
 
 def _sizes(plan: Plan) -> dict[str, float]:

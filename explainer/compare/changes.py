@@ -5,7 +5,7 @@ from hashlib import sha256
 from explainer import sql
 from explainer.compare.equality import downgraded, same_shape
 from explainer.compare.matching import Tree
-from explainer.compare.shape import Node, cut_name, shape_of
+from explainer.compare.shape import VERSION, Node, cut_name, shape_of
 from explainer.compare.shape_text import write_shape
 from explainer.dialects.vocabulary import Dialect
 from explainer.ir import Plan, Shows
@@ -19,10 +19,11 @@ def comparable_trees(old: Analysis, new: Analysis) -> tuple[Tree, Tree]:
 
 
 def identify(old: Tree, new: Tree) -> str:
-    """From the shapes in format 1 wherever that shows the change, since users keep such ids."""
-    shapes = [downgraded(tree.shape, tree.operators) for tree in (old, new)]
-    if same_shape(*shapes):
-        shapes = [old.shape, new.shape]
+    """From the shapes in the oldest format that shows the change, since users keep such ids."""
+    for version in range(1, VERSION + 1):
+        shapes = [downgraded(tree.shape, tree.operators, version) for tree in (old, new)]
+        if not same_shape(*shapes):
+            break
     statement = sql.fingerprint(sql.plain_template(new.analysis.plan.statement or ""))
     return sha256("\n".join([*map(write_shape, shapes), statement]).encode()).hexdigest()[:10]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from explainer import sql
 from explainer.compare.facts import SPELLINGS, Facts, Spread
@@ -39,7 +40,6 @@ def same_shape(old: Shape, new: Shape) -> bool:
     )
 
 
-_LATER_FACTS = {field: None for field, spelling in SPELLINGS.items() if spelling.since > 1}
 # Format 1 kept the first five letters of a function that it did not know.
 _CUT_FUNCTIONS = ("no gr", "subpa", "horiz", "repar")
 _QUOTED_NAME = re.compile(r'"[^"]*"')
@@ -49,6 +49,8 @@ def upgraded(stored: Shape, current: Shape) -> Shape:
     """The stored shape in today's spelling. It gains no fact."""
     if stored.version >= current.version:
         return stored
+    if stored.version > 1:
+        return stored._replace(version=current.version)
     remotes = {_without_quoted(text): text for node in current.nodes if '"?' in (text := node.facts.remote or "")}
     return Shape(
         stored.dialect, [node._replace(facts=_upgraded(node.facts, remotes)) for node in stored.nodes], VERSION
@@ -73,10 +75,13 @@ def _without_quoted(text: str) -> str:
     return _QUOTED_NAME.sub('""', text).replace(" ", "")
 
 
-def downgraded(shape: Shape, operators: Sequence[Operator]) -> Shape:
+def downgraded(shape: Shape, operators: Sequence[Operator], version: int) -> Shape:
+    later: dict[str, Any] = {field: None for field, spelling in SPELLINGS.items() if spelling.since > version}
     nodes = []
     for node, operator in zip(shape.nodes, operators, strict=True):
-        statement = node.facts.remote and operator.ship and operator.ship.statement
-        remote = sql.plain_template(statement) if statement else None
-        nodes.append(node._replace(facts=node.facts._replace(**_LATER_FACTS)._replace(remote=remote)))
-    return Shape(shape.dialect, nodes, 1)
+        facts = node.facts._replace(**later)
+        if version == 1:
+            statement = facts.remote and operator.ship and operator.ship.statement
+            facts = facts._replace(remote=sql.plain_template(statement) if statement else None)
+        nodes.append(node._replace(facts=facts))
+    return Shape(shape.dialect, nodes, version)

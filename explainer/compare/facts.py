@@ -32,6 +32,7 @@ class Facts(NamedTuple):
     remote_order: str | None = None  # The remote ORDER BY where it has positions, which are no literals.
     index_on: str | None = None  # What a generated name stands for.
     keyed_columns: tuple[str, ...] | None = None
+    eliminates_partitions: bool | None = None
     has_join_predicate: bool | None = None
     shared: int | None = None
     same_as: int | None = None
@@ -81,6 +82,7 @@ SPELLINGS = {
     "remote_order": Spelling("remote order", since=2),
     "index_on": Spelling("index on", since=2),
     "keyed_columns": Spelling("keys", _names, 2),
+    "eliminates_partitions": Spelling("eliminates partitions", _flag, 3),
     "has_join_predicate": Spelling("join predicate", _flag, 2),
     "shared": Spelling("shared", int),
     "same_as": Spelling("same as", int),

@@ -138,6 +138,15 @@ def are_unrelated(old: Plan, new: Plan) -> bool:
     return _likeness(texts[0], texts[1], False) < _LOOKALIKE
 
 
+def is_another_statement(old: Plan, new: Plan) -> bool:
+    """Whether the new one cannot be an edit of the old, though they may share a table."""
+    texts = _texts({0: old, 1: new})
+    if are_unrelated(old, new) or len(texts) < 2:
+        return are_unrelated(old, new)
+    fewer, more = sorted((texts[0].tables, texts[1].tables), key=len)
+    return (texts[0].verb != texts[1].verb or not fewer <= more) and _likeness(texts[0], texts[1], False) < 0.5
+
+
 def _texts(plans: Mapping[int, Plan]) -> dict[int, _Text]:
     texts = {}
     for index, plan in plans.items():

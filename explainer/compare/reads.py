@@ -1,22 +1,45 @@
 """How two plans read each table."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from explainer.compare.matching import Tree
+from explainer.compare.shape import steady_name
 from explainer.dialects.vocabulary import OutputOrder
-from explainer.ir import Kind, Operator
+from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access, keyed_columns
+from explainer.properties.work import TableUse
 
 
 class Read(NamedTuple):
-    operator: Operator
-    is_index: bool
+    use: TableUse
     is_keyed: bool | None
-    size: float  # Of the table, over all partitions, or the least that the text proves.
-    rows: float  # Those read in all runs, or the least that the text proves.
-    is_counted: bool  # Whether the text tells the rows that are read, and not only those that are kept.
+
+    @property
+    def operator(self) -> Operator:
+        return self.use.scans[0].operator
+
+    @property
+    def is_index(self) -> bool:
+        return self.use.scans[0].object.is_index
+
+    @property
+    def size(self) -> float:
+        return self.use.size
+
+    @property
+    def rows(self) -> float:
+        return self.use.rows_read
+
+    @property
+    def shows_size(self) -> bool:
+        return any(access.is_whole or access.object_rows is not None for access in self.use.accesses)
+
+    @property
+    def is_counted(self) -> bool:
+        return all(work.is_counted for work in self.use.works)
 
 
 Reads = dict[str, list[Read]]
@@ -31,7 +54,15 @@ def reads_by_table(old: Tree, new: Tree) -> tuple[Reads, Reads]:
         if access.table
         for name in _other_names(tree, access)
     }
-    return _reads(old, tables), _reads(new, tables)
+    before, after = _reads(old, tables), _reads(new, tables)
+    moved = moved_tables(before, after)
+    return {moved.get(name, name): reads for name, reads in before.items()}, after
+
+
+def moved_tables(before: Collection[str], after: Collection[str]) -> dict[str, str]:
+    """The new name of each table that is now in another schema, as between a test system and production."""
+    gone = {name.rpartition(".")[2]: name for name in before if name not in after}
+    return {gone[last]: name for name in after if name not in before and (last := name.rpartition(".")[2]) in gone}
 
 
 def _other_names(tree: Tree, access: Access) -> list[str]:
@@ -41,30 +72,32 @@ def _other_names(tree: Tree, access: Access) -> list[str]:
 
 def _reads(tree: Tree, tables: dict[str, str]) -> Reads:
     found: Reads = defaultdict(list)
-    for access in tree.analysis.accesses.values():
-        if access.operator.kind is Kind.SCAN:
+    for use in tree.analysis.table_uses:
+        for access in use.scans[:1]:
             known = (tables[name] for name in _other_names(tree, access) if name in tables)
             table = tree.name(access.table) if access.table else next(known, tree.name(access.object))
-            found[table].append(_read(tree.analysis, access))
+            found[table].append(Read(use, _seems_keyed(tree.analysis, access)))
     return dict(found)
 
 
-def _read(analysis: Analysis, access: Access) -> Read:
-    operator, kept = access.operator, access.operator.rows.value or 0
-    columns = keyed_columns(analysis, access)
-    is_keyed = bool(columns) if columns is not None else None if access.is_whole is None else not access.is_whole
-    if is_keyed is None and access.object.is_index and kept * 2 <= (access.object_rows or float("inf")):
-        is_keyed = True  # The text shows no keys, but an index that returns little was chosen for them.
-    if analysis.semantics[operator.id].output_order is OutputOrder.ONE_ROW:
-        is_keyed = True
-    partitions = analysis.partition_count if analysis.is_per_partition(operator) else 1
-    read = max(access.rows_read or 0, kept)
-    size = max(access.object_rows or 0, read) * (partitions or 1)
-    return Read(
-        operator,
-        access.object.is_index,
-        is_keyed,
-        size,
-        analysis.in_all(operator, read) or 0,
-        access.rows_read is not None,
-    )
+def is_keyed(analysis: Analysis, access: Access) -> bool | None:
+    if access.finds_nearest or analysis.semantics[access.operator.id].output_order is OutputOrder.ONE_ROW:
+        return True
+    columns = keyed_columns(analysis, access, searched_only=True)
+    return bool(columns) if columns is not None else None if access.is_whole is None else not access.is_whole
+
+
+def _seems_keyed(analysis: Analysis, access: Access) -> bool | None:
+    answer, kept = is_keyed(analysis, access), access.operator.rows.value or 0
+    if answer is None and access.object.is_index and kept * 2 <= (access.object_rows or float("inf")):
+        return True  # The text shows no keys, but an index that returns little was chosen for them.
+    return True if analysis.work[access.operator.id].stops_early and access.object.is_index else answer
+
+
+def parallel_fetches(analysis: Analysis) -> dict[str, bool]:
+    """For each nickname, whether all its fetches are parallel."""
+    parallel: dict[str, bool] = {}
+    for fetch in analysis.fetches:
+        for name in map(steady_name, fetch.ship.objects):
+            parallel[name] = parallel.get(name, True) and fetch.is_parallel is not False
+    return parallel

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from explainer.compare.equality import changed_facts
 from explainer.compare.facts import spelt
 from explainer.compare.matching import Entry, Status, Tree
-from explainer.compare.pushdown import parallel_fetches
-from explainer.compare.reads import Reads, reads_by_table
+from explainer.compare.reads import Reads, parallel_fetches, reads_by_table
 from explainer.compare.shape import Node
 from explainer.ir import Kind, Scheme
 from explainer.properties.parallelism import parallel_routes
@@ -107,6 +106,8 @@ def _changed(old_tree: Tree, new_tree: Tree, old: Node, new: Node) -> Iterator[s
             yield f"The remote statement for {listed(new.objects) or new.name} changed."
         elif fact == "has_join_predicate":
             yield f"A {after} now has {'a' if now else 'no'} predicate."
+        elif fact == "eliminates_partitions":
+            yield f"Data partitions of {listed(new.objects)} are {'now' if now else 'no longer'} eliminated."
         elif fact == "keyed_columns":
             yield f"The keys on {listed(new.objects)} changed from ({spelt(was)}) to ({spelt(now)})."
         elif fact in _FACT_NAMES:

@@ -8,10 +8,10 @@ from explainer.compare.facts import Facts, Spread
 from explainer.ir import Exchange, Key, Keys, Operator, Plan, Ship, Side
 from explainer.privacy import is_name, safe_template
 from explainer.properties import Analysis
-from explainer.properties.accesses import Access, keyed_columns
+from explainer.properties.accesses import Access, eliminates_partitions, keyed_columns
 from explainer.sql.statement import read_statement
 
-VERSION = 2
+VERSION = 3
 # The digits of names that the databases make up.
 _GENERATED = re.compile(r"(?<=SQL|SYN)\d{12,}|(?<=_)\d{9}_\d{4}\b|(?<=MXID)\w+")
 _BLOCK = re.compile(r"\bQ\d+\.")
@@ -69,7 +69,9 @@ def _facts(analysis: Analysis, operator: Operator) -> Facts:
     if access := analysis.accesses.get(operator.id):
         columns = keyed_columns(analysis, access)
         return facts._replace(
-            index_on=_generated_index(analysis, access), keyed_columns=columns and tuple(map(_stored_name, columns))
+            index_on=_generated_index(analysis, access),
+            keyed_columns=columns and tuple(map(_stored_name, columns)),
+            eliminates_partitions=eliminates_partitions(analysis, access),
         )
     return facts
 

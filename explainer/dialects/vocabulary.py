@@ -177,6 +177,7 @@ class Dialect:
     generated_name: re.Pattern[str] | None = None  # Of an index that the database made itself.
     words_before_counts: frozenset[str] = frozenset()  # In a predicate: the number that follows is no data.
     salt_column: str | None = None  # Leads a table's key, and has one value in each of its partitions.
+    partition_bound: re.Pattern[str] | None = None  # A key's value that only keeps each process to its own partitions.
     name_width: int | None = None  # What a form without full names cuts them to.
     spell: Callable[[Fix], Iterable[Command]] = lambda fix: ()  # Nothing for a fix that it has no words for.
     script_head: tuple[str, ...] = ()  # How to run a script of its commands.

@@ -16,7 +16,7 @@ from explainer.findings import Finding, Level
 from explainer.output.json import Json
 from explainer.output.style import Style
 from explainer.rules import RULES
-from explainer.rules.verify.plan_regression import plan_regression
+from explainer.rules.regression import plan_regression
 from explainer.wording.text import shortened
 from explainer.workload.outcome import Outcome
 
@@ -26,7 +26,7 @@ def gravest_first(outcome: Outcome) -> list[tuple[str, Finding]]:
 
     def rank(item: tuple[str, Finding]) -> tuple[float, ...]:
         finding = item[1]
-        is_advice = not RULES[finding.rule].can_fail
+        is_advice = finding.rule in RULES and not RULES[finding.rule].can_fail
         is_change = finding.rule == plan_regression.name
         return finding.level.rank, finding.unverified, not is_change, is_advice, -(finding.cost_share or 0)
 
@@ -91,7 +91,7 @@ def write_sarif(outcome: Outcome, style: Style) -> str:
             "help": {"text": rule.manual, "markdown": rule.manual},
             "defaultConfiguration": {"level": "error" if rule.can_fail else "note"},
         }
-        for rule in RULES.values()
+        for rule in (*RULES.values(), *outcome.house_rules)
     ]
     invocation = {
         "executionSuccessful": not outcome.problems,
@@ -108,13 +108,14 @@ def write_sarif(outcome: Outcome, style: Style) -> str:
 
 def _results(outcome: Outcome) -> Iterator[Json]:
     seen: Counter[str] = Counter()
+    names = [*RULES, *(rule.name for rule in outcome.house_rules)]
     for file, finding in gravest_first(outcome):
         # Without the line and the message, which drift, so that an alert outlives the next explain.
         identity = sha256(ascii((file, finding.rule, finding.operator)).encode()).hexdigest()[:16]
         seen[identity] += 1
         yield {
             "ruleId": finding.rule,
-            "ruleIndex": list(RULES).index(finding.rule),
+            "ruleIndex": names.index(finding.rule),
             **_located(finding.level, file, finding.line, f"{finding.message}\nhelp: {finding.help}"),
             "partialFingerprints": {"primaryLocationLineHash": f"{identity}:{seen[identity]}"},
         }

@@ -13,30 +13,60 @@ from explainer.output.findings import tag
 from explainer.output.json import Json, document
 from explainer.output.style import Style, joined
 from explainer.wording.operators import short_statement
-from explainer.wording.text import counted, listed, location, long_number
+from explainer.wording.text import counted, listed, location, long_number, shortened, telling_names
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import Diff, PlanDiff, compare
+from explainer.workload.guard import old_notes
 from explainer.workload.outcome import Problem
 
 _MARKS = {Status.SAME: " ", Status.ADDED: "+", Status.REMOVED: "-", Status.MOVED: ">", Status.CHANGED: "~"}
-_SHORT_FORMS = {"join predicate no": "no join predicate", "keys none": "no keys"}
+_SHORT_FORMS = {
+    "join predicate no": "no join predicate",
+    "keys none": "no keys",
+    "eliminates partitions yes": "eliminates partitions",
+    "eliminates partitions no": "all data partitions",
+}
 _ROLES = {Status.ADDED: "added", Status.REMOVED: "removed", Status.MOVED: "note", Status.CHANGED: "warning"}
 
 
 def draw_diff(diff: Diff, style: Style) -> str:
-    told = (change for change in diff.plans if (change.old and change.new and change) or change.cost_jumped)
+    told = [change for change in diff.plans if is_told(change)]
     blocks = [block for change in told for block in change_blocks(change, style.colour, style.width)]
     unpaired = [_unpaired(change) for change in diff if not (change.old and change.new)]
-    return joined(filter(None, [*blocks, [*unpaired, *_hints(diff)], [summary(diff)]]))
+    overview = _overview(told, style) if diff.plans[1:] else []
+    return joined(filter(None, [overview, *blocks, [*unpaired, *_hints(diff)], [summary(diff)]]))
+
+
+def is_told(change: PlanDiff) -> bool:
+    return bool(change.old and change.new and (change or change.cost_jumped or change.remarks or change.not_compared))
+
+
+def verdict(change: PlanDiff) -> str:
+    return "worse" if change.is_worse else "better" if change.is_better else "changed" if change else "same"
+
+
+def _overview(changes: list[PlanDiff], style: Style) -> list[str]:
+    names = telling_names([(change.after.file, change.after.plan.line) for change in changes if change.after])
+    width = max(map(len, names), default=0)
+    lines = []
+    for change, name in zip(changes, names, strict=True):
+        ratio = _growth(1, change.cost_ratio or 1).strip(" ()") if abs((change.cost_ratio or 1) - 1) >= 0.01 else ""
+        said = [*change.sentences[: len(change.regressions)], *change.sentences[::-1][: len(change.new_faults)]]
+        gist = [*said, *change.sentences, *change.remarks, change.not_compared or "The shape is the same."][0]
+        start = f"{name:<{width}}  {f'cost {ratio}' * bool(ratio):<16}  "
+        word = paint(f"{verdict(change):<7}", "error" if change.is_worse else None, style.colour)
+        lines.append(f"{word}  {start}{shortened(gist, max(style.width - len(start) - 9, 30))}")
+    return lines
 
 
 def summary(diff: Diff) -> str:
     counts = _counts(diff)
-    worse = sum(bool(change.regressions) for change in diff.plans)
-    changed = f"{counts['changed']} changed" + (f" ({worse} for the worse)" if worse and counts["compared"] > 1 else "")
+    kinds = {name: counts[name] for name in ("worse", "better")}
+    kinds["otherwise"] = counts["changed"] - sum(kinds.values())
+    split = ", ".join(f"{count} {name}" for name, count in kinds.items() if count)
+    changed = f"{counts['changed']} changed" + (f" ({split})" if counts["worse"] or counts["better"] else "")
     others = "".join(f", {counts[name]} {name}" for name in ("added", "gone") if counts[name])
-    verdict = f"{changed}{others}" if diff else "the same shape"
-    return f"{counted(counts['compared'], 'plan')} compared: {verdict}."
+    return f"{counted(counts['compared'], 'plan')} compared: {f'{changed}{others}' if diff else 'the same shape'}."
 
 
 def change_title(change: PlanDiff) -> str:
@@ -45,8 +75,15 @@ def change_title(change: PlanDiff) -> str:
 
 def change_paragraphs(change: PlanDiff) -> list[str]:
     sentences = change.sentences or ["The shape is the same" + (", but not the cost." if change.cost_jumped else ".")]
+    # The figures that follow tell of the cost.
+    remarks = [
+        *(text for text in change.remarks if not text.startswith("The cost")),
+        *filter(None, [change.not_compared]),
+    ]
     return [
-        text for part in (sentences, _new_faults(change), _drift(change), _causes(change)) if (text := " ".join(part))
+        text
+        for part in (sentences, remarks, _new_notes(change), _drift(change), _causes(change))
+        if (text := " ".join(part))
     ]
 
 
@@ -94,6 +131,8 @@ def _counts(diff: Diff) -> dict[str, int]:
     return {
         "compared": len(paired),
         "changed": sum(map(bool, paired)),
+        "worse": sum(change.is_worse for change in paired),
+        "better": sum(change.is_better for change in paired),
         "added": sum(change.old is None for change in diff.plans),
         "gone": sum(change.new is None for change in diff.plans),
     }
@@ -107,13 +146,11 @@ def _figures(plan: Plan | None) -> dict[str, float | None]:
     return {"cost": root.cost.value, "rows": top.rows.value}
 
 
-def _new_faults(change: PlanDiff) -> Iterator[str]:
-    if change and change.before and change.after:
-        before, after = (
-            dict.fromkeys(tag(finding) for finding in side.findings if finding.level is not Level.NOTE)
-            for side in (change.before, change.after)
-        )
-        if gained := [name for name in after if name not in before]:
+def _new_notes(change: PlanDiff) -> Iterator[str]:
+    if change.entries and change.before and change.after:
+        old = list(old_notes(change.before, change.after))
+        notes = [item for item in change.after.findings if item.level is Level.NOTE and not item.unverified]
+        if gained := [*dict.fromkeys(tag(item) for item in notes if item not in old)]:
             yield f"Only the new plan draws {listed(gained)}; explainer check says why."
 
 
@@ -134,10 +171,7 @@ def _growth(old: float, new: float) -> str:
 
 
 def _causes(change: PlanDiff) -> Iterator[str]:
-    causes = [
-        "the statement changed" if name == "statement" else f"{name} {old} -> {new}" for name, old, new in change.causes
-    ]
-    if causes:
+    if causes := [str(cause) for cause in change.causes]:
         yield f"Likely causes: {listed(causes, 8)}."
 
 
@@ -192,6 +226,8 @@ def _change_json(change: PlanDiff) -> Json:
         "new": side(change.after),
         "sentences": change.sentences,
         "regressions": change.regressions,
+        "verdict": verdict(change) if change.old and change.new else None,
+        "remarks": [*change.remarks, *filter(None, [change.not_compared])],
         "causes": [{"name": name, "old": old, "new": new} for name, old, new in change.causes],
         "operators": [
             {"depth": entry.depth, "status": entry.status, "old": node(entry.old), "new": node(entry.new)}

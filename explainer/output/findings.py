@@ -3,7 +3,7 @@
 from explainer.ascii import WIDTH, paint, wrap
 from explainer.findings import Finding
 from explainer.output.style import Style
-from explainer.rules.verify.plan_regression import plan_regression
+from explainer.rules.regression import plan_regression
 from explainer.wording.text import location, shortened
 from explainer.workload.outcome import Outcome
 

@@ -138,6 +138,21 @@ def _share_of_partitions(analysis: "Analysis", access: Access) -> float:
     return min(1.0, scan.data_partitions_read / entry.data_partitions) if entry and entry.data_partitions else 1
 
 
+def data_partition_count(analysis: "Analysis", access: Access) -> int | None:
+    return analysis.catalog.table(access.table).data_partitions if access.table else None
+
+
+def eliminates_partitions(analysis: "Analysis", access: Access) -> bool | None:
+    """None for a table that is not split by range, and where the text does not show it."""
+    scan, total = access.operator.scan, data_partition_count(analysis, access)
+    if not scan or access.operator.kind is not Kind.SCAN or Shows.PREDICATES not in analysis.plan.shows or total == 1:
+        return None
+    read = scan.data_partitions_read
+    if scan.eliminates_partitions or (read and total and read < total):
+        return True
+    return False if read and read > 1 else None
+
+
 def _rows_in_range(access: Access, object_rows: float) -> float | None:
     """From the rows kept, since the factors of a range's two ends are not independent."""
     kept, factors = access.operator.rows.value, [item.filter_factor for item in access.filters]
@@ -183,8 +198,11 @@ def _values(end: Predicate | None) -> dict[str, str | None]:
     return values
 
 
-def keyed_columns(analysis: "Analysis", access: Access) -> tuple[str, ...] | None:
-    """Those with a start or a stop key, in alphabetical order. None where the text does not show them."""
+def keyed_columns(analysis: "Analysis", access: Access, searched_only: bool = False) -> tuple[str, ...] | None:
+    """Those with a start or a stop key, in alphabetical order. None where the text does not show them.
+
+    Stored shapes also count the bounds of each process's own partitions, which `searched_only` leaves out.
+    """
     operator, item = access.operator, access.object
     if operator.scan and operator.scan.keyed_columns is not None:
         return tuple(sorted(key.column.name for key in operator.scan.keyed_columns if key.column))
@@ -193,6 +211,11 @@ def keyed_columns(analysis: "Analysis", access: Access) -> tuple[str, ...] | Non
     if not item.is_index and analysis.semantics[operator.id].reads_whole_table:
         return None
     start, end = range_ends(operator)
+    if searched_only and (bound := analysis.dialect.partition_bound):
+        start, end = (
+            {name: None if bound.search(value or "") else value for name, value in side.items()}
+            for side in (start, end)
+        )
     leading = (name for name in start | end if name != analysis.dialect.salt_column)
     names = set(takewhile(lambda name: start.get(name) or end.get(name), leading))
     for key in access.keys:
@@ -201,7 +224,7 @@ def keyed_columns(analysis: "Analysis", access: Access) -> tuple[str, ...] | Non
     if not names and operator.scan and operator.scan.whole is False:  # The keys' values stand without names.
         first = [key.column.name for key in operator.scan.key_columns[:1] if key.column]
         return tuple(first) if first and first != [analysis.dialect.salt_column] else None
-    return tuple(sorted(names)) if names or start or end or access.is_whole else None
+    return tuple(sorted(names)) if names or start or end or access.is_whole or access.finds_nearest else None
 
 
 def _is_own(analysis: "Analysis", access: Access, column: Column) -> bool:

@@ -15,7 +15,7 @@ _MODULES = (
     "verify.partitioning_mismatch",
     "verify.misplaced_operator",
     "verify.not_parallel",
-    "verify.plan_regression",
+    "regression",
     "advice.large_broadcast",
     "advice.large_repartition",
     "advice.repartitioned_twice",

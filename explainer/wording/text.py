@@ -111,3 +111,7 @@ def telling_names(places: Sequence[tuple[str | None, int]]) -> list[str]:
 def rough_number(value: float) -> str:
     """To two digits, for a figure of our own making."""
     return f"{float(f'{value:.2g}'):,.0f}"
+
+
+def three_digits(value: float) -> str:
+    return long_number(float(f"{value:.3g}"))

@@ -1,5 +1,6 @@
 """Plans with the settings that they are judged by. Nothing else analyses a plan or runs a rule."""
 
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,6 +23,7 @@ class CheckedPlan:
     policy: Policy
     file: str | None = None
     number: int = 1
+    real: "CheckedPlan | None" = None  # Where this one has stand-ins for its names.
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -29,7 +31,9 @@ class CheckedPlan:
 
     @cached_property
     def all_findings(self) -> list[Finding]:
-        return self.policy.findings(self.analysis)
+        return self.policy.findings(
+            self.analysis, self.real.analysis if self.real and self.policy.requirements else None
+        )
 
     @property
     def findings(self) -> list[Finding]:
@@ -53,6 +57,26 @@ class CheckedPlan:
     def statement(self, width: int) -> str:
         return short_statement(self.plan, width)
 
+    @property
+    def matched_patterns(self) -> list[str]:
+        """The patterns of house rules that fit this plan, for `Workload.unmatched_patterns`."""
+        if not self.policy.requirements:
+            return []
+        from explainer.rules.house.checks import readers
+
+        applying = self.policy.requirements
+        tables = [f"table {item.name}" for item in applying if readers(item, self.analysis)]
+        return [*(f"files {item.name}" for item in applying), *tables]
+
+    def subject_of(self, finding: Finding) -> tuple[str, ...]:
+        """What a finding is about, in terms that another plan of the statement has too."""
+        analysis = self.analysis
+        span = analysis.structure.span(finding.operator) if finding.operator != analysis.root.id else range(0)
+        operators = analysis.operators[span.start : span.stop]
+        uses = (analysis.use_at.get(operator.id) for operator in operators)
+        tables = {use.name for use in uses if use} | {str(item) for op in operators if op.ship for item in op.objects}
+        return finding.rule, *sorted(tables | {str(fix.table) for fix in finding.fixes if not span})
+
     def findings_by_operator(self) -> dict[int, list[Finding]]:
         """The gravest first."""
         marks: dict[int, list[Finding]] = {}
@@ -70,10 +94,14 @@ class Workload:
         """As it was read. Overrides go by the real file and statement."""
         return CheckedPlan(plan, self.settings.policy(file, plan), file, number)
 
+    def unmatched_patterns(self, matched: Container[str]) -> Iterator[str]:
+        for item in self.settings.requirements:
+            keys = (key for key in ("files", "table") if getattr(item, key) and f"{key} {item.name}" not in matched)
+            yield from (f"the house rule {item.name} checked nothing: no plan fits its '{key}'" for key in [*keys][:1])
+
     def masked(self, checked: CheckedPlan) -> CheckedPlan:
         """As it may be shown."""
         if not self.privacy.masks:
             return checked
-        return replace(
-            checked, plan=self.privacy.plan(checked.plan), file=checked.file and self.privacy.file(checked.file)
-        )
+        plan, file = self.privacy.plan(checked.plan), checked.file and self.privacy.file(checked.file)
+        return replace(checked, plan=plan, file=file, real=checked if self.privacy.renames else None)

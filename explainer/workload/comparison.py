@@ -1,20 +1,24 @@
 """The difference between two plans, or between the plans of two files."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from explainer.compare.causes import Cause, likely_causes
 from explainer.compare.changes import comparable_trees, identify
 from explainer.compare.equality import same_shape, upgraded
-from explainer.compare.limits import DEFAULT_LIMITS, Limits
 from explainer.compare.matching import Entry, Matching, Tree, merged_tree
 from explainer.compare.pairing import are_unrelated, pair_plans, statement_key
-from explainer.compare.regressions import Regressions, cost_ratio
 from explainer.compare.sentences import describe
 from explainer.compare.shape import Shape
 from explainer.compare.shape_text import skeleton
+from explainer.findings import Finding, Level
 from explainer.ir import Plan
 from explainer.properties import Analysis
+from explainer.rules.regression import Limits, plan_regression, regressions
+from explainer.rules.regression.cost import rise_in_cost
+from explainer.rules.regression.remarks import not_compared, remarks
+from explainer.rules.regression.versions import Versions
 from explainer.workload import CheckedPlan, Workload
 
 _NOTABLE_COST_RATIO = 2
@@ -22,7 +26,7 @@ _NOTABLE_COST_RATIO = 2
 
 @dataclass(frozen=True, slots=True)
 class PlanDiff:
-    """False when the shape is the same. An added plan has no `old`, and one that is gone no `new`."""
+    """False when the shape is the same and nothing is worse. An added plan has no `old`, a deleted one no `new`."""
 
     before: CheckedPlan | None = None
     after: CheckedPlan | None = None
@@ -31,6 +35,14 @@ class PlanDiff:
     entries: tuple[Entry, ...] = ()
     id: str = ""  # Stands for this change of this statement.
     cost_ratio: float | None = None  # New to old.
+    new_faults: tuple[Finding, ...] = ()  # The errors and warnings that only the new plan draws.
+    remarks: tuple[str, ...] = ()  # On what is no part of the shape.
+    not_compared: str | None = None
+    is_better: bool = False
+
+    @property
+    def is_worse(self) -> bool:
+        return bool(self.regressions or self.new_faults)
 
     def __bool__(self) -> bool:
         return bool(self.sentences)
@@ -68,9 +80,9 @@ class Diff:
         return filter(None, self.plans)
 
     def worst_first(self) -> "Diff":
-        def gravity(change: PlanDiff) -> tuple[bool, bool, float]:
+        def gravity(change: PlanDiff) -> tuple[bool, bool, bool, float]:
             ratio = change.cost_ratio if change.cost_ratio is not None and (change or change.cost_jumped) else 1
-            return not change.regressions, not (change.entries or change.cost_jumped), -ratio
+            return not change.is_worse, not (change.entries or change.cost_jumped), change.is_better, -ratio
 
         return Diff(tuple(sorted(self.plans, key=gravity)))
 
@@ -78,7 +90,7 @@ class Diff:
 def diff_shapes(old: Shape, new: Shape) -> PlanDiff:
     """For a stored shape, which has no figures."""
     before, after = (Tree(Analysis(skeleton(shape)), shape) for shape in (upgraded(old, new), new))
-    return _diff_trees(before, after, True, DEFAULT_LIMITS)
+    return _diff_trees(_versions(before, after, True, Limits()))
 
 
 def compare(old: Sequence[CheckedPlan], new: Sequence[CheckedPlan], same_file: bool = True) -> list[PlanDiff]:
@@ -97,7 +109,10 @@ def masked(change: PlanDiff, workload: Workload) -> PlanDiff:
         return change
     worded, hidden = _diff_pair(before, after), ("The change lies in text that is masked.",)
     regressions = (worded.regressions or hidden) if change.regressions else ()
-    return replace(change, entries=worded.entries, regressions=regressions, sentences=worded.sentences or hidden)
+    sentences = worded.sentences or hidden
+    return replace(
+        change, entries=worded.entries, regressions=regressions, sentences=sentences, new_faults=worded.new_faults
+    )
 
 
 def _diff_pair(old: CheckedPlan | None, new: CheckedPlan | None, is_appended: bool = False) -> PlanDiff:
@@ -105,19 +120,55 @@ def _diff_pair(old: CheckedPlan | None, new: CheckedPlan | None, is_appended: bo
         return PlanDiff(old, new, sentences=("This plan is new." if new else "This plan is gone.",))
     before, after = comparable_trees(old.analysis, new.analysis)
     keys = (statement_key(old.plan), statement_key(new.plan))
-    change = _diff_trees(before, after, None in keys or keys[0] == keys[1], new.policy.limits)
-    if change and keys[0] != keys[1] and are_unrelated(old.plan, new.plan):
-        others = change.sentences[len(change.regressions) :]
-        change = replace(change, regressions=(), sentences=("These are plans of unrelated statements.", *others))
+    versions = _versions(before, after, None in keys or keys[0] == keys[1], new.policy.limits)
+    is_unrelated = keys[0] != keys[1] and not versions.same_shape and are_unrelated(old.plan, new.plan)
+    change = _diff_trees(versions, judges=not is_unrelated and plan_regression.name not in new.policy.ignore)
     if is_appended and not change:
         return _diff_pair(None, new)
-    change = replace(change, before=old, after=new, cost_ratio=cost_ratio(old.analysis, new.analysis))
+    change = replace(change, before=old, after=new, cost_ratio=versions.cost_ratio)
+    if is_unrelated:
+        change = replace(change, sentences=("These are plans of unrelated statements.", *change.sentences))
+    else:
+        change = _judged(change, versions, old, new)
     return replace(change, id=identify(before, after)) if change else change
 
 
-def _diff_trees(old: Tree, new: Tree, same_statement: bool, limits: Limits) -> PlanDiff:
-    if old.dialect is new.dialect and same_shape(old.shape, new.shape):
-        return PlanDiff()
-    entries = merged_tree(Matching(old, new))
-    worse = tuple(Regressions(old, new, same_statement, limits))
-    return PlanDiff(regressions=worse, sentences=(*worse, *describe(old, new, entries)), entries=tuple(entries))
+def _versions(old: Tree, new: Tree, same_statement: bool, limits: Limits) -> Versions:
+    return Versions(old, new, same_statement, old.dialect is new.dialect and same_shape(old.shape, new.shape), limits)
+
+
+def _diff_trees(versions: Versions, judges: bool = True) -> PlanDiff:
+    worse = tuple(regressions(versions)) if judges else ()
+    if versions.same_shape:
+        return PlanDiff(regressions=worse, sentences=worse)
+    entries = merged_tree(Matching(*versions.trees))
+    return PlanDiff(regressions=worse, sentences=(*worse, *describe(*versions.trees, entries)), entries=tuple(entries))
+
+
+def _judged(change: PlanDiff, versions: Versions, old: CheckedPlan, new: CheckedPlan) -> PlanDiff:
+    faults = _faults_only_of(new, old)
+    told = tuple(f"Only the new plan draws {item.level}[{item.rule}]: {item.message}." for item in faults)
+    dearer = rise_in_cost(versions) if not change.regressions else ()
+    return replace(
+        change,
+        sentences=(*change.sentences, *told),
+        new_faults=faults,
+        remarks=(*dearer, *remarks(versions)),
+        not_compared=not_compared(versions),
+        is_better=not (faults or change.regressions) and bool(change) and _is_better(versions, old, new),
+    )
+
+
+def _faults_only_of(checked: CheckedPlan, other: CheckedPlan) -> tuple[Finding, ...]:
+    faults = [finding for finding in checked.findings if finding.level is not Level.NOTE]
+    had = Counter(item.rule for item in other.findings if item.level is not Level.NOTE) if faults else Counter()
+    added = Counter(item.rule for item in faults) - had
+    return tuple(item for rule, count in added.items() for item in [one for one in faults if one.rule == rule][-count:])
+
+
+def _is_better(versions: Versions, old: CheckedPlan, new: CheckedPlan) -> bool:
+    """Going back would be worse, or the cost has halved."""
+    backwards = Versions(
+        versions.trees[1], versions.trees[0], versions.same_statement, versions.same_shape, versions.limits
+    )
+    return versions.costs_under(1 / _NOTABLE_COST_RATIO) or bool(regressions(backwards) or _faults_only_of(old, new))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.findings import Finding, Level
 from explainer.read import Reading
+from explainer.rules.rule import Rule
 from explainer.wording.text import counted
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Outcome:
     counts: Counter[str] = field(default_factory=Counter)
     digests: "list[Digest]" = field(default_factory=list)
     revision: str | None = None
+    house_rules: list[Rule] = field(default_factory=list)
 
     @property
     def problems_and_notices(self) -> list[Problem]:
@@ -72,7 +74,9 @@ class Outcome:
             return text
         new = f", {self.counts['new']} new" if self.counts["new"] else ""
         compared = counted(self.counts["compared"], "plan")
-        return f"{text} {compared} compared with {self.revision}: {self.counts['changed']} changed{new}."
+        old = f" Not counted, since {self.revision} has them too: {counted(self.counts['old_notes'], 'note')}."
+        text += f" {compared} compared with {self.revision}: {self.counts['changed']} changed{new}."
+        return text + old * bool(self.counts["old_notes"])
 
 
 def tally(findings: list[Finding]) -> str:

@@ -1,24 +1,19 @@
 """Which rules run, with which floors, for the command line and the API alike."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from typing import NamedTuple
 
-from explainer.compare.limits import DEFAULT_LIMITS, Limits
-from explainer.errors import require_known
 from explainer.findings import Finding, Level, help_with_commands
 from explainer.ir.actions import Fix
 from explainer.properties import Analysis
 from explainer.rules import RULES
+from explainer.rules.house import Requirement
+from explainer.rules.regression import Limits, plan_regression
 from explainer.rules.rule import Claim, Options, Rule, alike, as_one, unverified
-from explainer.rules.verify.plan_regression import plan_regression
 from explainer.workload.merging import merge
 
 EXPECTATIONS = ("parallel", "any")
 _LEAST_COST_SHARE = 0.05
-
-
-def known_rules(names: Iterable[str]) -> frozenset[str]:
-    return frozenset(require_known("rule", name, RULES) for name in names)
 
 
 class Policy(NamedTuple):
@@ -29,7 +24,8 @@ class Policy(NamedTuple):
     fail_on: Level = Level.WARNING
     expect: str = "any"
     floors: Mapping[str, float] = {}
-    max_cost_ratio: float = DEFAULT_LIMITS.max_cost_ratio
+    max_cost_ratio: float = Limits().max_cost_ratio
+    requirements: tuple[Requirement, ...] = ()
 
     def floor(self, rule: Rule) -> float:
         return self.floors.get(rule.name, rule.floor or 0)
@@ -38,12 +34,16 @@ class Policy(NamedTuple):
     def limits(self) -> Limits:
         return Limits(self.floor(plan_regression), self.max_cost_ratio)
 
-    def findings(self, analysis: Analysis) -> list[Finding]:
-        """At most one for each rule, operator and subject. The gravest come first, and notes by the cost they touch."""
+    def findings(self, analysis: Analysis, real: Analysis | None = None) -> list[Finding]:
+        """At most one for each rule, operator and subject. The gravest come first, and notes by the cost they touch.
+
+        `real` is the same plan with its own names, if this one has stand-ins.
+        """
+        house = [item.rule(real, real is not None) for item in self.requirements]
         running, expects_parallel = self.select - self.ignore, self.expect == "parallel"
         groups = [
             (rule, group)
-            for rule in RULES.values()
+            for rule in (*house, *RULES.values())
             if rule.name in running and analysis.dialect in rule.dialects
             if (claims := _claims(analysis, rule, Options(expects_parallel, self.floor(rule), running)))
             for group in alike(analysis, claims)

@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -12,25 +14,37 @@ from explainer.errors import UsageError, require_known
 from explainer.findings import Level
 from explainer.ir import Plan
 from explainer.rules import RULES
-from explainer.workload.policy import EXPECTATIONS, Policy, known_rules
+from explainer.rules.house import requirement, strings
+from explainer.workload.policy import EXPECTATIONS, Policy
 
 Table = Mapping[str, Any]
 
 _NONE: Table = {}
 _POLICY_KEYS = ("select", "ignore", "fail-on", "expect", "floors", "max-cost-ratio")
-_TOP_KEYS = (*_POLICY_KEYS, "include", "encoding", "accept", "overrides")
+_TOP_KEYS = (*_POLICY_KEYS, "include", "encoding", "accept", "overrides", "require")
 _OVERRIDE_KEYS = (*_POLICY_KEYS, "path", "statement")
 # db2caem numbers its reports: NAME.exfmt.1
 _ENDING = re.compile(r"(\.exfmt)\.[0-9]+$|(\.\w+)$", re.IGNORECASE)
 
 
-def _under(policy: Policy, table: Table) -> Policy:
+def _rules(table: Table, key: str, names: Collection[str]) -> frozenset[str]:
+    return frozenset(require_known("rule", name, names) for name in strings(table, key))
+
+
+def _tables(table: Table, key: str) -> list[Table]:
+    items = table.get(key, [])
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise UsageError(f"{key!r} must be an array of tables: write [[{key}]]")
+    return items
+
+
+def _under(policy: Policy, table: Table, names: Collection[str]) -> Policy:
     """`ignore` and `floors` add to what is there; the other keys replace it."""
     if table.get("select") == []:
         raise UsageError("'select' selects no rule, so nothing would be checked")
     return Policy(
-        known_rules(_strings(table, "select")) if "select" in table else policy.select,
-        policy.ignore | known_rules(_strings(table, "ignore")),
+        _rules(table, "select", names) if "select" in table else policy.select,
+        policy.ignore | _rules(table, "ignore", names),
         Level(require_known("level", str(table.get("fail-on", policy.fail_on)), list(Level))),
         require_known("expectation", str(table.get("expect", policy.expect)), EXPECTATIONS),
         {**policy.floors, **_floors(table.get("floors", {}))},
@@ -39,45 +53,52 @@ def _under(policy: Policy, table: Table) -> Policy:
 
 
 class Settings:
-    def __init__(self, table: Table = _NONE, folder: Path = Path(), options: Table = _NONE) -> None:
-        """`options` are the command line's, or a call's."""
-        _under(Policy(), options)
+    def __init__(self, table: Table = _NONE, folder: Path = Path()) -> None:
         for key in table:
             require_known("setting", key, _TOP_KEYS)
-        self.include = _strings(table, "include") or ["*.exfmt", "*.explain", "*.expln"]
-        self.includes_exports = not _strings(table, "include")
-        self.accept = frozenset(_strings(table, "accept"))
-        in_file = _encoding(table)
-        self.encoding = _encoding(options) or in_file
+        self.requirements = tuple(map(requirement, _tables(table, "require")))
+        self._names = [*RULES, *(item.name for item in self.requirements)]
+        for name in (name for name, count in Counter(self._names).items() if count > 1):
+            raise UsageError(f"the house rule {name} has the name of another rule")
+        self.include = strings(table, "include") or ["*.exfmt", "*.explain", "*.expln"]
+        self.includes_exports = not strings(table, "include")
+        self.accept = frozenset(strings(table, "accept"))
+        self.encoding = _encoding(table)
         self._folder = folder
-        self._options = options
-        self._policy = _under(Policy(), table)
-        self._overrides = table.get("overrides", [])
-        if not isinstance(self._overrides, list) or not all(isinstance(item, dict) for item in self._overrides):
-            raise UsageError("'overrides' must be an array of tables: write [[overrides]]")
+        self._options = _NONE
+        self._policy = _under(Policy(frozenset(self._names)), table, self._names)
+        self._overrides = _tables(table, "overrides")
         for override in self._overrides:
             for key in override:
                 require_known("key in an override", key, _OVERRIDE_KEYS)
-            if not [*_strings(override, "path"), *_strings(override, "statement")]:
+            if not [*strings(override, "path"), *strings(override, "statement")]:
                 raise UsageError("an override needs a 'path' or a 'statement'")
-            _under(self._policy, override)
+            _under(self._policy, override, self._names)
+
+    def under(self, options: Table) -> "Settings":
+        """With the options of the command line, or of a call."""
+        _under(self._policy, options, self._names)
+        settings = copy(self)
+        settings._options, settings.encoding = options, _encoding(options) or self.encoding
+        return settings
 
     def policy(self, file: str | None, plan: Plan) -> Policy:
         policy = self._policy
         for override in self._overrides:
-            paths, statements = _strings(override, "path"), _strings(override, "statement")
+            paths, statements = strings(override, "path"), strings(override, "statement")
             if paths and not (file and self._matches(file, paths)):
                 continue
             if not statements or any(sql.contains(plan.statement or "", text) for text in statements):
-                policy = _under(policy, override)
-        return _under(policy, self._options)
+                policy = _under(policy, override, self._names)
+        applying = (item for item in self.requirements if not item.files or (file and self._matches(file, item.files)))
+        return _under(policy, self._options, self._names)._replace(requirements=tuple(applying))
 
     def includes(self, file: str) -> bool:
         """Whether a folder argument takes this file. Its ending may be in any case."""
         plain = _ENDING.sub(lambda ending: (ending[1] or ending[2]).lower(), file)
         return any(self._matches(name, self.include) for name in {file, plain})
 
-    def _matches(self, file: str, patterns: list[str]) -> bool:
+    def _matches(self, file: str, patterns: Sequence[str]) -> bool:
         """Patterns go from the settings file's folder. One without a slash fits a file's name anywhere."""
         folder, name = os.path.split(file)
         # A file that is reached through a link goes by the link's path as well as by its own.
@@ -110,14 +131,6 @@ def known_encoding(name: str) -> str:
     return name
 
 
-def _strings(table: Table, key: str) -> list[str]:
-    value = table.get(key, [])
-    values = [value] if isinstance(value, str) else value
-    if not isinstance(values, list) or not all(isinstance(item, str) and item.strip() for item in values):
-        raise UsageError(f"{key!r} must be a list of names or texts")
-    return values
-
-
 def _ratio(value: Any) -> float:
     if type(value) not in (int, float) or not value >= 1:
         raise UsageError("'max-cost-ratio' must be a number, 1 or more")
@@ -136,16 +149,17 @@ def load_settings(config: str | None, arguments: Table) -> Settings:
     """From that file, or else the nearest."""
     given = {key: arguments.get(key.replace("-", "_")) for key in (*_POLICY_KEYS, "encoding")}
     options = {key: value for key, value in given.items() if value is not None}
-    without_file = Settings(options=options)
     here = Path.cwd()
     nearby = (folder / name for folder in (here, *here.parents) for name in ("explainer.toml", "pyproject.toml"))
     for path in [Path(config)] if config else filter(Path.is_file, nearby):
         try:
-            if (table := _table_in(path)) is not None:
-                return Settings(table, path.resolve().parent, options)
+            table = _table_in(path)
+            settings = None if table is None else Settings(table, path.resolve().parent)
         except ValueError as error:
             raise UsageError(f"{path}: {error}") from None
-    return without_file
+        if settings:
+            return settings.under(options)
+    return Settings().under(options)
 
 
 def _table_in(path: Path) -> Table | None:

@@ -101,8 +101,8 @@ def test_a_failed_explain_is_counted(cli):
     [
         ("show", files, "read_parts", lambda data, encoding: data == TABLE.encode()),
         ("check", files, "read_parts", lambda data, encoding: data == TABLE.encode()),
-        ("show", Policy, "findings", lambda policy, analysis: analysis.plan.dialect == "neoview"),
-        ("check", Policy, "findings", lambda policy, analysis: analysis.plan.dialect == "neoview"),
+        ("show", Policy, "findings", lambda policy, analysis, real: analysis.plan.dialect == "neoview"),
+        ("check", Policy, "findings", lambda policy, analysis, real: analysis.plan.dialect == "neoview"),
         ("show", output, "draw", lambda plans, *_: any(one.file == "0.explain" for one in plans)),
     ],
 )

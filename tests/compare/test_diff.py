@@ -131,7 +131,7 @@ def three(*names, method="hybrid_hash_join"):
     return table(root(join(join(first, second), third, method)))
 
 
-INDEXED = db2.Op("FETCH", db2.scan("APP.PK", kind="INDEX"), db2.Object("APP.ORDERS"))
+INDEXED = db2.Op("FETCH", db2.scan("APP.PK", kind="INDEX"), db2.Object("APP.ORDERS", rows=4000))
 
 
 @pytest.mark.parametrize(
@@ -262,7 +262,7 @@ GROUP BY A0."REGION" ORDER BY ?
     assert same_shape(*read_shapes(stored), shape_of(plan_of(PARALLEL)))
     assert not same_shape(*read_shapes(stored), shape_of(plan_of(SERIAL)))
     with pytest.raises(ReadError, match="upgrade explainer"):
-        read_shapes(stored.replace("shape 1", "shape 3"))
+        read_shapes(stored.replace("shape 1", "shape 4"))
 
 
 def test_another_spelling_of_a_remote_statement_is_no_regression():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import explainer
-from explainer.compare.limits import Limits
+from explainer.rules.regression import Limits
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import compare
 from explainer.workload.policy import Policy
@@ -160,7 +160,7 @@ def neoview_scan(start, end, rows):
 def test_a_neoview_scan_that_lost_its_keys():
     keyed, whole = neoview_scan(1, 5, 100), neoview_scan("<min>", "<max>", 5_000_000)
     (sentence,) = worse(*(neoview.listing(neoview.root(scan)) for scan in (keyed, whole)))
-    assert sentence == "A keyed read of CAT.SCH.T became a read of the whole table (5,000,000 rows)."
+    assert sentence == "A keyed read of CAT.SCH.T became a read of the whole table (5,000,000 rows in place of 1,000)."
 
 
 def test_a_graph_shows_a_cross_product_by_its_rows():

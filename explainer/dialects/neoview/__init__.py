@@ -226,6 +226,7 @@ NEOVIEW = Dialect(
     fuller_form="the listing (explain without options)",
     levels=dict.fromkeys(Fault, Level.ERROR)
     | dict.fromkeys((Fault.KEYS_DIFFER, Fault.COPIES_COLLECTED, Fault.SORT_GATHERED_UNMERGED), Level.WARNING),
+    partition_bound=re.compile("_sys_HostVar(Lo|Hi)"),
     salt_column="_SALT_",
     trivial_cost=1,
     spell=lambda fix: import_module(f"{__name__}.commands").spell(fix),

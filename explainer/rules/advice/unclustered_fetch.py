@@ -2,10 +2,10 @@ from explainer.dialects import DB2
 from explainer.ir import Kind, ObjectKind, Shows
 from explainer.ir.actions import Reorganize, Wear
 from explainer.properties import Analysis
+from explainer.properties.effort import WELL_CLUSTERED
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.indexes import Waste, proposals_by_use
 from explainer.rules.support.indexes.notes import with_proposal
-from explainer.rules.support.indexes.search import WELL_CLUSTERED
 from explainer.rules.support.reads import large_reads
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent

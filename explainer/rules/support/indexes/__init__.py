@@ -10,19 +10,16 @@ from explainer.ir import Kind, Shows
 from explainer.ir.actions import CreateIndex
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access, keyed_columns
+from explainer.properties.effort import ENTRY, FETCH, STATEMENT, effort_of
 from explainer.properties.work import TableUse
 from explainer.rules.support.indexes.blocks import Block, find_blocks
 from explainer.rules.support.indexes.first_rows import FirstRows, first_rows
 from explainer.rules.support.indexes.search import (
-    ENTRY,
-    FETCH,
-    STATEMENT,
     NewIndex,
     Outline,
     Search,
     Step,
     can_be_indexed,
-    present_work,
 )
 
 _LEAST_GAIN = 2  # Within a block.
@@ -117,7 +114,7 @@ def _proposal(analysis: Analysis, block: Block) -> Proposal | None:
         return None
     best = _with_fewest_indexes(search, best, now)
     changes = [
-        Change(use, step, tuple(_fixes(use, step, present_work(analysis, use))))
+        Change(use, step, tuple(_fixes(use, step, effort_of(analysis, use))))
         for step in best.steps
         if step.indexes and (use := block.inputs[step.at].use)
     ]
@@ -125,7 +122,7 @@ def _proposal(analysis: Analysis, block: Block) -> Proposal | None:
         key=lambda change: (
             not _has_expression(change),
             not change.step.is_ordered,
-            change.step.work - present_work(analysis, change.use),
+            change.step.work - effort_of(analysis, change.use),
         )
     )
     if not changes or _is_in_use(analysis, changes[0]):
@@ -181,7 +178,7 @@ def _saved(analysis: Analysis, block: Block, first: FirstRows | None, best: Outl
     saved = (1 - best.work / now) * sum(analysis.shares[operator.id] for operator in (*block.between, *waiting))
     for step in best.steps:
         if use := block.inputs[step.at].use:
-            saved += (use.share or 0) * max(0.0, 1 - step.work / max(present_work(analysis, use), 1))
+            saved += (use.share or 0) * max(0.0, 1 - step.work / max(effort_of(analysis, use), 1))
     return min(saved, 1.0)
 
 

@@ -1,7 +1,4 @@
-"""The least work that a block could take, if indexes may be added.
-
-Work is counted in rows of a table scan. The weights follow the clock in benchmarks/lab.
-"""
+"""The least work that a block could take, if indexes may be added."""
 
 from collections.abc import Collection, Iterator
 from math import prod
@@ -10,14 +7,12 @@ from typing import NamedTuple
 from explainer.ir import JoinType, Kind, ObjectKind
 from explainer.ir.actions import IndexKey, Parts
 from explainer.properties import Analysis
+from explainer.properties.effort import ENTRY, FETCH, HASH, PROBE, SORT, STATEMENT, effort_of
 from explainer.properties.work import TableUse
 from explainer.rules.support.indexes.blocks import Block, Condition
 from explainer.rules.support.indexes.bounds import Bound, Test
 from explainer.rules.support.indexes.first_rows import FirstRows
 
-ENTRY, FETCH, PROBE, STATEMENT = 0.7, 8, 15, 700
-_CLUSTERED_FETCH, _HASH, _SORT = 0.6, 0.7, 1.5
-WELL_CLUSTERED = 0.8
 # An optimizer reckons with disk, and passes over an index unless it wins by these weights too.
 _FEARED_FETCH, _FEARED_PROBE = 30, 80
 _MOST_SHARE_READ = 0.1  # An index that leaves more to be read is no help.
@@ -50,20 +45,6 @@ class Outline(NamedTuple):
     steps: tuple[Step, ...]
 
 
-def present_work(analysis: Analysis, use: TableUse) -> float:
-    entries = (analysis.catalog.entry(scan.object) for scan in use.scans)
-    is_clustered = any(
-        entry and entry.index_facts and (entry.index_facts.clustering or 0) >= WELL_CLUSTERED for entry in entries
-    )
-    total = 0.0
-    for access, work in zip(use.accesses, use.works, strict=True):
-        if access.operator.kind is Kind.FETCH:
-            total += work.read * (_CLUSTERED_FETCH if is_clustered and use.runs < work.read / 10 else FETCH)
-        else:
-            total += work.read * ENTRY + use.runs * PROBE if access.object.is_index else work.read
-    return total
-
-
 def can_be_indexed(analysis: Analysis, use: TableUse) -> bool:
     item = use.table or use.accesses[0].object
     is_searched = any(access.finds_nearest for access in use.accesses)
@@ -84,13 +65,13 @@ class Search:
     @property
     def now(self) -> float:
         analysis, joins = self._analysis, (operator for operator in self._block.between if operator.join)
-        reads = sum(present_work(analysis, item.use) for item in self._inputs if item.use)
+        reads = sum(effort_of(analysis, item.use) for item in self._inputs if item.use)
         hashed = (
             side for join in joins if not analysis.semantics[join.id].repeats_inner for side in analysis.inputs(join)
         )
         waited_for = analysis.rows_out(self._block.top) if self._first and self._first.waiting else 0
         made = analysis.rows_out(self._block.top) * (len(self._inputs) > 1)
-        return STATEMENT + reads + _HASH * (sum(map(analysis.rows_out, hashed)) + made) + _SORT * waited_for
+        return STATEMENT + reads + HASH * (sum(map(analysis.rows_out, hashed)) + made) + SORT * waited_for
 
     def best(self, indexable: Collection[int]) -> Outline | None:
         starts = (at for at, item in enumerate(self._inputs) if not item.follows)
@@ -131,8 +112,8 @@ class Search:
                 step._replace(work=step.work * done, rows_read=step.rows_read * done, probes=step.probes * done)
                 for step in steps
             ]
-        sorting = _SORT * rows if self._first and not stops_early else 0
-        made = _HASH * rows * (len(steps) > 1)
+        sorting = SORT * rows if self._first and not stops_early else 0
+        made = HASH * rows * (len(steps) > 1)
         return Outline(STATEMENT + sum(step.work for step in steps) + made + sorting, tuple(steps))
 
     def _rows_alone(self, at: int) -> float:
@@ -176,7 +157,7 @@ class Search:
     def _work_of_a_run(self, use: TableUse) -> float:
         """To the end, whatever limit stops it now."""
         done = self._analysis.row_limits.work.get(use.top.id, 1)
-        return present_work(self._analysis, use) / done / (self._analysis.runs[use.top.id] or 1)
+        return effort_of(self._analysis, use) / done / (self._analysis.runs[use.top.id] or 1)
 
     def _alone(self, at: int, indexable: Collection[int]) -> Iterator[Step]:
         use = self._inputs[at].use
@@ -196,7 +177,7 @@ class Search:
             if in_order:  # A hash join would lose the order.
                 yield step._replace(work=step.work * max(rows / self._runs, 1))
             else:
-                yield step._replace(work=step.work + _HASH * (rows + self._rows[at] * self._runs))
+                yield step._replace(work=step.work + HASH * (rows + self._rows[at] * self._runs))
         if use and at in indexable:
             yield from self._by_oring(at, use, linking, max(rows, 1))
         keyed = [item for item in linking if at in item.bounds]

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from explainer.compare.reads import parallel_fetches
 from explainer.compare.shape import steady_name
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
+from explainer.rules.regression.versions import Versions
 from explainer.sql.statement import Statement, StatementKind, read_statement
 from explainer.wording.text import listed
 
@@ -22,18 +24,10 @@ _TAKEN_OVER_BY = {
 }
 
 
-def parallel_fetches(analysis: Analysis) -> dict[str, bool]:
-    """For each nickname, whether all its fetches are parallel."""
-    parallel: dict[str, bool] = {}
-    for fetch in analysis.fetches:
-        for name in map(steady_name, fetch.ship.objects):
-            parallel[name] = parallel.get(name, True) and fetch.is_parallel is not False
-    return parallel
-
-
-def lost_pushdown(old: Analysis, new: Analysis, same_statement: bool) -> Iterator[str]:
+def find(versions: Versions) -> Iterator[str]:
     """Each nickname is judged alone, so that one's gain hides no other's loss."""
-    before, after = _ships(old), _ships(new)
+    old, new, same_statement = versions.old, versions.new, versions.same_statement
+    before, after = ({}, {}) if versions.same_shape else (_ships(old), _ships(new))
     was_parallel, is_parallel = parallel_fetches(old), parallel_fetches(new)
     more = Counter(operator.kind for operator in new.operators) - Counter(operator.kind for operator in old.operators)
     losses: dict[str, list[str]] = {}

@@ -6,11 +6,15 @@ from explainer.compare.matching import Tree
 from explainer.ir import JoinType, Operator
 from explainer.properties import Analysis
 from explainer.properties.cross_products import returns_all_pairs
+from explainer.rules.regression.versions import Versions
 from explainer.wording.text import long_number
 
 
-def new_products(old: Tree, new: Tree, floor: float, is_cheaper: bool) -> Iterator[str]:
+def find(versions: Versions) -> Iterator[str]:
     """In a cheaper plan a small one is deliberate, as between the dimensions of a star join."""
+    if versions.same_shape:
+        return
+    (old, new), floor = versions.trees, versions.limits.floor
     # A join that the old text leaves open may have been one already.
     had = [index for index in range(len(old.nodes)) if _is_product(old, index, floor) or _may_hide(old, new, index)]
     has = [index for index in range(len(new.nodes)) if _is_product(new, index, floor)]
@@ -22,7 +26,7 @@ def new_products(old: Tree, new: Tree, floor: float, is_cheaper: bool) -> Iterat
     if is_large or is_further:
         join = largest if largest and largest in after else max(after, key=_rows)
         sides = [side.rows.value or 0 for side in new.analysis.inputs(join)]
-        if not is_cheaper or _rows(join) >= floor:
+        if not versions.is_cheaper or _rows(join) >= floor:
             size = "" if 0 in sides else f", of {' by '.join(map(long_number, sides))} rows"
             yield f"A cross product appeared{size}."
 

@@ -1,0 +1,79 @@
+"""The guard. Each kind of regression is a file here; users see one rule."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from explainer.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from explainer.rules.regression.versions import Versions
+
+_KINDS = ("parallelism", "pushdown", "protection", "products", "partitions", "reads", "cost")
+_LARGE, _FEW = 100_000, 1000
+
+
+class Limits(NamedTuple):
+    """Where a change starts to count."""
+
+    floor: float = _LARGE  # The rows of a large table or branch.
+    max_cost_ratio: float = 3
+
+    @property
+    def least_read(self) -> float:
+        """A read that grew many times counts from far fewer rows, unless the floor was raised."""
+        return self.floor if self.floor > _LARGE else min(self.floor, _FEW)
+
+
+def regressions(versions: "Versions") -> list[str]:
+    found: dict[str, list[str]] = {}
+    for kind in _KINDS:
+        # What follows from a cause that is already told is left out.
+        if not (kind == "reads" and found["products"]) and not (kind == "cost" and any(found.values())):
+            found[kind] = [*import_module(f"{__name__}.{kind}").find(versions)]
+    return [sentence for sentences in found.values() for sentence in sentences]
+
+
+_MANUAL = """A plan has become clearly worse than its version at a git revision.
+
+It runs under `check --against REV`. These changes are errors:
+
+- More work: a table is read in another way or more often, so that the statement's work is over
+  `max-cost-ratio` times what it was (3 unless set). Work counts the rows that are scanned, fetched,
+  probed for, hashed and sorted. Each table has the larger of its two sizes, and a loop the larger of
+  its two counts of outer rows, since the fault is often in the statistics.
+- A keyed read of a large table that is now a read of the whole table or index, unless work and cost
+  are about the same.
+- Lost elimination of data partitions.
+- Lost parallelism: a parallel plan is now serial, no longer uses ESPs or database partitions, or
+  fetches a nickname serially that it fetched in parallel; or a large scan, join, sort or group-by
+  is now serial while the plan kept some parallelism.
+- Lost pushdown, for any one nickname: its remote statement no longer filters, joins, groups, removes
+  duplicates, limits or changes the rows, or its sort is now made locally.
+- A new cross product, unless one of its sides has a single row.
+- Lost self-reference protection, in a plan that still writes.
+- Another shape at over `max-cost-ratio` times the cost, beyond what the tables grew, for a statement
+  that is the same but for its select list. A new plan below 1,000 timerons, or a cost of 1 in Neoview, passes.
+  So does up to five times the cost where the work is about the same, unless the ratio is set below 3.
+- A lost plan: its statement no longer compiles, or the file's only plan is now that of an unrelated statement.
+
+"Large" is this rule's floor. More work counts from a read of 1,000 rows, or from the floor if that is set
+above its default. A plan whose cost fell by a tenth passes, unless a table's statistics shrank; so does
+a serial plan that now reads few rows in another way, at a third of the cost or less.
+
+These are notes: any other change of shape, the same shape at over `max-cost-ratio` times the cost, a
+deleted plan, a stricter isolation, a profile that stopped matching, and what the new text shows too
+little to compare.
+
+To accept an intended change, add the id from the message to `accept` in the settings. The id stands
+for this one change of this one statement."""
+
+# It needs two versions of a file, so it has no check of its own.
+plan_regression = Rule(
+    "plan-regression",
+    _MANUAL,
+    None,
+    "explainer diff shows the whole change",
+    can_fail=True,
+    floor=_LARGE,
+    floor_unit="rows",
+)

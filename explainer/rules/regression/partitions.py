@@ -1,0 +1,41 @@
+"""Data partitions that are no longer eliminated."""
+
+from collections.abc import Iterator
+
+from explainer.compare.reads import Read
+from explainer.properties.accesses import data_partition_count, eliminates_partitions
+from explainer.properties.effort import PROBE
+from explainer.rules.regression.versions import Versions
+
+
+def find(versions: Versions) -> Iterator[str]:
+    return filter(None, (lost_elimination(versions, table) for table in versions.reads[1]))
+
+
+def lost_elimination(versions: Versions, table: str) -> str | None:
+    before, after = (side.get(table, []) for side in versions.reads)
+    had = [read for read in before if eliminates_partitions(versions.old, read.use.scans[0])]
+    lacked = [read for read in before if _reads_all(versions, read, False)]
+    lacks = [read for read in after if _reads_all(versions, read, True)]
+    if not had or len(lacks) <= len(lacked) or versions.is_cheaper:
+        return None
+    old, new = had[0], max(lacks, key=lambda read: read.rows)
+    few, every = old.use.data_partitions_read, new.use.data_partitions_read
+    # A probe of each partition's index takes as long as reading many rows.
+    rows = new.rows + (every or 0) * PROBE
+    if rows < versions.limits.least_read or (few and every and every <= few * versions.limits.max_cost_ratio):
+        return None
+    total = data_partition_count(versions.old, old.use.scans[0]) or every
+    scan = old.use.scans[0].operator.scan
+    if not few or not every or (scan and scan.guesses_partitions):
+        return f"Data partitions of {table} are no longer eliminated."
+    return f"{table}: {few:,} of {total:,} data partitions became all {every:,}."
+
+
+def _reads_all(versions: Versions, read: Read, is_new: bool) -> bool:
+    analysis, access = versions.new if is_new else versions.old, read.use.scans[0]
+    scan, total = access.operator.scan, data_partition_count(analysis, access)
+    names_all = bool(
+        scan and not scan.guesses_partitions and total and total > 1 and scan.data_partitions_read == total
+    )
+    return names_all or eliminates_partitions(analysis, access) is False

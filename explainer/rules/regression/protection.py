@@ -1,0 +1,13 @@
+"""A write that may now meet its own changes."""
+
+from collections.abc import Iterator
+
+from explainer.ir import Kind
+from explainer.rules.regression.versions import Versions
+
+
+def find(versions: Versions) -> Iterator[str]:
+    was_protected, is_protected = (any(node.facts.protection for node in tree.nodes) for tree in versions.trees)
+    wrote, writes = (any(op.kind is Kind.WRITE for op in tree.operators) for tree in versions.trees)
+    if was_protected and not is_protected and (writes or not wrote):
+        yield "Self-reference protection is gone: the statement may meet its own changes."

@@ -1,0 +1,45 @@
+"""What is no regression, but should not pass in silence."""
+
+from collections.abc import Iterator
+
+from explainer.ir import Isolation, Shows
+from explainer.properties import Analysis
+from explainer.properties.accesses import isolation_of
+from explainer.rules.regression.versions import Versions
+from explainer.wording.text import listed
+
+_SHOWN = {
+    Shows.PREDICATES: "index keys, predicates and the rows read",
+    Shows.KEYS: "sort, merge and partitioning keys",
+    Shows.COSTS: "costs",
+    Shows.PROTECTION: "self-reference protection",
+}
+
+
+def remarks(versions: Versions) -> Iterator[str]:
+    old, new = versions.old, versions.new
+    was, now = _isolation(old), _isolation(new)
+    if was and now and now > was:
+        yield f"The isolation is stricter: {was} became {now}."
+    if old.plan.profile.matched and not new.plan.profile.matched and Shows.SETTINGS in new.plan.shows:
+        yield "The optimization profile no longer matches this statement."
+    elif old.plan.forced_by and not new.plan.forced_by and new.plan.statement and new.root.described:
+        yield f"The {old.plan.forced_by} no longer forces this plan."
+
+
+def not_compared(versions: Versions) -> str | None:
+    old, new = versions.old, versions.new
+    lost = [what for flag, what in _SHOWN.items() if flag in old.plan.shows & ~new.plan.shows]
+    if old.is_fully_described and not new.is_fully_described and not lost:
+        lost.append("the operators whose details are missing")
+    if lost:
+        return f"The new text shows less, so these were not compared: {'; '.join(lost)}."
+    doubts = [name for name, side in (("old", old), ("new", new)) if side.plan.caveats]
+    if doubts and versions.same_shape:
+        return f"The {listed(doubts)} text is cut or doubtful, so what it lacks was not compared."
+    return None
+
+
+def _isolation(analysis: Analysis) -> Isolation | None:
+    readers = [access.operator for access in analysis.accesses.values()] or [analysis.root]
+    return max(filter(None, (isolation_of(analysis, operator) for operator in readers)), default=None)

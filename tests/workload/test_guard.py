@@ -1,0 +1,122 @@
+"""The guard, and diff, on more than shapes."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+import explainer
+from tests.support import db2
+from tests.support.helpers import ROOT, git, sample
+
+PAIRS = ROOT / "tests/faults/guard"
+
+
+def pair(name):
+    return [next(PAIRS.glob(f"{name}.{age}.*")).read_text() for age in ("old", "new")]
+
+
+@pytest.fixture
+def guard(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    git(tmp_path, "init")
+
+    def run(old, new, *options, settings=""):
+        (tmp_path / "explainer.toml").write_text(settings)
+        (tmp_path / "q.exfmt").write_text(old)
+        git(tmp_path, "add", ".")
+        git(tmp_path, "commit", "--allow-empty", "-m", "Add a plan")
+        (tmp_path / "q.exfmt").write_text(new)
+        result = cli("check", "--against", "HEAD", *options, "q.exfmt")
+        return result.status, " ".join(result.out.split())
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "figures"),
+    [
+        ("partition-elimination-lost", "1 of 731 data partitions became all 731"),
+        ("statistics-of-an-emptied-table", "rows of APP.OUTBOX: 4,000,000 -> 0"),
+        ("wrong-index-chosen", "5 rows became 5,000"),
+        ("hash-join-became-loop-over-a-scan", "of which the old plan expected 300"),
+        ("other-statement", "unrelated statement"),
+        ("explain-failed", "now fails"),
+    ],
+)
+def test_a_regression_has_its_figures_and_can_be_accepted(guard, name, figures):
+    status, said = guard(*pair(name))
+    assert (status, figures in said) == (1, True), said
+    assert guard(*pair(name), settings=re.search(r'accept = \["\w+"\]', said)[0])[0] == 0
+
+
+@pytest.mark.parametrize("settings", ["max-cost-ratio = 1000", "floors = { plan-regression = 200_000 }"])
+@pytest.mark.parametrize("name", ["wrong-index-chosen", "hot-small-table-scanned"])
+def test_a_higher_limit_loosens_it(guard, name, settings):
+    assert guard(*pair(name), settings=settings)[0] == 0
+
+
+def test_a_weak_key_may_give_way_to_a_scan(guard):
+    keyed = db2.by_index("S.T", "Q1", 1e6, ("(Q1.K = 1)", 0.25))
+    scanned = db2.table_scan("S.T", "Q1", 1e6, ("(Q1.K = 1)", 0.25), cost=1e6)
+    assert guard(db2.report(keyed), db2.report(scanned))[0] == 0
+
+
+def test_the_only_statement_no_longer_compiles(guard):
+    old, new = pair("explain-failed")
+    cut = old.index(">>prepare s2")
+    assert guard(old[cut:], new[cut:])[0] == 1
+
+
+def test_a_deleted_plan_is_a_note(guard):
+    old = pair("explain-failed")[0]
+    status, said = guard(old, old[: old.index(">>prepare s2")])
+    assert (status, "is gone" in said) == (0, True)
+
+
+def test_a_stricter_isolation_is_told(guard):
+    old = pair("wrong-index-chosen")[0]
+    assert (
+        "cursor stability became repeatable read" in guard(old, old.replace("CURSOR STABILITY", "REPEATABLE READ"))[1]
+    )
+
+
+def test_only_a_new_note_fails(guard):
+    def scans(*tables):
+        return "".join(
+            db2.report(db2.table_scan(name, "Q1", 1e6, ("(Q1.K = 1)", 1e-5)), f"SELECT * FROM {name}")
+            for name in tables
+        )
+
+    status, said = guard(scans("S.A"), scans("S.A").replace("1e+06", "2e+06"), "--fail-on", "note")
+    assert (status, "selective-table-scan" in said, "Not counted" in said) == (0, True, True)
+    assert guard(scans("S.A"), scans("S.A", "S.B"), "--fail-on", "note")[0] == 1
+
+
+def test_a_new_error_in_the_same_shape():
+    (change,) = explainer.diff(sample("db2-join.exfmt"), sample("faulty/merge-key-mismatch.exfmt"))
+    assert change.is_worse
+    assert "error[merge-key-mismatch]: MDTQ 2 merges on" in change.sentences[-1]
+
+
+def test_two_folders_start_with_a_line_for_each_plan_the_worst_first(cli, tmp_path):
+    for age in ("old", "new"):
+        (tmp_path / age).mkdir()
+        for name in ("hash-join-became-index-probes", "index-replaced-by-a-wider-one", "hot-small-table-scanned"):
+            shutil.copy(PAIRS / f"{name}.{age}.exfmt", tmp_path / age / f"{name}.exfmt")
+    lines = cli("diff", tmp_path / "old", tmp_path / "new").out.splitlines()
+    assert [line.split()[0] for line in lines[:3]] == ["worse", "changed", "better"]
+    assert lines[-1] == "3 plans compared: 3 changed (1 worse, 1 better, 1 otherwise)."
+    summary = json.loads(cli("diff", "--format", "json", tmp_path / "old", tmp_path / "new").out)["summary"]
+    assert (summary["worse"], summary["better"]) == (1, 1)
+
+
+def test_real_plans(corpus):
+    def change(*names):
+        return next(iter(explainer.diff(*((corpus / name).read_bytes() for name in names))))
+
+    needle = change("db2-more/needle-recursive-subquery-mended-graph.txt", "db2/needle-recursive-subquery-graph.txt")
+    assert "POSTING_PK_IX: 131 entries became 962,000" in needle.regressions[0]
+    month = change("db2-more/asof-month-flat.exfmt", "db2-more/asof-month-partitioned.exfmt")
+    assert "partitioned by range" in month.causes[0].new

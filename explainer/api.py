@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from explainer import output
-from explainer.errors import ReadError, require_known
+from explainer.errors import ReadError, UsageError, require_known
 from explainer.findings import Finding, Level
 from explainer.ir import Plan
 from explainer.output.findings import finding_lines
@@ -131,6 +131,8 @@ def assert_plan_ok(
     base = (
         load_settings(os.fspath(settings), {}) if isinstance(settings, str | os.PathLike) else Settings(settings or {})
     )
+    for item in (item for item in base.requirements if item.files and file is None):
+        raise UsageError(f"the house rule {item.name} goes by 'files', so pass file= with a name for these plans")
     workload = Workload(_settings(expect, None, ignore, base))
     try:
         plans = [workload.take(plan, os.fspath(file) if file else None) for plan in as_plans(text)]

@@ -37,6 +37,12 @@ def run(arguments: Namespace) -> int:
     work = partial(_check_file, workload, arguments.unverified, pushed, history)
     outcome.add(over_files(work, files, workload, may_split=not (pushed or history)))
     outcome.house_rules = [item.rule(hides_names=privacy.renames) for item in workload.settings.requirements]
+    for folder in filter(os.path.isdir, arguments.files):
+        for file, finding in history.deleted_files(folder, outcome.counts) if history else ():
+            policy = workload.settings.policy(file, None)
+            if plan_regression.name not in policy.ignore:
+                outcome.findings.append((file, finding))
+                outcome.counts["failing"] += finding.level.reaches(policy.fail_on)
     for folder in [*filter(os.path.isdir, arguments.files)][:1] if outcome.counts["plans"] else ():
         outcome.notices += [FileNotice(folder, None, text) for text in workload.unmatched_patterns(outcome.counts)]
     outcome = privacy.outcome(outcome)
@@ -114,10 +120,10 @@ def _check_file(
             outcome.counts.update(checked.matched_patterns)
         except Exception as error:
             outcome.problems.append(workload.privacy.failure(file, checked.plan.line, error))
-    old_notes: set[tuple[str, int, int]] = set()
+    old_notes, welcome = set[tuple[str, int, int]](), set[str]()
     if history and (to_compare or outcome.counts["failed_explains"] or not outcome.problems):
         try:
-            verdicts, old_notes = history.judge(file, to_compare, outcome.counts)
+            verdicts, old_notes, welcome = history.judge(file, to_compare, outcome.counts)
             judged += verdicts
             if verdicts and not to_compare:  # The guard has said why there is no plan, and that can be accepted.
                 outcome.problems = [item for item in outcome.problems if not item.message.startswith("no plan found")]
@@ -129,5 +135,7 @@ def _check_file(
             outcome.findings.append((file, finding))
             is_old = finding.level is Level.NOTE and (finding.rule, finding.operator, finding.line) in old_notes
             outcome.counts["old_notes"] += is_old
-            outcome.counts["failing"] += finding.level.reaches(policy.fail_on) and not is_old
+            outcome.counts["failing"] += (
+                finding.level.reaches(policy.fail_on) and not is_old and finding.message not in welcome
+            )
     return outcome

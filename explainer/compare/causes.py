@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from explainer import sql
 from explainer.compare.pairing import statement_key
 from explainer.compare.reads import moved_tables
 from explainer.compare.shape import steady_name
@@ -17,6 +18,7 @@ _LIKELIEST = (
     "organization of ",
     "rows of ",
     "statistics date of ",
+    "statement's literals",
     "setting ",
     "optimization level",
     "version",
@@ -37,13 +39,19 @@ class Cause(NamedTuple):
     new: str
 
     def __str__(self) -> str:
-        return "the statement changed" if self.name == "statement" else f"{self.name}: {self.old} -> {self.new}"
+        return (
+            f"the {self.name} changed"
+            if self.name.startswith("statement")
+            else f"{self.name}: {self.old} -> {self.new}"
+        )
 
 
 def likely_causes(old: Plan, new: Plan) -> list[Cause]:
     causes = [*_tables(old, new), *_context(old, new)]
     if old.statement and new.statement and statement_key(old) != statement_key(new):
         causes.append(Cause("statement", "one text", "another"))
+    elif old.statement and new.statement and sql.fingerprint(old.statement) != sql.fingerprint(new.statement):
+        causes.append(Cause("statement's literals", "some values", "others"))
     causes.sort(key=_rank)
     # What has changed about the statement or its tables explains a plan; what else differs then only distracts.
     is_explained = causes and _rank(causes[0]) < _LIKELIEST.index("statistics date of ")
@@ -51,7 +59,8 @@ def likely_causes(old: Plan, new: Plan) -> list[Cause]:
 
 
 def _rank(cause: Cause) -> int:
-    return next((rank for rank, start in enumerate(_LIKELIEST) if cause.name.startswith(start)), len(_LIKELIEST))
+    fitting = (rank for rank, start in enumerate(_LIKELIEST) if cause.name.startswith(start))
+    return max(fitting, default=len(_LIKELIEST))
 
 
 def _context(old: Plan, new: Plan) -> Iterator[Cause]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.ir import Plan
+from explainer.sql.expressions import columns_of
 from explainer.sql.statement import StatementKind, read_statement
 
 
@@ -141,10 +142,22 @@ def are_unrelated(old: Plan, new: Plan) -> bool:
 def is_another_statement(old: Plan, new: Plan) -> bool:
     """Whether the new one cannot be an edit of the old, though they may share a table."""
     texts = _texts({0: old, 1: new})
-    if are_unrelated(old, new) or len(texts) < 2:
+    if are_unrelated(old, new) or len(texts) < 2 or statement_key(old) == statement_key(new):
         return are_unrelated(old, new)
-    fewer, more = sorted((texts[0].tables, texts[1].tables), key=len)
-    return (texts[0].verb != texts[1].verb or not fewer <= more) and _likeness(texts[0], texts[1], False) < 0.5
+    read = [{item.name for operator in plan.operators.values() for item in operator.objects} for plan in (old, new)]
+    if texts[0].verb != texts[1].verb or not (texts[0].tables & texts[1].tables or read[0] & read[1]):
+        return True
+    before, after = (read_statement(plan.statement) for plan in (old, new))
+    selected = [
+        {column.name for item in side.results if item for column in columns_of(item)} for side in (before, after)
+    ]
+    tests_others = bool(before.filtered_columns or after.filtered_columns) and before.filtered_columns.isdisjoint(
+        after.filtered_columns
+    )
+    selects_others = selected[0] != selected[1] and (
+        texts[0].tables != texts[1].tables or selected[0].isdisjoint(selected[1])
+    )
+    return tests_others and selects_others
 
 
 def _texts(plans: Mapping[int, Plan]) -> dict[int, _Text]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from explainer.compare.matching import Tree
 from explainer.compare.shape import steady_name
 from explainer.dialects.vocabulary import OutputOrder
-from explainer.ir import Operator
+from explainer.ir import Operator, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access, keyed_columns
 from explainer.properties.work import TableUse
@@ -83,6 +83,8 @@ def _reads(tree: Tree, tables: dict[str, str]) -> Reads:
 def is_keyed(analysis: Analysis, access: Access) -> bool | None:
     if access.finds_nearest or analysis.semantics[access.operator.id].output_order is OutputOrder.ONE_ROW:
         return True
+    if access.object_rows == 0 and access.operator.described and Shows.PREDICATES in analysis.plan.shows:
+        return bool(access.keys)
     columns = keyed_columns(analysis, access, searched_only=True)
     return bool(columns) if columns is not None else None if access.is_whole is None else not access.is_whole
 

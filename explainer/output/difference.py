@@ -54,7 +54,8 @@ def _overview(changes: list[PlanDiff], style: Style) -> list[str]:
         said = [*change.sentences[: len(change.regressions)], *change.sentences[::-1][: len(change.new_faults)]]
         gist = [*said, *change.sentences, *change.remarks, change.not_compared or "The shape is the same."][0]
         start = f"{name:<{width}}  {f'cost {ratio}' * bool(ratio):<16}  "
-        word = paint(f"{verdict(change):<7}", "error" if change.is_worse else None, style.colour)
+        drift = ("dearer" if (change.cost_ratio or 1) > 1 else "cheaper") if change.cost_jumped and not change else ""
+        word = paint(f"{drift or verdict(change):<7}", "error" if change.is_worse else None, style.colour)
         lines.append(f"{word}  {start}{shortened(gist, max(style.width - len(start) - 9, 30))}")
     return lines
 

@@ -65,7 +65,7 @@ class CheckedPlan:
         from explainer.rules.house.checks import readers
 
         applying = self.policy.requirements
-        tables = [f"table {item.name}" for item in applying if readers(item, self.analysis)]
+        tables = [f"table {item.name}" for item in applying if any(readers(item, self.analysis).values())]
         return [*(f"files {item.name}" for item in applying), *tables]
 
     def subject_of(self, finding: Finding) -> tuple[str, ...]:

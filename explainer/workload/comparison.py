@@ -39,6 +39,7 @@ class PlanDiff:
     remarks: tuple[str, ...] = ()  # On what is no part of the shape.
     not_compared: str | None = None
     is_better: bool = False
+    work_ratio: float = 0  # Of a regression.
 
     @property
     def is_worse(self) -> bool:
@@ -82,7 +83,12 @@ class Diff:
     def worst_first(self) -> "Diff":
         def gravity(change: PlanDiff) -> tuple[bool, bool, bool, float]:
             ratio = change.cost_ratio if change.cost_ratio is not None and (change or change.cost_jumped) else 1
-            return not change.is_worse, not (change.entries or change.cost_jumped), change.is_better, -ratio
+            return (
+                not change.is_worse,
+                not (change.entries or change.cost_jumped),
+                change.is_better,
+                -max(ratio, change.work_ratio),
+            )
 
         return Diff(tuple(sorted(self.plans, key=gravity)))
 
@@ -153,6 +159,7 @@ def _judged(change: PlanDiff, versions: Versions, old: CheckedPlan, new: Checked
         change,
         sentences=(*change.sentences, *told),
         new_faults=faults,
+        work_ratio=versions.effort_ratio if change.regressions else 0,
         remarks=(*dearer, *remarks(versions)),
         not_compared=not_compared(versions),
         is_better=not (faults or change.regressions) and bool(change) and _is_better(versions, old, new),

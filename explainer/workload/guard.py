@@ -27,6 +27,7 @@ class Verdict(NamedTuple):
     advice: str = ""
     commands: tuple[str, ...] = ()
     is_unverified: bool = False
+    is_welcome: bool = False  # It never fails a run.
 
 
 class Guard(NamedTuple):
@@ -34,18 +35,18 @@ class Guard(NamedTuple):
     revision: str
     pin_command: Callable[[Plan], str | None]
 
-    def verdicts(self, changes: Sequence[PlanDiff], failed_explains: int) -> Iterator[Verdict]:
-        """`failed_explains` counts those that the old version did not have."""
+    def verdicts(self, changes: Sequence[PlanDiff], has_failed: Callable[[Plan], bool]) -> Iterator[Verdict]:
+        """`has_failed` tells whether a plan is gone because its statement no longer compiles."""
         plans = [change.new for change in changes if change.new]
         has_lost_all = len(plans) == 1 and not any(change.old and change.new for change in changes)
         for change in changes:
             old, new = change.old, change.new
-            if old and new and len(changes) == 1 and change and is_another_statement(old, new):
+            if old and new and len(changes) == 1 and is_another_statement(old, new):
                 yield self._lost(old, new, _REPLACED)
             elif old and new:
                 yield from self._changed(masked(change, self.workload), old, new)
-            elif old and (failed_explains > 0 or has_lost_all):
-                yield self._lost(old, plans[0] if plans else old, _FAILED if failed_explains > 0 else _REPLACED)
+            elif old and (has_failed(old) or has_lost_all):
+                yield self._lost(old, plans[0] if plans else old, _FAILED if has_failed(old) else _REPLACED)
             elif old:
                 yield Verdict(plans[0] if plans else old, Level.NOTE, self._is_gone(old))
 
@@ -59,7 +60,7 @@ class Guard(NamedTuple):
         id = sha256(f"lost\n{about}".encode(errors="backslashreplace")).hexdigest()[:10]
         message = f"{self._is_gone(old)}, and {why[0]}"
         if id in self.workload.settings.accept:
-            return Verdict(place, Level.NOTE, f"{message} (accepted)")
+            return Verdict(place, Level.NOTE, f"{message} (accepted)", is_welcome=True)
         return Verdict(place, Level.ERROR, f"{message}. {_how_to_accept(id)}", why[1])
 
     def _changed(self, change: PlanDiff, old: Plan, new: Plan) -> Iterator[Verdict]:
@@ -75,10 +76,9 @@ class Guard(NamedTuple):
             advice = f"{_WHERE_TO_ACCEPT}; to get the old plan back, {way}"
             yield Verdict(new, Level.ERROR, message, advice, (command,) if command else ())
         elif change.entries or change.regressions:
-            accepted = " (accepted)" * bool(change.regressions)
-            yield Verdict(
-                new, Level.NOTE, f"the shape changed since {self.revision}{accepted}: {' '.join(change.sentences[:3])}"
-            )
+            remark = " (accepted)" if change.regressions else " (for the better)" * change.is_better
+            message = f"the shape changed since {self.revision}{remark}: {' '.join(change.sentences[:3])}"
+            yield Verdict(new, Level.NOTE, message, is_welcome=bool(remark))
         if change.remarks:
             yield Verdict(
                 new, Level.NOTE, f"since {self.revision}: {' '.join(change.remarks)}{cause * (not change.entries)}"
@@ -88,7 +88,7 @@ class Guard(NamedTuple):
             yield Verdict(new, Level.NOTE, f"since {self.revision}: {change.not_compared}", advice, is_unverified=True)
 
 
-_FAILED = ("an explain in this file now fails", "mend the statement or its objects, and explain it again")
+_FAILED = ("its explain now fails", "mend the statement or its objects, and explain it again")
 _REPLACED = (
     "the file's only plan is now that of an unrelated statement",
     "see whether EXPLAIN failed: db2exfmt -1 then writes the statement that was explained before",

@@ -82,13 +82,13 @@ class Settings:
         settings._options, settings.encoding = options, _encoding(options) or self.encoding
         return settings
 
-    def policy(self, file: str | None, plan: Plan) -> Policy:
+    def policy(self, file: str | None, plan: Plan | None) -> Policy:
         policy = self._policy
         for override in self._overrides:
             paths, statements = strings(override, "path"), strings(override, "statement")
             if paths and not (file and self._matches(file, paths)):
                 continue
-            if not statements or any(sql.contains(plan.statement or "", text) for text in statements):
+            if not statements or any(sql.contains((plan and plan.statement) or "", text) for text in statements):
                 policy = _under(policy, override, self._names)
         applying = (item for item in self.requirements if not item.files or (file and self._matches(file, item.files)))
         return _under(policy, self._options, self._names)._replace(requirements=tuple(applying))

@@ -40,7 +40,7 @@ def guard(cli, tmp_path, monkeypatch):
         ("partition-elimination-lost", "1 of 731 data partitions became all 731"),
         ("statistics-of-an-emptied-table", "rows of APP.OUTBOX: 4,000,000 -> 0"),
         ("wrong-index-chosen", "5 rows became 5,000"),
-        ("hash-join-became-loop-over-a-scan", "of which the old plan expected 300"),
+        ("hash-join-became-loop-over-a-scan", "the old plan expected 300 outer rows"),
         ("other-statement", "unrelated statement"),
         ("explain-failed", "now fails"),
     ],
@@ -120,3 +120,48 @@ def test_real_plans(corpus):
     assert "POSTING_PK_IX: 131 entries became 962,000" in needle.regressions[0]
     month = change("db2-more/asof-month-flat.exfmt", "db2-more/asof-month-partitioned.exfmt")
     assert "partitioned by range" in month.causes[0].new
+
+
+@pytest.mark.parametrize(
+    ("statement", "status"),
+    [
+        ("DELETE FROM S.A WHERE K = ?", 1),
+        ("SELECT V FROM S.B WHERE K = ?", 1),
+        ("SELECT MAX(W) FROM S.A WHERE X > ?", 1),
+        ("SELECT V, W FROM S.A WHERE K = ? AND X = 1", 0),
+        ("SELECT V FROM S.A WHERE X = ?", 0),
+    ],
+)
+def test_an_edit_is_told_from_another_statement(guard, statement, status):
+    new = db2.report(db2.table_scan("S.B" if "S.B" in statement else "S.A", "Q1", 100), statement)
+    assert guard(db2.report(db2.table_scan("S.A", "Q1", 100), "SELECT V FROM S.A WHERE K = ?"), new)[0] == status
+
+
+def test_another_index_chosen_on_empty_statistics(guard):
+    old, new = (
+        db2.by_index("S.A", "Q1", 4e6, ("(Q1.K = 1)", 2.5e-7)),
+        db2.by_index("S.A", "Q1", 0, ("(Q1.V = 1)", 0.04), index="V"),
+    )
+    assert (guard(db2.report(old), db2.report(new))[0], guard(db2.report(new), db2.report(old))[0]) == (1, 0)
+
+
+def test_most_data_partitions_in_place_of_one(guard):
+    old = pair("partition-elimination-lost")[0]
+    new = re.sub(r"(data partitions accessed\)\s+)1\b", r"\g<1>700", old)
+    assert "1 of 731 data partitions became 700" in guard(old, new)[1]
+
+
+def test_a_change_for_the_better_never_fails(guard):
+    assert guard(*pair("hot-small-table-scanned")[::-1], "--fail-on", "note")[0] == 0
+
+
+def test_a_deleted_file_is_a_note_and_a_renamed_one_is_not(cli, guard, tmp_path):
+    (tmp_path / "other.exfmt").write_text(sample("db2-join.exfmt"))
+    guard(*[pair("dearer")[0].replace("ORDERS", "SALES")] * 2)
+    (tmp_path / "other.exfmt").rename(tmp_path / "moved.exfmt")
+    assert "is gone" not in cli("check", "--against", "HEAD", ".").out
+    (tmp_path / "moved.exfmt").unlink()
+    assert (
+        "other.exfmt:1: note[plan-regression] this file"
+        in cli("check", "--against", "HEAD", "--format", "concise", ".").out
+    )

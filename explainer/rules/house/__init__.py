@@ -59,7 +59,7 @@ def _requirement(name: str, table: Mapping[str, Any]) -> Requirement:
         name,
         tuple(strings(table, "files")),
         _text(table, "table"),
-        tuple(require_known("value of 'no'", item, FORBIDDABLE) for item in strings(table, "no")),
+        tuple(require_known("value", item, FORBIDDABLE) for item in strings(table, "no")),
         _text(table, "index"),
         _number(table, "max-rows-read"),
         _number(table, "max-cost"),

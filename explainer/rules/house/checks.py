@@ -78,7 +78,7 @@ def _forbidden(requirement: Requirement, analysis: Analysis, fitting: dict[int, 
             if what and applies:
                 yield Claim(operator, what)
             elif applies is not False:
-                yield _not_made(analysis, operator.id, f"that {named(operator)} is no forbidden {kind}")
+                yield _not_made(analysis, operator.id, f"the ban on '{kind}' at {named(operator)}")
 
 
 def _uses(analysis: Analysis, fitting: dict[int, bool | None]) -> Iterator[tuple[TableUse, bool | None]]:
@@ -109,10 +109,10 @@ def _index(asked: Asked, analysis: Analysis, fitting: dict[int, bool | None]) ->
             continue
         indexes = [str(scan.object) for scan in use.scans if scan.object.is_index]
         if is_sure and None not in answers(use):
-            way = f"by {listed(indexes)}" if indexes else "without an index"
-            yield Claim(use.top, f"{named(use.top)} reads {use.name} {way}, and not by {wanted}")
+            way = f"by {listed(indexes)}" if indexes else "by a scan"
+            yield Claim(use.top, f"{named(use.top)} reads {use.name} {way}, not by {wanted}")
         else:
-            yield _not_made(analysis, use.top.id, f"that {named(use.top)} need not use {wanted}")
+            yield _not_made(analysis, use.top.id, f"whether {named(use.top)} reads that table, or by {wanted}")
 
 
 def _rows_read(requirement: Requirement, analysis: Analysis, fitting: dict[int, bool | None]) -> Claims:

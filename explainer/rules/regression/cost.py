@@ -7,7 +7,7 @@ from explainer import sql
 from explainer.properties import Analysis
 from explainer.rules.regression import Limits
 from explainer.rules.regression.versions import Versions
-from explainer.wording.text import long_number
+from explainer.wording.text import long_number, three_digits
 
 _WITH_THE_SAME_WORK = 5  # By the clock, costs that differ less say little where the same is read.
 
@@ -25,7 +25,7 @@ def find(versions: Versions) -> Iterator[str]:
 def rise_in_cost(versions: Versions, allowed: float = 1) -> Iterator[str]:
     old, new, limit = versions.old.run_cost, versions.new.run_cost, versions.limits.max_cost_ratio
     if old is not None and new is not None and new >= versions.new.dialect.trivial_cost and new > old * limit * allowed:
-        yield f"The cost rose from {long_number(old)} to {long_number(new)}, more than {limit:g} times as much."
+        yield f"The cost rose from {long_number(old)} to {long_number(new)}, {_times(old, new)}."
 
 
 def _asks_for_the_same_rows(old: Analysis, new: Analysis) -> bool:
@@ -37,3 +37,7 @@ def _asks_for_the_same_rows(old: Analysis, new: Analysis) -> bool:
 def _from_on(analysis: Analysis) -> list[str]:
     words = (token[0].casefold() for token in sql.tokens(sql.template(analysis.plan.statement or "")))
     return list(dropwhile(lambda word: word != "from", words)) or [analysis.plan.statement or ""]
+
+
+def _times(old: float, new: float) -> str:
+    return f"{three_digits(new / old)} times as much" if old else "from nothing"

@@ -16,7 +16,7 @@ def lost_elimination(versions: Versions, table: str) -> str | None:
     before, after = (side.get(table, []) for side in versions.reads)
     had = [read for read in before if eliminates_partitions(versions.old, read.use.scans[0])]
     lacked = [read for read in before if _reads_all(versions, read, False)]
-    lacks = [read for read in after if _reads_all(versions, read, True)]
+    lacks = [read for read in after if _reads_all(versions, read, True) or _reads_most(versions, read, had)]
     if not had or len(lacks) <= len(lacked) or versions.is_cheaper:
         return None
     old, new = had[0], max(lacks, key=lambda read: read.rows)
@@ -29,7 +29,22 @@ def lost_elimination(versions: Versions, table: str) -> str | None:
     scan = old.use.scans[0].operator.scan
     if not few or not every or (scan and scan.guesses_partitions):
         return f"Data partitions of {table} are no longer eliminated."
-    return f"{table}: {few:,} of {total:,} data partitions became all {every:,}."
+    return f"{table}: {few:,} of {total:,} data partitions became {'all ' * _reads_all(versions, new, True)}{every:,}."
+
+
+def _reads_most(versions: Versions, read: Read, before: list[Read]) -> bool:
+    """With other literals, the statement may simply ask for more."""
+    counts, total = (
+        [old.use.data_partitions_read or 0 for old in before],
+        data_partition_count(versions.new, read.use.scans[0]),
+    )
+    now = read.use.data_partitions_read or 0
+    is_many = bool(total and counts) and now * 2 > (total or 0) and now > max(counts) * versions.limits.max_cost_ratio
+    return is_many and versions.same_literals and total != now and _was_as_large(versions, before, total or 0)
+
+
+def _was_as_large(versions: Versions, before: list[Read], total: int) -> bool:
+    return all((data_partition_count(versions.old, read.use.scans[0]) or 0) * 2 > total for read in before)
 
 
 def _reads_all(versions: Versions, read: Read, is_new: bool) -> bool:

@@ -9,16 +9,16 @@ from explainer.rules.regression.versions import Versions, Weighed
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, three_digits
 
-_ABOUT_THE_SAME = 1.5
+_ABOUT_THE_SAME, _HARDLY_DEARER = 1.5, 1.2
 _OF_THE_RISE = 0.2  # A read that adds less of it is not named.
 
 
 def find(versions: Versions) -> Iterator[str]:
-    if versions.same_shape or versions.is_cheaper:
+    if (versions.same_shape and not _is_wasteful_edit(versions)) or versions.is_cheaper:
         return
     before, after = versions.weighed
     rises = {table: _effort(reads) - _effort(before[table]) for table, reads in after.items() if table in before}
-    works_more = versions.effort_ratio > versions.limits.max_cost_ratio and not versions.costs_under(_ABOUT_THE_SAME)
+    works_more = versions.effort_ratio > versions.limits.max_cost_ratio and not versions.costs_under(_HARDLY_DEARER)
     for table, rise in sorted(rises.items(), key=lambda pair: -pair[1]):
         old, new = (max(side[table], key=lambda item: item.effort) for side in (before, after))
         if lost_elimination(versions, table):
@@ -29,6 +29,12 @@ def find(versions: Versions) -> Iterator[str]:
         is_cause = works_more and is_known and has_grown and rise >= _OF_THE_RISE * max(rises.values())
         if is_cause or _lost_key(versions, table):
             yield _sentence(versions, table, old, new)
+
+
+def _is_wasteful_edit(versions: Versions) -> bool:
+    """In the same shape, more is read only because a table grew or more rows are asked for, unless as few come back."""
+    old, new = (sum(read.use.rows_kept for reads in side.values() for read in reads) for side in versions.reads)
+    return not versions.same_statement and new <= max(old, 1) * _ABOUT_THE_SAME
 
 
 def _effort(reads: list[Weighed]) -> float:
@@ -60,12 +66,13 @@ def _sentence(versions: Versions, table: str, old: Weighed, new: Weighed) -> str
     if new.loop:
         return (
             f"{named(new.loop)} now reads all {size} rows of {table} for each outer row, "
-            f"of which the old plan expected {three_digits(new.rows / max(versions.sizes[table]))}."
+            f"and the old plan expected {three_digits(new.rows / max(versions.sizes[table]))} outer rows."
         )
     if old.read.is_keyed is not False and new.read.is_keyed is False and (old.read.is_keyed or old.read.is_counted):
         figures = f"{size} rows" + f" in place of {three_digits(old.read.rows)}" * old.read.is_counted
         what = "index" if new.read.is_index else "table"
-        return f"A keyed read of {table} became a read of the whole {what} ({figures})."
+        was = "read that stopped early in" if old.read.use.stops_early else "keyed read of"
+        return f"A {was} {table} became a read of the whole {what} ({figures})."
     if new.rows < 2 * old.rows and new.read.use.runs > old.read.use.runs:
         probes = three_digits(new.read.use.runs)
         return (
@@ -73,6 +80,7 @@ def _sentence(versions: Versions, table: str, old: Weighed, new: Weighed) -> str
         )
     is_index = access.object.is_index
     unit = "entries" if is_index and old.read.is_index else "rows"
+    unit = {"rows": "row", "entries": "entry"}[unit] if three_digits(old.read.rows) == "1" else unit
     how = [named(access.operator)]
     if new.read.use.runs > old.read.use.runs:
         how.append(f"in {three_digits(new.read.use.runs)} runs")

@@ -6,7 +6,6 @@ from explainer.ir import Isolation, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import isolation_of
 from explainer.rules.regression.versions import Versions
-from explainer.wording.text import listed
 
 _SHOWN = {
     Shows.PREDICATES: "index keys, predicates and the rows read",
@@ -36,7 +35,7 @@ def not_compared(versions: Versions) -> str | None:
         return f"The new text shows less, so these were not compared: {'; '.join(lost)}."
     doubts = [name for name, side in (("old", old), ("new", new)) if side.plan.caveats]
     if doubts and versions.same_shape:
-        return f"The {listed(doubts)} text is cut or doubtful, so what it lacks was not compared."
+        return f"The {doubts[-1]} text is cut or doubtful, so what it lacks was not compared."
     return None
 
 

@@ -1,13 +1,16 @@
 """Two versions of a plan, and the work of each on tables of one size."""
 
 from functools import cached_property
+from math import prod
 from typing import NamedTuple
 
+from explainer import sql
 from explainer.compare.matching import Tree
 from explainer.compare.reads import Read, reads_by_table
 from explainer.ir import Operator
 from explainer.properties import Analysis
-from explainer.properties.effort import STATEMENT, effort_between_reads, effort_of
+from explainer.properties.accesses import keyed_columns
+from explainer.properties.effort import FETCH, STATEMENT, effort_between_reads, effort_of
 from explainer.rules.regression import Limits
 
 # The optimizer's own verdict that another way of reading is the better one.
@@ -50,12 +53,20 @@ class Versions:
 
     def _new_read(self, table: str, read: Read) -> Weighed:
         """A read by key is left as it is: it need not grow with its table."""
-        if not read.use.is_whole or read.use.data_partitions_read:
+        if not read.size and read.is_keyed and not self._has_its_old_keys(table, read):
+            rows = max(self.sizes[table]) * prod(key.filter_factor or 1 for key in read.use.scans[0].keys)
+            return Weighed(read, rows, rows * FETCH)
+        is_whole = read.use.is_whole or (not read.size and read.is_keyed is False)
+        if not is_whole or read.use.data_partitions_read:
             return Weighed(read, read.rows, effort_of(self.new, read.use))
         loop, more = self._more_runs(read)
         rows = max(self.sizes[table]) * read.use.runs * more
         effort = effort_of(self.new, read.use) * rows / read.rows if read.rows else rows
         return Weighed(read, rows, effort, loop)
+
+    def _has_its_old_keys(self, table: str, read: Read) -> bool:
+        had = (keyed_columns(self.old, old.use.scans[0]) or () for old in self.reads[0].get(table, ()))
+        return any(set(keys) <= set(keyed_columns(self.new, read.use.scans[0]) or keys) for keys in had)
 
     def _more_runs(self, read: Read) -> tuple[Operator | None, float]:
         inner = read.use.top
@@ -76,7 +87,7 @@ class Versions:
         """How much more work the old plan would do on the tables as they are now."""
         reads = [item for items in self.weighed[0].values() for item in items]
         then = sum(effort_of(self.old, item.read.use) for item in reads)
-        return max(1.0, sum(item.effort for item in reads) / then) if then else 1
+        return max(1.0, sum(item.effort for item in reads) / max(then, 1))
 
     @cached_property
     def effort_ratio(self) -> float:
@@ -98,6 +109,11 @@ class Versions:
 
     def costs_under(self, ratio: float) -> bool:
         return self.cost_ratio is not None and self.cost_ratio < ratio and not self.doubts_costs
+
+    @property
+    def same_literals(self) -> bool:
+        texts = [side.plan.statement for side in (self.old, self.new)]
+        return None in texts or len({sql.fingerprint(text or "") for text in texts}) == 1
 
     @property
     def is_cheaper(self) -> bool:

@@ -88,7 +88,8 @@ def tables_behind(analysis: Analysis, operator: Operator) -> list[DataObject]:
 def rows_of(analysis: Analysis, operator: Operator, rows: float | None = None) -> str:
     """`2,000,000 rows of APP.ORDERS`. The figure is the operator's own, unless given."""
     objects = data_under(analysis, operator)
-    return f"{long_number(rows or operator.rows.value or 0)} rows{f' of {objects}' if objects else ''}"
+    count = long_number(rows or operator.rows.value or 0)
+    return f"{count} row{'s' * (count != '1')}{f' of {objects}' if objects else ''}"
 
 
 def loop_cause(analysis: Analysis, repeated: Operator) -> int:

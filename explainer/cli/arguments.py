@@ -16,11 +16,12 @@ Explain, check and compare query plans: of IBM Db2 (db2exfmt, db2expln, exported
 explain tables), and of HP Neoview, Trafodion and NonStop SQL/MX (EXPLAIN).
 
 commands:
-  show   draw each plan, with where its cost goes and what to try (the default)
-  tune   merge the advice on many plans into one ranked list, or a script
-  check  run the rules on each plan, and exit 1 on an error or a warning
-  diff   say how the plans of two files or folders differ
-  rules  list the rules, or print one rule's page
+  show     draw each plan, with where its cost goes and what to try (the default)
+  capture  print a shell script that gets a Db2 database's top plans
+  tune     merge the advice on many plans into one ranked list, or a script
+  check    run the rules on each plan, and exit 1 on an error or a warning
+  diff     say how the plans of two files or folders differ
+  rules    list the rules, or print one rule's page
 
 explainer COMMAND --help lists a command's options."""
 
@@ -30,6 +31,7 @@ _EXAMPLES = {
         "explainer show --list session.log",
         "explainer show --plan 3 --format html --redact session.log > plan.html",
     ],
+    "capture": ["explainer capture MYDB --top 30 --to plans > capture.sh", "explainer capture MYDB --sql plans/"],
     "tune": ["explainer tune plans/", "explainer tune --format sql plans/ > tune.sql"],
     "check": [
         "explainer check --expect parallel plans/",
@@ -42,7 +44,7 @@ _EXIT = {
     "show": "exit status: 0 all read, 2 an input is missing, holds no plan or an incomplete one",
     "tune": "exit status: 0 all read, 2 an input is missing, holds no plan or an incomplete one",
     "check": "exit status: 0 passed, 1 findings at or above --fail-on, 2 an input could not be read",
-    "diff": "exit status: 0 same shape, 1 shapes differ, 2 an input could not be read",
+    "diff": "exit status: 0 same shape, 1 another shape or a worse plan, 2 an input could not be read",
 }
 # The options that take no value.
 _SWITCHES = ("--all", "--anonymize", "--details", "--help", "--list", "--redact", "--unverified", "--version", "-h")
@@ -52,7 +54,7 @@ def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
     if argv[:1] in (["-h"], ["--help"]) or (not argv and sys.stdin and sys.stdin.isatty()):
         examples = [example for some in _EXAMPLES.values() for example in some]
         overview = _parser("explainer", _OVERVIEW, examples)
-        overview.usage = "explainer [show|tune|check|diff|rules] [OPTION...] [FILE...]"
+        overview.usage = "explainer [show|capture|tune|check|diff|rules] [OPTION...] [FILE...]"
         overview.parse_args(["--help"])
     command, rest = _split_command(argv)
     add_options = _OPTIONS[command]
@@ -116,6 +118,8 @@ def _shared(parser: ArgumentParser) -> None:
         help="run only these rules, separated by commas",
     )
     add("--ignore", type=_names, action="extend", metavar="RULES", help="do not run these rules")
+    add("--catalog", metavar="FILE", help="db2look's output (default: catalog.ddl beside the plans)")
+    add("--metrics", metavar="FILE", help="the package cache's figures (default: workload.csv beside the plans)")
     _reading_and_privacy(parser)
 
 
@@ -143,10 +147,24 @@ def _show(parser: ArgumentParser) -> None:
     )
     add("--details", action="store_true", help="add arguments, streams and the whole statement to the tree")
     add("--list", action="store_true", help="print one line for each plan, and the advice that recurs")
-    add("--sort", choices=("cost", "findings", "estimate"), help="put the plans that are worst by this measure first")
+    add(
+        "--sort",
+        choices=("cost", "time", "findings", "estimate"),
+        help="put the plans that are worst by this measure first",
+    )
     add("--plan", type=int, metavar="N", help="only the plan with this number in --list")
     add("--match", metavar="TEXT", help="only plans with this text in their statement, objects or operators")
     _shared(parser)
+
+
+def _capture(parser: ArgumentParser) -> None:
+    """Print a shell script that captures plans on a Db2 server. It needs no Python there, and runs no statement."""
+    add = parser.add_argument
+    add("database", metavar="DATABASE")
+    add("--top", type=int, metavar="N", help="how many statements of the package cache (default: 30)")
+    add("--by", choices=("time", "cpu", "rows"), help="what to rank them by (default: time)")
+    add("--sql", metavar="FOLDER", help="explain each .sql file in this folder instead")
+    add("--to", metavar="FOLDER", help="where the script writes (default: plans, or the folder of --sql)")
 
 
 def _tune(parser: ArgumentParser) -> None:
@@ -190,4 +208,4 @@ def _rules(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="print every page, as Markdown")
 
 
-_OPTIONS = {"show": _show, "tune": _tune, "check": _check, "diff": _diff, "rules": _rules}
+_OPTIONS = {"show": _show, "capture": _capture, "tune": _tune, "check": _check, "diff": _diff, "rules": _rules}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
+from explainer.cli.facts import load_facts, tell_unused_rows
 from explainer.cli.files import STANDARD_INPUT, Span, find_files, plans_in
 from explainer.cli.workers import over_files
 from explainer.errors import UsageError
@@ -27,6 +28,7 @@ def run(arguments: Namespace) -> int:
     files, privacy = find_files(arguments.files, workload.settings, outcome), workload.privacy
     if arguments.against is None and arguments.select == [plan_regression.name]:
         raise UsageError(f"{plan_regression.name} needs --against REV")
+    load_facts(arguments, files, workload, outcome)
     try:
         pushed = _pushed_commit(files)
         history = None if arguments.against is None else _history(files, arguments.against, pushed, workload)
@@ -36,6 +38,7 @@ def run(arguments: Namespace) -> int:
 
     work = partial(_check_file, workload, arguments.unverified, pushed, history)
     outcome.add(over_files(work, files, workload, may_split=not (pushed or history)))
+    tell_unused_rows(arguments, workload, outcome)
     outcome.house_rules = [item.rule(hides_names=privacy.renames) for item in workload.settings.requirements]
     for folder in filter(os.path.isdir, arguments.files):
         for file, finding in history.deleted_files(folder, outcome.counts) if history else ():

@@ -18,6 +18,7 @@ from explainer.workload.outcome import FileNotice, Outcome, Problem
 from explainer.workload.settings import Settings
 
 STANDARD_INPUT = "<stdin>"
+CATALOG, METRICS = "catalog.ddl", "workload.csv"
 
 
 def input_name(argument: str) -> str:
@@ -31,7 +32,9 @@ def find_files(arguments: list[str], settings: Settings, outcome: Outcome) -> li
         if not os.path.isdir(argument):
             files.append(input_name(argument))
             continue
-        paths = sorted(_files_under(argument, outcome))
+        paths = sorted(
+            path for path in _files_under(argument, outcome) if os.path.basename(path) not in (CATALOG, METRICS)
+        )
         fitting = [path for path in paths if settings.includes(path) or _is_wanted_table(path, argument, settings)]
         outcome.counts["passed_over"] += len(paths) - len(fitting)
         if not fitting:
@@ -107,7 +110,10 @@ def plans_in(file: str, workload: Workload, outcome: Outcome, span: Span | None 
             )
         for reading in parts:
             outcome.add_reading(file, reading)
-            yield from (workload.take(plan, file) for plan in reading.plans)
+            for checked in (workload.take(plan, file) for plan in reading.plans):
+                if checked.plan.metrics and (table := workload.facts[file][1]):
+                    outcome.used_rows.update((table.file, line) for line in checked.plan.metrics.lines)
+                yield checked
     except OSError as error:
         outcome.problems.append(Problem(error.filename or file, None, f"cannot read this file: {error.strerror}"))
     except Exception as error:

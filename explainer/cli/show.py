@@ -7,6 +7,7 @@ from dataclasses import replace
 from explainer import output
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
+from explainer.cli.facts import load_facts, tell_unused_rows
 from explainer.cli.files import find_files, plans_in
 from explainer.errors import UsageError
 from explainer.ir import Plan
@@ -25,6 +26,9 @@ Chosen = tuple[str, CheckedPlan]
 def run(arguments: Namespace) -> int:
     workload, outcome = workload_of(arguments), Outcome()
     chosen, privacy = list(_chosen_plans(arguments, workload, outcome)), workload.privacy
+    if arguments.sort == "time" and chosen and not any(checked.plan.metrics for _, checked in chosen):
+        message = "--sort time needs metrics for these plans: a workload.csv beside them, or --metrics FILE"
+        outcome.problems.append(Problem(chosen[0][0], None, message))
     format = "index" if arguments.list else arguments.format
     style = console.style()._replace(details=arguments.details, masked=privacy.masks, renamed=privacy.renames)
 
@@ -62,6 +66,7 @@ def run(arguments: Namespace) -> int:
 
 def _chosen_plans(arguments: Namespace, workload: Workload, outcome: Outcome) -> Iterator[Chosen]:
     files = find_files(arguments.files, workload.settings, outcome)
+    load_facts(arguments, files, workload, outcome)
     number, any_fits = 0, False
     for file in console.with_progress(files, len(files)):
         for checked in plans_in(file, workload, outcome):
@@ -74,6 +79,7 @@ def _chosen_plans(arguments: Namespace, workload: Workload, outcome: Outcome) ->
                     yield file, workload.masked(replace(checked, number=number))
             except Exception as error:
                 outcome.problems.append(workload.privacy.failure(file, checked.plan.line, error))
+    tell_unused_rows(arguments, workload, outcome)
     if number and not any_fits:
         message = f"no plan fits --plan or --match; --list shows the {counted(number, 'plan')}"
         outcome.problems.append(Problem(files[0], None, message))

@@ -27,6 +27,7 @@ from explainer.ir.plan import (
     Diagnostic,
     ForcedBy,
     Form,
+    Metrics,
     Plan,
     Profile,
     Shows,

@@ -85,6 +85,7 @@ class CreateIndex(Fix):
     parts: Parts  # The keys within a part, such as those of equalities, may come in any order.
     covered: tuple[str, ...] = ()  # Columns that only have to be in it, so that no row is fetched.
     needed: int | None = None  # How many of its keys give nearly all of the gain, if not all.
+    widens: DataObject | None = None  # An index that starts alike, and that it makes needless.
     serial: int = 1  # Tells it from another index that would have its name.
     after_reorganizing: bool = False
 
@@ -108,6 +109,7 @@ class CreateIndex(Fix):
         if not isinstance(other, CreateIndex) or not (parts := _serving_both(self.parts, other.parts)):
             return None
         both = replace(self, parts=parts, covered=tuple(dict.fromkeys(self.covered + other.covered)), needed=None)
+        both = replace(both, widens=self.widens or other.widens)
         return both if len(both.keys) <= max(_WIDEST, len(self.keys), len(other.keys)) else None
 
     def narrowed(self) -> "CreateIndex":
@@ -117,10 +119,13 @@ class CreateIndex(Fix):
 
     def is_met_by(self, index: Index) -> bool:
         columns = [IndexKey(key.column.name) if key.column else IndexKey("", False, key.text) for key in index.columns]
+        held = {key.column for key in columns}
+        # A column that is only included bounds nothing.
+        columns = [column for column, key in zip(columns, index.columns, strict=True) if key.descending is not None]
         wanted = tuple(tuple(map(_without_direction, part)) for part in self.parts)
         both = _serving_both(tuple((_without_direction(key),) for key in columns), wanted)
         has_keys = both is not None and sum(map(len, both)) == len(columns) and self._fits_directions(index)
-        return has_keys and set(self.covered) <= {key.column for key in columns}
+        return has_keys and set(self.covered) <= held
 
     def _fits_directions(self, index: Index) -> bool:
         """An index can be read backwards, but not half of it."""
@@ -134,12 +139,32 @@ class CreateIndex(Fix):
         table = catalog.table(self.table)
         for entry in catalog.indexes_of(self.table):
             if entry.index_facts and self.is_met_by(entry.index_facts):
-                return f"the index {entry.object} has these columns already"
+                name = f"a key of {self.table}" if entry.index_facts.is_key else f"the index {entry.object}"
+                return f"{name} has these columns already, and the plan does not use it for this"
             if entry.index_facts and self._seems_met_by(entry.index_facts, table):
                 clustering = entry.index_facts.clustering
                 cause = "" if clustering is None or clustering > 0.8 else f", whose clustering is {clustering:.0%},"
                 return f"the index {entry.object}{cause} seems to be on this column already, and was passed over"
-        return f"{self.table} is organized by column" if table.object.kind is ObjectKind.COLUMN_TABLE else self
+        if table.object.kind is ObjectKind.COLUMN_TABLE:
+            return f"{self.table} is organized by column"
+        if large := [key.column for key in self.keys if key.column in table.large_columns and not key.expression]:
+            return f"no index can hold {large[0]}, which is a LOB or the like"
+        twins = (self._widening(entry) for entry in catalog.indexes_of(self.table))
+        return next(filter(None, twins), self)
+
+    def _widening(self, entry: CatalogEntry) -> "CreateIndex | None":
+        """With that index's columns in front. One that is unique or clusters the table has another job too."""
+        index = entry.index_facts
+        if (
+            not index
+            or index.unique is not False
+            or index.is_clustering
+            or not all(key.column for key in index.columns)
+        ):
+            return None
+        present = tuple((IndexKey(key.column.name, bool(key.descending)),) for key in index.columns if key.column)
+        both = _serving_both(present, self.parts)
+        return replace(self, parts=both, widens=entry.object.bare, needed=None) if both and present else None
 
     def _seems_met_by(self, index: Index, table: CatalogEntry) -> bool:
         """Extended Statistics do not name an unused index's columns, but its first has that column's values."""

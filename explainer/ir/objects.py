@@ -60,6 +60,7 @@ class Index(NamedTuple):
     entries: float | None = None
     deleted_entries: float | None = None
     is_clustering: bool = False  # The database tries to keep the table in its order.
+    is_key: bool = False  # Known only as a primary or unique key, so that its name is made up.
     # All that Extended Statistics say of an index's columns.
     column_count: int | None = None
     first_key_values: float | None = None
@@ -96,6 +97,7 @@ class CatalogEntry(NamedTuple):
     column_groups: int | None = None
     columns: tuple[ColumnStatistics, ...] = ()
     large_columns: tuple[Name, ...] = ()  # LOB and XML, which no index can hold.
+    lists_indexes: bool = False  # All that it has are known.
 
 
 class Catalog:

@@ -99,6 +99,17 @@ class Caveat(NamedTuple):
     line: int
 
 
+class Metrics(NamedTuple):
+    """What the database has counted over all the statement's executions."""
+
+    lines: tuple[int, ...]  # Of the rows that they come from.
+    executions: float | None = None
+    seconds: float | None = None
+    cpu_seconds: float | None = None
+    rows_read: float | None = None
+    rows_returned: float | None = None
+
+
 class Visit(NamedTuple):
     operator: Operator
     depth: int
@@ -135,6 +146,7 @@ class Plan:
     compile_warning: CompileWarning | None = None
     reoptimized: bool | None = None  # Whether it was compiled with its parameters' values.
     parallel_agents: bool | None = None  # Whether the instance allows parallelism inside a partition.
+    metrics: Metrics | None = None
 
     @property
     def line(self) -> int:

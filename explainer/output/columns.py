@@ -9,7 +9,7 @@ from explainer.wording.operators import key_names
 from explainer.wording.properties import order_name, place_name, spread_name
 from explainer.wording.text import counted, duration, percent, short_number
 
-FIGURES = frozenset({"ID", "READS", "ROWS", "ACTUAL", "CPU", "RUNS", "OWN COST", "TOTAL COST", "SHARE"})
+FIGURES = frozenset({"ID", "READS", "ROWS", "ACTUAL", "CPU", "TIME", "RUNS", "OWN COST", "TOTAL COST", "SHARE"})
 _PER_PARTITION = "*"
 _SILENT = {"DISTRIBUTION": {str(Scheme.SINGLE)}, "ORDER": {"none", "sorted", "one row"}}
 _SAYS_NOTHING_IF_ALIKE = ("PLACE", "DISTRIBUTION", "ORDER")

@@ -12,9 +12,9 @@ from explainer.output.table import tabulated
 from explainer.output.tuning import recurring_lines
 from explainer.properties.interruption import is_fully_counted
 from explainer.wording.costs import cost_parts
-from explainer.wording.text import percent, short_number, shortened, telling_names
+from explainer.wording.text import percent, short_number, shortened, span, telling_names
 from explainer.workload import CheckedPlan
-from explainer.workload.tuning import digest, tune
+from explainer.workload.tuning import MEASURES, digest, measured, tune
 
 
 class Misestimate(NamedTuple):
@@ -43,6 +43,7 @@ def _gravity(checked: CheckedPlan) -> tuple[float, ...]:
 
 _MEASURES: dict[str, Callable[[CheckedPlan], tuple[float, ...]]] = {
     "cost": lambda checked: (checked.analysis.run_cost or 0,),
+    "time": lambda checked: tuple(measured(checked.plan.metrics, name, checked.analysis.run_cost) for name in MEASURES),
     "findings": _gravity,
     "estimate": lambda checked: worst_estimate(checked) or (0,),
 }
@@ -79,7 +80,7 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
 
 
 def _row(checked: CheckedPlan, file_name: str) -> dict[str, str]:
-    analysis, findings = checked.analysis, checked.findings
+    analysis, findings, metrics = checked.analysis, checked.findings, checked.plan.metrics
     top = findings[0] if findings else None
     return {
         "#": str(checked.number),
@@ -87,6 +88,8 @@ def _row(checked: CheckedPlan, file_name: str) -> dict[str, str]:
         "LINE": str(analysis.plan.line),
         "FORM": str(analysis.plan.form),
         "SIZE": str(len(analysis.operators)),
+        "TIME": span(metrics.seconds) if metrics and metrics.seconds else "",
+        "RUNS": short_number(metrics.executions if metrics else None),
         "COST": short_number(analysis.run_cost),
         "COSTLIEST": costliest_cell(checked),
         "ESTIMATE": str(worst_estimate(checked) or ""),

@@ -32,6 +32,7 @@ def _plan(checked: CheckedPlan) -> Json:
         "forced_by": plan.forced_by,
         "root": plan.root,
         "operators": [_operator(analysis, operator) for operator in plan.operators.values()],
+        "metrics": plan.metrics and {name: value for name, value in plan.metrics._asdict().items() if name != "lines"},
         "context": plan.context,
         "diagnostics": [{"code": item.code, "text": item.text, "line": item.line} for item in plan.diagnostics],
         "explanation": narrate(analysis),

@@ -11,6 +11,7 @@ from explainer.output.style import Style, joined
 from explainer.output.tree_lines import tree_lines
 from explainer.wording.costs import cost_sentence, why_it_costs
 from explainer.wording.narration import narrate, remote_statements
+from explainer.wording.properties import run_figures
 from explainer.wording.text import abridged, counted
 from explainer.workload import CheckedPlan
 from explainer.workload.outcome import tally
@@ -30,7 +31,10 @@ def _blocks(checked: CheckedPlan, style: Style) -> Iterator[list[str]]:
     title = [paint(line, "strong", style.colour) for line in paragraph([checked.title], width)]
     yield [*title, *(wrap_sql(statement, "", "", width) if statement else [])]
     tree = [*tree_lines(checked, style), *footnotes(analysis), *runs_footnotes(analysis)]
-    yield [*paragraph([cost_sentence(analysis)], width), *(_preview(checked, width) if tree[_SCREENFUL:] else [])]
+    yield [
+        *paragraph([*filter(None, [run_figures(plan), cost_sentence(analysis)])], width),
+        *(_preview(checked, width) if tree[_SCREENFUL:] else []),
+    ]
     yield tree
     for number, finding in enumerate(checked.findings, 1):
         is_advice = (

@@ -6,13 +6,20 @@ from itertools import groupby
 from explainer import __version__
 from explainer.ascii import paint, wrap
 from explainer.dialects import DIALECTS
-from explainer.ir.actions import Impact, Stage
+from explainer.ir.actions import CreateIndex, Impact, Stage
 from explainer.output.style import Style, joined
-from explainer.wording.text import counted, listed, percent, telling_names
+from explainer.wording.text import counted, listed, percent, span, telling_names
 from explainer.workload.outcome import FileNotice
 from explainer.workload.tuning import Action, Tuning
 
 _MOST_LISTED, _MOST_RECURRING, _MOST_UNHELPED = 15, 5, 8
+_MEASURES = {
+    "seconds": "{} of run time",
+    "cpu_seconds": "{} of CPU time",
+    "rows_read": "weighed by the rows that they read",
+    "executions": "weighed by executions times estimated cost",
+    "": "weighed by estimated cost",
+}
 _LATER = "--later "
 _STEPS = {
     Stage.LOOK_UP: "Look up",
@@ -33,9 +40,13 @@ def plan_names(tuning: Tuning) -> list[str]:
     return telling_names([(plan.file, plan.line) for plan in tuning.plans])
 
 
+def _with_statement(tuning: Tuning, at: int, names: Sequence[str]) -> str:
+    return names[at] + f" ({tuning.plans[at].statement})" * bool(tuning.plans[at].statement)
+
+
 def headline(tuning: Tuning) -> str:
     count = len(tuning.ranked)
-    weighed = f"{counted(len(tuning.plans), 'plan')}, weighed by estimated cost."
+    weighed = f"{counted(len(tuning.plans), 'plan')}, {_MEASURES[tuning.measure].format(span(tuning.total))}."
     if not count:
         return f"{weighed} No command is called for."
     return f"{weighed} {counted(count, 'action')} touch{'es' * (count == 1)} {percent(tuning.share)} of it."
@@ -46,17 +57,22 @@ def _reservations(tuning: Tuning, style: Style) -> Iterator[str]:
         yield f"{counted(unread, 'input')} could not be read, so advice may be missing."
     if doubtful := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_doubtful]:
         yield f"Advice may be missing for {listed(doubtful)}, whose text is cut or doubtful: see explainer check."
+    if unmeasured := sum(not plan.metrics for plan in tuning.plans) * bool(tuning.measure):
+        yield f"{counted(unmeasured, 'plan')} without metrics weigh{'s' * (unmeasured == 1)} nothing."
     if style.renamed:
         yield "The names are stand-ins, so no command will run as it stands."
     elif style.masked:
         yield "The literals are masked, so advice that depends on them is missing."
 
 
-def purpose(action: Action, names: Sequence[str]) -> str:
+def purpose(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
     """The note of the weightiest plan that it serves, and the other plans."""
     first, *others = dict.fromkeys(use.plan for use in action.uses)
+    finding = action.uses[0].finding
+    is_beside = isinstance(action.fix, CreateIndex) and finding.fixes[0].table != action.fix.table
+    beside = f" {action.fix.table} is read in the same join, and needs its index too." * is_beside
     more = f" Also for {listed([names[at] for at in others], 5)}." if others else ""
-    return f"{names[first]}: {action.uses[0].finding.message}.{more}"
+    return f"{_with_statement(tuning, first, names)}: {finding.message}.{beside}{more}"
 
 
 def caution(actions: Sequence[Action]) -> str:
@@ -71,7 +87,10 @@ def caution(actions: Sequence[Action]) -> str:
 
 
 def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
-    if unhelped := [f"{names[at]} ({percent(share)}): {reason}".rstrip(": ") for at, share, reason in tuning.unhelped]:
+    if unhelped := [
+        f"{_with_statement(tuning, at, names)}, {percent(share)}: {reason}".rstrip(": ")
+        for at, share, reason in tuning.unhelped
+    ]:
         rest = [f"and {len(unhelped) - _MOST_UNHELPED} more"] if unhelped[_MOST_UNHELPED:] else []
         total = percent(sum(item.share for item in tuning.unhelped))
         yield f"No safe command helps these costly plans, {total} of the workload:", [*unhelped[:_MOST_UNHELPED], *rest]
@@ -92,7 +111,9 @@ def write_text(tuning: Tuning, style: Style) -> str:
             for action in actions
         ]
         database = f"In {DIALECTS[first.dialect].title}, for " if first.dialect != main else ""
-        block += wrap(f"{database}{purpose(first, names)} {caution(actions)}".rstrip(), " " * 10, " " * 10, width)
+        block += wrap(
+            f"{database}{purpose(tuning, first, names)} {caution(actions)}".rstrip(), " " * 10, " " * 10, width
+        )
         blocks.append(block + [f"{' ' * 10}undo: {action.undo};" for action in actions if action.undo])
     if rest := ranked[_MOST_LISTED:]:
         blocks.append(
@@ -149,7 +170,7 @@ def write_sql(tuning: Tuning, style: Style) -> str:
             blocks.append([f"-- {'=' * 97}", *_comment(f"{foreign}{heading}")])
             for _, commands in groupby(actions, lambda action: action.fix):
                 mark = "-- " if foreign else "" if runs else _LATER if heading == _NOT_RUN[Impact.ONLINE] else "-- "
-                blocks.append([*_script_block([*commands], names, mark)])
+                blocks.append([*_script_block(tuning, [*commands], names, mark)])
     for heading, items in closing_paragraphs(tuning, names):
         blocks.append([*_comment(heading), *(line for item in items for line in wrap(item, "--   ", "--     "))])
     return joined(blocks)
@@ -161,11 +182,13 @@ def _step(action: Action) -> tuple[str, bool]:
     return _STEPS[action.fix.stage] if runs else _NOT_RUN[action.impact], runs
 
 
-def _script_block(actions: list[Action], names: Sequence[str], mark: str) -> Iterator[str]:
+def _script_block(tuning: Tuning, actions: list[Action], names: Sequence[str], mark: str) -> Iterator[str]:
     first = actions[0]
     is_told = first.impact is Impact.ONLINE and not first.spelling.condition  # By its heading, or by its own tests.
-    warning = "" if is_told and not getattr(first.fix, "has_groups", False) else caution(actions)
-    yield from _comment(f"{percent(first.share)} of the workload. {purpose(first, names)} {warning}".rstrip())
+    warning = (
+        "" if is_told and not getattr(first.fix, "has_groups", isinstance(first.fix, CreateIndex)) else caution(actions)
+    )
+    yield from _comment(f"{percent(first.share)} of the workload. {purpose(tuning, first, names)} {warning}".rstrip())
     yield from (f"-- Undo: {action.undo};" for action in actions if action.undo)
     for action in actions:
         for line in DIALECTS[action.dialect].in_script(action.fix, action.spelling):
@@ -185,6 +208,6 @@ def write_json(tuning: Tuning, style: Style) -> str:
             {"file": plans[at].file, "line": plans[at].line, "share": share, "reason": reason}
             for at, share, reason in tuning.unhelped
         ],
-        "summary": {"plans": len(plans), "share": tuning.share},
+        "summary": {"plans": len(plans), "share": tuning.share, "weighed_by": tuning.measure or "cost"},
     }
     return document(content, style.problems)

@@ -26,6 +26,7 @@ _MODULES = (
     "advice.esps_on_one_cpu",
     "advice.unfinished_run",
     "advice.estimate_off",
+    "advice.reads_more_than_planned",
     "advice.collapsed_estimate",
     "advice.guessed_selectivity",
     "advice.hash_sides_swapped",

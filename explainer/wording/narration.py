@@ -9,7 +9,7 @@ from explainer.properties.parallelism import Fetch
 from explainer.sql.statement import read_statement
 from explainer.wording.costs import cost_sentence
 from explainer.wording.operators import key_names, named, object_names
-from explainer.wording.properties import data_under, master_name, serial_place, the_place
+from explainer.wording.properties import data_under, master_name, run_figures, serial_place, the_place
 from explainer.wording.text import counted, listed
 
 _MOST_OF_A_KIND = 3
@@ -18,7 +18,9 @@ _MOST_OF_A_KIND = 3
 def narrate(analysis: Analysis, with_costs: bool = True) -> list[str]:
     topics = (_processes, _storage, _column_engine, _fetches, _joins, _groups, _protection)
     costs = cost_sentence(analysis) if with_costs else ""
-    return [costs] * bool(costs) + [sentence for topic in topics for sentence in topic(analysis)]
+    return [*filter(None, [run_figures(analysis.plan) * with_costs, costs])] + [
+        sentence for topic in topics for sentence in topic(analysis)
+    ]
 
 
 def remote_statements(analysis: Analysis) -> Iterator[tuple[str, str]]:

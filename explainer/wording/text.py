@@ -115,3 +115,11 @@ def rough_number(value: float) -> str:
 
 def three_digits(value: float) -> str:
     return long_number(float(f"{value:.3g}"))
+
+
+def span(seconds: float) -> str:
+    """`40 ms`, `12 minutes`, `2.1 hours`."""
+    units = ((172_800, 86_400, "days"), (5400, 3600, "hours"), (120, 60, "minutes"), (0.9995, 1, "s"), (0, 1e-3, "ms"))
+    size, unit = next((size, unit) for least, size, unit in units if seconds >= least)
+    value = seconds / size
+    return f"{value:,.0f} {unit}" if value >= 10 else f"{max(value, 0.001) if value else 0:.2g} {unit}"

@@ -3,7 +3,9 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from explainer.dialects import DB2
 from explainer.findings import Finding
 from explainer.ir import Plan
 from explainer.properties import Analysis
@@ -13,6 +15,9 @@ from explainer.wording.text import location
 from explainer.workload.policy import Policy
 from explainer.workload.privacy import Privacy
 from explainer.workload.settings import Settings
+
+if TYPE_CHECKING:
+    from explainer.workload.facts import KnownTables, Measurements
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,9 +94,13 @@ class Workload:
     def __init__(self, settings: Settings | None = None, privacy: Privacy | None = None) -> None:
         self.settings = settings or Settings()
         self.privacy = privacy or Privacy()
+        self.facts: dict[str | None, tuple[KnownTables | None, Measurements | None]] = {}  # By a plan's file.
 
     def take(self, plan: Plan, file: str | None = None, number: int = 1) -> CheckedPlan:
         """As it was read. Overrides go by the real file and statement."""
+        tables, measurements = self.facts.get(file, (None, None))
+        plan = tables.added_to(plan) if tables and plan.dialect == DB2.name else plan
+        plan = measurements.added_to(plan, file) if measurements else plan
         return CheckedPlan(plan, self.settings.policy(file, plan), file, number)
 
     def unmatched_patterns(self, matched: Container[str]) -> Iterator[str]:

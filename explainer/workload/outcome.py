@@ -33,6 +33,7 @@ class Outcome:
     # plans, unverified, failing, failed_explains, passed_over and, against a revision, compared, changed and new.
     counts: Counter[str] = field(default_factory=Counter)
     digests: "list[Digest]" = field(default_factory=list)
+    used_rows: set[tuple[str, int]] = field(default_factory=set)  # Of metrics, by file and line.
     revision: str | None = None
     house_rules: list[Rule] = field(default_factory=list)
 
@@ -45,6 +46,7 @@ class Outcome:
         self.problems += other.problems
         self.notices += other.notices
         self.digests += other.digests
+        self.used_rows |= other.used_rows
         self.counts.update(other.counts)
 
     def add_reading(self, file: str, reading: Reading) -> None:

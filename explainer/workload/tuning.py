@@ -1,19 +1,23 @@
 """The fixes of many plans as one list of actions, each with its share of the workload."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from statistics import median
 from typing import NamedTuple
 
 from explainer.dialects import DIALECTS
 from explainer.findings import Finding, Level
-from explainer.ir import Catalog, CatalogEntry
+from explainer.ir import Catalog, CatalogEntry, Metrics
 from explainer.ir.actions import CollectStatistics, Command, Fix, Impact, Stage
 from explainer.wording.costs import cost_sentence, why_it_costs
 from explainer.workload import CheckedPlan
 from explainer.workload.merging import merge
 
 _COSTLY_SHARE = 0.03
+_CAPTURED = re.compile(r"q\d{4,}(-\d+)?")
+MEASURES = ("seconds", "cpu_seconds", "rows_read", "executions")
 
 
 class Digest(NamedTuple):
@@ -27,6 +31,8 @@ class Digest(NamedTuple):
     catalog: tuple[CatalogEntry, ...]
     cause: str  # Where its cost goes, if no finding says.
     is_doubtful: bool
+    metrics: Metrics | None
+    statement: str  # Its start, where the file is named by a checksum.
 
 
 class Use(NamedTuple):
@@ -58,6 +64,8 @@ class Tuning(NamedTuple):
     actions: list[Action]  # In running order.
     unhelped: list[Unhelped]  # The costliest first.
     share: float  # That the actions touch together.
+    measure: str  # The field of the metrics that the plans are weighed by. Empty for their estimated cost.
+    total: float  # Of that.
 
     @property
     def ranked(self) -> list[list[Action]]:
@@ -82,13 +90,18 @@ def digest(checked: CheckedPlan) -> Digest:
         else " ".join(why_it_costs(analysis)) or cost_sentence(analysis)
     )
     plan = checked.plan
+    statement = checked.statement(70) if _CAPTURED.fullmatch(PurePath(checked.file or "").stem) else ""
+    cost, is_doubtful = analysis.run_cost, bool(plan.caveats)
     return Digest(
-        checked.file, plan.line, plan.dialect, analysis.run_cost, findings, catalog, cause, bool(plan.caveats)
+        checked.file, plan.line, plan.dialect, cost, findings, catalog, cause, is_doubtful, plan.metrics, statement
     )
 
 
 def tune(plans: Sequence[Digest]) -> Tuning:
-    weights, actions, refusals = _weights(plans), list[Action](), dict[int, str]()
+    measure, amounts = _measured(plans)
+    total = sum(amounts)
+    weights = [amount / total for amount in amounts] if measure else _weights(plans)
+    actions, refusals = list[Action](), dict[int, str]()
     for dialect in dict.fromkeys(plan.dialect for plan in plans):
         actions += _actions(plans, dialect, weights, refusals)
     actions.sort(key=lambda action: ([*Impact].index(action.impact), action.fix.stage, -action.share))
@@ -99,7 +112,21 @@ def tune(plans: Sequence[Digest]) -> Tuning:
         if at not in served and weight >= min(_COSTLY_SHARE, 0.99 / len(plans))
     ]
     touched = _share([use for action in actions for use in action.uses], weights)
-    return Tuning(plans, actions, sorted(unhelped, key=lambda item: -item.share), touched)
+    return Tuning(plans, actions, sorted(unhelped, key=lambda item: -item.share), touched, measure, total)
+
+
+def _measured(plans: Sequence[Digest]) -> tuple[str, list[float]]:
+    """By the best figure that there is. The times are all zero where the database does not collect them."""
+    sharing = Counter(plan.metrics for plan in plans)
+    for measure in MEASURES:
+        amounts = [measured(plan.metrics, measure, plan.cost) / sharing[plan.metrics] for plan in plans]
+        if any(amounts):
+            return measure, amounts
+    return "", []
+
+
+def measured(metrics: Metrics | None, measure: str, cost: float | None) -> float:
+    return float(getattr(metrics, measure, None) or 0) * ((cost or 0) if measure == "executions" else 1)
 
 
 def _weights(plans: Sequence[Digest]) -> list[float]:

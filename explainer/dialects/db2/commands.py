@@ -100,7 +100,8 @@ def _create_index(fix: CreateIndex) -> Command:
     name = object_name(fix.name)
     keys = ", ".join((key.expression or identifier(key.column)) + " DESC" * key.descending for key in fix.keys)
     text = f"CREATE INDEX {name} ON {object_name(fix.table)} ({keys}) COLLECT SAMPLED DETAILED STATISTICS"
-    return Command(text, f"DROP INDEX {name}")
+    caution = f"it widens {fix.widens}, which can be dropped once plans use the new one" if fix.widens else ""
+    return Command(text, f"DROP INDEX {name}", caution)
 
 
 def _by_profile(table: DataObject) -> str:

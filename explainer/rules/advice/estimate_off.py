@@ -5,17 +5,20 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
 from explainer.properties.interruption import is_fully_counted
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.statistics import collect, column_groups, nearest_below, tables_of
-from explainer.sql.expressions import Parameter, subexpressions
+from explainer.rules.support.statistics import (
+    REOPT_ALWAYS,
+    collect,
+    column_groups,
+    markers_in,
+    nearest_below,
+    tables_of,
+)
 from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
 _FACTOR = 10
-_REOPT = (
-    "no statistics can help a marker; give a frequent value as a literal, or have each run compiled with its values, "
-    "by ending the statement with /* <OPTGUIDELINES><REOPT VALUE='ALWAYS'/></OPTGUIDELINES> */"
-)
+_REOPT = f"no statistics can help a marker; give a frequent value as a literal, or {REOPT_ALWAYS}"
 
 
 @rule("estimate-off", floor=10_000, requires=Shows.ACTUAL_ROWS, remedy="collect statistics")
@@ -111,8 +114,7 @@ def _compared_with_marker(analysis: Analysis, source: Operator) -> tuple[Operato
     if analysis.plan.reoptimized or not use or not use.accesses[0].object_rows:
         return None
     for predicate in sorted(source.predicates, key=lambda item: item.filter_factor or 1)[:1]:
-        markers = (part for part in subexpressions(predicate.expression) if isinstance(part, Parameter))
-        if not predicate.masks_literals and any(part.text[0] in "?:" for part in markers):
+        if markers_in(predicate):
             return source, predicate
     return None
 

@@ -9,7 +9,8 @@ from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.indexes import proposals_by_use
 from explainer.rules.support.indexes.bounds import Reader
-from explainer.rules.support.reads import large_reads, loop_cause, read_figures, subtree_share
+from explainer.rules.support.reads import floor_of_a_run, large_reads, loop_cause, read_figures, subtree_share
+from explainer.rules.support.statistics import REOPT_ALWAYS
 from explainer.sql.expressions import Call, Expression, Or, Parameter, conjuncts, equality, is_constant, subexpressions
 from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
@@ -23,8 +24,7 @@ _LEAST_SHARE = 0.3
     floor=10_000,
     dialects={DB2},
     requires=Shows.PREDICATES,
-    remedy="build a statement for each case, with only the predicates that apply; or have each run compiled with its "
-    "values, by ending the statement with /* <OPTGUIDELINES><REOPT VALUE='ALWAYS'/></OPTGUIDELINES> */",
+    remedy=f"build a statement for each case, with only the predicates that apply; or {REOPT_ALWAYS}",
 )
 def optional_parameter(analysis: Analysis, options: Options) -> Claims:
     """A predicate that a parameter can switch off keeps an index from being used.
@@ -33,7 +33,9 @@ def optional_parameter(analysis: Analysis, options: Options) -> Claims:
 
     Example: samples/advice/optional-parameter.exfmt
     """
-    for access in large_reads(analysis, options.floor) if not analysis.plan.reoptimized else ():
+    for access in (
+        large_reads(analysis, floor_of_a_run(analysis, options.floor)) if not analysis.plan.reoptimized else ()
+    ):
         operator = access.operator
         reader = Reader.of(analysis, access)
         optional = [

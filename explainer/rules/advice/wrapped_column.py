@@ -9,7 +9,7 @@ from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.indexes import Waste, proposals_by_use
 from explainer.rules.support.indexes.bounds import Reader, is_added_cast, starts_with_wildcard
 from explainer.rules.support.indexes.notes import with_proposal
-from explainer.rules.support.reads import SELECTIVE, large_reads, read_figures
+from explainer.rules.support.reads import SELECTIVE, floor_of_a_run, large_reads, read_figures
 from explainer.sql.expressions import Call, Comparison, Expression, Literal
 from explainer.sql.keywords import identifier
 from explainer.wording.conditions import predicate_text
@@ -39,7 +39,7 @@ def wrapped_column(analysis: Analysis, options: Options) -> Claims:
 
     Example: samples/advice/wrapped-column.exfmt
     """
-    for access in large_reads(analysis, options.floor):
+    for access in large_reads(analysis, floor_of_a_run(analysis, options.floor)):
         operator, use = access.operator, analysis.use_at[access.operator.id]
         wrapped = min(_wrapped(analysis, access), key=lambda pair: _factor(pair[0]), default=None)
         proposal = proposals_by_use(analysis).get(operator.id)

@@ -11,6 +11,7 @@ from explainer.wording.properties import data_under
 from explainer.wording.text import listed, long_number, shortened
 
 SELECTIVE = 0.01
+_HOT = 1000  # Executions.
 _PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
 _SHORTEST_CUT_NAME = 20
 
@@ -100,3 +101,13 @@ def loop_cause(analysis: Analysis, repeated: Operator) -> int:
             break
         repeated = below
     return repeated.id
+
+
+def is_hot(analysis: Analysis) -> bool:
+    return bool(analysis.plan.metrics and (analysis.plan.metrics.executions or 0) >= _HOT)
+
+
+def floor_of_a_run(analysis: Analysis, floor: float) -> float:
+    """Small waste adds up in a statement that runs very often."""
+    executions = (analysis.plan.metrics.executions or 0) if analysis.plan.metrics and is_hot(analysis) else 0
+    return min(floor, max(floor * _HOT / executions / 10, floor / 50)) if executions else floor

@@ -3,17 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from explainer.ir import DataObject, ObjectKind, Operator, Role
+from explainer.ir import DataObject, ObjectKind, Operator, Predicate, Role
 from explainer.ir.actions import CollectStatistics, Fix
 from explainer.properties import Analysis
 from explainer.properties.sources import ColumnTerm
-from explainer.sql.expressions import Column, Expression, conjuncts, equality, is_constant
+from explainer.sql.expressions import Column, Expression, Parameter, conjuncts, equality, is_constant, subexpressions
 
+REOPT_ALWAYS = (
+    "have each run compiled with its values, "
+    "by ending the statement with /* <OPTGUIDELINES><REOPT VALUE='ALWAYS'/></OPTGUIDELINES> */"
+)
 _MOST_OPERATORS = 64
 _MOST_TABLES = 3
 _FEW_ROWS = 1000
 _MEASURED = (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE, ObjectKind.NICKNAME)
 Group = tuple[DataObject, tuple[str, ...]]
+
+
+def markers_in(predicate: Predicate) -> bool:
+    parameters = (part for part in subexpressions(predicate.expression) if isinstance(part, Parameter))
+    return not predicate.masks_literals and any(part.text[0] in "?:" for part in parameters)
 
 
 def nearest_below(analysis: Analysis, top: Operator, *, until_counted: bool = False) -> list[Operator]:

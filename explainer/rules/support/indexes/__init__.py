@@ -21,6 +21,7 @@ from explainer.rules.support.indexes.search import (
     Step,
     can_be_indexed,
 )
+from explainer.rules.support.reads import is_hot
 
 _LEAST_GAIN = 2  # Within a block.
 _LEAST_SAVED = 0.45  # Of a statement's cost, by all its blocks together.
@@ -49,6 +50,9 @@ class Change(NamedTuple):
     use: TableUse
     step: Step
     fixes: tuple[CreateIndex, ...]
+
+    def exists(self, analysis: Analysis) -> bool:
+        return bool(self.fixes) and all(isinstance(fix.given(analysis.catalog), str) for fix in self.fixes)
 
 
 class Proposal(NamedTuple):
@@ -92,7 +96,8 @@ def proposals_by_use(analysis: Analysis) -> dict[int, Proposal]:
 
 def _is_candidate(analysis: Analysis, use: TableUse) -> bool:
     is_shown = all(access.operator.described for access in use.accesses)
-    is_large = use.size >= _SMALL_TABLE or (use.is_whole and use.size >= _SMALL_TABLE / 10 and use.runs > 1)
+    is_repeated = use.runs > 1 or is_hot(analysis)
+    is_large = use.size >= _SMALL_TABLE or (use.is_whole and use.size >= _SMALL_TABLE / 10 and is_repeated)
     return is_large and use.rows_read >= _SMALL_TABLE / 10 and is_shown and can_be_indexed(analysis, use)
 
 
@@ -127,7 +132,7 @@ def _proposal(analysis: Analysis, block: Block) -> Proposal | None:
     )
     if not changes or _is_in_use(analysis, changes[0]):
         return None
-    changes[1:] = (change for change in changes[1:] if not _is_in_use(analysis, change))
+    changes[1:] = (change for change in changes[1:] if not _is_in_use(analysis, change) and not change.exists(analysis))
     saved = _saved(analysis, block, first, best, now) if analysis.shares else None
     return Proposal(block, first, tuple(changes), _waste(changes[0], block), saved)
 

@@ -9,15 +9,17 @@ from explainer.properties.accesses import Access
 from explainer.rules.rule import Claim
 from explainer.rules.support.indexes import Change, Proposal, Waste, proposals, proposals_by_use
 from explainer.rules.support.indexes.search import can_be_indexed
-from explainer.rules.support.reads import filter_texts, large_reads, read_figures
+from explainer.rules.support.reads import filter_texts, floor_of_a_run, large_reads, read_figures
 from explainer.sql.keywords import column_list
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, rough_number
 
+_NO_NEW_INDEX = "see whether the statistics are current, since no new index is called for"
 _LARGE_FOR_A_GRAPH = 10  # Times the floor, since less is known.
 
 
 def paying(analysis: Analysis, waste: Waste, floor: float) -> Iterator[Proposal]:
+    floor = floor_of_a_run(analysis, floor)
     return (
         item
         for item in proposals(analysis)
@@ -52,8 +54,10 @@ def with_indexes(analysis: Analysis, claim: Claim, access: Access, remedy: str) 
 def with_proposal(analysis: Analysis, claim: Claim, proposal: Proposal, remedy: str) -> Claim:
     lead, *others = proposal.changes
     claim = claim._replace(fixes=proposal.fixes, cause=proposal.access.operator.id)
-    if lead.fixes and all(isinstance(fix.given(analysis.catalog), str) for fix in lead.fixes):
-        return claim._replace(remedy="a new index would not help")
+    if lead.exists(analysis) and others:
+        return claim._replace(remedy=f"index {listed([change.use.name for change in others])}")
+    if lead.exists(analysis):
+        return claim._replace(remedy=_NO_NEW_INDEX)
     if len(lead.step.indexes) > 1:
         remedy = "give each branch of the OR an index, so that Db2 can combine them (index ORing)"
     for fix in lead.fixes if proposal.waste is not Waste.FETCHES else ():

@@ -5,13 +5,14 @@ from math import prod
 from typing import NamedTuple
 
 from explainer.ir import JoinType, Kind, ObjectKind
-from explainer.ir.actions import IndexKey, Parts
+from explainer.ir.actions import CreateIndex, IndexKey, Parts
 from explainer.properties import Analysis
 from explainer.properties.effort import ENTRY, FETCH, HASH, PROBE, SORT, STATEMENT, effort_of
 from explainer.properties.work import TableUse
 from explainer.rules.support.indexes.blocks import Block, Condition
 from explainer.rules.support.indexes.bounds import Bound, Test
 from explainer.rules.support.indexes.first_rows import FirstRows
+from explainer.rules.support.reads import is_hot
 
 # An optimizer reckons with disk, and passes over an index unless it wins by these weights too.
 _FEARED_FETCH, _FEARED_PROBE = 30, 80
@@ -58,6 +59,7 @@ class Search:
     def __init__(self, analysis: Analysis, block: Block, first: FirstRows | None) -> None:
         self._analysis, self._block, self._first = analysis, block, first
         self._inputs = block.inputs
+        self._overhead = STATEMENT / 10 if is_hot(analysis) else STATEMENT
         self._runs = analysis.runs[block.top.id] or 1
         self._conditions = [[item for item in block.conditions if at in item.inputs] for at in range(len(block.inputs))]
         self._rows = [self._rows_alone(at) for at in range(len(block.inputs))]
@@ -71,7 +73,7 @@ class Search:
         )
         waited_for = analysis.rows_out(self._block.top) if self._first and self._first.waiting else 0
         made = analysis.rows_out(self._block.top) * (len(self._inputs) > 1)
-        return STATEMENT + reads + HASH * (sum(map(analysis.rows_out, hashed)) + made) + SORT * waited_for
+        return self._overhead + reads + HASH * (sum(map(analysis.rows_out, hashed)) + made) + SORT * waited_for
 
     def best(self, indexable: Collection[int]) -> Outline | None:
         starts = (at for at, item in enumerate(self._inputs) if not item.follows)
@@ -114,7 +116,7 @@ class Search:
             ]
         sorting = SORT * rows if self._first and not stops_early else 0
         made = HASH * rows * (len(steps) > 1)
-        return Outline(STATEMENT + sum(step.work for step in steps) + made + sorting, tuple(steps))
+        return Outline(self._overhead + sum(step.work for step in steps) + made + sorting, tuple(steps))
 
     def _rows_alone(self, at: int) -> float:
         item = self._inputs[at]
@@ -196,7 +198,14 @@ class Search:
             )
 
     def _seems_keyed(self, at: int, use: TableUse, keyed: list[Condition]) -> bool:
-        """A join's filter factor is one in the values of the side that has more. If no other can, that is its key."""
+        """Whether the join columns have an index. Without a catalog, a column with a value for each row is taken to.
+
+        A join's filter factor is one in the number of values on the side that has more.
+        """
+        if use.table and (entry := self._analysis.catalog.table(use.table)).lists_indexes:
+            wanted = CreateIndex(entry.object, (tuple(item.bounds[at].key for item in keyed),))
+            indexes = (index.index_facts for index in self._analysis.catalog.indexes_of(use.table))
+            return any(index and wanted.is_met_by(index) for index in indexes)
         share = self._matching(at, keyed)
         partners = (self._inputs[other].use for item in keyed for other in item.inputs if other != at)
         fits = [abs(item.size * share - 1) < 0.02 for item in (use, *partners) if item]

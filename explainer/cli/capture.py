@@ -1,0 +1,15 @@
+"""explainer capture."""
+
+from argparse import Namespace
+
+from explainer.cli import console
+from explainer.dialects.db2.capture import script
+from explainer.errors import UsageError
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.sql is not None and (arguments.top is not None or arguments.by):
+        raise UsageError("--top and --by choose from the package cache, which --sql does not read")
+    top = 30 if arguments.top is None else arguments.top
+    console.write(script(arguments.database, top, arguments.by or "time", arguments.sql, arguments.to))
+    return 0

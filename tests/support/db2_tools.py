@@ -1,0 +1,106 @@
+"""Stand-ins for db2, db2exfmt and db2look, which answer in the documented forms. A test links each name to this file.
+
+The state is a JSON file: `cache`, the statements with their reports and figures; `errors`, an SQL code for each text
+that a command holds; `ddl`; and what has happened, as `instances` and `commands`.
+"""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+MESSAGES = {
+    "SQL0104N": "An unexpected token was found.  SQLSTATE=42601",
+    "SQL0204N": '"APP.GONE" is an undefined name.  SQLSTATE=42704',
+    "SQL0219N": 'The required Explain table "SYSTOOLS.EXPLAIN_INSTANCE" does not exist.  \nSQLSTATE=42704',
+    "SQL0220N": "An Explain table does not have the proper definition.  SQLSTATE=55002",
+    "SQL0551N": 'Authorization ID: "APP".  Operation: "INSERT". Object: \n"SYSTOOLS.EXPLAIN_INSTANCE".  SQLSTATE=42501',
+    "SQL1013N": "The database alias name could not be found.  SQLSTATE=42705",
+    "SQL20501N": 'The section was not found. Reason code = "1".  SQLSTATE=4274L',
+    "SQL20503N": 'The section cannot be explained. Reason code = "5".  SQLSTATE=55075',
+}
+
+
+def fail(code):
+    print(f"{code}  {MESSAGES.get(code, 'A database connection does not exist.')}")
+    return 4
+
+
+def explained(state, report, tag=""):
+    state["clock"] = state.get("clock", 0) + 1
+    state["instances"].append({"time": f"2026-03-02-10.00.00.{state['clock']:06}", "report": report, "tag": tag})
+    return state["instances"][-1]["time"]
+
+
+def db2(state, arguments):
+    command = " ".join(word for word in arguments if word != "-x")
+    state["commands"].append(command)
+    if code := next((code for text, code in state["errors"].items() if text in command), None):
+        return fail(code)
+    if command.upper().startswith("CONNECT"):
+        state["shell"] = os.getppid()
+        return 0
+    if state.get("shell") != os.getppid():  # The CLP's connection belongs to the shell that made it.
+        return fail("SQL1024N")
+    if found := re.match(r"EXPLAIN PLAN SET QUERYTAG = '([^']{1,20})' FOR (.*)", command):
+        explained(state, state["cache"][0]["report"].replace("QUERYNO:", f"FOR: {found[2]}\n\tQUERYNO:"), found[1])
+        return 0
+    if found := re.match(r"CALL SYSPROC.EXPLAIN_FROM_SECTION\(x'(\w+)', 'M', NULL, \d+, NULL(, \?){5}\)", command):
+        time = explained(state, next(item["report"] for item in state["cache"] if item["id"] == found[1]))
+        values = {"EXPLAIN_SCHEMA": "SYSTOOLS", "EXPLAIN_REQUESTER": "DB2INST1", "EXPLAIN_TIME": time}
+        values |= {"SOURCE_NAME": "SYSSH200", "SOURCE_SCHEMA": "NULLID  ", "SOURCE_VERSION": ""}
+        print("\n  Value of output parameters\n  --------------------------")
+        print(*(f"  Parameter Name  : {name}\n  Parameter Value : {values[name]}\n" for name in values), sep="\n")
+        print("  Return Status = 0")
+        return 0
+    if found := re.match(r"""DELETE FROM "SYSTOOLS".EXPLAIN_INSTANCE WHERE .* EXPLAIN_TIME = '(.*?)'""", command):
+        state["instances"] = [item for item in state["instances"] if item["time"] != found[1]]
+        return 0
+    rows = select(state, command)
+    print(*rows, sep="\n", end="\n" * bool(rows))
+    return 0 if rows else 1
+
+
+def select(state, command):
+    if "MON_GET_PKG_CACHE_STMT" in command:
+        ranking = re.search(r"ORDER BY SUM\((\w+)\)", command)[1]
+        column = ["COORD_STMT_EXEC_TIME", "TOTAL_CPU_TIME", "ROWS_READ"].index(ranking) + 1
+        top = sorted(state["cache"], key=lambda item: -item["figures"][column])
+        return [
+            f"{item['id']} {0:>6} {' '.join(f'{figure:>20}' for figure in item['figures'])} {item['text'][:70]:<70}"
+            for item in top[: int(re.search(r"FETCH FIRST (\d+)", command)[1])]
+        ]
+    if "SYSCAT.TABLES" in command:
+        return [f"{'SYSTOOLS':<128}"] * state.get("has_tables", True)
+    tag = re.search(r"""FROM "SYSTOOLS".EXPLAIN_STATEMENT\s+WHERE QUERYTAG = '(.*?)'""", command)[1]
+    return [f"{item['time']} {'SQLC2P31':<128} {'NULLID':<128}" for item in state["instances"] if item["tag"] == tag]
+
+
+def db2exfmt(state, arguments):
+    options = dict(zip(arguments[::2], arguments[1::2], strict=True))
+    reports = [item["report"] for item in state["instances"] if item["time"] == options["-w"]]
+    Path(options["-o"]).write_text("".join(reports) if "db2exfmt" not in state["errors"] else "DB2 Universal Database")
+    return 0
+
+
+def db2look(state, arguments):
+    Path(arguments[arguments.index("-o") + 1]).write_text(state["ddl"])
+    return 0
+
+
+def install(folder, state):
+    """Returns the environment in which a shell finds the three tools."""
+    for tool in ("db2", "db2exfmt", "db2look"):
+        (folder / tool).write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "{__file__}" {tool} "$@"\n')
+        (folder / tool).chmod(0o755)
+    (folder / "state.json").write_text(json.dumps({"errors": {}, "instances": [], "commands": [], **state}))
+    return {**os.environ, "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}", "DB2_STATE": str(folder / "state.json")}
+
+
+if __name__ == "__main__":
+    path = Path(os.environ["DB2_STATE"])
+    kept = json.loads(path.read_text())
+    status = globals()[sys.argv[1]](kept, sys.argv[2:])
+    path.write_text(json.dumps(kept))
+    sys.exit(status)

@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -64,11 +65,15 @@ def tell_unused_rows(arguments: Namespace, workload: Workload, outcome: Outcome)
     """Not for one file of a captured folder, which is bound to leave most rows unused."""
     if not arguments.metrics and not any(map(os.path.isdir, arguments.files)):
         return
+    fitted = Counter((file, line) for file, line, _ in outcome.used_rows)
     for table in dict.fromkeys(table for _, table in workload.facts.values() if table):
-        unused = [
-            row.metrics.lines[0] for row in table.rows if (table.file, row.metrics.lines[0]) not in outcome.used_rows
-        ]
-        if unused:
-            fits = "fits" if len(unused) == 1 else "fit"
-            message = f"{counted(len(unused), 'row')} of {len(table.rows):,} {fits} no plan, the first on this line"
-            outcome.notices.append(FileNotice(table.file, unused[0], message))
+        counts = [(row, fitted[table.file, row.metrics.lines[0]]) for row in table.rows]
+        for rows, what in (
+            ([row for row, count in counts if not count], "no plan"),
+            ([row for row, count in counts if count > 1 and not row.file], "several statements"),
+        ):
+            if rows:
+                fits = "fits" if len(rows) == 1 else "fit"
+                message = f"{counted(len(rows), 'row')} of {len(table.rows):,} {fits} {what}, the first on this line"
+                remedy = "; a text that is cut needs EXECUTABLE_ID beside it" * table.may_be_cut(rows[0])
+                outcome.notices.append(FileNotice(table.file, rows[0].metrics.lines[0], message + remedy))

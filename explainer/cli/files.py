@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
+from zlib import crc32
 
+from explainer import sql
 from explainer.read import Reading, read_parts
 from explainer.read.decoding import parts_of
 from explainer.read.explain_tables import OTHER_PRODUCT, export_among, is_plan_table, table_of
@@ -112,7 +114,8 @@ def plans_in(file: str, workload: Workload, outcome: Outcome, span: Span | None 
             outcome.add_reading(file, reading)
             for checked in (workload.take(plan, file) for plan in reading.plans):
                 if checked.plan.metrics and (table := workload.facts[file][1]):
-                    outcome.used_rows.update((table.file, line) for line in checked.plan.metrics.lines)
+                    statement = crc32(ascii(sql.fingerprint(checked.plan.statement or "")).encode())
+                    outcome.used_rows.update((table.file, line, statement) for line in checked.plan.metrics.lines)
                 yield checked
     except OSError as error:
         outcome.problems.append(Problem(error.filename or file, None, f"cannot read this file: {error.strerror}"))

@@ -133,14 +133,18 @@ class CreateIndex(Fix):
         if not any(ordered.values()):
             return True
         present = {key.column.name: bool(key.descending) for key in index.columns if key.column}
+        if index.forward_only:
+            return all(present.get(column) for column, down in ordered.items() if down)
         return len({present.get(column) == down for column, down in list(ordered.items())[-2:]}) == 1
 
     def given(self, catalog: Catalog) -> "CreateIndex | str":
         table = catalog.table(self.table)
         for entry in catalog.indexes_of(self.table):
-            if entry.index_facts and self.is_met_by(entry.index_facts):
-                name = f"a key of {self.table}" if entry.index_facts.is_key else f"the index {entry.object}"
-                return f"{name} has these columns already, and the plan does not use it for this"
+            if entry.index_facts and self.is_met_by(index := entry.index_facts.current):
+                made_up = f"a {'key' if index.unique else 'dimension'} of {self.table}"
+                order = ", in RANDOM order, which serves only equalities" * index.is_random
+                name = made_up if index.is_key else f"the index {entry.object}"
+                return f"{name} has these columns already{order}, and the plan does not use it for this"
             if entry.index_facts and self._seems_met_by(entry.index_facts, table):
                 clustering = entry.index_facts.clustering
                 cause = "" if clustering is None or clustering > 0.8 else f", whose clustering is {clustering:.0%},"
@@ -148,17 +152,19 @@ class CreateIndex(Fix):
         if table.object.kind is ObjectKind.COLUMN_TABLE:
             return f"{self.table} is organized by column"
         if large := [key.column for key in self.keys if key.column in table.large_columns and not key.expression]:
-            return f"no index can hold {large[0]}, which is a LOB or the like"
+            return f"no index can hold {large[0]}, which is a LOB or too long for a key"
         twins = (self._widening(entry) for entry in catalog.indexes_of(self.table))
         return next(filter(None, twins), self)
 
     def _widening(self, entry: CatalogEntry) -> "CreateIndex | None":
         """With that index's columns in front. One that is unique or clusters the table has another job too."""
-        index = entry.index_facts
+        index = entry.index_facts and entry.index_facts.current
         if (
             not index
             or index.unique is not False
             or index.is_clustering
+            or index.is_random
+            or index.is_key
             or not all(key.column for key in index.columns)
         ):
             return None

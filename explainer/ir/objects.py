@@ -60,10 +60,17 @@ class Index(NamedTuple):
     entries: float | None = None
     deleted_entries: float | None = None
     is_clustering: bool = False  # The database tries to keep the table in its order.
-    is_key: bool = False  # Known only as a primary or unique key, so that its name is made up.
+    is_key: bool = False  # Known only as a key or an MDC dimension, so that its name is made up.
+    forward_only: bool = False
+    is_random: bool = False
+    redefined: Keys = ()  # Its columns in the catalog, where the plan is older and shows others.
     # All that Extended Statistics say of an index's columns.
     column_count: int | None = None
     first_key_values: float | None = None
+
+    @property
+    def current(self) -> "Index":
+        return self._replace(columns=self.redefined) if self.redefined else self
 
 
 class ColumnStatistics(NamedTuple):
@@ -96,7 +103,7 @@ class CatalogEntry(NamedTuple):
     appends: bool = False
     column_groups: int | None = None
     columns: tuple[ColumnStatistics, ...] = ()
-    large_columns: tuple[Name, ...] = ()  # LOB and XML, which no index can hold.
+    large_columns: tuple[Name, ...] = ()  # LOB, XML and long strings, which no index can hold.
     lists_indexes: bool = False  # All that it has are known.
 
 

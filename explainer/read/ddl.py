@@ -16,10 +16,14 @@ from explainer.read.limits import require_input_size
 from explainer.sql.expressions import Column
 from explainer.sql.keywords import identifier
 
-# The statements in the body of a routine are passed over like any other.
-_END = re.compile(
-    r"""--[^\n]*|/\*.*?\*/|'[^']*'|"[^"\n]*"|(?P<end>;|@(?=[ \t\r]*$))|(?P<word>[^\s;@'"/-]+)""", re.S | re.M
+_TOKEN = re.compile(
+    r"""--[^\n]*|/\*.*?\*/|'[^']*'|"[^"\n]*"|(?P<end>;|@(?=[ \t\r]*$))"""
+    r"|(?P<inner>END\s+(?:IF|WHILE|LOOP|REPEAT|FOR)\b)|(?P<word>END\s+CASE\b|[\w.$#]+)",
+    re.S | re.M | re.I,
 )
+_ROUTINE = re.compile(r"(?i)(?:CREATE\s+(?:OR\s+REPLACE\s+)?(?:PROCEDURE|FUNCTION|TRIGGER)|ALTER\s+MODULE|BEGIN)\b")
+_NESTING = {"BEGIN": 1, "CASE": 1, "END": -1}
+_LONGEST_KEY = 8192  # A quarter of the largest page.
 _WANTED = re.compile(
     r"(?i)CREATE\s+(?:TABLE|(?:UNIQUE\s+|VECTOR\s+)?INDEX(?!\s+EXTENSION))\s|ALTER\s+TABLE\s|SET\s+(?:CURRENT\s+)?SCHEMA\b"
 )
@@ -64,16 +68,23 @@ def read_ddl(data: bytes, encoding: str | None) -> list[CatalogEntry]:
 
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:
-    start = None
-    for match in _END.finditer(text):
-        if match["word"] and start is None:
-            start = match.start()
-        elif match["end"] and start is not None:
+    """Those that are wanted, each with its offset. A routine's body may hold any of them, and is passed over whole."""
+    start, depth, is_routine, is_connected = None, 0, False, False
+    for match in _TOKEN.finditer(text):
+        if word := (match["word"] or "").upper():
+            if start is None:
+                start, is_routine = match.start(), bool(_ROUTINE.match(text, match.start()))
+            depth += _NESTING.get(word.split()[0], 0) * is_routine
+        elif match["end"] and start is not None and (depth <= 0 or match["end"] == "@"):
             if _WANTED.match(text, start):
                 yield start, text[start : match.start()]
-            start = None
-    if start is not None and _WANTED.match(text, start):
+            elif connection := re.match(r"CONNECT\s+(TO|RESET)\b", text[start : start + 20]):
+                is_connected = connection[1] == "TO"
+            start, depth = None, 0
+    if start is not None and (depth > 0 or _WANTED.match(text, start)):
         raise ReadError("the file is cut off in this statement", text.count("\n", 0, start) + 1)
+    if is_connected:
+        raise ReadError("the file is cut off: db2look ends it with CONNECT RESET", text.rstrip().count("\n") + 1)
 
 
 class _Catalog:
@@ -106,11 +117,16 @@ class _Catalog:
         self.tables[name] = CatalogEntry(
             table,
             clustered_by_blocks=bool(re.search(r" ORGANIZE BY (ROW USING|DIMENSIONS|INSERT TIME|\()", words)),
-            large_columns=tuple(_plain(item[0]) for item in elements if str(item[1]).upper() in _LARGE_TYPES),
+            large_columns=tuple(_plain(item[0]) for item in elements if _is_large(item[1:])),
             lists_indexes=True,
         )
         for item in elements:
             self._add_key(name, item)
+        if re.search(r" ORGANIZE BY (ROW USING |DIMENSIONS )*\(", words):
+            after = options[[str(piece).upper() for piece in options].index("ORGANIZE") :]
+            for dimension in filter(None, next(piece for piece in after if isinstance(piece, list))):
+                columns = dimension[0] if isinstance(dimension[0], list) else [dimension]
+                self._add_unwritten(name, Index(DataObject(*name), _keys(columns), unique=False, is_key=True))
 
     def _alter(self, name: _Name, options: Item) -> None:
         words, entry = _words(options), self.tables.get(name) or CatalogEntry(DataObject(*name))
@@ -128,7 +144,9 @@ class _Catalog:
         listed = re.search(r" (PRIMARY KEY|UNIQUE) \(", words)
         column = pieces[1 + (words.startswith(" ADD COLUMN "))] if words.startswith(" ADD ") else pieces[0]
         keys = _keys(next(piece for piece in pieces if isinstance(piece, list)) if listed else [[column]])
-        facts = Index(DataObject(*table), keys, unique=True, is_key=True)
+        self._add_unwritten(table, Index(DataObject(*table), keys, unique=True, is_key=True))
+
+    def _add_unwritten(self, table: _Name, facts: Index) -> None:
         name = f"{table.name}_KEY{len(self.indexes)}"
         self.indexes.append(CatalogEntry(DataObject(table.schema, name, ObjectKind.INDEX, "INDEX"), index_facts=facts))
 
@@ -144,7 +162,15 @@ class _Catalog:
             if str(word).upper() == "INCLUDE" and isinstance(following, list):
                 keys += tuple(key._replace(descending=None) for key in _keys(following))
         facts = Index(DataObject(*table), keys, kind == "UNIQUE", is_clustering=" CLUSTER " in words)
+        is_random = any(str(item[-1]).upper() == "RANDOM" for item in listed if item[1:])
+        facts = facts._replace(forward_only=" DISALLOW REVERSE " in words, is_random=is_random)
         self.indexes.append(CatalogEntry(DataObject(*name, ObjectKind.INDEX, "INDEX"), index_facts=facts))
+
+
+def _is_large(type: Item) -> bool:
+    length = type[1][0][0] if type[1:] and isinstance(type[1], list) and type[1][0] else ""
+    is_long = str(type[0]).upper().startswith("VAR") and str(length).isdecimal() and float(length) > _LONGEST_KEY
+    return is_long or str(type[0]).upper() in _LARGE_TYPES
 
 
 def _plain(token: str) -> str:
@@ -162,7 +188,7 @@ def _keys(items: list[Item]) -> Keys:
     for item in filter(None, items):
         direction = str(item[-1]).upper() if item[1:] else ""
         pieces = item[:-1] if direction in ("ASC", "DESC", "RANDOM") else item
-        descending = None if direction == "RANDOM" else direction == "DESC"
+        descending = direction == "DESC"
         name = _plain(pieces[0]) if len(pieces) == 1 and not isinstance(pieces[0], list) else None
         keys.append(Key(identifier(name), Column(name), descending) if name else Key(_text(pieces), None, descending))
     return tuple(keys)

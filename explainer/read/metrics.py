@@ -26,6 +26,7 @@ class Row(NamedTuple):
     file: str
     executable_id: str
     statement: str
+    member: str
     metrics: Metrics
 
 
@@ -45,16 +46,31 @@ def read_metrics(data: bytes, encoding: str | None) -> list[Row]:
             raise ReadError(f"this row has {len(cells)} cells, where the first has {len(header)}", line)
         rows.append((line, dict(zip(header, (cell.strip() for cell in cells), strict=True))))
     mark = decimal_mark(values[name] for _, values in rows for name in _COUNTED if name in values)
-    return [_row(values, line, mark) for line, values in rows]
+
+    def counts(name: str) -> bool:
+        return any(_number(name, values.get(name, ""), line, mark) for line, values in rows)
+
+    # One column for all rows: a coordinator's time is 0 on the other members, whose own time it includes.
+    columns = {
+        field: [*filter(counts, names), *(name for name in names if name in header), ""][0]
+        for field, (names, _) in _FIGURES.items()
+    }
+    return [_row(values, columns, line, mark) for line, values in rows]
 
 
-def _row(values: dict[str, str], line: int, mark: str | None) -> Row:
+def _row(values: dict[str, str], columns: dict[str, str], line: int, mark: str | None) -> Row:
     figures: dict[str, float | None] = {}
-    for field, (names, unit) in _FIGURES.items():
-        given = [value for name in names if (value := _number(name, values.get(name, ""), line, mark)) is not None]
-        figures[field] = next(filter(None, given), 0) * unit if given else None
+    for field, name in columns.items():
+        value = _number(name, values.get(name, ""), line, mark)
+        figures[field] = None if value is None else value * _FIGURES[field][1]
     file, id, statement = ("" if values.get(name, "").upper() in _NULLS else values[name] for name in _KEYS)
-    return Row(file, re.sub(r"^(?:0?X)?'?|['\s]", "", id.upper()), statement, Metrics((line,), **figures))
+    return Row(
+        file,
+        re.sub(r"^(?:0?X)?'?|['\s]", "", id.upper()),
+        statement,
+        values.get("MEMBER", ""),
+        Metrics((line,), **figures),
+    )
 
 
 def _number(name: str, text: str, line: int, mark: str | None) -> float | None:

@@ -1,6 +1,7 @@
 """What is known beside the plans: the catalog, and how each statement really ran."""
 
 import os
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from pathlib import PureWindowsPath
 
 from explainer import sql
 from explainer.ir import Catalog, CatalogEntry, DataObject, Metrics, Plan
+from explainer.ir.actions import named_after
 from explainer.ir.objects import completed
 from explainer.read.metrics import Row
 
@@ -17,6 +19,7 @@ _TELLING_START = 150  # Characters. Clients and db2mon cut long statements.
 class KnownTables:
     def __init__(self, entries: Iterable[CatalogEntry]) -> None:
         self._catalog = Catalog(entries)
+        self._index_names = sorted(self._catalog.indexes)
 
     def added_to(self, plan: Plan) -> Plan:
         """With the entries for its own tables, and for all their indexes."""
@@ -31,7 +34,13 @@ class KnownTables:
         for table in {str(item): item.bare for item in objects if not item.is_index}.values():
             for entry in self._entries(table):
                 key = (str(entry.object), entry.object.is_index)
-                own[key] = completed(own[key], entry) if key in own else entry
+                own[key] = _with_definition(own[key], entry) if key in own else entry
+            # An index is named after its table, and the name must be free in the whole schema.
+            start = str(named_after(table, (), "_"))
+            for name in self._index_names[bisect_left(self._index_names, start) :]:
+                if not name.startswith(start):
+                    break
+                own.setdefault((name, True), CatalogEntry(self._catalog.indexes[name].object))
         return replace(plan, catalog=tuple(own.values()))
 
     def _entries(self, table: DataObject) -> list[CatalogEntry]:
@@ -52,6 +61,15 @@ class KnownTables:
         ]
 
 
+def _with_definition(own: CatalogEntry, defined: CatalogEntry) -> CatalogEntry:
+    """The plan's checks go by the index that it used, and advice by the index as it is now."""
+    entry, then, now = completed(own, defined), own.index_facts, defined.index_facts
+    if not (then and now and entry.index_facts and then.columns):
+        return entry
+    is_same = [key.column for key in then.columns] == [key.column for key in now.columns]
+    return entry if is_same else entry._replace(index_facts=entry.index_facts._replace(redefined=now.columns))
+
+
 class Measurements:
     def __init__(self, file: str, rows: Sequence[Row]) -> None:
         self.file, self.rows = file, rows
@@ -69,8 +87,14 @@ class Measurements:
         by_text = [row for row in starting if not row.file and _is_its_text(row, text)]
         named = self._by_key.get(("file", os.path.basename(file)), []) if file else []
         by_file = [row for row in named if file and self._is_its_file(row, file)]
+        if any(sql.fingerprint(row.statement) != text for row in by_text) and not _is_one_section(by_text):
+            by_text = []  # Statements that were cut before they part.
         rows = by_file or [row for row in by_id if not row.file] or by_text
         return replace(plan, metrics=_added_up(rows, bool(plan.partitioned_database))) if rows else plan
+
+    @staticmethod
+    def may_be_cut(row: Row) -> bool:
+        return len(row.statement) >= _TELLING_START and not row.executable_id
 
     def _is_its_file(self, row: Row, file: str) -> bool:
         """By the end of its path, so that the folder can be moved."""
@@ -84,6 +108,10 @@ def _is_its_text(row: Row, text: str) -> bool:
     own = sql.fingerprint(row.statement)
     # The cut may have split a word or a literal.
     return own == text or (len(own) >= _TELLING_START and text.startswith(own[:-20]) and len(own) < len(text))
+
+
+def _is_one_section(rows: Sequence[Row]) -> bool:
+    return len({row.executable_id for row in rows}) == 1 and len({row.member for row in rows}) == len(rows)
 
 
 def _added_up(rows: Sequence[Row], is_partitioned: bool) -> Metrics:

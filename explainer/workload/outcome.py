@@ -33,7 +33,7 @@ class Outcome:
     # plans, unverified, failing, failed_explains, passed_over and, against a revision, compared, changed and new.
     counts: Counter[str] = field(default_factory=Counter)
     digests: "list[Digest]" = field(default_factory=list)
-    used_rows: set[tuple[str, int]] = field(default_factory=set)  # Of metrics, by file and line.
+    used_rows: set[tuple[str, int, int]] = field(default_factory=set)  # Of metrics: file, line, statement.
     revision: str | None = None
     house_rules: list[Rule] = field(default_factory=list)
 

@@ -21,16 +21,16 @@ def capture(cli, tmp_path, monkeypatch):
     (tools := tmp_path / "tools").mkdir()
     monkeypatch.chdir(tmp_path)
 
-    def run(*options, reports=REPORTS, ids=IDS, **state):
+    def run(*options, reports=REPORTS, ids=IDS, figures=FIGURES, **state):
         cache = [
-            {"id": id, "text": "SELECT $(touch ran) \x1b[2J", "report": report, "figures": figures}
-            for id, report, figures in zip(ids, reports, FIGURES, strict=True)
+            {"id": id, "text": "SELECT $(touch ran) \x1b[2J", "report": report, "figures": counts}
+            for id, report, counts in zip(ids, reports, figures, strict=True)
         ]
         state = {"cache": cache, "ddl": sample("workload/catalog.ddl"), "instances": [OTHERS], **state}
         (tmp_path / "capture.sh").write_text(cli("capture", "MYDB", *options).out)
         done = subprocess.run(["sh", "capture.sh"], env=db2_tools.install(tools, state), capture_output=True, text=True)
         done.state = json.loads((tools / "state.json").read_text())
-        assert done.state["instances"] == [OTHERS]
+        assert done.state["instances"] == [OTHERS] or "DELETE" in state["errors"]
         assert ("\x1b" in done.stderr, list(tmp_path.rglob("ran")), list(tmp_path.rglob(".capture*"))) == (
             False,
             [],
@@ -84,12 +84,12 @@ def test_a_name_outlives_a_compilation_and_two_sections_keep_apart(capture, tmp_
     [
         ({IDS[0]: "SQL20501N"}, "left the package cache"),
         ({IDS[0]: "SQL20503N"}, "SQL20503N"),
-        ({"db2exfmt": "-"}, "no plan"),
+        ({"db2exfmt": "-"}, "no whole plan"),
     ],
 )
 def test_a_statement_that_fails_is_named_and_its_old_file_stays(capture, tmp_path, errors, said):
     capture()
-    before = {name: text for name, text in files(tmp_path / "plans").items() if name.endswith(".exfmt")}
+    before = files(tmp_path / "plans")
     done = capture(errors=errors)
     assert (done.returncode, IDS[0] in done.stderr, said in done.stderr) == (1, True, True)
     assert before.items() <= files(tmp_path / "plans").items()
@@ -118,6 +118,7 @@ def test_what_stops_it_has_a_remedy(capture, errors, remedy):
             "DELETE FROM T WHERE A = ';'' -- $(touch ran) ;DROP'",
         ),
         ("SELECT 1 FROM T /* <A B='x;'/> */;", "SELECT 1 FROM T /* <A B='x;'/> */"),
+        ("SELECT 1 FROM T -- all?\rWHERE A = 1@ -- done\r\x1a", "SELECT 1 FROM T  WHERE A = 1"),
         ("SELECT 1 FROM T; DROP TABLE T;", None),
         ("SELECT 1 FROM T@\nDROP TABLE T@", None),
         ("SELECT 'open; DROP TABLE T;", None),
@@ -157,3 +158,35 @@ def test_shellcheck(cli, options):
 )
 def test_a_wrong_call(cli, arguments):
     assert cli("capture", *arguments)[:2] == (2, "")
+
+
+def test_two_sections_of_a_statement_keep_their_files(capture, tmp_path):
+    sections = [REPORTS[0].replace("QUERYNO:", f"SECTION {number}\n\tQUERYNO:") for number in range(3)]
+
+    def plans_after(**state):
+        capture(reports=sections, **state)
+        return {name: text for name, text in files(tmp_path / "plans").items() if name.endswith(".exfmt")}
+
+    first = plans_after()
+    assert len(set(first.values())) == 3
+    assert plans_after(figures=FIGURES[::-1]) == plans_after(errors={IDS[0]: "SQL20501N"}) == first
+
+
+def test_a_file_that_is_cut_short_replaces_nothing(capture, tmp_path):
+    capture()
+    before = files(tmp_path / "plans")
+    cut = [text[: text.index("Plan Details") + 200] for text in REPORTS]
+    assert capture(reports=cut, ddl=sample("workload/catalog.ddl")[:900]).returncode == 1
+    assert files(tmp_path / "plans") == before
+
+
+def test_rows_that_cannot_be_deleted_are_named(capture):
+    done = capture(errors={"DELETE": "SQL0551N"})
+    assert (done.returncode, done.stderr.count("run: DELETE FROM")) == (1, 3)
+
+
+def test_a_file_that_is_skipped_names_the_cause(capture, tmp_path):
+    for name, encoding in (("a.sql", "utf-16"), ("b.SQL", "ascii"), ("b.sql", "ascii")):
+        (tmp_path / name).write_text("SELECT 1 FROM T", encoding)
+    said = capture("--sql", ".").stderr
+    assert ("a.sql: it seems to be UTF-16" in said, "already been explained into" in said) == (True, True)

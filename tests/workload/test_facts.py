@@ -6,6 +6,7 @@ import pytest
 
 from explainer.read.ddl import read_ddl
 from tests.support import db2
+from tests.support.helpers import sample
 
 STATEMENT = "SELECT * FROM S.T WHERE A = 1 AND B = 2"
 TABLE = 'CREATE TABLE "S       "."T" ("A" INT, "B" INT, "SECRET" CLOB(1M)) IN "TS" ORGANIZE BY ROW;\n'
@@ -44,6 +45,18 @@ def run(cli, tmp_path):
         ('CREATE INDEX "S"."I" ON "S"."U" ("A" ASC, "B" ASC);', "(A, B)", ""),
         ('CREATE INDEX "Z"."I" ON "Z"."T" ("A" ASC, "B" ASC);', "(A, B)", ""),
         ("CREATE VIEW V AS SELECT 'x;CREATE INDEX I ON S.T (A, B)' FROM T;", "(A, B)", ""),
+        (
+            "CREATE PROCEDURE P() BEGIN IF A THEN SET B = (CASE A WHEN 1 THEN 2 END); END IF;\n"
+            "SET SCHEMA = CURRENT USER; CREATE INDEX S.I ON S.T (A, B); END;",
+            "(A, B)",
+            "",
+        ),
+        ("CREATE TRIGGER G BEGIN CASE A WHEN 1 THEN X; END CASE; END;CREATE INDEX S.I ON S.T (A, B);", None, "S.I has"),
+        ("CREATE INDEX S.I ON S.T (A RANDOM, B);", None, "RANDOM order"),
+        ("CREATE INDEX S.I ON S.T (A RANDOM);", "(A, B)", ""),
+        ('CREATE TABLE S.T (A INT, B INT) ORGANIZE BY ROW USING ((A, B), ("C"));', None, "a dimension of S.T has"),
+        ("CREATE TABLE S.T (A VARCHAR(32000 OCTETS), B INT);", None, "too long for a key"),
+        ("CREATE TABLE S.T (A VARCHAR(320 OCTETS), B INT);", "(A, B)", ""),
         ('SET CURRENT SCHEMA = "S   "@\ncreate index i on t (a, b)@\n', None, "S.I has these columns"),
     ],
 )
@@ -68,13 +81,15 @@ def test_a_tables_kind(text, fact):
 def test_real_catalogs(corpus):
     entries = read_ddl((corpus / "db2look/sample-database.ddl").read_bytes(), None)
     assert sum(entry.lists_indexes for entry in entries) == 57
-    assert sum(entry.index_facts is not None for entry in entries) == 33
+    assert sum(entry.index_facts is not None for entry in entries) == 35
     assert [str(entry.object) for entry in entries if entry.clustered_by_blocks] == ["CRAIG.EMPMDC"]
 
 
 @pytest.mark.parametrize(
     "csv",
     [
+        "FILE,NUM_EXECUTIONS,COORD_STMT_EXEC_TIME,STMT_EXEC_TIME\nq.exfmt,4,2500,2500\nq.exfmt,0,0,2400\n",
+        "FILE,NUM_EXECUTIONS,COORD_STMT_EXEC_TIME,STMT_EXEC_TIME\nq.exfmt,4,0,2500\n",
         "FILE,NUM_EXECUTIONS,STMT_EXEC_TIME\nq.exfmt,4,2500\n",
         f"member;stmt_exec_time;executable_id;num_executions\n0;1.500;x'{ID.lower()}';1\n1;1.000;{ID};3\n",
         f'"STMT_TEXT","NUM_EXECUTIONS","COORD_STMT_EXEC_TIME"\n'
@@ -99,6 +114,7 @@ def test_a_row_that_fits_no_plan_is_counted(run):
         ({"csv": "FILE,ROWS_READ\nq.exfmt,many\n"}, "workload.csv:2: ROWS_READ holds no count"),
         ({"csv": "FILE,ROWS_READ\nq.exfmt\n"}, "workload.csv:2: this row has 1"),
         ({"ddl": "TABLE X\nCARD 5\n"}, "catalog.ddl:1: no table found"),
+        ({"ddl": f"CONNECT TO D;\n{TABLE}"}, "catalog.ddl:2: the file is cut off"),
         ({"ddl": TABLE + TABLE[:40]}, "catalog.ddl:2: the file is cut off"),
     ],
 )
@@ -130,3 +146,35 @@ def test_the_list_by_time(cli):
     lines = cli("--list", "--sort", "time", "samples/workload").out.splitlines()
     assert "72 minutes" in lines[2]
     assert cli("--list", "--sort", "time", "samples/db2-join.exfmt").status == 2
+
+
+@pytest.mark.parametrize("command", ["tune", "check"])
+def test_a_new_index_takes_no_name_of_another_tables(run, command):
+    advised = run(command, ddl=TABLE + "CREATE INDEX S.T_A_B_IX ON S.ARCHIVE (A, B);").out
+    assert "CREATE INDEX S.T_A_B_IX2 ON S.T " in advised
+
+
+def test_an_index_that_has_changed_since_the_plan_is_not_given_up(run):
+    ddl = sample("workload/catalog.ddl")
+    text = sample("workload/q2654507319.exfmt")
+    assert "widens" in run("tune", text=text, ddl=ddl).out
+    wider = ddl.replace('("STORE_ID" ASC)', '("STORE_ID" ASC, "PLACED" DESC)')
+    advice = run("tune", text=text, ddl=wider).out
+    assert ("CREATE INDEX" in advice, "widens" in advice) == (True, False)
+    assert "PLACED" not in run("--anonymize", "--format", "json", text=text, ddl=wider).out
+
+
+@pytest.mark.parametrize(("option", "is_advised"), [("ALLOW", False), ("DISALLOW", True)])
+def test_an_index_that_cannot_be_read_backwards(run, option, is_advised):
+    ddl = f"{TABLE}CREATE INDEX SHOP.I ON SHOP.ORDERS (CUST_ID, PLACED) {option} REVERSE SCANS;"
+    assert (
+        "(CUST_ID, PLACED DESC)" in run("tune", text=sample("workload/q3651447830.exfmt"), ddl=ddl).out
+    ) == is_advised
+
+
+@pytest.mark.parametrize(("rows", "said"), [(2, "2 rows of 2 fit no plan"), (1, "fits several statements")])
+def test_texts_that_are_cut_before_they_part(run, rows, said):
+    start = f"SELECT {' || '.join(f'COLUMN_{number}' for number in range(20))}"
+    text = "".join(db2.report(db2.scan(table), f"{start} FROM {table}") for table in ("S.A", "S.B"))
+    result = run("tune", text=text, csv="STMT_TEXT,STMT_EXEC_TIME\n" + f"{start[:200]},5\n" * rows)
+    assert (said in result.err, "needs EXECUTABLE_ID" in result.err) == (True, True)

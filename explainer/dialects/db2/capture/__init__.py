@@ -25,7 +25,7 @@ def script(database: str, top: int, by: str, sql_folder: str | None, folder: str
         "#!/bin/sh",
         f"# Written by explainer {__version__}. It {purpose}, and runs none of them.",
         "# Run it where db2, db2exfmt and db2look work. It deletes only the explain rows that it makes.",
-        "# Exit status: 0 all captured, 1 some were skipped, 2 it could not go on.",
+        "# Exit status: 0 all captured, 1 some were skipped or left rows behind, 2 it could not go on.",
         *(f"{name}={shlex.quote(value)}" for name, value in {"database": database, **values}.items()),
     ]
     return "\n".join([*lines, "", *((files(__name__) / f"{name}.sh").read_text("utf-8") for name in ("common", part))])

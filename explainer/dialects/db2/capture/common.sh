@@ -1,7 +1,7 @@
 set -u
 unset DB2OPTIONS # It could turn off autocommit, or set a terminator.
 work="$to/.capture.$$"
-made='' schema='' captured=0 skipped=0
+made='' schema='' captured=0 skipped=0 left=0
 
 # A pipe or $(...) can lose the connection, so db2 always writes to a file. Status 4 and above is an error.
 sql() {
@@ -34,7 +34,10 @@ refused() {
 instances() { printf '"%s".EXPLAIN_%s' "$(printf '%s' "$schema" | sed 's/"/""/g')" "$1"; }
 # The other explain tables follow by cascade.
 forget() {
-  [ -z "$made" ] || sql "DELETE FROM $(instances INSTANCE) WHERE $made" || say "left rows in the explain tables: $(said)"
+  if [ -n "$made" ] && ! sql "DELETE FROM $(instances INSTANCE) WHERE $made"; then
+    say "left rows behind: $(said) With DELETE granted, run: DELETE FROM $(instances INSTANCE) WHERE $made"
+    left=1
+  fi
   made=''
 }
 
@@ -47,12 +50,13 @@ format() {
   status=$?
   forget
   cp "$work/formatted" "$work/out"
-  [ "$status" -eq 0 ] && grep -qs '^Access Plan:' "$work/plan"
+  # A whole report ends with its objects, unless it reads none.
+  [ "$status" -eq 0 ] && grep -Eqs '^Objects Used in Access Plan|GENROW' "$work/plan"
 }
 
 finish() {
   say "$captured captured in $to, $skipped skipped."
-  [ "$skipped" -eq 0 ] || exit 1
+  [ $((skipped + left)) -eq 0 ] || exit 1
 }
 
 mkdir -p "$work" || exit 2

@@ -1,21 +1,21 @@
 # Prints a file's statement on one line, without its terminator and its -- comments. Fails unless it has exactly one.
 # Comments in /* */ stay, since they can hold a guideline.
 statement_in() {
-  LC_ALL=C awk -v q="'" '
+  LC_ALL=C tr '\r\032' '\n ' <"$1" | LC_ALL=C awk -v q="'" '
     NR == 1 { sub(/^\357\273\277/, "") }
-    { sub(/\r$/, "")
+    length($0) {
       for (i = 1; i <= length($0); i++) {
         c = substr($0, i, 1); two = substr($0, i, 2)
         if (quote != "") { if (c == quote) quote = "" }
         else if (two == "/*") { depth++; c = two; i++ }
         else if (depth) { if (two == "*/") { depth--; c = two; i++ } }
         else if (two == "--") break
-        else if (c == ";" || (c == "@" && substr($0, i + 1) ~ /^[ \t]*$/)) { ended = begun; continue }
+        else if (c == ";" || (c == "@" && substr($0, i + 1) ~ /^[ \t]*(--.*)?$/)) { ended = begun; continue }
         else if (c != " " && c != "\t") { if (ended) more = 1; begun = 1; if (c == q || c == "\"") quote = c }
         text = text c
       }
       text = text " " }
-    END { if (!begun || more || depth || quote != "") exit 1; print text }' <"$1"
+    END { if (!begun || more || depth || quote != "") exit 1; print text }'
 }
 
 # Db2 looks for the explain tables under the user's name, and then in SYSTOOLS.
@@ -28,8 +28,19 @@ find "$from/" -name '*.[sS][qQ][lL]' ! -type d | sort >"$work/files"
 [ -s "$work/files" ] || stop "there is no .sql file in $from"
 started=$(date +%H%M%S)
 while IFS= read -r file; do
-  if ! statement=$(statement_in "$file"); then
-    skip "$file" "it must hold exactly one whole statement"
+  name=${file#"$from"/} fault=''
+  target="$to/${name%.*}.exfmt"
+  if [ ! -r "$file" ]; then
+    fault="it cannot be read"
+  elif [ "$(LC_ALL=C tr -cd '\000' <"$file" | wc -c)" -gt 0 ]; then
+    fault="it seems to be UTF-16; save it as UTF-8"
+  elif grep -Fqsx -e "$target" "$work/written"; then
+    fault="another file has already been explained into $target"
+  elif ! statement=$(statement_in "$file"); then
+    fault="it must hold exactly one whole statement"
+  fi
+  if [ -n "$fault" ]; then
+    skip "$file" "$fault"
     continue
   fi
   # One argument and no terminator: whatever the text is, Db2 gets one EXPLAIN.
@@ -43,11 +54,10 @@ while IFS= read -r file; do
     no_authority
   if ! read -r when source_name source_schema <"$work/out" || [ -z "$when" ] ||
     ! format SESSION_USER "$when" "$source_name" "$source_schema"; then
-    skip "$file" "no plan was written: $(said)"
+    skip "$file" "no whole plan was written: $(said)"
     continue
   fi
-  name=${file#"$from"/}
-  target="$to/${name%.*}.exfmt"
+  printf '%s\n' "$target" >>"$work/written"
   { mkdir -p "${target%/*}" && mv "$work/plan" "$target"; } || exit 2
   captured=$((captured + 1))
 done <"$work/files"

@@ -197,6 +197,11 @@ class Search:
                 for step in self._by_index(at, use, keyed + self._local(at), max(rows, 1), in_order)
             )
 
+    def _is_forward_only(self, use: TableUse, column: str) -> bool:
+        indexes = (entry.index_facts for entry in self._analysis.catalog.indexes_of(use.table)) if use.table else ()
+        keys = (key for index in indexes if index and index.forward_only for key in index.columns)
+        return any(key.column and key.column.name == column for key in keys)
+
     def _seems_keyed(self, at: int, use: TableUse, keyed: list[Condition]) -> bool:
         """Whether the join columns have an index. Without a catalog, a column with a value for each row is taken to.
 
@@ -205,7 +210,7 @@ class Search:
         if use.table and (entry := self._analysis.catalog.table(use.table)).lists_indexes:
             wanted = CreateIndex(entry.object, (tuple(item.bounds[at].key for item in keyed),))
             indexes = (index.index_facts for index in self._analysis.catalog.indexes_of(use.table))
-            return any(index and wanted.is_met_by(index) for index in indexes)
+            return any(index and wanted.is_met_by(index.current) for index in indexes)
         share = self._matching(at, keyed)
         partners = (self._inputs[other].use for item in keyed for other in item.inputs if other != at)
         fits = [abs(item.size * share - 1) < 0.02 for item in (use, *partners) if item]
@@ -284,7 +289,8 @@ class Search:
         constant = {item.bounds[at].key.column for item in fixed if not item.bounds[at].key.expression}
         order = [key for key in first.keys if key.column not in constant]
         # An index can be read backwards, so only a change of direction needs a descending key.
-        order = [IndexKey(key.column, key.descending != order[0].descending) for key in order]
+        flip = order[0].descending and not self._is_forward_only(use, order[0].column)
+        order = [IndexKey(key.column, key.descending != flip) for key in order]
         ranged = [item for item in self._local(at) if at in item.bounds and [item.bounds[at].key] == order[:1]]
         read = self._runs * use.size * prod(map(_share, equal + ranged))
         if parts := tuple(filter(None, (keys, *((key,) for key in order)))):

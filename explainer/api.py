@@ -90,12 +90,13 @@ def render(
     *,
     expect: str | None = None,
     details: bool = False,
+    focus: bool = False,
     redact: bool = False,
     anonymize: bool = False,
 ) -> str:
     """What `explainer show --format FORMAT` prints."""
     checked_plans = _checked(plan, Workload(_settings(expect), Privacy(redact, anonymize)))
-    style = Style(details=details, masked=redact or anonymize, renamed=anonymize)
+    style = Style(details=details, focus=focus, masked=redact or anonymize, renamed=anonymize)
     return output.draw(checked_plans, require_known("format", format, output.ALL_FORMATS), style)
 
 

@@ -47,7 +47,18 @@ _EXIT = {
     "diff": "exit status: 0 same shape, 1 another shape or a worse plan, 2 an input could not be read",
 }
 # The options that take no value.
-_SWITCHES = ("--all", "--anonymize", "--details", "--help", "--list", "--redact", "--unverified", "--version", "-h")
+_SWITCHES = (
+    "--all",
+    "--anonymize",
+    "--details",
+    "--focus",
+    "--help",
+    "--list",
+    "--redact",
+    "--unverified",
+    "--version",
+    "-h",
+)
 
 
 def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
@@ -146,6 +157,7 @@ def _show(parser: ArgumentParser) -> None:
         help="default: tree; html is a web page; pin writes the guideline or shape that forces this plan",
     )
     add("--details", action="store_true", help="add arguments, streams and the whole statement to the tree")
+    add("--focus", action="store_true", help="draw only the paths to the cost and the findings, and count the rest")
     add("--list", action="store_true", help="print one line for each plan, and the advice that recurs")
     add(
         "--sort",

@@ -24,13 +24,17 @@ Chosen = tuple[str, CheckedPlan]
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.focus and (arguments.list or arguments.format != "tree"):
+        raise UsageError("--focus is for the tree; it does not go with --list or another --format")
     workload, outcome = workload_of(arguments), Outcome()
     chosen, privacy = list(_chosen_plans(arguments, workload, outcome)), workload.privacy
     if arguments.sort == "time" and chosen and not any(checked.plan.metrics for _, checked in chosen):
         message = "--sort time needs metrics for these plans: a workload.csv beside them, or --metrics FILE"
         outcome.problems.append(Problem(chosen[0][0], None, message))
     format = "index" if arguments.list else arguments.format
-    style = console.style()._replace(details=arguments.details, masked=privacy.masks, renamed=privacy.renames)
+    style = console.style()._replace(
+        details=arguments.details, focus=arguments.focus, masked=privacy.masks, renamed=privacy.renames
+    )
 
     def draw(some: list[Chosen]) -> str:
         masked = privacy.outcome(outcome)

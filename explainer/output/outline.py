@@ -6,15 +6,24 @@ from typing import NamedTuple
 
 from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
+from explainer.wording.operators import object_names
+from explainer.wording.text import listed
 
 _LEAST_FOLDED = 5
+
+
+class Fold(NamedTuple):
+    """What a line says of the operators that it stands for."""
+
+    text: str
+    share: float
 
 
 class Line(NamedTuple):
     operator: Operator
     depth: int
     repeat: bool = False  # A shared or recursive operator, met again.
-    folded: tuple[Operator, ...] = ()  # The tops of the legs that this line stands for.
+    folded: Fold | None = None
 
 
 def outline(analysis: Analysis, keep: Collection[int], fold: bool) -> list[Line]:
@@ -34,7 +43,7 @@ def outline(analysis: Analysis, keep: Collection[int], fold: bool) -> list[Line]
         below = [Line(item, line.depth + 1) for item in analysis.inputs(operator)]
         if forms and operator.kind is Kind.UNION and operator.id not in unfolded:
             legs, nested = _legs(analysis, operator, keep)
-            folded = _folded(legs, forms, line.depth + 1)
+            folded = _folded(analysis, legs, forms, line.depth + 1)
             below = folded if len(folded) < len(legs) else below
             unfolded.update(nested)
         pending.extend(reversed(below))
@@ -65,14 +74,20 @@ def _legs(analysis: Analysis, union: Operator, keep: Collection[int]) -> tuple[l
     return legs, nested
 
 
-def _folded(legs: list[Operator], forms: dict[int, int], depth: int) -> list[Line]:
+def _folded(analysis: Analysis, legs: list[Operator], forms: dict[int, int], depth: int) -> list[Line]:
     lines = []
     for _, run in groupby(legs, lambda leg: forms[leg.id]):
         first, *rest = run
         lines.append(Line(first, depth))
         lines += (
-            [Line(rest[0], depth, folded=tuple(rest))]
+            [Line(rest[0], depth, folded=_like_legs(analysis, rest))]
             if len(rest) + 1 >= _LEAST_FOLDED
             else [Line(leg, depth) for leg in rest]
         )
     return lines
+
+
+def _like_legs(analysis: Analysis, legs: list[Operator]) -> Fold:
+    names, shares = object_names(analysis.leaves[leg.id] for leg in legs), analysis.costs.subtree_shares
+    text = f"{len(legs):,} more legs like this" + (f": {listed(names, 3)}" if names else "")
+    return Fold(text, sum(shares.get(leg.id, 0) for leg in legs))

@@ -10,6 +10,7 @@ from explainer.workload.outcome import Problem
 class Style(NamedTuple):
     colour: bool = False
     details: bool = False
+    focus: bool = False
     problems: Sequence[Problem] = ()
     width: int = WIDTH
     masked: bool = False  # The plans have lost their literals.

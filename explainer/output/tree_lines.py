@@ -7,13 +7,13 @@ from explainer.findings import Finding, Level
 from explainer.ir import Kind, Operator
 from explainer.output.columns import FIGURES, cells, informative, node_map_note, particulars
 from explainer.output.findings import tag
+from explainer.output.focus import focus
 from explainer.output.outline import Line, outline
 from explainer.output.style import Style
 from explainer.properties import Analysis
 from explainer.wording.conditions import condition_lines, described_detail
 from explainer.wording.costs import costliest
-from explainer.wording.operators import object_names
-from explainer.wording.text import listed, percent, shortened
+from explainer.wording.text import percent, shortened
 from explainer.workload import CheckedPlan
 
 _HEADINGS = ["READS", "ROWS", "ACTUAL", "CPU", "RUNS", "SHARE", "PLACE", "DISTRIBUTION", "ORDER"]
@@ -30,7 +30,7 @@ def tree_lines(checked: CheckedPlan, style: Style) -> Iterator[str]:
     analysis = checked.analysis
     marks = checked.findings_by_operator()
     costly = {operator.id for operator in costliest(analysis)}
-    lines = outline(analysis, marks.keys() | costly, fold=not style.details)
+    lines = focus(checked) if style.focus else outline(analysis, marks.keys() | costly, fold=not style.details)
     numbers = _note_numbers(checked.findings)
     rows = [_row(analysis, line) for line in lines]
     id_width = max(2, len(str(max(analysis.plan.operators))))
@@ -83,8 +83,7 @@ def _note_numbers(findings: list[Finding]) -> dict[int, str]:
 
 def _row(analysis: Analysis, line: Line) -> Row:
     if line.folded:
-        shares = analysis.costs.subtree_shares
-        return {"SHARE": percent(sum(shares[leg.id] for leg in line.folded))} if shares else {}
+        return {"SHARE": percent(line.folded.share)} if line.folded.share > 1e-9 else {}
     return (
         {}
         if line.repeat
@@ -108,8 +107,7 @@ def _column_widths(analysis: Analysis, rows: list[Row], room: int, depth: int) -
 
 def _label(analysis: Analysis, line: Line, frame: Branch, room: int) -> list[str]:
     if line.folded:
-        names = object_names(analysis.leaves[leg.id] for leg in line.folded)
-        text = f"{len(line.folded):,} more legs like this" + (f": {listed(names, 3)}" if names else "")
+        text = line.folded.text
     else:
         text = f"{line.operator.name}  {'(see above)' if line.repeat else described_detail(analysis, line.operator)}"
     return wrap(text.rstrip(), frame.first, frame.more, max(room, len(frame.first) + _LEAST_ROOM // 2))

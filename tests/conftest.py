@@ -63,20 +63,25 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    chromium = require(shutil.which("chromium"), "Chromium")
+def playwright():
     try:
         from playwright.sync_api import sync_playwright
     except ImportError:
         require(None, "Playwright")
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+        yield playwright
+
+
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def browser(request, playwright):
+    if request.param == "firefox":
+        firefox = require(shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox")
+        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+    else:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+        browser = playwright.chromium.launch(executable_path=require(shutil.which("chromium"), "Chromium"), args=quiet)
+    yield browser
+    browser.close()
 
 
 @pytest.fixture

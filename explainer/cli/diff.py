@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
         if arguments.format == "json":
             return diff_json(diff.worst_first() if in_folders else diff, privacy.outcome(outcome).problems_and_notices)
         if arguments.format == "html":
-            from explainer.output.diff_html import draw_page
+            from explainer.output.html import draw_diff as draw_page
 
             return draw_page(diff.worst_first(), privacy.outcome(outcome).problems_and_notices + outcome.passed_over)
         return draw_diff(diff.worst_first(), console.style()) if diff.plans else ""

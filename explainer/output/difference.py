@@ -50,7 +50,7 @@ def _overview(changes: list[PlanDiff], style: Style) -> list[str]:
     width = max(map(len, names), default=0)
     lines = []
     for change, name in zip(changes, names, strict=True):
-        ratio = _growth(1, change.cost_ratio or 1).strip(" ()") if abs((change.cost_ratio or 1) - 1) >= 0.01 else ""
+        ratio = growth(1, change.cost_ratio or 1).strip(" ()") if abs((change.cost_ratio or 1) - 1) >= 0.01 else ""
         said = [*change.sentences[: len(change.regressions)], *change.sentences[::-1][: len(change.new_faults)]]
         gist = [*said, *change.sentences, *change.remarks, change.not_compared or "The shape is the same."][0]
         start = f"{name:<{width}}  {f'cost {ratio}' * bool(ratio):<16}  "
@@ -159,15 +159,17 @@ def _drift(change: PlanDiff) -> Iterator[str]:
     before, after = _figures(change.old), _figures(change.new)
     for name, old in before.items():
         if old is not None and (new := after[name]) is not None:
-            since = ", as before" if old == new else f" -> {long_number(new)}{_growth(old, new)}"
+            since = ", as before" if old == new else f" -> {long_number(new)}{growth(old, new)}"
             yield f"{name.capitalize()}: {long_number(old)}{since}."
 
 
-def _growth(old: float, new: float) -> str:
+def growth(old: float, new: float) -> str:
     if not old or not new:
         return ""
     if new >= 10 * old:
         return f" ({new / old:,.0f} times)"
+    if abs(new / old - 1) < 0.005:
+        return ""
     return f" (1/{old / new:,.0f})" if old >= 10 * new else f" ({new / old - 1:+,.0%})"
 
 

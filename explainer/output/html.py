@@ -1,67 +1,94 @@
-"""One web page that needs nothing but itself."""
+"""One web page that needs nothing but itself: of some plans, or of their differences."""
 
 from collections.abc import Sequence
 
 from explainer.output.columns import footnotes
+from explainer.output.difference import change_title, summary
 from explainer.output.findings import ready_commands, tag
+from explainer.output.json import Json
+from explainer.output.page.addresses import Sheet, plan_keys
+from explainer.output.page.comparison import changes, side_by_side, sides
 from explainer.output.page.drawing import drawing, operator_links
 from explainer.output.page.plan_list import entries, rankings
-from explainer.output.standalone import assets, standalone_page
+from explainer.output.page.standalone import standalone_page
 from explainer.output.style import Style
 from explainer.output.tuning import caution, closing_paragraphs, plan_names
 from explainer.output.tuning import headline as tuning_headline
 from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
-from explainer.wording.properties import headline
+from explainer.wording.properties import headline, run_figures
 from explainer.wording.text import counted, location, percent
 from explainer.workload import CheckedPlan
-from explainer.workload.outcome import tally
+from explainer.workload.comparison import Diff
+from explainer.workload.outcome import FileNotice, Problem, tally
 from explainer.workload.tuning import Action, digest, tune
 
-_STYLES = ("page.css", "frame.css", "drawing.css", "panel.css", "phone.css", "print.css")
-_SCRIPTS = (
-    "layout.js",
-    "drawing.js",
-    "panel.js",
-    "viewport.js",
-    "selection.js",
-    "plans.js",
-    "search.js",
-    "print.js",
-    "controls.js",
-)
 _WORDING = (
+    caution,
+    change_title,
+    closing_paragraphs,
     cost_sentence,
     counted,
     footnotes,
     headline,
     location,
     narrate,
+    operator_links,
     percent,
     ready_commands,
     remote_statements,
+    run_figures,
+    sides,
     tag,
     tally,
 )
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
-    tuning = tune([*map(digest, checked_plans)])
+    tuning, keys = tune([*map(digest, checked_plans)]), [*plan_keys(checked_plans)]
 
     def places(action: Action) -> dict[int, int]:
         """For the position of each plan that it serves, that of the finding."""
         return {use.plan: tuning.plans[use.plan].findings.index(use.finding) for use in action.uses}
 
-    return standalone_page(
-        "page",
-        assets("page", _STYLES),
-        assets("page", _SCRIPTS),
-        checked_plans=checked_plans,
-        entries=entries(checked_plans),
+    return _page(
+        checked_plans,
+        [Sheet(checked, f"plan={key}") for checked, key in zip(checked_plans, keys, strict=True)],
+        [{"key": key, "plans": {"plan": at}} for at, key in enumerate(keys)],
+        style.problems,
+        title=checked_plans[0].title if len(checked_plans) == 1 else f"{len(checked_plans)} query plans",
+        changes=None,
         tuning=tuning,
         tuning_headline=tuning_headline(tuning),
         plan_names=plan_names(tuning),
-        problems=style.problems,
-        data={"drawings": [drawing(checked) for checked in checked_plans], "rankings": rankings(checked_plans)},
-        **{helper.__name__: helper for helper in (*_WORDING, operator_links, places, caution, closing_paragraphs)},
+        places=places,
+    )
+
+
+def draw_diff(diff: Diff, problems: Sequence[Problem]) -> str:
+    listed = [[*sides(change).values()][-1] for change in diff.plans]
+    sheets: list[Sheet] = []
+    items: list[Json] = []
+    for change, key in zip(diff.plans, plan_keys(listed), strict=True):
+        positions = {name: at for at, name in enumerate(sides(change), len(sheets))}
+        sheets += [Sheet(side, f"plan={key}&view={name}") for name, side in sides(change).items()]
+        items.append({"key": key, "plans": positions, **side_by_side(change)})
+    outcome = summary(diff) if diff.plans else "No plans were compared."
+    title = change_title(diff.plans[0]) if len(diff.plans) == 1 else outcome
+    return _page(
+        listed, sheets, items, problems, title=title, summary=outcome, changes=changes(diff.plans), tuning=None
+    )
+
+
+def _page(
+    listed: Sequence[CheckedPlan], sheets: list[Sheet], items: list[Json], problems: Sequence[Problem], **values: object
+) -> str:
+    return standalone_page(
+        sheets=sheets,
+        entries=entries(listed),
+        problems=[problem for problem in problems if not isinstance(problem, FileNotice)],
+        notices=[problem for problem in problems if isinstance(problem, FileNotice)],
+        data={"drawings": [drawing(sheet.checked) for sheet in sheets], "entries": items, "rankings": rankings(listed)},
+        **{helper.__name__: helper for helper in _WORDING},
+        **values,
     )

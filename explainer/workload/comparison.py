@@ -81,12 +81,13 @@ class Diff:
         return filter(None, self.plans)
 
     def worst_first(self) -> "Diff":
-        def gravity(change: PlanDiff) -> tuple[bool, bool, bool, float]:
-            ratio = change.cost_ratio if change.cost_ratio is not None and (change or change.cost_jumped) else 1
+        def gravity(change: PlanDiff) -> tuple[bool, bool, bool, bool, float]:
+            ratio = 1 if change.cost_ratio is None else change.cost_ratio
             return (
                 not change.is_worse,
                 not (change.entries or change.cost_jumped),
                 change.is_better,
+                not (change or change.cost_jumped),
                 -max(ratio, change.work_ratio),
             )
 

@@ -71,3 +71,7 @@ def drift(text):
     ]:
         text = text.replace(old, new)
     return text
+
+
+# Playwright can print, touch and change the colour scheme in no other browser that Debian has.
+chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)

@@ -12,19 +12,19 @@ function switchTheme() {
 }
 
 const BUTTONS = {
-  skip: () => state.current.box.focus(),
+  skip: () => openView().focus(),
   "zoom-in": () => zoomBy(1.25),
   "zoom-out": () => zoomBy(1 / 1.25),
   fit: showOpeningView,
   whole: () => zoomBy(wholeZoom() / state.zoom),
   expand: expandAll,
   theme: switchTheme,
+  "next-change": () => stepChange(1),
+  "previous-change": () => stepChange(-1),
 };
+const ZOOM_KEYS = { "+": BUTTONS["zoom-in"], "=": BUTTONS["zoom-in"], "-": BUTTONS["zoom-out"], 0: BUTTONS.fit };
+const CHANGE_KEYS = { n: BUTTONS["next-change"], p: BUTTONS["previous-change"] };
 const PAGE_KEYS = {
-  "+": BUTTONS["zoom-in"],
-  "=": BUTTONS["zoom-in"],
-  "-": BUTTONS["zoom-out"],
-  0: BUTTONS.fit,
   "/": () => byId("search").select(),
   "[": () => stepPlan(-1),
   "]": () => stepPlan(1),
@@ -40,47 +40,73 @@ const BOX_KEYS = {
   Enter: () => select(focused()),
   " ": () => toggle(focused()),
 };
-const enterDrawing = () => select(state.current ?? state.nodes[0]);
+const rowKeys = (side) => ({
+  ArrowDown: () => moveInPane(side, (rows, at) => rows[at + 1]),
+  ArrowUp: () => moveInPane(side, (rows, at) => rows[at - 1]),
+  Home: () => moveInPane(side, (rows) => rows[0]),
+  End: () => moveInPane(side, (rows) => rows.at(-1)),
+  ArrowLeft: () => crossTo("old"),
+  ArrowRight: () => crossTo("new"),
+});
+const enterDrawing = () => openView().select(state.selected ?? (state.view === "both" ? panes.new[0] : state.current));
 const ENTRY_KEYS = { ArrowUp: enterDrawing, ArrowDown: enterDrawing, ArrowLeft: enterDrawing, ArrowRight: enterDrawing };
 const LIST_KEYS = { ArrowUp: PAGE_KEYS["["], ArrowDown: PAGE_KEYS["]"] };
 const SEARCH_KEYS = { Enter: ({ shiftKey }) => search.text && goToMatch(shiftKey ? -1 : 1), Escape: endSearch };
 
 function keysAt(target) {
   if (target === byId("search")) return SEARCH_KEYS;
-  if (target === document.body || target.matches("header button")) return { ...PAGE_KEYS, ...ENTRY_KEYS };
-  return { ...PAGE_KEYS, ...(target.matches(".box") && BOX_KEYS), ...(target.matches("#plans button") && LIST_KEYS) };
+  return {
+    ...PAGE_KEYS,
+    ...(state.view !== "both" && ZOOM_KEYS),
+    ...(stories.length && CHANGE_KEYS),
+    ...(target.matches("body, #viewport, header button, #views button") && ENTRY_KEYS),
+    ...(target.matches(".box") && BOX_KEYS),
+    ...(target.matches(".rows") && rowKeys(target.dataset.side)),
+    ...(target.matches("#plans button") && LIST_KEYS),
+  };
 }
+
+const visit = (hash) => goTo(new URLSearchParams(hash.slice(1)));
 
 // The first selector that a click falls in takes it.
 const CLICKS = {
-  "a[data-operator]": ({ dataset }) => select(state.byId.get(Number(dataset.operator))),
-  "a[data-serves]": ({ dataset }) => showNextPlace([[Number(dataset.serves), Number(dataset.itsFinding)]]),
+  "a[href^='#']": ({ hash }) => visit(hash),
   ".copy": copyCommand,
   ".command": () => {},
-  ".locate": (button) => showFinding(Number(button.closest(".finding").dataset.finding)),
-  ".finding": ({ dataset }) => getSelection().isCollapsed && showFinding(Number(dataset.finding)),
+  ".locate": (button) => visit(button.closest(".finding").dataset.address),
+  ".finding": ({ dataset }) => getSelection().isCollapsed && visit(dataset.address),
   ".close": closeDetails,
+  ".step": (row) => selectRow(rowAt(row)),
   "[data-places]": ({ dataset }) => showNextPlace(JSON.parse(dataset.places)),
-  "[data-plan]": ({ dataset }) => showPlan(Number(dataset.plan)),
+  "[data-plan]": ({ dataset }) => showEntry(Number(dataset.plan)),
+  "button[data-view]": ({ dataset }) => changeView(dataset.view),
   "button[id]": ({ id }) => BUTTONS[id](),
 };
 
 document.addEventListener("keydown", (event) => {
   const action = keysAt(event.target)[event.key];
-  if (!action || event.metaKey || (event.ctrlKey && !event.altKey)) return;
+  // Alt and an arrow is the browser's Back. Ctrl and Alt together are how some keyboards type a bracket.
+  if (!action || event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && event.key.length > 1)) return;
   event.preventDefault();
   action(event);
+  remember(event.repeat);
 });
 document.addEventListener("click", (event) => {
+  if (event.ctrlKey || event.metaKey) return;
   const selector = Object.keys(CLICKS).find((candidate) => event.target.closest(candidate));
-  if (!selector || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  CLICKS[selector](event.target.closest(selector));
+  if (selector) {
+    event.preventDefault();
+    CLICKS[selector](event.target.closest(selector));
+  }
+  remember();
 });
+byId("panes").addEventListener("pointermove", (event) => event.pointerType === "touch" || pointAt(rowAt(event.target)));
+byId("panes").addEventListener("pointerleave", () => pointAt(undefined));
 byId("search").addEventListener("input", onSearchInput);
 byId("sort")?.addEventListener("change", () => {
   sortPlans();
-  showPlan(listedPlans()[0]);
+  showEntry(listedEntries()[0]);
+  remember();
 });
 viewport.addEventListener("pointermove", (event) => {
   if (event.buttons === 1 && event.pointerType === "mouse") viewport.scrollBy(-event.movementX, -event.movementY);
@@ -91,7 +117,7 @@ viewport.addEventListener("wheel", (event) => {
   zoomBy(Math.exp(-event.deltaY / 400), { x: event.clientX, y: event.clientY });
 }, { passive: false });
 viewport.addEventListener("scroll", paintWhatCameIntoView);
-addEventListener("resize", paintWhatCameIntoView);
+addEventListener("resize", () => state.view === "both" || paintWhatCameIntoView());
 addEventListener("beforeprint", preparePrint);
 addEventListener("hashchange", followAddress);
 

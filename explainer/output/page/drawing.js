@@ -1,6 +1,6 @@
 // The boxes and lines. Text from a plan only ever enters the page through textContent.
 
-const CARD = { width: 244, gapX: 30, gapY: 38, margin: 36, line: 16, padding: 14, mostConditions: 3 };
+const CARD = { width: 244, gapX: 30, gapY: 38, margin: 36, line: 16, padding: 14, mostConditions: 3, mostPins: 3 };
 const byId = (id) => document.getElementById(id);
 const heat = (share) => `${Math.round(Math.min(1, 1.5 * share) * 100)}%`;
 
@@ -31,10 +31,24 @@ function buildNodes(drawing) {
   const nodes = buildTree(drawing);
   for (const node of nodes) {
     node.findings = findings[node.id] ?? [];
-    node.lines = linesUnderName(node);
-    node.height = CARD.padding + CARD.line * (1 + node.lines.length);
+    node.ownLines = linesUnderName(node);
+    node.below = { count: 0, share: 0, findings: [] };
+  }
+  for (const { parent, below, operator, findings } of nodes.toReversed().filter((node) => node.parent && !node.repeat)) {
+    parent.below.count += below.count + 1;
+    parent.below.share += below.share + operator.share;
+    parent.below.findings = [...findings, ...below.findings, ...parent.below.findings].slice(0, CARD.mostPins);
   }
   return nodes;
+}
+
+// A finding's remark and what a collapse hides are lines of the box, where they can cover nothing.
+function fillCard(node, remark) {
+  const { count, share } = node.below;
+  const cost = share >= 0.005 ? `${Math.round(100 * share)}% of the cost` : "";
+  const hidden = node.collapsed ? [["hidden-part", `+ ${count} below`, cost]] : [];
+  node.lines = [...node.ownLines, ...hidden, ...(remark ? [["remark", remark]] : [])];
+  node.height = CARD.padding + CARD.line * (1 + node.lines.length);
 }
 
 // Boxes widen to hold their text where the plan has few branches and the screen has room.
@@ -43,9 +57,12 @@ function cardWidth(nodes) {
   const widest = Math.min(340, Math.max(250, viewport.offsetWidth / leaves - 2 * CARD.gapX));
   const ruler = document.createElement("canvas").getContext("2d");
   ruler.font = "700 13px system-ui, sans-serif";
-  const heading = ({ id, operator }) => ruler.measureText(`${id} ${operator.name} ${operator.cells.SHARE ?? ""}`).width + 36;
-  const needs = (node) => Math.max(heading(node), ...node.lines.map(([, ...texts]) => 6.6 * texts.join(" ").length + 30));
-  return Math.round(Math.min(widest, nodes.reduce((most, node) => Math.max(most, needs(node)), 200)));
+  const heading = ({ id, operator, findings }) =>
+    ruler.measureText(`${id} ${operator.name} ${operator.cells.SHARE ?? ""}`).width + 36 + 24 * Math.min(findings.length, CARD.mostPins);
+  const room = (text) => 6.6 * text.length + 30;
+  const needs = (node) => Math.max(heading(node), ...node.ownLines.map(([, ...texts]) => room(texts.join(" "))));
+  const remarks = drawings[state.plan].findings.flatMap(({ path }) => path.map(([, remark]) => room(remark ?? "")));
+  return Math.round(Math.min(widest, [...nodes.map(needs), ...remarks].reduce((most, width) => Math.max(most, width), 210)));
 }
 
 function curve({ parent, x, y }) {
@@ -73,8 +90,11 @@ function drawLines(drawing, nodes, { width, height }) {
   svg.replaceChildren();
   svg.setAttribute("width", width);
   svg.setAttribute("height", height);
-  const fragments = new Map(drawing.fragments.map(([id, name], index) => {
-    const tint = `tint-${index ? 1 + ((index - 1) % 5) : 0}`;
+  const counts = {};
+  const fragments = new Map(drawing.fragments.map(([id, name, place]) => {
+    // Each kind of process has its own colours, and neighbours of one kind take turns.
+    counts[place] = (counts[place] ?? -1) + 1;
+    const tint = `${place} shade-${counts[place] % 3}`;
     return [id, { name, tint, region: add(svg, "g", { class: `region ${tint}` }) }];
   }));
   for (const node of nodes) {
@@ -98,10 +118,12 @@ function drawLines(drawing, nodes, { width, height }) {
 
 function drawBox(node) {
   const { operator } = node;
-  const findings = node.repeat ? [] : node.findings;
+  const findings = node.repeat ? [] : [...node.findings, ...(node.collapsed ? node.below.findings : [])];
+  const share = node.repeat ? 0 : operator.share + (node.collapsed ? node.below.share : 0);
   const cells = node.repeat ? {} : operator.cells;
   const name = `${operator.name} ${node.id}`;
   const spoken = [name, cells.SHARE && `${cells.SHARE} of the cost`, cells.ROWS && `${cells.ROWS} rows`, cells.ACTUAL && `actual ${cells.ACTUAL}`];
+  spoken.push(...node.lines.slice(node.ownLines.length).flatMap(([, ...texts]) => texts));
   const box = add(byId("boxes"), "div", {
     class: `box ${operator.kind}${node.repeat ? " repeat" : ""}${findings.length ? ` flagged ${findings[0].level}` : ""}`,
     role: "treeitem",
@@ -113,14 +135,14 @@ function drawBox(node) {
     "data-id": node.id,
   });
   box.style.cssText = `left: ${node.x}px; top: ${node.y}px; width: ${CARD.width}px; height: ${node.height}px;
-    --share: ${heat(node.repeat ? 0 : operator.share)}`;
+    --share: ${heat(share)}`;
   for (const [kind, text, ending] of [["name", "", operator.share >= 0.005 && cells.SHARE], ...node.lines]) {
     const line = add(box, "div", { class: `line ${kind}` });
     const start = add(line, "span", {}, text);
     if (kind === "name") start.append(add(start, "small", {}, `${node.id}`), operator.name);
     if (ending) add(line, "span", {}, ending);
   }
-  if (findings.length) add(box, "b", { class: "pin" }, findings.slice(0, 4).map(({ position }) => position + 1).join(", "));
+  if (findings.length) add(box.firstChild, "b", { class: "pin" }, findings.slice(0, CARD.mostPins).map(({ position }) => position + 1).join(", "));
   if (node.children.length) {
     box.setAttribute("aria-expanded", !node.collapsed);
     add(box, "b", { class: "fold", "aria-hidden": true, title: node.collapsed ? "Expand" : "Collapse" }, node.collapsed ? "+" : "\u2212");

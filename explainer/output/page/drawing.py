@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from explainer import sql
 from explainer.ir import Operator, Plan
 from explainer.output.columns import cells, informative, node_map_note, particulars
 from explainer.output.diagram import edges
@@ -32,6 +33,7 @@ def drawing(checked: CheckedPlan) -> Json:
             "detail": described_detail(analysis, operator),
             "objects": list(dict.fromkeys(map(str, objects))),
             "conditions": list(condition_lines(analysis, operator, in_full=True)),
+            "remote": sql.one_line(operator.ship.statement or "") if operator.ship else "",
             "cells": {name: text for name, text in rows[operator.id].items() if text},
             "share": shares.get(operator.id, 0),
             "width": widths.get(operator.id, 1),
@@ -44,7 +46,10 @@ def drawing(checked: CheckedPlan) -> Json:
         "number": checked.number,
         "operators": {operator.id: describe(operator) for operator in analysis.operators},
         "visits": [[visit.operator.id, visit.depth, visit.repeat] for visit in analysis.plan.walk()],
-        "fragments": [[boundary, fragment_name(analysis, boundary)] for boundary in analysis.fragments],
+        "fragments": [
+            [boundary, fragment_name(analysis, boundary), analysis.placements[members[0].id].place]
+            for boundary, members in analysis.fragments.items()
+        ],
         "columns": informative(_PRINTED_COLUMNS, list(rows.values())),
         "costliest": max(shares, key=lambda id: shares[id], default=None),
         "findings": [

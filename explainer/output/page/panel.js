@@ -2,7 +2,8 @@
 
 const CELL_NAMES = { READS: "Rows read", ROWS: "Estimated rows", ACTUAL: "Actual rows", CPU: "CPU time", SHARE: "Share of the cost" };
 const capitalized = (heading) => heading[0] + heading.slice(1).toLowerCase();
-const findingCard = (position) => overviews[state.plan].querySelector(`[data-finding="${position}"]`);
+const FOR_ALL_RUNS = { READS: true, "OWN COST": true, SHARE: true, ROWS: false, ACTUAL: false, "TOTAL COST": false };
+const findingCard = (plan, position) => overviews[plan].querySelector(`[data-finding="${position}"]`);
 
 function addPairs(panel, pairs) {
   const list = add(panel, "dl");
@@ -12,28 +13,37 @@ function addPairs(panel, pairs) {
   }
 }
 
-function drawDetails(node) {
+function cellName(name, { RUNS }) {
+  const scope = RUNS && name in FOR_ALL_RUNS ? (FOR_ALL_RUNS[name] ? ", all runs" : ", one run") : "";
+  return (CELL_NAMES[name] ?? capitalized(name)) + scope;
+}
+
+// Of one operator, or of the two versions of one.
+function drawDetails(...nodes) {
   const panel = byId("operator");
   panel.replaceChildren();
-  panel.hidden = !node;
-  if (!node) return;
+  panel.hidden = !nodes.length;
+  for (const node of nodes) describe(add(panel, "div"), node, node === nodes.at(-1));
+  panel.scrollTop = 0;
+}
+
+function describe(panel, node, closes) {
   const { operator } = node;
   const heading = add(panel, "div", { class: "heading" });
-  add(heading, "h2", {}, `${operator.name} ${node.id}`);
-  add(heading, "button", { class: "close" }, "Close");
+  add(heading, "h2", {}, `${node.side ? `${capitalized(node.side.toUpperCase())}: ` : ""}${operator.name} ${node.id}`);
+  if (closes) add(heading, "button", { class: "close" }, "Close");
   add(panel, "p", { class: "quiet" }, `${operator.what}, line ${operator.line}`);
   for (const text of [operator.detail, operator.nodeMap]) if (text) add(panel, "p", {}, text);
   if (operator.conditions.length) {
     const list = add(panel, "ul", { "aria-label": "Keys and predicates" });
     for (const text of operator.conditions) add(list, "li", {}, text);
   }
-  addPairs(panel, Object.entries(operator.cells).map(([name, value]) => [CELL_NAMES[name] ?? capitalized(name), value]));
-  for (const { position } of node.findings) panel.append(findingCard(position).cloneNode(true));
+  addPairs(panel, Object.entries(operator.cells).map(([name, value]) => [cellName(name, operator.cells), value]));
+  for (const { position } of node.findings) panel.append(findingCard(node.plan ?? state.plan, position).cloneNode(true));
   if (operator.particulars.length) {
     add(panel, "h3", {}, "As the database printed it");
     addPairs(panel, operator.particulars);
   }
-  panel.scrollTop = 0;
 }
 
 // The details take half the panel, and must not cover what was just clicked.

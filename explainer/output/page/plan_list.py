@@ -10,7 +10,7 @@ from typing import NamedTuple
 from explainer import sql
 from explainer.output.index import costliest_cell, ranked, worst_estimate
 from explainer.wording.operators import object_names
-from explainer.wording.text import listed, short_number, shortened
+from explainer.wording.text import listed, short_number, shortened, span
 from explainer.workload import CheckedPlan
 
 _EXCERPT = 72  # Two lines of the list.
@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     checked: CheckedPlan
     file: str | None
     cost: str
+    time: str
     costliest: str
     estimate: str
     statement: str
@@ -35,6 +36,7 @@ def entries(checked_plans: Sequence[CheckedPlan]) -> list[Entry]:
             checked,
             files.get(checked.file or ""),
             short_number(checked.analysis.run_cost),
+            span(checked.plan.metrics.seconds) if checked.plan.metrics and checked.plan.metrics.seconds else "",
             costliest_cell(checked).strip(),
             str(worst_estimate(checked) or ""),
             excerpts[statement] or listed(object_names(checked.analysis.operators)),
@@ -50,7 +52,7 @@ def rankings(checked_plans: Sequence[CheckedPlan]) -> dict[str, list[int]]:
         "given": list(range(len(positions))),
         **{
             measure: [positions[checked] for checked in ranked(checked_plans, measure)]
-            for measure in ("cost", "findings", "estimate")
+            for measure in ("cost", "time", "findings", "estimate")
         },
     }
 

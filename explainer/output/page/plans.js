@@ -1,55 +1,75 @@
-// The list of plans, and the address that remembers which one is open.
+// The list, and which of its entries is open. An entry is a plan, or the old and the new version of one.
 
-const { drawings, rankings } = JSON.parse(byId("data").textContent);
+const { drawings, entries, rankings } = JSON.parse(byId("data").textContent);
 const planButtons = [...document.querySelectorAll("#plans button")];
 const overviews = [...document.querySelectorAll(".overview")];
 const leads = [...document.querySelectorAll(".lead")];
+const stories = [...document.querySelectorAll(".change")];
 const sorting = () => byId("sort")?.value || "given";
+const viewsOf = ({ plans, marks }) => [...(marks ? ["both"] : []), ...Object.keys(plans)];
+const openView = () => (state.view === "both" ? SIDE_BY_SIDE : DRAWN);
 
-function showPlan(position) {
-  drawings[state.plan].collapsed = state.nodes.map((node) => node.collapsed || search.opened.has(node));
-  search.opened.clear();
-  for (const [plan, isOpen] of [[state.plan, false], [position, true]]) {
-    overviews[plan].hidden = leads[plan].hidden = !isOpen;
-    planButtons[plan]?.setAttribute("aria-current", isOpen);
-    planButtons[plan]?.setAttribute("tabindex", isOpen ? 0 : -1);
+function markOpen(isOpen) {
+  overviews[state.plan].hidden = leads[state.plan].hidden = !isOpen || state.view === "both";
+  stories[state.entry]?.toggleAttribute("hidden", !isOpen);
+  planButtons[state.entry]?.setAttribute("aria-current", isOpen);
+  planButtons[state.entry]?.setAttribute("tabindex", isOpen ? 0 : -1);
+}
+
+function showEntry(position, wanted) {
+  const entry = entries[position];
+  const view = viewsOf(entry).includes(wanted) ? wanted : viewsOf(entry)[0];
+  if (state.view !== "both") closeDrawing();
+  markOpen(false);
+  Object.assign(state, { entry: position, view, plan: entry.plans[view] ?? entry.plans.new, selected: null, finding: null });
+  markOpen(true);
+  document.body.dataset.view = view;
+  byId("panes").hidden = view !== "both";
+  for (const button of document.querySelectorAll("[data-view]:not(body)")) {
+    button.disabled = !viewsOf(entry).includes(button.dataset.view);
+    button.setAttribute("aria-pressed", button.dataset.view === view);
   }
-  const nodes = buildNodes(drawings[position]);
-  drawings[position].collapsed?.forEach((collapsed, index) => (nodes[index].collapsed = collapsed));
-  CARD.width = cardWidth(nodes);
-  const originals = new Map(nodes.filter((node) => !node.repeat).map((node) => [node.id, node]));
-  Object.assign(state, { plan: position, nodes, byId: originals, selected: null, finding: null, zoom: 1 });
-  state.current = startingNode();
-  byId("title").textContent = overviews[position].dataset.title;
-  byId("source").textContent = overviews[position].dataset.source;
-  drawDetails(null);
+  const { title, source } = overviews[state.plan].dataset;
+  byId("title").textContent = view === "both" ? stories[position].dataset.title : title;
+  byId("source").textContent = view === "both" ? byId("views").dataset.summary : source;
+  drawDetails();
+  search.matches = [];
+  if (view === "both") openPanes(entry);
+  else openDrawing();
   findMatches();
-  redraw();
-  showOpeningView();
+  openView().markMatches();
   byId("overviews").scrollTop = 0;
   showInList();
-  remember();
+}
+
+// The selection carries over from one view of a comparison to another.
+function changeView(view) {
+  const [from, side] = [state.selected, state.selected?.side ?? state.view];
+  const id = view === "both" || view === side ? from?.id : from?.partner?.id;
+  showEntry(state.entry, view);
+  const node = openView().find(id, side);
+  if (node) openView().select(node);
 }
 
 // Unlike scrollIntoView, this moves the list and leaves the page alone.
 function showInList() {
-  const [list, button] = [byId("plans"), planButtons[state.plan]];
+  const [list, button] = [byId("plans"), planButtons[state.entry]];
   if (!list) return;
   const least = button.offsetTop + button.offsetHeight - list.clientHeight;
   list.scrollTop = Math.min(button.offsetTop, Math.max(list.scrollTop, least));
 }
 
 // In the order of the list, which a search may have thinned.
-const listedPlans = () => rankings[sorting()].filter((plan) => !planButtons[plan]?.hidden);
+const listedEntries = () => rankings[sorting()].filter((entry) => !planButtons[entry]?.hidden);
 
 function stepPlan(step) {
-  const plans = listedPlans();
-  const next = plans[plans.indexOf(state.plan) + step];
+  const listed = listedEntries();
+  const next = listed[listed.indexOf(state.entry) + step];
   if (next === undefined) return;
   const inList = document.activeElement.matches("#plans button");
-  showPlan(next);
+  showEntry(next);
   if (inList) planButtons[next].focus({ preventScroll: true });
-  else focusDrawing();
+  else openView().focus();
   announcePlan();
 }
 
@@ -57,10 +77,10 @@ function stepPlan(step) {
 function showNextPlace(places) {
   const findings = new Map(places);
   const order = rankings[sorting()];
-  const start = order.indexOf(state.plan) + (state.finding === findings.get(state.plan) ? 1 : 0);
-  const next = [...order.slice(start), ...order].find((plan) => findings.has(plan));
+  const start = order.indexOf(state.entry) + (state.finding === findings.get(state.entry) ? 1 : 0);
+  const next = [...order.slice(start), ...order].find((entry) => findings.has(entry));
   const button = document.activeElement;
-  showPlan(next);
+  showEntry(next);
   showFinding(findings.get(next));
   button.focus({ preventScroll: true });
   announcePlan();
@@ -71,26 +91,5 @@ function announcePlan() {
 }
 
 function sortPlans() {
-  byId("plans")?.append(...rankings[sorting()].map((plan) => planButtons[plan]));
-}
-
-function remember() {
-  const address = new URLSearchParams({ plan: drawings[state.plan].number });
-  if (state.selected) address.set("operator", state.selected.id);
-  if (sorting() !== "given") address.set("sort", sorting());
-  // Browsers limit how often the history may change, and a held arrow key would pass the limit.
-  if (address.toString() !== location.hash.slice(1)) {
-    try {
-      history.replaceState(null, "", `#${address}`);
-    } catch {}
-  }
-}
-
-function followAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  if (byId("sort")) byId("sort").value = Object.hasOwn(rankings, address.get("sort")) ? address.get("sort") : "given";
-  sortPlans();
-  showPlan(Math.max(0, drawings.findIndex(({ number }) => `${number}` === address.get("plan"))));
-  const node = state.byId.get(Number.parseInt(address.get("operator")));
-  if (node) select(node);
+  byId("plans")?.append(...rankings[sorting()].map((entry) => planButtons[entry]));
 }

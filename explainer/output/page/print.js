@@ -1,6 +1,7 @@
 // On paper a table carries the whole plan, since it can run over many pages. The drawing joins it if it can be read.
 
-const PAPER = { width: 680, height: 760, leastZoom: 0.45, indent: 220, deepest: 44 };
+// At the least zoom, the smallest type in a box is 6 pt.
+const PAPER = { width: 680, height: 900, leastZoom: 0.73, indent: 220, deepest: 44 };
 
 function addPrintedRow(body, node, columns, step) {
   const { operator, repeat, depth } = node;
@@ -21,10 +22,11 @@ function addPrintedRow(body, node, columns, step) {
 }
 
 function preparePrint() {
-  const { columns } = drawings[state.plan];
+  const { columns, number } = drawings[state.plan];
   byId("printed").replaceChildren();
-  const among = drawings.length > 1 ? ` of plan ${state.plan + 1} of ${drawings.length}; the others are not printed` : "";
-  add(byId("printed"), "h2", {}, `Operators${among}`);
+  if (state.view === "both") return;
+  const others = entries.length > 1 ? `; the page's other plans are not printed` : "";
+  add(byId("printed"), "h2", {}, `Operators${!stories.length && (others || number > 1) ? ` of plan ${number}` : ""}${others}`);
   const table = add(byId("printed"), "table");
   const headings = add(add(table, "thead"), "tr");
   add(headings, "th", {}, "ID");

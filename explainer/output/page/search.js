@@ -5,8 +5,8 @@ const plain = (text) => text.toLowerCase().replace(/\s+/g, " ").trim();
 
 // What an operator is comes before what it mentions.
 function searchTexts(operator, id, tags = []) {
-  const { name, objects, detail, what, conditions, particulars } = operator;
-  return [[`${name} ${id}`, ...objects], [detail, what, ...tags], conditions, particulars.flat()].map((texts) => plain(texts.join(" | ")));
+  const { name, objects, detail, what, conditions, remote, particulars } = operator;
+  return [[`${name} ${id}`, ...objects], [detail, what, ...tags], [...conditions, remote], particulars.flat()].map((texts) => plain(texts.join(" | ")));
 }
 
 function rankOf(node) {
@@ -33,19 +33,14 @@ function planMatches(plan) {
 
 function findMatches() {
   const text = (search.text = plain(byId("search").value));
-  const ranked = text ? state.nodes.map((node) => [rankOf(node), node]).filter(([rank]) => rank >= 0) : [];
+  const ranked = text ? openView().nodes().map((node) => [rankOf(node), node]).filter(([rank]) => rank >= 0) : [];
   search.matches = ranked.sort(([a], [b]) => a - b).map(([, node]) => node);
-  planButtons.forEach((button, plan) => (button.hidden = Boolean(text) && plan !== state.plan && !planMatches(plan)));
-  const others = listedPlans().length - 1;
+  const entryMatches = (at) => at === state.entry || Object.values(entries[at].plans).some(planMatches);
+  planButtons.forEach((button, at) => (button.hidden = Boolean(text) && !entryMatches(at)));
+  const others = listedEntries().length - 1;
   const here = search.matches.length || !statementOf(state.plan).includes(text) ? `${search.matches.length} found` : "in the statement";
   const elsewhere = `in ${others} other plan${others > 1 ? "s" : ""}`;
   byId("matches").textContent = text && (!others ? here : here === "0 found" ? `only ${elsewhere}` : `${here}, and ${elsewhere}`);
-}
-
-function markMatches() {
-  const marked = new Set(search.matches.map(shownFor));
-  byId("boxes").classList.toggle("searching", marked.size > 0);
-  for (const node of state.painted) node.box.classList.toggle("match", marked.has(node));
 }
 
 // What was expanded to show a match collapses again, unless it holds the selected operator.
@@ -61,8 +56,8 @@ function collapseAgain() {
 
 function onSearchInput() {
   findMatches();
-  markMatches();
-  if (search.matches.length) bringIntoView(shownFor(search.matches[0]));
+  openView().markMatches();
+  if (search.matches.length) openView().bringIntoView(search.matches[0]);
 }
 
 // Past the last match of one plan comes the first of the next.
@@ -70,12 +65,13 @@ function goToMatch(step) {
   const at = search.matches.indexOf(state.selected);
   let node = at < 0 ? search.matches.at(Math.min(step, 0)) : search.matches[at + step];
   if (!node) {
-    const plans = listedPlans();
-    const next = plans.at((plans.indexOf(state.plan) + step) % plans.length);
-    if (next !== state.plan) showPlan(next);
+    const listed = listedEntries();
+    const next = listed.at((listed.indexOf(state.entry) + step) % listed.length);
+    if (next !== state.entry) showEntry(next);
     node = search.matches.at(Math.min(step, 0));
   }
   if (!node) return;
+  if (state.view === "both") return selectRow(node, false);
   for (const above of reveal([node])) search.opened.add(above);
   select(node, false);
   collapseAgain();
@@ -88,6 +84,6 @@ function endSearch() {
   search.opened.clear();
   onSearchInput();
   showInList();
-  bringIntoView(state.current);
-  focusDrawing();
+  if (state.view !== "both") bringIntoView(state.current);
+  openView().focus();
 }

@@ -1,9 +1,29 @@
 // What is selected, collapsed and marked in the open plan.
 
-const state = { plan: 0, nodes: [], byId: null, layout: null, zoom: 1, selected: null, current: null, finding: null, painted: [], area: null };
+const state = { entry: 0, view: null, plan: 0, nodes: [], byId: null, layout: null, zoom: 1, selected: null, current: null, finding: null, path: null, painted: [], area: null };
 const MOST_PAINTED_WHOLE = 400;
 
+function openDrawing() {
+  const drawing = drawings[state.plan];
+  const nodes = buildNodes(drawing);
+  drawing.collapsed?.forEach((collapsed, index) => (nodes[index].collapsed = collapsed));
+  const originals = new Map(nodes.filter((node) => !node.repeat).map((node) => [node.id, node]));
+  Object.assign(state, { nodes, byId: originals, zoom: 1 });
+  CARD.width = cardWidth(nodes);
+  state.current = startingNode();
+  redraw();
+  showOpeningView();
+}
+
+function closeDrawing() {
+  drawings[state.plan].collapsed = state.nodes.map((node) => node.collapsed || search.opened.has(node));
+  search.opened.clear();
+}
+
 function redraw() {
+  const finding = drawings[state.plan].findings[state.finding];
+  state.path = finding ? pathOf(finding) : new Map();
+  for (const node of state.nodes) fillCard(node, state.path.get(node));
   state.layout = layOut(state.nodes, CARD);
   // A hidden operator is stood in for by the collapsed one above it.
   for (const node of state.nodes) node.standIn = node.visible ? node : node.parent.standIn;
@@ -27,7 +47,7 @@ function paint() {
   }
   markSelected(state.selected);
   markPath();
-  markMatches();
+  DRAWN.markMatches();
   if (hadFocus) focusDrawing();
 }
 
@@ -76,19 +96,22 @@ function reveal(nodes) {
 function select(node, takeFocus = true) {
   if (node) reveal([node]);
   markSelected(node);
-  drawDetails(node);
+  drawDetails(...(node ? [node] : []));
   if (takeFocus) focusDrawing();
-  if (node && takeFocus) uncoverDrawing();
+  if (node) uncover(viewport);
   if (node) bringIntoView(node);
-  remember();
+}
+
+function redrawAround(node) {
+  const before = placeOf(node);
+  redraw();
+  const after = placeOf(node);
+  viewport.scrollBy(after.x - before.x, after.y - before.y);
 }
 
 function toggle(node) {
-  const before = middleOf(placeOf(node));
   node.collapsed = !node.collapsed && node.children.length > 0;
-  redraw();
-  const after = middleOf(placeOf(node));
-  viewport.scrollBy(after.x - before.x, after.y - before.y);
+  redrawAround(node);
   select(node);
 }
 
@@ -107,34 +130,43 @@ function pathOf(finding) {
 }
 
 function markPath() {
-  for (const remark of viewport.querySelectorAll(".remark")) remark.remove();
-  for (const part of viewport.querySelectorAll(".on-path")) part.classList.remove("on-path");
   for (const card of document.querySelectorAll(".finding[aria-current]")) card.removeAttribute("aria-current");
   const finding = drawings[state.plan].findings[state.finding];
   if (!finding) return;
-  findingCard(state.finding).setAttribute("aria-current", true);
+  findingCard(state.plan, state.finding).setAttribute("aria-current", true);
   byId("canvas").style.setProperty("--path", `var(--${finding.level})`);
-  const path = pathOf(finding);
-  for (const [node, remark] of path) {
-    if (!node.box) continue;
+  for (const node of [...state.path.keys()].filter(({ box }) => box)) {
     node.box.classList.add("on-path");
-    if (path.has(node.parent)) node.edge.classList.add("on-path");
-    if (remark) add(node.box, "b", { class: "remark" }, remark);
+    if (state.path.has(node.parent)) node.edge.classList.add("on-path");
   }
 }
 
-function showFinding(position) {
+function showFinding(position, node) {
   const finding = drawings[state.plan].findings[position];
   state.finding = position;
   reveal([...pathOf(finding).keys()]);
-  markPath();
+  redrawAround(state.current);
   for (const [id] of finding.path.toReversed()) bringIntoView(state.byId.get(id));
-  select(state.byId.get(finding.operator));
-  keepInPanel(findingCard(position));
+  select(node ?? state.byId.get(finding.operator));
+  keepInPanel(findingCard(state.plan, position));
 }
 
 function closeDetails() {
+  const hadPath = state.finding !== null;
   state.finding = null;
-  markPath();
-  select(null);
+  if (hadPath) redrawAround(state.current);
+  openView().select(null);
 }
+
+const DRAWN = {
+  nodes: () => state.nodes,
+  find: (id) => state.byId.get(id),
+  select,
+  bringIntoView: (node) => bringIntoView(shownFor(node)),
+  focus: focusDrawing,
+  markMatches() {
+    const marked = new Set(search.matches.map(shownFor));
+    byId("boxes").classList.toggle("searching", marked.size > 0);
+    for (const node of state.painted) node.box.classList.toggle("match", marked.has(node));
+  },
+};

@@ -56,8 +56,8 @@ function bringIntoView(node) {
 }
 
 // On a phone the page scrolls too, and the sheet of details covers its foot.
-function uncoverDrawing() {
-  if (getComputedStyle(byId("operator")).position === "fixed") viewport.scrollIntoView({ block: "start" });
+function uncover(part) {
+  if (getComputedStyle(byId("operator")).position === "fixed") part.scrollIntoView({ block: "start" });
 }
 
 // The whole plan if it can be read at that size, or else its costliest operator.

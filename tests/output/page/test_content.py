@@ -1,34 +1,19 @@
 """What the page says about a plan."""
 
 from dataclasses import replace
+from functools import partial, reduce
 
 import pytest
 
 import explainer
 from explainer.output.page.drawing import operator_links
-from tests.output.page.looking import box, ids, in_view, selected
+from tests.output.page.looking import CONTRAST, box, ids, in_view, selected
 from tests.output.test_drawings import FAULTY, NASTY, nasty_plan
-from tests.support.helpers import plan_of, sample
+from tests.support import neoview
+from tests.support.helpers import chromium_only, plan_of, sample
 from tests.support.large import db2_chain
 
 SLOW = sample("db2-slow-join.exfmt")
-CONTRAST = """() => {
-    const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-    const luminance = (colours) => {
-        for (const colour of colours) { canvas.fillStyle = colour; canvas.fillRect(0, 0, 1, 1); }
-        const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4);
-        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-    };
-    const hasText = (element) => [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
-    return [...document.body.querySelectorAll("*")].filter((element) => element.checkVisibility() && hasText(element))
-        .map((element) => {
-            const behind = [];
-            for (let at = element; at; at = at.parentElement) behind.unshift(getComputedStyle(at).backgroundColor);
-            const style = getComputedStyle(element);
-            const ratio = luminance([element instanceof SVGElement ? style.fill : style.color]) / luminance(behind);
-            return [Math.max(ratio, 1 / ratio), element.textContent];
-        });
-}"""
 
 
 def test_the_page_draws_regions_heat_widths_and_findings(show):
@@ -49,6 +34,7 @@ def test_boxes_never_overlap(show):
     assert not any(a is not b and a["y"] == b["y"] and abs(a["x"] - b["x"]) < a["width"] for a in boxes for b in boxes)
 
 
+@chromium_only
 def test_light_and_dark(show):
     page = show(FAULTY)
 
@@ -120,6 +106,32 @@ def test_a_finding_marks_its_path_even_through_a_collapsed_operator(show):
     assert page.locator(".on-path, .remark").count() == 0
 
 
+def test_a_link_inside_a_finding_marks_its_path(show):
+    page = show(sample("faulty/missing-merge.explain"))
+    page.click(".overview .path a >> nth=0")
+    assert (ids(page, ".box.on-path"), ids(page, ".box[aria-selected='true']")) == ([7, 6, 5], [7])
+
+
+def test_a_collapsed_box_says_what_it_hides(show):
+    page = show(SLOW)
+    colour = "box => getComputedStyle(box).backgroundColor"
+    costliest = box(page, 8).evaluate(colour)
+    box(page, 4).press(" ")
+    assert box(page, 4).locator(".hidden-part").inner_text().splitlines() == ["+ 4 below", "100% of the cost"]
+    assert (box(page, 4).evaluate(colour), box(page, 4).locator(".pin").inner_text()) == (costliest, "1")
+
+
+def test_each_kind_of_process_has_its_own_colours(show):
+    scans = [neoview.Op("split_top", neoview.Op("partition_access", neoview.scan(f"T{number}"))) for number in range(7)]
+    legs = [neoview.exchange(scan, 4) for scan in scans]
+    page = show(neoview.table(neoview.root(reduce(partial(neoview.Op, "merge_union"), legs))))
+    places = page.eval_on_selector_all(
+        ".place", "all => all.map((each) => [each.textContent, getComputedStyle(each).fill])"
+    )
+    esps, dams = ({colour for name, colour in places if kind in name} for kind in ("ESP", "DAM"))
+    assert (len(esps) > 1, len(dams), esps & dams) == (True, 1, set())
+
+
 def test_checks_not_made_are_counted_as_in_the_text(show):
     text = sample("db2-parallel-fetch.graph.exfmt")
     verdict = show(text).inner_text(".overview h2")
@@ -156,7 +168,7 @@ def test_the_costliest_operator_of_a_deep_plan_opens_in_view(show):
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_all_text_has_enough_contrast(show_files, theme):
     page = show_files("samples/db2-slow-join.exfmt", "samples/faulty", "missing.exfmt")
-    page.emulate_media(color_scheme=theme)
+    page.evaluate(f"document.documentElement.dataset.theme = '{theme}'")
     for position in (0, 3, 6):
         page.click(f"[data-plan='{position}']")
         page.click(".overview:visible .locate")

@@ -29,3 +29,18 @@ def test_every_check_that_is_counted_as_not_made_is_listed(show):
     page = show(sample("db2-join.exfmt")[:2200])
     assert "2 checks not made" in page.inner_text(".overview h2")
     assert page.locator(".unmade li").count() == 2
+
+
+@pytest.mark.parametrize("name", ["missing-merge.explain", "merge-key-mismatch.exfmt"])
+def test_a_findings_labels_cover_no_figure(show, name):
+    page = show(sample(f"faulty/{name}"))
+    page.click(".overview .locate")
+    labels, figures = (
+        [part.bounding_box() for part in page.locator(parts).all()] for parts in (".remark, .pin", "#lines text")
+    )
+
+    def overlap(one, other, start, size):
+        return one[start] < other[start] + other[size] and other[start] < one[start] + one[size]
+
+    assert len(labels) > 2
+    assert not any(overlap(a, b, "x", "width") and overlap(a, b, "y", "height") for a in labels for b in figures)

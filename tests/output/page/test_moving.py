@@ -107,23 +107,6 @@ def test_another_plan_opens_with_its_findings_in_view(show):
     assert page.eval_on_selector("#overviews", "panel => panel.scrollTop") == 0
 
 
-def test_a_reload_keeps_the_plan_the_operator_and_the_order(show):
-    page = show(JOIN + SLOW)
-    page.select_option("#sort", "cost")
-    box(page, 7).click()
-    page.reload()
-    assert (selected(page), page.input_value("#sort")) == ("DTQ 7", "cost")
-    assert page.locator("#plans button").first.get_attribute("aria-current") == "true"
-    assert "416,660" in page.inner_text("h1")
-
-
-def test_an_address_that_names_nothing_opens_the_first_plan(show):
-    page = show(SLOW + JOIN)
-    page.goto(page.url.partition("#")[0] + "#plan=9&operator=x&sort=constructor")
-    page.reload()
-    assert ("416,660" in page.inner_text("h1"), page.is_hidden("#operator")) == (True, True)
-
-
 def test_a_plan_thousands_deep_can_be_searched(show):
     page = show(db2_chain(3000, db2.details))
     search(page, "1500")

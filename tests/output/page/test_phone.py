@@ -3,7 +3,9 @@
 import pytest
 
 from tests.output.page.looking import box, in_view, is_on_top, selected
-from tests.support.helpers import sample
+from tests.support.helpers import chromium_only, sample
+
+pytestmark = chromium_only
 
 MANY = sample("db2-slow-join.exfmt") * 12
 
@@ -30,3 +32,15 @@ def test_the_collapse_button_takes_taps_only_when_it_shows(show):
     assert (selected(page), box(page, 8).count()) == ("DTQ 7", 1)
     box(page, 7).locator(".fold").tap()
     assert box(page, 8).count() == 0
+
+
+def test_a_match_is_not_under_the_sheet(show):
+    page = show(MANY)
+    page.fill("#search", "orders")
+    for id in (8, 5):
+        page.press("#search", "Enter")
+        assert in_view(page, id)
+
+
+def test_the_list_shows_several_plans(show):
+    assert [is_on_top(entry) for entry in show(MANY).locator("#plans button").all()[:4]] == [True] * 4

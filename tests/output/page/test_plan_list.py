@@ -50,3 +50,10 @@ def test_a_long_file_name_never_splits_the_line_number(show_files, tmp_path):
 def test_an_entry_without_costs_gives_its_size(show):
     page = show(sample("faulty/misplaced-operator.explain") * 2)
     assert "3 operators" in page.inner_text("[data-plan='0']").splitlines()
+
+
+def test_a_measured_workload_sorts_by_time(show_files):
+    page = show_files("samples/workload")
+    page.select_option("#sort", "time")
+    assert page.locator("#plans .cost").all_inner_texts()[:2] == ["72 minutes", "19 minutes"]
+    assert page.inner_text(".lead:visible").startswith("Ran 2,900 times")

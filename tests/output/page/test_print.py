@@ -1,5 +1,6 @@
 """The page on A4 paper."""
 
+import re
 import shutil
 import subprocess
 
@@ -7,8 +8,10 @@ import pytest
 
 from tests.output.page.looking import box
 from tests.support import db2
-from tests.support.helpers import require, sample
+from tests.support.helpers import chromium_only, require, sample
 from tests.support.large import db2_join
+
+pytestmark = chromium_only
 
 
 def printed(page, program, *options):
@@ -39,5 +42,21 @@ def test_paper_has_the_cost_colours_and_ignores_the_theme(show):
     assert printed(page, "pdftoppm", "-r", "40", "-l", "1") == light
 
 
-def test_a_print_says_which_of_the_plans_it_is(show):
-    assert "plan 1 of 2; the others are not printed" in printed_text(show(sample("db2-join.exfmt") * 2))
+def test_a_print_says_which_of_the_plans_it_is(show_files):
+    page = show_files(
+        "--match", "product_id = 4711", "samples/db2-join.exfmt", "samples/db2-slow-join.exfmt", "samples/advice"
+    )
+    assert "Operators of plan 2" in printed_text(page)
+
+
+@pytest.mark.parametrize("tables", [2, 3, 4, 6])
+def test_no_type_is_smaller_than_six_points(show, tables):
+    words = printed(show(db2_join(tables)), "pdftotext", "-bbox", "-", "-").decode()
+    heights = [float(low) - float(high) for high, low in re.findall(r'yMin="([\d.]+)" xMax="\S+ yMax="([\d.]+)', words)]
+    assert min(heights) >= 6
+
+
+def test_a_collapsed_box_prints_what_it_hides(show):
+    page = show(sample("db2-slow-join.exfmt"))
+    box(page, 7).press(" ")
+    assert "+ 1 below 99% of the cost" in printed_text(page)

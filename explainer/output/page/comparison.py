@@ -1,0 +1,164 @@
+"""What the page knows about two versions of a plan: the verdict, and what became of each operator."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from explainer.compare.equality import changed_facts
+from explainer.compare.facts import SPELLINGS, spelt
+from explainer.compare.matching import Entry, Status
+from explainer.compare.pairing import lookalikes
+from explainer.compare.shape import Node
+from explainer.ir import Operator, Shows
+from explainer.output.columns import cells, informative
+from explainer.output.difference import change_paragraphs, growth, verdict
+from explainer.output.json import Json
+from explainer.output.page.changed_text import changed_spans, texts_of
+from explainer.properties import Analysis
+from explainer.properties.accesses import rows_read
+from explainer.wording.text import short_number
+from explainer.workload import CheckedPlan
+from explainer.workload.comparison import PlanDiff
+
+_ARROW = " \N{RIGHTWARDS ARROW} "
+# The total cost is left out: it is for one run, so an operator that now runs a million times would look cheaper.
+_COLUMNS = ["READS", "ROWS", "ACTUAL", "RUNS", "OWN COST", "SHARE"]
+_NOTABLE_DRIFT = 1.1
+_NOTABLE_FACTOR = 2
+_LEAST_SHARE = 0.05
+
+
+class Change(NamedTuple):
+    diff: PlanDiff
+    verdict: str
+    cost: str
+    gist: str
+    worse: list[str]
+    paragraphs: list[str]
+    edit_of: int | None  # For an added plan, the position of a lost one that looks like it.
+
+
+class _Match(NamedTuple):
+    status: Status = Status.SAME
+    link: int | None = None  # The same on both sides.
+    partner: Operator | None = None
+    facts: Sequence[str] = ()
+
+
+def sides(diff: PlanDiff) -> dict[str, CheckedPlan]:
+    return {name: side for name, side in (("old", diff.before), ("new", diff.after)) if side}
+
+
+def changes(diffs: Sequence[PlanDiff]) -> list[Change]:
+    gone = {at: diff.old for at, diff in enumerate(diffs) if diff.old and not diff.new}
+    added = {at: diff.new for at, diff in enumerate(diffs) if diff.new and not diff.old}
+    edited = {new: old for old, new in lookalikes(gone, added)}
+    return [_change(diff, edited.get(at)) for at, diff in enumerate(diffs)]
+
+
+def _change(diff: PlanDiff, edit_of: int | None) -> Change:
+    faults = diff.sentences[len(diff.sentences) - len(diff.new_faults) :]
+    worse = [*diff.regressions, *faults]
+    first, *rest = change_paragraphs(diff)
+    for sentence in worse:
+        first = first.replace(sentence, "", 1)
+    gist = [*worse, *diff.sentences, *diff.remarks, ""][0] if diff.old and diff.new else ""
+    return Change(diff, _verdict(diff), _cost(diff), gist, worse, [*filter(None, [first.strip(), *rest])], edit_of)
+
+
+def _verdict(diff: PlanDiff) -> str:
+    if not (diff.old and diff.new):
+        return "added" if diff.new else "gone"
+    ratio = diff.cost_ratio or 1
+    if diff or 1 / _NOTABLE_DRIFT < ratio < _NOTABLE_DRIFT:
+        return verdict(diff)
+    return "dearer" if ratio > 1 else "cheaper"
+
+
+def _cost(diff: PlanDiff) -> str:
+    costs = [side.analysis.root.cost.value for side in sides(diff).values()]
+    known = [cost for cost in costs if cost is not None]
+    if known != costs:
+        return ""
+    texts = dict.fromkeys(map(short_number, known))
+    return _ARROW.join(texts) + (growth(*known) if len(texts) > 1 else "")
+
+
+def side_by_side(diff: PlanDiff) -> Json:
+    """The columns, and for each side one mark for each visit of its plan's walk."""
+    if not (diff.before and diff.after):
+        return {}
+    old, new = diff.before.analysis, diff.after.analysis
+    rows = [cells(analysis, operator) for analysis in (old, new) for operator in analysis.operators]
+    return {
+        "columns": informative(_COLUMNS, rows),
+        "marks": {"old": [*_marks(diff, old, new, False)], "new": [*_marks(diff, new, old, True)]},
+    }
+
+
+def _marks(diff: PlanDiff, own: Analysis, other: Analysis, is_new: bool) -> Iterator[Json]:
+    for visit, match in zip(own.plan.walk(), _matches(diff, own, other, is_new), strict=True):
+        mark: Json = {"status": match.status, "link": match.link}
+        if match.facts:
+            mark["facts"] = match.facts
+        if match.partner and not visit.repeat:
+            texts = texts_of(own, visit.operator), texts_of(other, match.partner)
+            # A graph shows no predicates, and so has lost none.
+            if Shows.PREDICATES in own.plan.shows & other.plan.shows and (spans := changed_spans(*texts)):
+                mark["spans"] = spans
+            if is_new and (trends := _trends(other, match.partner, own, visit.operator)):
+                mark["trends"] = trends
+        yield mark
+
+
+def _matches(diff: PlanDiff, own: Analysis, other: Analysis, is_new: bool) -> list[_Match]:
+    if not diff.entries:  # The shapes are the same, visit by visit.
+        return [_Match(link=link, partner=visit.operator) for link, visit in enumerate(other.plan.walk())]
+    # A shared operator is visited several times.
+    found: defaultdict[tuple[int | None, int, bool], deque[_Match]] = defaultdict(deque)
+    for link, entry in enumerate(diff.entries):
+        node, id, other_id = (
+            (entry.new, entry.new_id, entry.old_id) if is_new else (entry.old, entry.old_id, entry.new_id)
+        )
+        if node:
+            match = _Match(entry.status)
+            if other_id is not None:
+                match = _Match(entry.status, link, other.plan.operators[other_id], _facts(entry) if is_new else ())
+            found[id, node.depth, node.facts.same_as is not None].append(match)
+    return [found[visit.operator.id, visit.depth, visit.repeat].popleft() for visit in own.plan.walk()]
+
+
+def _facts(entry: Entry) -> list[str]:
+    old, new = entry.old, entry.new
+    if old is None or new is None:
+        return []
+    renamed = [f"was {_name(old)}"] if _name(old) != _name(new) else []
+    return renamed + [
+        f"{SPELLINGS[field].name}: {spelt(was)}{_ARROW}{spelt(now)}"
+        for field, was, now in changed_facts(old, new)
+        if field != "remote"  # Its words are marked where it stands.
+    ]
+
+
+def _name(node: Node) -> str:
+    return " ".join([node.name, *node.objects])
+
+
+def _trends(old: Analysis, before: Operator, new: Analysis, after: Operator) -> dict[str, str]:
+    """The figures of work that doubled or halved, in an operator that matters."""
+    if max(old.shares.get(before.id, 1), new.shares.get(after.id, 1)) < _LEAST_SHARE:
+        return {}
+    was, now = _work(old, before), _work(new, after)
+    ratios = {name: now[name] / was[name] for name in was.keys() & now.keys()}
+    return {
+        name: "worse" if ratio > 1 else "better"
+        for name, ratio in sorted(ratios.items())
+        if not 1 / _NOTABLE_FACTOR < ratio < _NOTABLE_FACTOR
+    }
+
+
+def _work(analysis: Analysis, operator: Operator) -> dict[str, float]:
+    runs = analysis.runs[operator.id] or 1
+    read = (rows_read(analysis, operator) or 0) * runs * analysis.row_limits.work.get(operator.id, 1)
+    figures = {"READS": read, "RUNS": runs, "OWN COST": analysis.costs.own.get(operator.id)}
+    return {name: value for name, value in figures.items() if value}

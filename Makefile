@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 WORKLOAD := $(if $(SEED),build/lab/seed$(SEED),benchmarks/lab/shop)
 
-.PHONY: demo test lint docs bench lab
+.PHONY: demo test lint docs bench lab paste-page
 
 demo: .venv/has-package  ## Show why a sample Db2 query is slow.
 	@$(BIN)/explainer samples/db2-slow-join.exfmt
@@ -18,6 +18,13 @@ lint: .venv/has-dev
 
 docs: .venv/has-package
 	$(BIN)/explainer rules --all > docs/rules.md
+
+paste-page: .venv/has-package paste_page/node_modules  ## Needs npm.
+	$(BIN)/python -m paste_page build/explainer.html
+
+paste_page/node_modules: paste_page/package.json
+	npm install --prefix paste_page --no-package-lock --no-audit --no-fund --ignore-scripts
+	@touch $@
 
 bench: .venv/has-package
 	$(BIN)/python -m benchmarks.run

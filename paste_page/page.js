@@ -1,0 +1,100 @@
+// Chooses the job, and shows what comes of it.
+
+const HEADINGS = {
+  "plans.html": "The page of these plans",
+  "comparison.html": "The comparison",
+  "actions.txt": "What to do, the most useful first",
+  "tune.sql": "The script. Read it, and try it on a test system first",
+  "masked.txt": "Masked text. Read it before you send it",
+};
+const chosenJob = () => document.querySelector("[name=job]:checked").value;
+const boxes = { old: new Box(byId("old"), refreshSoon), new: new Box(byId("new"), refreshSoon) };
+const together = (inputs) => new Map(inputs.flatMap((files) => [...files]));
+let [timer, addresses] = [0, []];
+
+function showMessages(messages) {
+  byId("messages").replaceChildren();
+  for (const text of messages) add(byId("messages"), "p", { textContent: text, className: / note: /.test(text) ? "note" : "error" });
+}
+
+function showOutput(name, text) {
+  const isPage = name.endsWith(".html");
+  const href = URL.createObjectURL(new Blob([text], { type: `text/${isPage ? "html" : "plain"};charset=utf-8` }));
+  addresses.push(href);
+  const section = add(byId("outputs"), "section");
+  const bar = add(section, "div", { className: "bar" });
+  add(bar, "h2", { textContent: HEADINGS[name] });
+  const shown = isPage ? add(section, "iframe", { src: href, title: HEADINGS[name] }) : add(section, "pre", { textContent: text, tabIndex: 0 });
+  const button = add(bar, "button", { textContent: isPage ? "Fill the window" : "Copy" });
+  button.addEventListener("click", () => {
+    if (isPage) return (button.textContent = section.classList.toggle("filling") ? "Back to the input" : "Fill the window");
+    getSelection().selectAllChildren(shown);
+    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+  });
+  add(bar, "a", { href, download: name, textContent: `Save ${name}` });
+}
+
+function showResult({ outputs, messages }) {
+  for (const address of addresses.splice(0)) URL.revokeObjectURL(address);
+  byId("outputs").replaceChildren();
+  showMessages(messages);
+  for (const [name, text] of Object.entries(outputs)) showOutput(name, text);
+}
+
+// Two files in one box are the old and the new one.
+function sidesToCompare() {
+  const [before, after] = [boxes.old.inputs(), boxes.new.inputs()];
+  return !before.length && after.length === 2 ? [after.slice(0, 1), after.slice(1)] : [before, after];
+}
+
+function refresh() {
+  const job = chosenJob();
+  const [before, after] = job === "diff" ? sidesToCompare() : [[], boxes.new.inputs()];
+  const lacking = !after.length ? "Paste or drop a plan above." : job === "diff" && !before.length ? "Paste or drop the old plan too." : "";
+  byId("hint").textContent = lacking;
+  if (lacking) return;
+  const encoding = byId("encoding").value.trim();
+  const options = [
+    byId(job === "share" ? "sharing" : "masking").value,
+    byId("parallel").checked && job !== "diff" && "--expect=parallel",
+    encoding && `--encoding=${encoding}`,
+  ];
+  askPython({ job, options: options.filter(Boolean), files: together(after), oldFiles: together(before) }, showResult);
+}
+
+// What is shown goes at once, so that unmasked text is never taken for the masked.
+function refreshSoon() {
+  document.body.dataset.job = chosenJob();
+  forgetRequests();
+  showResult({ outputs: {}, messages: [] });
+  clearTimeout(timer);
+  timer = setTimeout(refresh, 150);
+}
+
+function swap() {
+  const { old, new: recent } = boxes;
+  if (!old.inputs().length && recent.items.size === 2) recent.items = new Map([...recent.items].reverse());
+  else [old.items, recent.items, old.area.value, recent.area.value] = [recent.items, old.items, recent.area.value, old.area.value];
+  old.update();
+  recent.update();
+}
+
+byId("choices").addEventListener("change", refreshSoon);
+byId("swap").addEventListener("click", swap);
+byId("clear").addEventListener("click", () => Object.values(boxes).forEach((box) => box.clear()));
+byId("sample").addEventListener("click", () => {
+  boxes.new.area.value = texts.sample;
+  refreshSoon();
+});
+// A file that misses its box must not take the page's place.
+for (const type of ["dragover", "drop"]) {
+  document.addEventListener(type, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    if (type === "drop") (byId("old").contains(event.target) ? boxes.old : boxes.new).drop(event.dataTransfer);
+  });
+}
+document.addEventListener("DOMContentLoaded", () => {
+  startPython();
+  refreshSoon();
+});

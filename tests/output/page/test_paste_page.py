@@ -1,0 +1,132 @@
+"""The paste page, from disk, with the command line as the judge of what it gives."""
+
+from pathlib import Path
+
+import pytest
+
+from paste_page import jobs
+from paste_page.__main__ import build
+from tests.support.helpers import ROOT, require, sample
+
+SLOW, PARALLEL, SERIAL = (f"db2-{name}.exfmt" for name in ("slow-join", "parallel-fetch", "serial-fetch"))
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.querySelector("#old textarea").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    require((ROOT / "paste_page/node_modules/pyodide").is_dir(), "Pyodide (make paste-page)")
+    (path := tmp_path_factory.mktemp("paste") / "explainer.html").write_text(build())
+    return path
+
+
+@pytest.fixture(scope="module")
+def started(browser, built):
+    """Python takes seconds to start, so the tests share one page."""
+    page, troubles = browser.new_page(viewport={"width": 1280, "height": 900}), []
+    page.set_default_timeout(60_000)
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
+    page.on(
+        "request",
+        lambda request: request.url.startswith(("blob:", "data:", built.as_uri())) or troubles.append(request.url),
+    )
+    page.goto(built.as_uri())
+    assert page.is_visible("#progress")
+    yield page
+    page.close()
+    assert troubles == []
+
+
+@pytest.fixture
+def paste(started):
+    started.click("#clear")
+
+    def paste(job, text="", files=()):
+        started.click(f"fieldset label:has-text('{job}')")
+        started.fill("#new textarea", text)
+        if files:
+            started.set_input_files("#new input[multiple]", [*files])
+        return started
+
+    return paste
+
+
+def outputs(page):
+    page.wait_for_selector("#outputs pre")
+    return page.locator("#outputs pre").all_text_contents()
+
+
+def framed(page):
+    frame = page.wait_for_selector("iframe").content_frame()
+    frame.wait_for_selector(".box, .step")
+    return frame
+
+
+def test_a_pasted_plan_gives_the_page(paste):
+    frame = framed(paste("Explain", sample(SLOW)))
+    assert frame.inner_text(".lead").startswith("99% of the cost is the table scan of SHOP.ORDERS")
+    frame.click(".lead a")
+    assert frame.inner_text("#operator h2") == "TBSCAN 8"
+
+
+def test_a_captured_workload_gives_the_list_and_the_script(paste, cli, monkeypatch):
+    monkeypatch.chdir(ROOT / "samples/workload")
+    expected = [cli("tune", *options, ".").out for options in ([], ["--format=sql"])]
+    assert outputs(paste("Tune", files=sorted(Path.cwd().iterdir()))) == expected
+
+
+def test_two_files_are_compared_either_way_round(paste):
+    page = paste("Compare", files=[ROOT / "samples" / name for name in (PARALLEL, SERIAL)])
+    assert framed(page).inner_text(".change .verdict") == "worse"
+    page.click("#swap")
+    assert framed(page).inner_text(".change .verdict") == "better"
+
+
+def test_a_dropped_file_is_compared_with_pasted_text(paste):
+    page = paste("Compare", sample(SERIAL))
+    page.evaluate(DROP, ["<b>old.txt", sample(PARALLEL)])
+    assert framed(page).inner_text("h1") == "old/<b>old.txt:31 -> new/pasted:31"
+    assert "<b>old.txt" in page.inner_text("#old li")
+
+
+def test_text_to_share_is_masked_by_default(paste, cli):
+    (text,) = outputs(paste("Mask to share", sample(SLOW)))
+    assert text == cli("--format=report", "--anonymize", stdin=sample(SLOW)).out
+    assert ("SHOP" in text, "4711" in text) == (False, False)
+
+
+@pytest.mark.parametrize("text", [sample(SLOW).partition("HSJOIN")[0], "<img src=x>"], ids=["cut", "no plan"])
+def test_bad_input_gets_the_commands_message(paste, cli, text):
+    page = paste("Explain", text)
+    assert page.inner_text("#messages p") == cli(stdin=text).err.replace("<stdin>", "pasted").strip()
+
+
+def test_a_file_is_read_as_bytes(paste, tmp_path):
+    (tmp_path / "q.txt").write_text(sample(SLOW).replace("ORDERS", "B\xdcCHER"), "cp1252")
+    assert "SHOP.B\xdcCHER" in outputs(paste("Tune", files=[tmp_path / "q.txt"]))[0]
+
+
+def files(**names):
+    return {name.replace("__", "/").replace("_", "."): sample(source).encode() for name, source in names.items()}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        (files(before__a_exfmt=PARALLEL), files(after__a_exfmt=SERIAL), "1 plan compared: 1 changed (1 worse)."),
+        (files(a_txt=PARALLEL, b_txt=SLOW), files(a_txt=SERIAL, b_txt=SLOW), "2 plans compared: 1 changed (1 worse)."),
+        (files(a_txt=PARALLEL), files(a_txt=SERIAL, b_txt=SLOW), "1 plan compared: 1 changed (1 worse), 1 added."),
+    ],
+)
+def test_any_files_or_folders_can_be_compared(old, new, said):
+    result = jobs.run("diff", [], new, old)
+    assert (said in result.outputs["comparison.html"], result.messages) == (True, [])
+
+
+def test_facts_are_known_by_their_endings_and_a_name_is_no_option():
+    given = files(**{"--q": "workload/q2654507319.exfmt", "shop_ddl": "workload/catalog.ddl"})
+    assert "It widens" in " ".join(jobs.run("tune", [], given, {}).outputs["actions.txt"].split())

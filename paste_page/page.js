@@ -25,11 +25,10 @@ function showOutput(name, text) {
   const bar = add(section, "div", { className: "bar" });
   add(bar, "h2", { textContent: HEADINGS[name] });
   const shown = isPage ? add(section, "iframe", { src: href, title: HEADINGS[name] }) : add(section, "pre", { textContent: text, tabIndex: 0 });
-  const button = add(bar, "button", { textContent: isPage ? "Fill the window" : "Copy" });
-  button.addEventListener("click", () => {
-    if (isPage) return (button.textContent = section.classList.toggle("filling") ? "Back to the input" : "Fill the window");
+  if (isPage) add(bar, "a", { href, target: "_blank", textContent: "Open in a tab, or to print" });
+  else add(bar, "button", { textContent: "Copy" }).addEventListener("click", ({ target }) => {
     getSelection().selectAllChildren(shown);
-    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+    target.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
   });
   add(bar, "a", { href, download: name, textContent: `Save ${name}` });
 }
@@ -41,10 +40,20 @@ function showResult({ outputs, messages }) {
   for (const [name, text] of Object.entries(outputs)) showOutput(name, text);
 }
 
-// Two files in one box are the old and the new one.
+// Of two files or folders in one box, the old one is that whose name says so, or else the first.
+let isSwapped = false;
+const nameOf = (files) => [...files.keys()][0].split("/")[0];
+const says = (words, files) => Number(new RegExp(`(^|[^a-z])(${words})($|[^a-z])`, "i").test(nameOf(files)));
+const age = (files) => says("old|before|good|prev|previous", files) - says("new|after|bad", files);
+
 function sidesToCompare() {
   const [before, after] = [boxes.old.inputs(), boxes.new.inputs()];
-  return !before.length && after.length === 2 ? [after.slice(0, 1), after.slice(1)] : [before, after];
+  const plans = after.filter((files) => !/\.(ddl|toml)$|^workload\.csv$/i.test(nameOf(files)));
+  if (before.length || plans.length !== 2) return [before, after];
+  plans.sort((a, b) => age(b) - age(a));
+  if (isSwapped) plans.reverse();
+  byId("assumed").textContent = `Taking ${nameOf(plans[0])} as the old and ${nameOf(plans[1])} as the new. If it is the other way round, press Swap.`;
+  return plans.map((files) => [files]);
 }
 
 function refresh() {
@@ -55,7 +64,7 @@ function refresh() {
   if (lacking) return;
   const encoding = byId("encoding").value.trim();
   const options = [
-    byId(job === "share" ? "sharing" : "masking").value,
+    byId("masking").value,
     byId("parallel").checked && job !== "diff" && "--expect=parallel",
     encoding && `--encoding=${encoding}`,
   ];
@@ -65,6 +74,11 @@ function refresh() {
 // What is shown goes at once, so that unmasked text is never taken for the masked.
 function refreshSoon() {
   document.body.dataset.job = chosenJob();
+  // Masking stays on for the other jobs, until it is turned off.
+  const masking = byId("masking");
+  masking.options[0].disabled = chosenJob() === "share";
+  if (chosenJob() === "share") masking.value ||= "--anonymize";
+  byId("assumed").textContent = "";
   forgetRequests();
   showResult({ outputs: {}, messages: [] });
   clearTimeout(timer);
@@ -73,7 +87,7 @@ function refreshSoon() {
 
 function swap() {
   const { old, new: recent } = boxes;
-  if (!old.inputs().length && recent.items.size === 2) recent.items = new Map([...recent.items].reverse());
+  if (byId("assumed").textContent) isSwapped = !isSwapped;
   else [old.items, recent.items, old.area.value, recent.area.value] = [recent.items, old.items, recent.area.value, old.area.value];
   old.update();
   recent.update();
@@ -81,7 +95,12 @@ function swap() {
 
 byId("choices").addEventListener("change", refreshSoon);
 byId("swap").addEventListener("click", swap);
-byId("clear").addEventListener("click", () => Object.values(boxes).forEach((box) => box.clear()));
+byId("clear").addEventListener("click", () => {
+  isSwapped = false;
+  for (const box of Object.values(boxes)) box.clear();
+});
+// One Back too many would lose what was pasted.
+addEventListener("beforeunload", (event) => Object.values(boxes).some((box) => box.area.value || box.items.size) && event.preventDefault());
 byId("sample").addEventListener("click", () => {
   boxes.new.area.value = texts.sample;
   refreshSoon();

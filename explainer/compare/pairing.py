@@ -30,6 +30,7 @@ def subject(plan: Plan) -> Hashable:
 def pair_plans(old: Sequence[Plan], new: Sequence[Plan], same_file: bool = True) -> list[Pair]:
     """Every new plan with its old one or None, in order, and then the plans that are gone.
 
+    Equal statements pair first, then those that differ in literals, each within one form and then across forms.
     Unless the two are versions of the same file, differing statements are never paired.
     """
     if same_file and len(old) == len(new) == 1:

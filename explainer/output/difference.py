@@ -156,7 +156,10 @@ def _new_notes(change: PlanDiff) -> Iterator[str]:
 
 
 def _drift(change: PlanDiff) -> Iterator[str]:
-    before, after = _figures(change.old), _figures(change.new)
+    before, after = (
+        {**_figures(side.plan), "cost": side.analysis.total_cost} if side else _figures(None)
+        for side in (change.before, change.after)
+    )
     for name, old in before.items():
         if old is not None and (new := after[name]) is not None:
             since = ", as before" if old == new else f" -> {long_number(new)}{growth(old, new)}"

@@ -7,14 +7,14 @@ from heapq import nlargest
 from explainer.ir import Operator
 from explainer.output.outline import Fold, Line, outline
 from explainer.properties import Analysis
-from explainer.wording.costs import costliest
+from explainer.wording.costs import cost_parts, costliest
 from explainer.wording.operators import named, object_names
 from explainer.wording.text import counted, listed
 from explainer.workload import CheckedPlan
 
 _MOST_COSTLY = 5
 _LEAST_SHARE = 0.05
-_LEAST_FOLDED_STEPS = 4
+_LEAST_FOLDED_STEPS = 3
 
 
 def focus(checked: CheckedPlan) -> list[Line]:
@@ -32,8 +32,9 @@ def focus(checked: CheckedPlan) -> list[Line]:
         return [item for item in _own_inputs(analysis, operator) if item.id in on_path]
 
     def only_passes_on(operator: Operator) -> bool:
+        """What reads a wanted operator tells what it is for, but a join speaks for itself."""
         below = ways(operator)
-        return operator.id not in wanted and len(below) == 1 and below[0].id not in wanted
+        return operator.id not in wanted and len(below) == 1 and (below[0].id not in wanted or bool(below[0].join))
 
     lines: list[Line] = []
     drawn: set[int] = set()
@@ -66,7 +67,7 @@ def _wanted(checked: CheckedPlan) -> set[int]:
     steps = (step.operator for finding in checked.findings for step in finding.path if step.remark)
     return {
         *(operator.id for operator in costliest(checked.analysis)),
-        *largest[:1],
+        *(operator.id for part in cost_parts(checked.analysis) for operator in part.operators[:1]),
         *(id for id in largest if shares[id] >= _LEAST_SHARE),
         *(finding.operator for finding in checked.findings),
         *(id for id in steps if id is not None),

@@ -12,7 +12,7 @@ from explainer.output.page.drawing import drawing, operator_links
 from explainer.output.page.plan_list import entries, rankings
 from explainer.output.page.standalone import standalone_page
 from explainer.output.style import Style
-from explainer.output.tuning import caution, closing_paragraphs, plan_names
+from explainer.output.tuning import caution, closing_paragraphs, plan_names, reservations
 from explainer.output.tuning import headline as tuning_headline
 from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
@@ -59,7 +59,7 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
         title=checked_plans[0].title if len(checked_plans) == 1 else f"{len(checked_plans)} query plans",
         changes=None,
         tuning=tuning,
-        tuning_headline=tuning_headline(tuning),
+        tuning_headline=" ".join([tuning_headline(tuning), *reservations(tuning, style)]),
         plan_names=plan_names(tuning),
         places=places,
     )

@@ -52,7 +52,7 @@ def headline(tuning: Tuning) -> str:
     return f"{weighed} {counted(count, 'action')} touch{'es' * (count == 1)} {percent(tuning.share)} of it."
 
 
-def _reservations(tuning: Tuning, style: Style) -> Iterator[str]:
+def reservations(tuning: Tuning, style: Style) -> Iterator[str]:
     if unread := sum(not isinstance(problem, FileNotice) for problem in style.problems):
         yield f"{counted(unread, 'input')} could not be read, so advice may be missing."
     if doubtful := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_doubtful]:
@@ -101,7 +101,7 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
 def write_text(tuning: Tuning, style: Style) -> str:
     names, ranked, width = plan_names(tuning), tuning.ranked, style.width
     main = next(iter(_dialects(tuning)), "")
-    blocks = [wrap(" ".join([headline(tuning), *_reservations(tuning, style)]), width=width)]
+    blocks = [wrap(" ".join([headline(tuning), *reservations(tuning, style)]), width=width)]
     for number, actions in enumerate(ranked[:_MOST_LISTED], 1):
         first = actions[0]
         lead = f"{number:>2}. {percent(first.share):>4}  {first.impact:<8}  "
@@ -155,7 +155,7 @@ def _comment(text: str) -> list[str]:
 
 def write_sql(tuning: Tuning, style: Style) -> str:
     names, dialects = plan_names(tuning), _dialects(tuning)
-    head = [f"explainer {__version__} tune: {headline(tuning)}", *_reservations(tuning, style)]
+    head = [f"explainer {__version__} tune: {headline(tuning)}", *reservations(tuning, style)]
     if dialects and not any(_step(action)[1] for action in tuning.actions):
         head.append("No line of this script runs: each command is a comment, under the reason why.")
     elif dialects:

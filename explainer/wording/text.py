@@ -37,7 +37,7 @@ def duration(seconds: float) -> str:
 
 
 def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+    return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
 def fraction(share: float) -> str:

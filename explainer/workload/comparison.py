@@ -22,6 +22,7 @@ from explainer.rules.regression.versions import Versions
 from explainer.workload import CheckedPlan, Workload
 
 _NOTABLE_COST_RATIO = 2
+_MERE_DRIFT = 1.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,10 @@ class PlanDiff:
         return likely_causes(self.old, self.new) if self.old and self.new else []
 
     @property
+    def cost_moved(self) -> bool:
+        return self.cost_ratio is not None and not 1 / _MERE_DRIFT < self.cost_ratio < _MERE_DRIFT
+
+    @property
     def cost_jumped(self) -> bool:
         ratio = self.cost_ratio
         return ratio is not None and not 1 / _NOTABLE_COST_RATIO < ratio < _NOTABLE_COST_RATIO
@@ -81,15 +86,11 @@ class Diff:
         return filter(None, self.plans)
 
     def worst_first(self) -> "Diff":
-        def gravity(change: PlanDiff) -> tuple[bool, bool, bool, bool, float]:
+        def gravity(change: PlanDiff) -> tuple[int, float]:
             ratio = 1 if change.cost_ratio is None else change.cost_ratio
-            return (
-                not change.is_worse,
-                not (change.entries or change.cost_jumped),
-                change.is_better,
-                not (change or change.cost_jumped),
-                -max(ratio, change.work_ratio),
-            )
+            is_unwelcome = not change.is_better and (bool(change.entries) or (change.cost_moved and ratio > 1))
+            kinds = (change.is_worse, is_unwelcome, change.is_better or change.cost_moved, bool(change), True)
+            return kinds.index(True), -max(ratio, change.work_ratio)
 
         return Diff(tuple(sorted(self.plans, key=gravity)))
 

@@ -56,3 +56,8 @@ def test_it_is_for_the_tree_alone(cli):
 def test_without_costs_or_findings_nothing_is_left_out():
     text = neoview.table(neoview.root(neoview.join(neoview.scan("T", cost=0), neoview.scan("U", cost=0), cost=0)))
     assert explainer.render(text, focus=True) == explainer.render(text)
+
+
+def test_the_leg_that_the_first_sentence_names_is_drawn():
+    legs = (db2.scan(f"APP.T{number}", cost=10) for number in range(200))
+    assert "TBSCAN  APP.T0" in tree(db2.details(db2.Op("UNION", *legs, cost=50)))

@@ -21,7 +21,7 @@ function openPanes(entry) {
     });
   }
   for (const side of ["old", "new"]) drawPane(side, entry);
-  add(byId("panes"), "small", { class: "legend quiet" }, "Reads and cost are an operator's own, for all runs. Rows are for one run. \u25b2 at least doubled, \u25bc halved.");
+  add(byId("panes"), "small", { class: "legend quiet" }, "Reads and cost are an operator's own, for all runs. Rows are for one run. \u25b2 clearly more, \u25bc clearly less.");
 }
 
 function drawPane(side, { plans, columns }) {

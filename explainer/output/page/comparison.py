@@ -23,7 +23,6 @@ from explainer.workload.comparison import PlanDiff
 _ARROW = " \N{RIGHTWARDS ARROW} "
 # The total cost is left out: it is for one run, so an operator that now runs a million times would look cheaper.
 _COLUMNS = ["READS", "ROWS", "ACTUAL", "RUNS", "OWN COST", "SHARE"]
-_NOTABLE_DRIFT = 1.1
 _NOTABLE_FACTOR = 2
 _LEAST_SHARE = 0.05
 
@@ -69,14 +68,13 @@ def _change(diff: PlanDiff, edit_of: int | None) -> Change:
 def _verdict(diff: PlanDiff) -> str:
     if not (diff.old and diff.new):
         return "added" if diff.new else "gone"
-    ratio = diff.cost_ratio or 1
-    if diff or 1 / _NOTABLE_DRIFT < ratio < _NOTABLE_DRIFT:
+    if diff or not diff.cost_moved:
         return verdict(diff)
-    return "dearer" if ratio > 1 else "cheaper"
+    return "dearer" if (diff.cost_ratio or 0) > 1 else "cheaper"
 
 
 def _cost(diff: PlanDiff) -> str:
-    costs = [side.analysis.root.cost.value for side in sides(diff).values()]
+    costs = [side.analysis.total_cost for side in sides(diff).values()]
     known = [cost for cost in costs if cost is not None]
     if known != costs:
         return ""
@@ -145,16 +143,17 @@ def _name(node: Node) -> str:
 
 
 def _trends(old: Analysis, before: Operator, new: Analysis, after: Operator) -> dict[str, str]:
-    """The figures of work that doubled or halved, in an operator that matters."""
+    """In an operator that matters: reads and runs that doubled or halved, and a cost that moved the plan's."""
     if max(old.shares.get(before.id, 1), new.shares.get(after.id, 1)) < _LEAST_SHARE:
         return {}
     was, now = _work(old, before), _work(new, after)
-    ratios = {name: now[name] / was[name] for name in was.keys() & now.keys()}
-    return {
-        name: "worse" if ratio > 1 else "better"
-        for name, ratio in sorted(ratios.items())
-        if not 1 / _NOTABLE_FACTOR < ratio < _NOTABLE_FACTOR
-    }
+
+    def is_notable(name: str) -> bool:
+        if name == "OWN COST":
+            return abs(now[name] - was[name]) >= _LEAST_SHARE * max(old.run_cost or 0, new.run_cost or 0) > 0
+        return not 1 / _NOTABLE_FACTOR < now[name] / was[name] < _NOTABLE_FACTOR
+
+    return {name: "worse" if now[name] > was[name] else "better" for name in was if name in now and is_notable(name)}
 
 
 def _work(analysis: Analysis, operator: Operator) -> dict[str, float]:

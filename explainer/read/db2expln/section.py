@@ -59,8 +59,8 @@ def _failure(page: Page, section: Section) -> Notice:
     """The error's text can quote data, and is left out."""
     line = page.number(section.start)
     statement = sql.one_line(page.stripped(section.statement_start, section.stop)) if section.statement_start else ""
-    if command := _CLP_COMMAND.match(statement):
-        return Notice(f"{command[0].upper()} is a command of the CLP, which has no plan", line, needs_no_plan=True)
+    if _CLP_COMMAND.match(statement):
+        return Notice("this is a command of the command line processor, which has no plan", line, needs_no_plan=True)
     return Notice(f"this statement did not compile: it ended in {section.error}", line, failed_explain=True)
 
 

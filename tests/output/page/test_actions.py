@@ -52,3 +52,8 @@ def test_a_command_is_copied_and_the_plans_stay_in_reach(show):
         == "CREATE INDEX SHOP.ORDERS_PRODUCT_ID_IX ON SHOP.ORDERS (PRODUCT_ID) COLLECT SAMPLED DETAILED STATISTICS;"
     )
     assert is_on_top(page.locator("[data-plan='0']"))
+
+
+def test_they_say_which_plans_weigh_nothing(show_files):
+    page = show_files("samples/workload", "samples/db2-slow-join.exfmt")
+    assert "1 plan without metrics weighs nothing" in page.text_content("#actions")

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.output.page.looking import address, box, ids, press, selected
+from tests.support import db2
 from tests.support.helpers import sample
 
 JOIN, SLOW = sample("db2-join.exfmt"), sample("db2-slow-join.exfmt")
@@ -77,3 +78,12 @@ def test_every_link_has_an_address_that_leads_where_a_click_does(show_files):
     clicked = page.inner_text("#source"), selected(page)
     open_at(page, hash)
     assert (page.inner_text("#source"), selected(page)) == clicked
+
+
+def test_statements_that_masking_makes_alike_keep_their_addresses(show):
+    first, second, added = (db2.report(db2.scan(f"APP.T{number}"), "SELECT ? FROM V") for number in range(3))
+    page = show(first + second)
+    press(page, "]")
+    hash = page.evaluate("location.hash")
+    open_at(show(added + first + second), hash)
+    assert "APP.T1" in box(page, 2).inner_text()

@@ -47,7 +47,7 @@ def long_plans(tmp_path):
 
 @pytest.fixture
 def folders(tmp_path):
-    """In the order of the list: worse, better, added, gone, dearer, same."""
+    """In the order of the list: worse, dearer, better, added, gone, same."""
     same, parallel, serial = (sample(f"db2-{name}.exfmt") for name in ("join", "parallel-fetch", "serial-fetch"))
     drifting = [db2.report(db2.scan("APP.DRIFT", cost=cost), "SELECT K FROM APP.DRIFT") for cost in (1000, 1900)]
     scanning, keyed = (
@@ -158,23 +158,36 @@ def test_folders_tell_better_from_worse_and_every_plan_opens(visit, folders):
     page = visit(*folders)
     assert "cut.exfmt" in page.inner_text("#problems")
     verdicts = page.locator("#plans .verdict")
-    assert verdicts.all_inner_texts() == ["worse", "better", "added", "gone", "dearer", "same"]
+    assert verdicts.all_inner_texts() == ["worse", "dearer", "better", "added", "gone", "same"]
     assert {"1 worse", "1 better", "1 dearer"} < set(page.locator("#counts b").all_inner_texts())
     colours = verdicts.evaluate_all("all => all.map((each) => getComputedStyle(each).borderColor)")
     assert len(set(colours)) == 6
-    for position, shown in enumerate([".step", ".step", ".box", ".box", ".step", ".step"]):
+    for position, shown in enumerate([".step", ".step", ".step", ".box", ".box", ".step"]):
         page.click(f"[data-plan='{position}']")
         assert page.locator(f"{shown}:visible").count() > 1
         assert [pair for pair in page.evaluate(CONTRAST) if pair[0] < 4.5] == []
-    assert "+90%" in page.inner_text("[data-plan='4']")
+    assert "+90%" in page.inner_text("[data-plan='1']")
 
 
 def test_next_change_starts_in_the_open_plan_and_passes_those_without_one(visit, folders):
     page = visit(*folders)
-    for start, key, reached in [(1, "n", "1"), (1, "p", "1"), (2, "n", "0"), (5, "p", "1")]:
+    for start, key, reached in [(1, "n", "1"), (2, "p", "2"), (3, "n", "0"), (5, "p", "2")]:
         page.click(f"[data-plan='{start}']")
         press(page, key)
         assert (page.get_attribute("#plans [aria-current='true']", "data-plan"), chosen(page) != []) == (reached, True)
+
+
+@chromium_only
+def test_paper_has_the_open_comparison_and_every_verdict(visit, folders):
+    page = visit(*folders)
+    page.emulate_media(media="print")
+    assert (page.locator("#plans .verdict:visible").count(), page.is_visible("#panes")) == (6, True)
+
+
+def test_a_graph_without_its_head_still_has_a_cost(visit):
+    page = visit(*(f"tests/faults/guard/new-shows-less.{side}.exfmt" for side in ("old", "new")))
+    assert " times)" in page.inner_text(".change h2")
+    assert "Cost: " in page.inner_text(".change")
 
 
 def test_search_finds_rows_and_thins_the_list(visit, folders):

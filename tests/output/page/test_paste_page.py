@@ -46,6 +46,8 @@ def paste(started):
     started.click("#clear")
 
     def paste(job, text="", files=()):
+        started.click("fieldset label:has-text('Explain')")
+        started.select_option("#masking", "")
         started.click(f"fieldset label:has-text('{job}')")
         started.fill("#new textarea", text)
         if files:
@@ -93,10 +95,20 @@ def test_a_dropped_file_is_compared_with_pasted_text(paste):
     assert "<b>old.txt" in page.inner_text("#old li")
 
 
-def test_text_to_share_is_masked_by_default(paste, cli):
-    (text,) = outputs(paste("Mask to share", sample(SLOW)))
+def test_two_files_go_by_their_names_and_the_choice_is_told(paste, tmp_path):
+    for name, source in (("after.txt", SERIAL), ("before.txt", PARALLEL), ("catalog.ddl", "workload/catalog.ddl")):
+        (tmp_path / name).write_text(sample(source))
+    page = paste("Compare", files=sorted(tmp_path.iterdir()))
+    assert framed(page).inner_text(".change .verdict") == "worse"
+    assert page.inner_text("#assumed").startswith("Taking before.txt as the old")
+
+
+def test_text_to_share_is_masked_by_default_and_masking_stays_on(paste, cli):
+    (text,) = outputs(page := paste("Mask to share", sample(SLOW)))
     assert text == cli("--format=report", "--anonymize", stdin=sample(SLOW)).out
     assert ("SHOP" in text, "4711" in text) == (False, False)
+    page.click("fieldset label:has-text('Explain')")
+    assert "4711" not in framed(page).inner_text("body")
 
 
 @pytest.mark.parametrize("text", [sample(SLOW).partition("HSJOIN")[0], "<img src=x>"], ids=["cut", "no plan"])
@@ -127,6 +139,18 @@ def test_any_files_or_folders_can_be_compared(old, new, said):
     assert (said in result.outputs["comparison.html"], result.messages) == (True, [])
 
 
-def test_facts_are_known_by_their_endings_and_a_name_is_no_option():
-    given = files(**{"--q": "workload/q2654507319.exfmt", "shop_ddl": "workload/catalog.ddl"})
-    assert "It widens" in " ".join(jobs.run("tune", [], given, {}).outputs["actions.txt"].split())
+@pytest.mark.parametrize("catalog", ["catalog_ddl", "shop_ddl", "db2look_sql"])
+def test_facts_are_known_by_what_they_hold_and_a_name_is_no_option(catalog):
+    given = files(**{"--q": "workload/q2654507319.exfmt", catalog: "workload/catalog.ddl"})
+    result = jobs.run(
+        "tune", [], {"results.csv": b"A,B\n1,2\n", **given, "m.csv": b"FILE,STMT_EXEC_TIME\n--q,9000\n"}, {}
+    )
+    said = " ".join(result.outputs["actions.txt"].split())
+    assert ("It widens" in said, "of run time" in said) == (True, True)
+    assert [message.split(":")[1] for message in result.messages] == [" results.csv"]
+
+
+def test_a_folder_gives_its_plans_whatever_their_endings():
+    result = jobs.run("tune", [], {**files(top__a_txt=SLOW, top__b=SERIAL), "top/a.sql": b"SELECT 1"}, {})
+    assert result.outputs["actions.txt"].startswith("2 plans")
+    assert result.messages == ["explainer: note: 1 .sql file passed over"]

@@ -60,3 +60,10 @@ def test_a_collapsed_box_prints_what_it_hides(show):
     page = show(sample("db2-slow-join.exfmt"))
     box(page, 7).press(" ")
     assert "+ 1 below 99% of the cost" in printed_text(page)
+
+
+def test_open_actions_are_printed(show_files):
+    page = show_files("samples/workload")
+    assert "TAX_ZIP_IX" not in printed_text(page)
+    page.click("#actions summary")
+    assert "TAX_ZIP_IX" in printed_text(page)

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from explainer.compare.equality import same_shape
 from explainer.compare.matching import Status
 from explainer.compare.shape_text import read_shapes
 from explainer.errors import ReadError
+from explainer.ir import Shows
 from explainer.properties import Analysis
 from tests.support import db2
 from tests.support.helpers import FORMS, drift, plan_of, sample
@@ -288,3 +290,15 @@ def test_plans_without_statements_pair_by_their_objects_first():
     old = table(root(exchange(scan())), None)
     (added,) = explainer.diff(old, table(root(scan("U")), None) + old)
     assert added.old is None
+
+
+def test_the_legs_of_a_union_have_no_join_order():
+    old, new = (table(root(Op("merge_union", *map(scan, names)))) for names in ("TU", "UT"))
+    assert "join order" not in " ".join(change(old, new).sentences)
+
+
+@pytest.mark.parametrize(("hidden", "causes"), [(Shows.NOTHING, ["setting X"]), (Shows.SETTINGS, [])])
+def test_a_setting_is_a_cause_only_where_both_texts_would_show_it(hidden, causes):
+    plan = plan_of(PARALLEL)
+    old, new = replace(plan, settings=(*plan.settings, ("X", "1"))), replace(plan, shows=plan.shows & ~hidden)
+    assert [cause.name for cause in explainer.diff(old, new).plans[0].causes] == causes

@@ -143,6 +143,7 @@ def test_a_string_whose_field_declares_nothing_is_masked():
     ("statement", "masked"),
     [
         ("SELECT A, B FROM T ORDER BY 2, 1", "SELECT A, B FROM T ORDER BY 2, 1"),
+        ("SELECT * FROM S.ORDER LIMIT 20, 1", "SELECT * FROM S.ORDER LIMIT ?, ?"),
         ("SELECT * FROM T ORDER BY 12", "SELECT * FROM T ORDER BY 12"),
         (
             "(SELECT A FROM T) UNION (SELECT A FROM U) ORDER BY 1",

@@ -151,6 +151,13 @@ def test_most_data_partitions_in_place_of_one(guard):
     assert "1 of 731 data partitions became 700" in guard(old, new)[1]
 
 
+def test_a_count_of_data_partitions_that_is_left_to_run_time_proves_nothing(guard):
+    old = pair("partition-elimination-lost")[0]
+    new = re.sub(r"(data partitions accessed\)\s+)1\b", r"\g<1>731", old)
+    assert "data partitions" in guard(old, new)[1]
+    assert "data partitions" not in guard(old, re.sub(r"(are Estimated\)\s+)FALSE", r"\1TRUE", new))[1]
+
+
 def test_a_change_for_the_better_never_fails(guard):
     assert guard(*pair("hot-small-table-scanned")[::-1], "--fail-on", "note")[0] == 0
 

@@ -20,7 +20,7 @@ def reads_more_than_planned(analysis: Analysis, options: Options) -> Claims:
     It takes the statement's [metrics](tuning.md#metrics). They do not say which estimate is wrong;
     a plan with actual rows does. Db2's count includes what triggers, routines and temporary tables read.
 
-    Example: samples/advice/measured/reads-more-than-planned.exfmt
+    Example: samples/measured/reads-more-than-planned.exfmt
     """
     metrics, uses = analysis.plan.metrics, analysis.table_uses
     if not metrics or not metrics.executions or not metrics.rows_read or analysis.row_limits.is_guess:

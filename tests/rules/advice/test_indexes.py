@@ -128,3 +128,12 @@ def test_a_guessed_range_still_gets_its_index():
 def test_an_expression_in_a_hash_join():
     top = join(orders(), table_scan("S.FEED", "Q2", 10), equal=("(UPPER(Q1.REF) = Q2.REF)", 1e-7), rows=40)
     assert advised(top) == {"wrapped-column": ["ORDERS (UPPER(REF))"]}
+
+
+@pytest.mark.parametrize(("side", "rows"), [(None, 2), ("LEFT", 200)])
+def test_an_outer_join_to_a_grouped_subquery_keeps_its_rows_for_the_next_table(side, rows):
+    few = customers(("(Q2.ZIP = ?)", 4e-5))
+    flagged = group(sort(table_scan("S.FLAG", "Q4", 5e4), "Q4.CUST_ID(A)"), "Q4.CUST_ID", rows=5e4)
+    kept = join(few, flagged, equal=("(Q4.CUST_ID = Q2.ID)", 2e-7), rows=rows, OUTERJN=side)
+    (note,) = explainer.check(report(join(orders(), kept, equal=BY_CUSTOMER, rows=8 * rows)))
+    assert f"about {8 * rows:,} rows" in note.help

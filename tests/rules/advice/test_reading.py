@@ -184,3 +184,17 @@ def test_statistics_are_no_answer_to_a_broadcast():
     top = neoview.root(neoview.exchange(neoview.join(neoview.scan(), copied)))
     (note,) = [note for note in notes(neoview.listing(top)) if note.rule == "large-broadcast"]
     assert note.commands == ()
+
+
+@pytest.mark.parametrize(
+    ("send", "runs", "is_noted"), [("BROADCAST", 1, False), ("BROADCAST", 5000, True), ("DIRECTED", 5000, False)]
+)
+def test_only_a_broadcast_counts_and_by_all_its_runs(send, runs, is_noted):
+    inner = tq(scan("APP.ITEMS", "Q2", on="MULT"), "MULT", send, rows=1000)
+    loop = join(scan(rows=runs, on="MULT"), inner, "NLJOIN", cost=40 * runs)
+    assert ("large-broadcast" in rules(report(tq(loop)))) == is_noted
+
+
+@pytest.mark.parametrize(("size", "expected"), [(20_000, []), (60_000, ["wrapped-column"])])
+def test_a_predicate_that_no_index_can_serve_takes_ten_times_the_floor(size, expected):
+    assert rules(with_factors(table_scan("(Q1.A LIKE '%x')", size=size, rows=2), 1e-4)) == expected

@@ -103,3 +103,8 @@ def test_columns_that_look_like_keywords_or_q_numbers_are_names():
         "integer",
         "from",
     ]
+
+
+def test_an_operator_keeps_its_name_beside_a_table_of_that_name():
+    masked = explainer.render(db2.report(db2.sort(db2.scan("APP.SORT"), "Q1.K(A)")), "shape", anonymize=True)
+    assert (masked.split().count("SORT"), "APP" in masked, ".SORT" in masked) == (1, False, False)

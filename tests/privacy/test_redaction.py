@@ -179,3 +179,9 @@ def test_a_value_without_its_quotes_in_a_summary_table(value):
     text = neoview.table(neoview.root(neoview.scan()), statement)
     assert "SECRET" not in explainer.render(text, redact=True) + explainer.render(text * 2, "shape")
     assert "where x.k = u.k" in explainer.render(text, redact=True)
+
+
+def test_in_a_list_only_the_start_of_an_item_can_be_a_value_without_quotes():
+    statement = "SELECT K FROM APP.ORDERS WHERE K IN (SMITH, 2 * PRICE)"
+    masked = redact(plan_of(db2.report(db2.scan(), statement))).statement
+    assert ("SMITH" in masked, "PRICE" in masked) == (False, True)

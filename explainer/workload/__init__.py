@@ -75,6 +75,8 @@ class CheckedPlan:
 
     def subject_of(self, finding: Finding) -> tuple[str, ...]:
         """What a finding is about, in terms that another plan of the statement has too."""
+        if finding.counted_only:  # Every join of a deep plan can have one, and each spans those below it.
+            return (finding.rule,)
         analysis = self.analysis
         span = analysis.structure.span(finding.operator) if finding.operator != analysis.root.id else range(0)
         operators = analysis.operators[span.start : span.stop]

@@ -68,13 +68,18 @@ class Versions:
         had = (keyed_columns(self.old, old.use.scans[0]) or () for old in self.reads[0].get(table, ()))
         return any(set(keys) <= set(keyed_columns(self.new, read.use.scans[0]) or keys) for keys in had)
 
+    @cached_property
+    def _loops(self) -> dict[int, Operator | None]:
+        """For each operator of the new plan, the nearest join that runs it again and again."""
+        loops: dict[int, Operator | None] = {self.new.root.id: None}
+        for operator in self.new.operators[1:]:
+            reader = self.new.parents[operator.id]
+            above = None if operator.id in self.new.stored else loops[reader.id]
+            loops[operator.id] = reader if (reader.id, operator.id) in self.new.repeats else above
+        return loops
+
     def _more_runs(self, read: Read) -> tuple[Operator | None, float]:
-        inner = read.use.top
-        while (join := self.new.parents.get(inner.id)) and (join.id, inner.id) not in self.new.repeats:
-            if inner.id in self.new.stored:
-                return None, 1
-            inner = join
-        factor = 1.0
+        join, factor = self._loops[read.use.top.id], 1.0
         for table, reads in self.reads[1].items() if join and self.same_statement else ():
             was = self.reads[0].get(table, [])
             is_outer = join and self.new.structure.is_under(reads[0].use.top.id, join.input_ids[0])

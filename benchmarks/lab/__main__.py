@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import os
 import re
+import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -190,6 +192,8 @@ def main():
     parser.add_argument("out", type=Path, help="the reports go here; guard reuses the pairs that it finds")
     parser.add_argument("--explainer", default="explainer")
     arguments = parser.parse_args()
+    # The guard runs it in another folder.
+    arguments.explainer = os.path.abspath(shutil.which(arguments.explainer) or arguments.explainer)
     arguments.out.mkdir(parents=True, exist_ok=True)
     if arguments.job != "guard" or not (arguments.out / "pairs.tsv").exists():
         with postgres.started() as server:

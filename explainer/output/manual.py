@@ -24,34 +24,31 @@ def overview() -> str:
 
 
 def page(rule: Rule) -> str:
-    by_title = {dialect.title: rule.remedy_for(dialect) for dialect in DIALECTS.values() if dialect in rule.dialects}
-    facts = [f"Applies to: {', '.join(by_title)}."]
-    if rule.floor is not None:
-        facts.append(f"Floor: {rule.floor:,.0f} {rule.floor_unit}.")
-    remedies = [line for title, remedy in by_title.items() for line in wrap(f"{remedy}.", f"- {title}: ", "  ")]
-    blocks = [
-        [f"## {rule.name}"],
-        [rule.manual],
-        [" ".join(facts)],
-        remedies and ["What to do:", "", *remedies],
-    ]
-    return joined(filter(None, blocks))
+    titles: dict[str, list[str]] = {}  # By remedy.
+    for dialect in (dialect for dialect in DIALECTS.values() if dialect in rule.dialects):
+        titles.setdefault(rule.remedy_for(dialect), []).append(dialect.title)
+    remedies = [line for text, some in titles.items() for line in wrap(f"{text}.", f"- {', '.join(some)}: ", "  ")]
+    floor = [f"- Floor: {rule.floor:,.0f} {rule.floor_unit}."] if rule.floor is not None else []
+    return joined([[f"## {rule.name}"], [rule.manual], [*remedies, *floor]])
 
 
 def all_pages() -> str:
-    index = [
-        f"| [{rule.name}](#{rule.name}) | {'yes' if rule.can_fail else 'no'} | {rule.summary} |"
-        for rule in RULES.values()
-    ]
+    def links(can_fail: bool) -> list[str]:
+        return wrap(", ".join(f"[{rule.name}](#{rule.name})" for rule in RULES.values() if rule.can_fail is can_fail))
+
     head = [
         ["# Rules"],
         ["<!-- Made from the rules' docstrings by `make docs`. -->"],
-        ["`explainer rules RULE` prints the same pages. [Checking plans](checking.md) explains the levels."],
+        [
+            "`explainer rules` lists them with a line each, and `explainer rules RULE` prints one's page.",
+            "A page ends with the databases that the rule is for, and what to do on each.",
+        ],
         [
             "An *exchange* moves rows between processes: a table queue (TQ) in Db2, an `esp_exchange` or a `split_top`",
             "in Neoview. *Neoview* also stands for Trafodion and NonStop SQL/MX. A rule's *floor* is the size under",
             "which it says nothing, and can be [set](checking.md#settings).",
         ],
-        ["| Rule | Can fail a check | Summary |", "| --- | --- | --- |", *index],
+        ["These can [fail a check](checking.md):", *links(True)],
+        ["These give notes:", *links(False)],
     ]
     return "\n".join([joined(head), *map(page, RULES.values())])

@@ -17,7 +17,7 @@ from explainer.sql.expressions import Column
 from explainer.sql.keywords import identifier
 
 _TOKEN = re.compile(
-    r"""--[^\n]*|/\*.*?\*/|'[^']*'|"[^"\n]*"|(?P<end>;|@(?=[ \t\r]*$))"""
+    r"""--[^\n]*|/\*.*?\*/|'[^']*'|"[^"\n]*"|(?P<end>;|@(?=[ \t]*$))"""
     r"|(?P<inner>END\s+(?:IF|WHILE|LOOP|REPEAT|FOR)\b)|(?P<word>END\s+CASE\b|[\w.$#]+)",
     re.S | re.M | re.I,
 )
@@ -56,7 +56,7 @@ def read_ddl(data: bytes, encoding: str | None) -> list[CatalogEntry]:
     text, _, error = decode(data, encoding)
     if error:
         raise error
-    catalog = _Catalog()
+    text, catalog = re.sub(r"\r\n?", "\n", text), _Catalog()
     for start, statement in _statements(text):
         try:
             catalog.take(_PARSER.parse(statement))

@@ -178,3 +178,9 @@ def test_texts_that_are_cut_before_they_part(run, rows, said):
     text = "".join(db2.report(db2.scan(table), f"{start} FROM {table}") for table in ("S.A", "S.B"))
     result = run("tune", text=text, csv="STMT_TEXT,STMT_EXEC_TIME\n" + f"{start[:200]},5\n" * rows)
     assert (said in result.err, "needs EXECUTABLE_ID" in result.err) == (True, True)
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_a_catalog_with_any_line_ends(end):
+    text = sample("workload/catalog.ddl").replace(";", "@")
+    assert read_ddl(text.replace("\n", end).encode(), None) == read_ddl(text.encode(), None)

@@ -302,3 +302,13 @@ def test_a_setting_is_a_cause_only_where_both_texts_would_show_it(hidden, causes
     plan = plan_of(PARALLEL)
     old, new = replace(plan, settings=(*plan.settings, ("X", "1"))), replace(plan, shows=plan.shows & ~hidden)
     assert [cause.name for cause in explainer.diff(old, new).plans[0].causes] == causes
+
+
+def test_an_operator_of_another_kind_is_no_change_of_the_old_one():
+    old, new = (table(root(Op(name, scan()))) for name in ("sort", "hash_groupby"))
+    assert sorted(status for status, _ in marks(change(old, new))) == ["added", "removed"]
+
+
+@pytest.mark.parametrize("name", ["advice/fetch-discards.exfmt", "advice/full-index-scan.exfmt"])
+def test_an_index_scans_keys_read_back(name):
+    assert read_shapes(explainer.render(sample(name), "shape")) == [shape_of(plan_of(sample(name)))]

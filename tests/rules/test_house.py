@@ -112,3 +112,8 @@ def test_in_a_test(project):
         explainer.assert_plan_ok(SLOW, settings="explainer.toml", file="oltp/q")
     with pytest.raises(AssertionError, match="the limit is 5"):
         explainer.assert_plan_ok(SLOW, settings={"require": [{"name": "cheap", "max-cost": 5}]})
+
+
+def test_an_empty_pattern_is_refused():
+    with pytest.raises(ValueError, match="'files' must be a list"):
+        verdict(SLOW, files=[" "], no="sort")

@@ -172,3 +172,10 @@ def test_a_deleted_file_is_a_note_and_a_renamed_one_is_not(cli, guard, tmp_path)
         "other.exfmt:1: note[plan-regression] this file"
         in cli("check", "--against", "HEAD", "--format", "concise", ".").out
     )
+
+
+def test_probes_are_told_as_probes_though_the_table_grew(guard):
+    outer, equal = db2.table_scan("S.U", "Q2", 9e5), ("(Q1.K = Q2.K)", 1e-6)
+    hashed = db2.join(outer, db2.table_scan("S.T", "Q1", 1e5), equal=equal)
+    probed = db2.join(outer, db2.by_index("S.T", "Q1", 1e6, equal), "NLJOIN", equal, cost=1e7)
+    assert "S.T: a read of 100,000 rows became 900,000 probes" in guard(db2.report(hashed), db2.report(probed))[1]

@@ -137,3 +137,9 @@ def test_an_outer_join_to_a_grouped_subquery_keeps_its_rows_for_the_next_table(s
     kept = join(few, flagged, equal=("(Q4.CUST_ID = Q2.ID)", 2e-7), rows=rows, OUTERJN=side)
     (note,) = explainer.check(report(join(orders(), kept, equal=BY_CUSTOMER, rows=8 * rows)))
     assert f"about {8 * rows:,} rows" in note.help
+
+
+def test_a_column_whose_values_repeat_is_not_taken_to_have_an_index():
+    few = table_scan("S.ORDERS", "Q1", 20_000)
+    top = join(customers(), few, equal=("(Q1.CUST_ID = Q2.ID)", 3e-7), rows=30_000)
+    assert advised(top) == {"unindexed-join": ["CUSTOMER (ID)"]}

@@ -198,3 +198,19 @@ def test_only_a_broadcast_counts_and_by_all_its_runs(send, runs, is_noted):
 @pytest.mark.parametrize(("size", "expected"), [(20_000, []), (60_000, ["wrapped-column"])])
 def test_a_predicate_that_no_index_can_serve_takes_ten_times_the_floor(size, expected):
     assert rules(with_factors(table_scan("(Q1.A LIKE '%x')", size=size, rows=2), 1e-4)) == expected
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_table_under_a_temp_is_not_read_for_each_run_of_a_subquery(is_stored):
+    inner = table_scan(table="APP.ITEMS", alias="Q2", size=50_000, rows=50_000, cost=900)
+    inner = Op("TBSCAN", Op("TEMP", inner), cost=900) if is_stored else inner
+    top = Op("FILTER", scan(rows=20_000), group(inner, rows=1), cost=2e7)
+    (note,) = explainer.check(report(top), select=["repeated-subquery"])
+    assert ("each time" in note.message) != is_stored
+
+
+@pytest.mark.parametrize(("keys", "is_copied"), [(["Q2.K"], True), (["Q2.K", "Q7.$C0"], False)])
+def test_a_copy_is_distributed_on_all_the_keys_or_not_advised(keys, is_copied):
+    moved = tq(scan("APP.ITEMS", "Q2", rows=5e7, on="MULT"), "MULT", PARTCOLS=keys)
+    (note,) = explainer.check(report(tq(join(scan(on="MULT"), moved))), select=["large-repartition"])
+    assert ("CREATE TABLE" in note.help) == is_copied

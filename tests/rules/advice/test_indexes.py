@@ -143,3 +143,9 @@ def test_a_column_whose_values_repeat_is_not_taken_to_have_an_index():
     few = table_scan("S.ORDERS", "Q1", 20_000)
     top = join(customers(), few, equal=("(Q1.CUST_ID = Q2.ID)", 3e-7), rows=30_000)
     assert advised(top) == {"unindexed-join": ["CUSTOMER (ID)"]}
+
+
+def test_an_order_that_the_equalities_settle_takes_no_key_of_its_own():
+    top = sort(orders(("(Q1.STORE = 3)", 0.1)), "Q1.STORE(A)", rows=10)
+    statement = "SELECT * FROM S.ORDERS WHERE STORE = 3 ORDER BY STORE FETCH FIRST 10 ROWS ONLY"
+    assert advised(top, statement) == {"unindexed-order": ["ORDERS (STORE)"]}

@@ -289,7 +289,7 @@ class Search:
         constant = {item.bounds[at].key.column for item in fixed if not item.bounds[at].key.expression}
         order = [key for key in first.keys if key.column not in constant]
         # An index can be read backwards, so only a change of direction needs a descending key.
-        flip = order[0].descending and not self._is_forward_only(use, order[0].column)
+        flip = any(key.descending and not self._is_forward_only(use, key.column) for key in order[:1])
         order = [IndexKey(key.column, key.descending != flip) for key in order]
         ranged = [item for item in self._local(at) if at in item.bounds and [item.bounds[at].key] == order[:1]]
         read = self._runs * use.size * prod(map(_share, equal + ranged))

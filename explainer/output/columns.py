@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from explainer.ir import Operator, Scheme, Stream
 from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
+from explainer.properties.row_limits import GUESSED_LIMIT
 from explainer.wording.operators import key_names
 from explainer.wording.properties import order_name, place_name, spread_name
 from explainer.wording.text import counted, duration, percent, short_number
@@ -26,7 +27,7 @@ def runs_footnotes(analysis: Analysis) -> list[str]:
     repeated = (op for op in analysis.operators if (analysis.runs[op.id] or 1) > 1)
     mixes_scales = any(rows_read(analysis, op) is not None for op in repeated)
     is_limited = any(use.stops_early for use in analysis.table_uses)
-    limit = ", for a limit of 100 rows" * analysis.row_limits.is_guess
+    limit = f", for a limit of {GUESSED_LIMIT} rows" * analysis.row_limits.is_guess
     return [
         *["READS is for all runs together, ROWS for one run"] * mixes_scales,
         *[f"READS is as far as the read goes{limit}; ROWS is as printed, for reading to the end"] * is_limited,
@@ -41,16 +42,19 @@ def rows_cell(analysis: Analysis, operator: Operator) -> str:
     return _rows(analysis, operator, operator.rows.value)
 
 
+def read_in_all_runs(analysis: Analysis, operator: Operator) -> float | None:
+    """As far as a row limit lets it go."""
+    read, id = rows_read(analysis, operator), operator.id
+    return None if read is None else read * analysis.row_limits.work.get(id, 1) * (analysis.runs[id] or 1)
+
+
 def cells(analysis: Analysis, operator: Operator) -> dict[str, str]:
     """By heading. What the plan does not show is empty."""
     id = operator.id
-    share, runs, read = analysis.shares.get(id), analysis.runs[id] or 1, rows_read(analysis, operator)
-    if read is not None:
-        read *= analysis.row_limits.work.get(id, 1)
+    share, runs = analysis.shares.get(id), analysis.runs[id] or 1
+    is_reader = id in analysis.accesses or runs > 1
     return {
-        "READS": _rows(
-            analysis, operator, read * runs if read is not None and (id in analysis.accesses or runs > 1) else None
-        ),
+        "READS": _rows(analysis, operator, read_in_all_runs(analysis, operator) if is_reader else None),
         "ROWS": rows_cell(analysis, operator),
         "ACTUAL": short_number(operator.actual_rows.value),
         "CPU": "" if operator.cpu_seconds is None else duration(operator.cpu_seconds),

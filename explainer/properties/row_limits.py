@@ -11,7 +11,7 @@ from explainer.sql.expressions import Column, Comparison, Literal, columns_of, c
 if TYPE_CHECKING:
     from explainer.properties import Analysis
 
-_PAGE = 100  # Taken for a count that is a parameter.
+GUESSED_LIMIT = 100  # Taken for a count that is a parameter.
 _CLEARLY_LESS = 0.5
 _PASSING_ROWS_ON = (Kind.ROOT, Kind.EXCHANGE, Kind.STORAGE_ACCESS, Kind.SCAN, Kind.FETCH, Kind.ROW_BY_ROW, Kind.UNION)
 
@@ -31,7 +31,7 @@ def find_row_limits(analysis: "Analysis") -> RowLimits:
     statement, root = analysis.as_written, analysis.root
     count = statement.rows_wanted
     work, output, runs, taken = dict[int, float](), dict[int, float](), dict[int, float](), dict[int, float]()
-    wanted: dict[int, float] = {root.id: count or _PAGE} if statement.first_n else {}
+    wanted: dict[int, float] = {root.id: count or GUESSED_LIMIT} if statement.first_n else {}
     is_open = statement.first_n or any(tests_row_numbers(analysis, operator) for operator in analysis.operators)
     is_priced = not is_open
     for operator in analysis.operators:
@@ -118,7 +118,7 @@ def _counts_passed_on(
     if analysis.semantics[operator.id].limits_rows:
         asked = asked or operator.rows.value
     elif tests_row_numbers(analysis, operator):
-        asked = count or _last_row_number(operator) or _PAGE
+        asked = count or _last_row_number(operator) or GUESSED_LIMIT
     elif operator is not analysis.root:
         keeps_all = operator.kind in (Kind.EXCHANGE, Kind.STORAGE_ACCESS, Kind.SCAN) and not operator.objects
         asked = asked if keeps_all and not operator.predicates else None

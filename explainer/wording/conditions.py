@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from explainer import sql
 from explainer.ir import Kind, Operator, Predicate, Role
 from explainer.properties import Analysis
-from explainer.properties.accesses import KEY_ROLES, RANGE_ENDS, Access, range_ends
+from explainer.properties.accesses import KEY_ROLES, RANGE_ENDS, Access, data_partition_count, range_ends
 from explainer.properties.row_limits import tests_row_numbers
 from explainer.properties.sources import ColumnTerm
 from explainer.sql.expressions import Column, equality
@@ -163,8 +163,7 @@ def _extent(analysis: Analysis, access: Access) -> Iterator[str]:
     if scan and scan.guesses_partitions and scan.eliminates_partitions:
         yield "data partitions are eliminated at run time"
     elif scan and (read := scan.data_partitions_read):
-        entry = access.table and analysis.catalog.entry(access.table)
-        if entry and entry.data_partitions:
-            yield f"{read} of {counted(entry.data_partitions, 'data partition')}"
+        if total := data_partition_count(analysis, access):
+            yield f"{read} of {counted(total, 'data partition')}"
         else:
             yield counted(read, "data partition")

@@ -12,7 +12,7 @@ from explainer.ir import DataObject, Kind, Operator, Route, Scan, Scheme, Shows
 from explainer.privacy.masking import MASK
 from explainer.properties import Analysis
 from explainer.properties.sources import same_table
-from explainer.sql.keywords import identifier
+from explainer.sql.keywords import identifier, string
 from explainer.sql.parser import name_parts
 from explainer.wording.pin_limits import Limits
 
@@ -166,4 +166,4 @@ class QueryShape:
 
 def _literal(path: tuple[str, ...]) -> str:
     parts = (part if _QUOTED.fullmatch(part) else identifier(part) for part in path)
-    return "'" + ".".join(parts).replace("'", "''") + "'"
+    return string(".".join(parts))

@@ -10,12 +10,11 @@ from explainer.compare.matching import Entry, Status
 from explainer.compare.pairing import lookalikes
 from explainer.compare.shape import Node
 from explainer.ir import Operator, Shows
-from explainer.output.columns import cells, informative
+from explainer.output.columns import cells, informative, read_in_all_runs
 from explainer.output.difference import change_paragraphs, growth, verdict
 from explainer.output.json import Json
 from explainer.output.page.changed_text import changed_spans, texts_of
 from explainer.properties import Analysis
-from explainer.properties.accesses import rows_read
 from explainer.wording.text import short_number
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import PlanDiff
@@ -157,7 +156,6 @@ def _trends(old: Analysis, before: Operator, new: Analysis, after: Operator) -> 
 
 
 def _work(analysis: Analysis, operator: Operator) -> dict[str, float]:
-    runs = analysis.runs[operator.id] or 1
-    read = (rows_read(analysis, operator) or 0) * runs * analysis.row_limits.work.get(operator.id, 1)
+    runs, read = analysis.runs[operator.id] or 1, read_in_all_runs(analysis, operator)
     figures = {"READS": read, "RUNS": runs, "OWN COST": analysis.costs.own.get(operator.id)}
     return {name: value for name, value in figures.items() if value}

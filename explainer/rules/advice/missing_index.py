@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from explainer.dialects import DB2
 from explainer.ir import Kind, Shows
 from explainer.properties import Analysis
+from explainer.properties.row_limits import GUESSED_LIMIT
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.indexes import Proposal, Waste
 from explainer.rules.support.indexes.notes import graph_claims, index_claim, paying, present_read
@@ -133,7 +134,7 @@ def _order_claims(analysis: Analysis, proposals: Iterator[Proposal]) -> Iterator
         access, first = proposal.access, proposal.first
         assert first
         order = listed([key.column for key in first.keys])
-        count = "few" if analysis.row_limits.is_guess and first.rows == 100 else long_number(first.rows)
+        count = "few" if analysis.row_limits.is_guess and first.rows == GUESSED_LIMIT else long_number(first.rows)
         goal = f"the least or greatest {order}" if first.is_extreme else f"the first {count} by {order}"
         message = f"{named(access.operator)} reads {read_figures(analysis, access, with_kept=False)} for {goal}"
         has_equalities = len(proposal.changes[0].step.indexes[0].parts) > len(first.keys)

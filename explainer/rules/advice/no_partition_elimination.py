@@ -1,6 +1,7 @@
 from explainer.dialects import DB2
 from explainer.ir import Kind, Shows
 from explainer.properties import Analysis
+from explainer.properties.accesses import data_partition_count
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.advice.scan_per_outer_row import MANY_RUNS
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
@@ -30,8 +31,7 @@ def no_partition_elimination(analysis: Analysis, options: Options) -> Claims:
         operator, scan = access.operator, access.operator.scan
         if operator.kind is not Kind.SCAN or not access.object.range_partitioned or not operator.described:
             continue
-        entry = analysis.catalog.entry(access.table) if access.table else None
-        count = entry.data_partitions if entry else None
+        count = data_partition_count(analysis, access)
         read = scan.data_partitions_read if scan else None
         skips_some = (scan and scan.eliminates_partitions) or (read and count and read < count)
         is_unique_probe = access.keys and (access.rows_read or 0) <= 1

@@ -4,11 +4,10 @@ from explainer.properties.accesses import Access
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.indexes.notes import with_indexes
-from explainer.rules.support.reads import costliest_accesses, loop_cause, subtree_share
+from explainer.rules.support.reads import costliest_accesses, costly_loops, loop_cause
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent
 
-_LEAST_SHARE = 0.3
 _OR_INDEX = "rewrite the subquery as a join, or index the correlated columns"
 
 
@@ -28,18 +27,16 @@ def repeated_subquery(analysis: Analysis, options: Options) -> Claims:
     Example: samples/advice/repeated-subquery.exfmt
     """
     costliest: dict[int, Access] | None = None
-    for reader_id, id in analysis.repeats:
-        reader, subquery = analysis.plan.operators[reader_id], analysis.plan.operators[id]
-        runs, share = analysis.in_all(subquery, 1) or 0, subtree_share(analysis, subquery) or 0
-        if reader.join or runs < options.floor or share < _LEAST_SHARE:
+    for reader, subquery, runs, share in costly_loops(analysis, options.floor):
+        if reader.join:
             continue
         costliest = costliest or costliest_accesses(analysis)
-        access = costliest.get(id)
+        access = costliest.get(subquery.id)
         message = (
             f"{named(reader)} runs the subquery at {named(subquery)} {long_number(runs)} times, "
             f"which takes {percent(share)} of the cost"
         )
-        claim = Claim(reader, message, subject=id, cost_share=share, cause=loop_cause(analysis, subquery))
+        claim = Claim(reader, message, subject=subquery.id, cost_share=share, cause=loop_cause(analysis, subquery))
         if access and analysis.use_at[access.operator.id].runs > 1:
             whole = f"; {named(access.operator)} reads all of {access.object} each time" * bool(access.is_whole)
             claim = with_indexes(analysis, claim._replace(message=message + whole), access, _OR_INDEX)

@@ -9,14 +9,18 @@ from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.indexes import proposals_by_use
 from explainer.rules.support.indexes.bounds import Reader
-from explainer.rules.support.reads import floor_of_a_run, large_reads, loop_cause, read_figures, subtree_share
+from explainer.rules.support.reads import (
+    costly_loops,
+    floor_of_a_run,
+    large_reads,
+    loop_cause,
+    read_figures,
+)
 from explainer.rules.support.statistics import REOPT_ALWAYS
 from explainer.sql.expressions import Call, Expression, Or, Parameter, conjuncts, equality, is_constant, subexpressions
 from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, percent, shortened
-
-_LEAST_SHARE = 0.3
 
 
 @rule(
@@ -78,18 +82,16 @@ def not_in_subquery(analysis: Analysis, options: Options) -> Claims:
 
     Example: samples/advice/not-in-subquery.exfmt
     """
-    for reader_id, id in analysis.repeats:
-        reader, subquery = analysis.plan.operators[reader_id], analysis.plan.operators[id]
-        runs, share = analysis.in_all(subquery, 1) or 0, subtree_share(analysis, subquery) or 0
-        if runs < options.floor or share < _LEAST_SHARE or not _applies_not_in(analysis, reader):
+    for reader, subquery, runs, share in costly_loops(analysis, options.floor):
+        if not _applies_not_in(analysis, reader):
             continue
-        use = analysis.use_at.get(analysis.leaves[id].id)
+        use = analysis.use_at.get(analysis.leaves[subquery.id].id)
         if not use or use.is_whole:
             message = (
                 f"{named(reader)} tests NOT IN by going through the rows of {named(subquery)} {long_number(runs)} "
                 f"times, which takes {percent(share)} of the cost"
             )
-            yield Claim(reader, message, subject=id, cost_share=share, cause=loop_cause(analysis, subquery))
+            yield Claim(reader, message, subject=subquery.id, cost_share=share, cause=loop_cause(analysis, subquery))
 
 
 def _applies_not_in(analysis: Analysis, reader: Operator) -> bool:

@@ -11,8 +11,9 @@ from explainer.wording.properties import data_under
 from explainer.wording.text import listed, long_number, shortened
 
 SELECTIVE = 0.01
+_COSTLY_LOOP = 0.3  # Of the cost.
 _HOT = 1000  # Executions.
-_PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
+PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
 _SHORTEST_CUT_NAME = 20
 
 
@@ -58,7 +59,7 @@ def costliest_accesses(analysis: Analysis) -> dict[int, Access]:
 
 def producer(analysis: Analysis, operator: Operator) -> Operator:
     """The operator that made these rows, under those that only move, sort or store them."""
-    while operator.kind in _PASSING and not operator.objects and len(operator.input_ids) == 1:
+    while operator.kind in PASSING and not operator.objects and len(operator.input_ids) == 1:
         below = analysis.inputs(operator)[0]
         if analysis.parents.get(below.id) is not operator:  # It is shared, or closes a cycle.
             break
@@ -91,6 +92,15 @@ def rows_of(analysis: Analysis, operator: Operator, rows: float | None = None) -
     objects = data_under(analysis, operator)
     count = long_number(rows or operator.rows.value or 0)
     return f"{count} row{'s' * (count != '1')}{f' of {objects}' if objects else ''}"
+
+
+def costly_loops(analysis: Analysis, least_runs: float) -> Iterator[tuple[Operator, Operator, float, float]]:
+    """Each reader with an input that it runs again and again, those runs, and their share of the cost."""
+    for reader_id, id in analysis.repeats:
+        reader, repeated = analysis.plan.operators[reader_id], analysis.plan.operators[id]
+        runs, share = analysis.in_all(repeated, 1) or 0, subtree_share(analysis, repeated) or 0
+        if runs >= least_runs and share >= _COSTLY_LOOP:
+            yield reader, repeated, runs, share
 
 
 def loop_cause(analysis: Analysis, repeated: Operator) -> int:

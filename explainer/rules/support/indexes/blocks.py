@@ -9,10 +9,10 @@ from explainer.properties import Analysis
 from explainer.properties.sources import ColumnTerm, columns_in
 from explainer.properties.work import TableUse
 from explainer.rules.support.indexes.bounds import Bound, Reader, Test
+from explainer.rules.support.reads import PASSING
 from explainer.sql.expressions import Expression, columns_of, conjuncts
 
 _MOST_INPUTS = 12  # In a larger join each table is taken alone.
-_PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
 
 
 class Input(NamedTuple):
@@ -63,7 +63,7 @@ def _members(analysis: Analysis, top: Operator) -> tuple[list[Input], list[Opera
     leaves, between, pending = list[Operator](), list[Operator](), [top]
     while pending:
         operator = pending.pop()
-        passes = operator.kind in (*_PASSING, Kind.ROW_BY_ROW) and not operator.objects and len(operator.input_ids) == 1
+        passes = operator.kind in (*PASSING, Kind.ROW_BY_ROW) and not operator.objects and len(operator.input_ids) == 1
         if _removes_duplicates(operator):  # The rows of one table can be probed for first, and grouped then.
             passes = len(operator.input_ids) == 1 and analysis.leaves[operator.id].id in analysis.use_at
         is_limited = operator.sort and operator.id in analysis.row_limits.wanted

@@ -134,19 +134,19 @@ def are_unrelated(old: Plan, new: Plan) -> bool:
     if old.dialect != new.dialect:
         return True
     texts = _texts({0: old, 1: new})
-    read = [{item.name for operator in plan.operators.values() for item in operator.objects} for plan in (old, new)]
-    if len(texts) < 2 or read[0] & read[1] or texts[0].tables & texts[1].tables:
+    if len(texts) < 2 or _share_a_table(old, new, texts):
         return False
     return _likeness(texts[0], texts[1], False) < _LOOKALIKE
 
 
 def is_another_statement(old: Plan, new: Plan) -> bool:
     """Whether the new one cannot be an edit of the old, though they may share a table."""
+    if are_unrelated(old, new):
+        return True
     texts = _texts({0: old, 1: new})
-    if are_unrelated(old, new) or len(texts) < 2 or statement_key(old) == statement_key(new):
-        return are_unrelated(old, new)
-    read = [{item.name for operator in plan.operators.values() for item in operator.objects} for plan in (old, new)]
-    if texts[0].verb != texts[1].verb or not (texts[0].tables & texts[1].tables or read[0] & read[1]):
+    if len(texts) < 2 or statement_key(old) == statement_key(new):
+        return False
+    if texts[0].verb != texts[1].verb or not _share_a_table(old, new, texts):
         return True
     before, after = (read_statement(plan.statement) for plan in (old, new))
     selected = [
@@ -159,6 +159,11 @@ def is_another_statement(old: Plan, new: Plan) -> bool:
         texts[0].tables != texts[1].tables or selected[0].isdisjoint(selected[1])
     )
     return tests_others and selects_others
+
+
+def _share_a_table(old: Plan, new: Plan, texts: Mapping[int, _Text]) -> bool:
+    read = [{item.name for operator in plan.operators.values() for item in operator.objects} for plan in (old, new)]
+    return bool(read[0] & read[1] or texts[0].tables & texts[1].tables)
 
 
 def _texts(plans: Mapping[int, Plan]) -> dict[int, _Text]:

@@ -45,8 +45,8 @@ class Guard(NamedTuple):
                 yield self._lost(old, new, _REPLACED)
             elif old and new:
                 yield from self._changed(masked(change, self.workload), old, new)
-            elif old and (has_failed(old) or has_lost_all):
-                yield self._lost(old, plans[0] if plans else old, _FAILED if has_failed(old) else _REPLACED)
+            elif old and ((is_failed := has_failed(old)) or has_lost_all):
+                yield self._lost(old, plans[0] if plans else old, _FAILED if is_failed else _REPLACED)
             elif old:
                 yield Verdict(plans[0] if plans else old, Level.NOTE, self._is_gone(old))
 

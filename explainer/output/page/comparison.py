@@ -36,6 +36,11 @@ class Change(NamedTuple):
     edit_of: int | None  # For an added plan, the position of a lost one that looks like it.
 
 
+class _Side(NamedTuple):
+    analysis: Analysis
+    texts: dict[int, list[str]]  # Each operator's, by its id.
+
+
 class _Match(NamedTuple):
     status: Status = Status.SAME
     link: int | None = None  # The same on both sides.
@@ -87,23 +92,28 @@ def side_by_side(diff: PlanDiff) -> Json:
         return {}
     old, new = diff.before.analysis, diff.after.analysis
     rows = [cells(analysis, operator) for analysis in (old, new) for operator in analysis.operators]
+    # A graph shows no predicates, and so has lost none.
+    have_texts = Shows.PREDICATES in old.plan.shows & new.plan.shows
+    before, after = (
+        _Side(analysis, {op.id: texts_of(analysis, op) if have_texts else [] for op in analysis.operators})
+        for analysis in (old, new)
+    )
     return {
         "columns": informative(_COLUMNS, rows),
-        "marks": {"old": [*_marks(diff, old, new, False)], "new": [*_marks(diff, new, old, True)]},
+        "marks": {"old": [*_marks(diff, before, after, False)], "new": [*_marks(diff, after, before, True)]},
     }
 
 
-def _marks(diff: PlanDiff, own: Analysis, other: Analysis, is_new: bool) -> Iterator[Json]:
-    for visit, match in zip(own.plan.walk(), _matches(diff, own, other, is_new), strict=True):
+def _marks(diff: PlanDiff, own: _Side, other: _Side, is_new: bool) -> Iterator[Json]:
+    matches = _matches(diff, own.analysis, other.analysis, is_new)
+    for visit, match in zip(own.analysis.plan.walk(), matches, strict=True):
         mark: Json = {"status": match.status, "link": match.link}
         if match.facts:
             mark["facts"] = match.facts
         if match.partner and not visit.repeat:
-            texts = texts_of(own, visit.operator), texts_of(other, match.partner)
-            # A graph shows no predicates, and so has lost none.
-            if Shows.PREDICATES in own.plan.shows & other.plan.shows and (spans := changed_spans(*texts)):
+            if spans := changed_spans(own.texts[visit.operator.id], other.texts[match.partner.id]):
                 mark["spans"] = spans
-            if is_new and (trends := _trends(other, match.partner, own, visit.operator)):
+            if is_new and (trends := _trends(other.analysis, match.partner, own.analysis, visit.operator)):
                 mark["trends"] = trends
         yield mark
 

@@ -3,7 +3,6 @@
 import csv
 import json
 import shutil
-from functools import partial
 
 import pytest
 
@@ -11,8 +10,12 @@ from explainer.output import FORMATS
 from tests.support.helpers import ROOT, git
 
 FOLDER = ROOT / "tests/faults"
-ROWS = list(csv.DictReader((FOLDER / "expected.tsv").read_text().splitlines(), delimiter="\t"))
-CLAIMS = [(row["file"], row["arguments"], claim) for row in ROWS for claim in row["verdict"].split("; ")]
+CLAIMS = [
+    (f"{table.parent.name}/{row['file']}", row["arguments"], claim)
+    for table in sorted(FOLDER.glob("*/expected.tsv"))
+    for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t")
+    for claim in row["verdict"].split("; ")
+]
 
 
 def holds(output, text):
@@ -20,7 +23,7 @@ def holds(output, text):
 
 
 class Trial:
-    """Each method is a claim of expected.tsv."""
+    """Each method is a claim of a folder's expected.tsv."""
 
     def __init__(self, cli, file, arguments, folder):
         self.cli, self.path, self.folder = cli, FOLDER / file, folder
@@ -45,6 +48,9 @@ class Trial:
     def fails(self, rule):
         failing = [finding["rule"] for finding in self.report["findings"] if finding["level"] != "note"]
         return self.status == 1 and (not rule or rule in failing)
+
+    def all_checked(self, _):
+        return self.status == 0 and self.report["summary"]["unverified"] == 0
 
     def not_silent(self, _):
         return self.status == 1 or self.report["summary"]["unverified"] > 0
@@ -72,6 +78,28 @@ class Trial:
 
     def never_commands(self, text):
         return not self.commands(text)
+
+    def tuned(self, *options):
+        result = self.cli("tune", *options, *self.options, self.path)
+        assert result.status == 0, result.err
+        return result.out
+
+    def tune_says(self, text):
+        return holds(self.tuned(), text)
+
+    def acts(self, text):
+        actions = json.loads(self.tuned("--format", "json"))["actions"]
+        return any(holds(action["command"].replace('"', ""), text) for action in actions)
+
+    def never_acts(self, text):
+        return not self.acts(text)
+
+    def runs(self, text):
+        lines = [line for line in self.tuned("--format", "sql").splitlines() if not line.startswith("--")]
+        return holds(" ".join(lines).replace('"', ""), text)
+
+    def never_runs(self, text):
+        return not self.runs(text)
 
     def pin_says(self, text):
         return holds(self.cli("show", "--format", "pin", self.path).out, text)
@@ -113,11 +141,13 @@ class Trial:
 
     def against_old(self):
         target = self.folder / f"plan{self.path.suffix}"
-        copy = partial(shutil.copytree, dirs_exist_ok=True) if self.path.is_dir() else shutil.copy
+        copy = shutil.copytree if self.path.is_dir() else shutil.copy
         copy(self.old(), target)
         git(self.folder, "init")
         git(self.folder, "add", ".")
         git(self.folder, "commit", "-m", "Add a plan")
+        if target.is_dir():
+            shutil.rmtree(target)
         copy(self.path, target)
         return self.cli("check", "--select", "plan-regression", "--against", "HEAD", target)
 
@@ -137,11 +167,15 @@ class Trial:
         return self.cli("diff", self.old(), self.path).status == 1
 
     def diff_says(self, text):
-        return text in self.cli("diff", self.old(), self.path).out
+        return holds(self.cli("diff", self.old(), self.path).out, text)
+
+    def diff_never_says(self, text):
+        return not self.diff_says(text)
 
 
 @pytest.mark.parametrize(("file", "arguments", "claim"), CLAIMS)
-def test_claim(cli, tmp_path, file, arguments, claim):
+def test_claim(cli, tmp_path, monkeypatch, file, arguments, claim):
+    monkeypatch.chdir((FOLDER / file).parent)
     name, _, argument = claim.partition(" ")
     trial = Trial(cli, file, arguments, tmp_path)
     assert getattr(trial, name.replace("-", "_"))(argument), trial.printed()

@@ -12,6 +12,7 @@ from explainer.output.difference import diff_json, draw_diff
 from explainer.workload import CheckedPlan, Workload
 from explainer.workload.comparison import Diff, PlanDiff, compare, masked
 from explainer.workload.outcome import Outcome
+from explainer.workload.sections import compare_sections, families
 
 # The plans of each file, by what pairs it with a file of the other side.
 Side = dict[str, list[CheckedPlan]]
@@ -70,7 +71,14 @@ def _is_pair(change: PlanDiff) -> bool:
 
 
 def _changes(old: Side, new: Side, all_read: bool) -> list[PlanDiff]:
-    """Within files of one name first. What is left may have moved to another file."""
+    """A statement's sections together, then within files of one name. What is left may have moved to another file."""
+    sections = [
+        item
+        for family in families([*old, *new])
+        for item in compare_sections(*({name: side[name] for name in family if name in side} for side in (old, new)))
+    ]
+    taken = {name for item in sections for name in (item.old_file, item.new_file)}
+    old, new = ({name: plans for name, plans in side.items() if name not in taken} for side in (old, new))
     gone = [plan for name, plans in old.items() if name not in new for plan in plans]
     added = [plan for name, plans in new.items() if name not in old for plan in plans]
     changes: list[PlanDiff] = []
@@ -82,4 +90,4 @@ def _changes(old: Side, new: Side, all_read: bool) -> list[PlanDiff]:
     loose = [change for change in changes if not _is_pair(change)]
     gone += [change.before for change in loose if change.before]
     added += [change.after for change in loose if change.after]
-    return [*filter(_is_pair, changes), *compare(gone, added, same_file=False)]
+    return [*(item.change for item in sections), *filter(_is_pair, changes), *compare(gone, added, same_file=False)]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from explainer.cli.files import export_files
 from explainer.cli.git import Commit, recorded_commit, removed_since, repository_of
-from explainer.cli.versions import earlier_version, effective_revision
+from explainer.cli.sections import Sections
+from explainer.cli.versions import Earlier, earlier_version, effective_revision
 from explainer.dialects import DIALECTS
 from explainer.errors import UsageError
 from explainer.findings import Finding, Level, help_with_commands
@@ -17,7 +18,7 @@ from explainer.ir import Plan
 from explainer.read.decoding import decode
 from explainer.rules.regression import plan_regression
 from explainer.workload import CheckedPlan, Workload
-from explainer.workload.comparison import compare
+from explainer.workload.comparison import PlanDiff, compare
 from explainer.workload.guard import Guard, Verdict, old_notes
 from explainer.workload.policy import Policy
 
@@ -35,6 +36,7 @@ class History:
         revision = effective_revision(revision)
         self.revision = privacy.revision(revision)
         self._pushed = pushed
+        self._sections = Sections(files, pushed, workload)
         self._settings = settings
         self._privacy = privacy
         repositories: set[Path] = set()
@@ -46,16 +48,18 @@ class History:
     def judge(self, file: str, plans: list[CheckedPlan], counts: Counter[str]) -> Judgement:
         """Also counts the plans that were compared, have changed or are new."""
         commit, encoding = self._commits[repository_of(file)], self._settings.encoding
-        earlier = commit and earlier_version(commit, self._pushed, file, [item.plan for item in plans], encoding)
-        if not earlier:
+        compared = self._compare(commit, file, plans) if commit else []
+        versions = {id(change.old): earlier for change, earlier in compared if earlier}
+        if not versions:
             counts["new"] += len(plans)
             return Judgement([], set(), set())
-        changes = compare([self._workload.take(plan, file) for plan in earlier.reading.plans], plans, earlier.same_file)
+        changes = [change for change, _ in compared]
         pairs = [(change.before, change.after) for change in changes if change.before and change.after]
         counts["new"] += sum(change.old is None for change in changes)
         counts["compared"] += len(pairs)
         counts["changed"] += sum(bool(change.old and change.new and change) for change in changes)
-        guard = Guard(self._workload, self.revision, lambda plan: earlier.pin_command(plan, encoding))
+        guard = Guard(self._workload, self.revision, lambda plan: versions[id(plan)].pin_command(plan, encoding))
+        by_path = {earlier.path: earlier for earlier in versions.values()}
         failed = counts["failed_explains"]
         unread = (
             Verdict(
@@ -63,18 +67,29 @@ class History:
                 Level.NOTE,
                 f"at {self.revision}, {self._privacy.message(str(error))}; that plan is not compared",
             )
+            for earlier in by_path.values()
             for error in earlier.reading.errors
             for item in plans[:1]
         )
         verdicts = [*unread, *guard.verdicts(changes, lambda plan: failed > 0 or self._still_holds(file, plan))]
         findings = [self._finding(file, verdict) for verdict in verdicts]
-        counts[f"compared with {earlier.path}"] += 1
+        counts.update(f"compared with {path}" for path in by_path)
         told = (item for old, new in pairs if new.policy.fail_on is Level.NOTE for item in old_notes(old, new))
         return Judgement(
             [(policy, finding) for policy, finding in findings if plan_regression.name not in policy.ignore],
             {(item.rule, item.operator, item.line) for item in told},
             {verdict.message for verdict in verdicts if verdict.is_welcome},
         )
+
+    def _compare(self, commit: Commit, file: str, plans: list[CheckedPlan]) -> list[tuple[PlanDiff, Earlier | None]]:
+        """Each change, with the version that it is from."""
+        if sections := self._sections.changes(commit, file):
+            return sections
+        earlier = earlier_version(commit, self._pushed, file, [item.plan for item in plans], self._settings.encoding)
+        if not earlier:
+            return []
+        old = [self._workload.take(plan, file) for plan in earlier.reading.plans]
+        return [(change, earlier) for change in compare(old, plans, earlier.same_file)]
 
     def _still_holds(self, file: str, plan: Plan) -> bool:
         """Whether a transcript still has the plan's statement, and an error right after it."""

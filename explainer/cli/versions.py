@@ -66,6 +66,11 @@ def read_pushed(pushed: Commit, file: str, encoding: str | None, outcome: Outcom
     return reading.plans
 
 
+def version_at(commit: Commit, file: str, encoding: str | None) -> Earlier | None:
+    path = commit.find(file)
+    return Earlier(commit, path, _read_at(commit, path, encoding), same_file=True) if path else None
+
+
 def earlier_version(
     commit: Commit, pushed: Commit | None, file: str, plans: list[Plan], encoding: str | None
 ) -> Earlier | None:

@@ -76,6 +76,8 @@ def change_title(change: PlanDiff) -> str:
 
 def change_paragraphs(change: PlanDiff) -> list[str]:
     sentences = change.sentences or ["The shape is the same" + (", but not the cost." if change.cost_jumped else ".")]
+    if change.is_further_section:
+        sentences = ["The statement has gained this section.", *sentences]
     # The figures that follow tell of the cost.
     remarks = [
         *(text for text in change.remarks if not text.startswith("The cost")),
@@ -151,8 +153,12 @@ def _new_notes(change: PlanDiff) -> Iterator[str]:
     if change.entries and change.before and change.after:
         old = list(old_notes(change.before, change.after))
         notes = [item for item in change.after.findings if item.level is Level.NOTE and not item.unverified]
-        if gained := [*dict.fromkeys(tag(item) for item in notes if item not in old)]:
-            yield f"Only the new plan draws {listed(gained)}; explainer check says why."
+        gained = dict.fromkeys(tag(item) for item in notes if item not in old)
+        had = {tag(item) for item in change.before.findings if not item.unverified}
+        if only := [name for name in gained if name not in had]:
+            yield f"Only the new plan draws {listed(only)}; explainer check says why."
+        if elsewhere := [name for name in gained if name in had]:
+            yield f"Both plans draw {listed(elsewhere)}, the new one in another place."
 
 
 def _drift(change: PlanDiff) -> Iterator[str]:

@@ -17,6 +17,7 @@ from explainer.ir import Plan
 from explainer.properties import Analysis
 from explainer.rules.regression import Limits, plan_regression, regressions
 from explainer.rules.regression.cost import rise_in_cost
+from explainer.rules.regression.keys import demotions
 from explainer.rules.regression.remarks import not_compared, remarks
 from explainer.rules.regression.versions import Versions
 from explainer.workload import CheckedPlan, Workload
@@ -41,6 +42,7 @@ class PlanDiff:
     not_compared: str | None = None
     is_better: bool = False
     work_ratio: float = 0  # Of a regression.
+    is_further_section: bool = False  # The statement has gained a section, and the old plan has another partner.
 
     @property
     def is_worse(self) -> bool:
@@ -104,7 +106,7 @@ def diff_shapes(old: Shape, new: Shape) -> PlanDiff:
 def compare(old: Sequence[CheckedPlan], new: Sequence[CheckedPlan], same_file: bool = True) -> list[PlanDiff]:
     checked = {id(item.plan): item for item in (*old, *new)}
     pairs = pair_plans([item.plan for item in old], [item.plan for item in new], same_file)
-    return [_diff_pair(checked.get(id(pair.old)), checked.get(id(pair.new)), pair.is_appended) for pair in pairs]
+    return [diff_pair(checked.get(id(pair.old)), checked.get(id(pair.new)), pair.is_appended) for pair in pairs]
 
 
 def masked(change: PlanDiff, workload: Workload) -> PlanDiff:
@@ -115,7 +117,7 @@ def masked(change: PlanDiff, workload: Workload) -> PlanDiff:
     change = replace(change, before=before, after=after)
     if not (before and after and change):
         return change
-    worded, hidden = _diff_pair(before, after), ("The change lies in text that is masked.",)
+    worded, hidden = diff_pair(before, after), ("The change lies in text that is masked.",)
     regressions = (worded.regressions or hidden) if change.regressions else ()
     sentences = worded.sentences or hidden
     return replace(
@@ -123,7 +125,7 @@ def masked(change: PlanDiff, workload: Workload) -> PlanDiff:
     )
 
 
-def _diff_pair(old: CheckedPlan | None, new: CheckedPlan | None, is_appended: bool = False) -> PlanDiff:
+def diff_pair(old: CheckedPlan | None, new: CheckedPlan | None, is_appended: bool = False) -> PlanDiff:
     if old is None or new is None:
         return PlanDiff(old, new, sentences=("This plan is new." if new else "This plan is gone.",))
     before, after = comparable_trees(old.analysis, new.analysis)
@@ -132,7 +134,7 @@ def _diff_pair(old: CheckedPlan | None, new: CheckedPlan | None, is_appended: bo
     is_unrelated = keys[0] != keys[1] and not versions.same_shape and are_unrelated(old.plan, new.plan)
     change = _diff_trees(versions, judges=not is_unrelated and plan_regression.name not in new.policy.ignore)
     if is_appended and not change:
-        return _diff_pair(None, new)
+        return diff_pair(None, new)
     change = replace(change, before=old, after=new, cost_ratio=versions.cost_ratio)
     if is_unrelated:
         change = replace(change, sentences=("These are plans of unrelated statements.", *change.sentences))
@@ -176,7 +178,9 @@ def _faults_only_of(checked: CheckedPlan, other: CheckedPlan) -> tuple[Finding, 
 
 
 def _is_better(versions: Versions, old: CheckedPlan, new: CheckedPlan) -> bool:
-    """Going back would be worse, or the cost has halved."""
+    """Going back would be worse, or the cost has halved. A gain that rests on a collapsed estimate is none."""
+    if any(demotions(versions)):
+        return False
     backwards = Versions(
         versions.trees[1], versions.trees[0], versions.same_statement, versions.same_shape, versions.limits
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.compare.pairing import is_another_statement
+from explainer.compare.reads import moved_tables
 from explainer.compare.shape import steady_name
 from explainer.findings import Finding, Level
 from explainer.ir import Plan
@@ -67,8 +68,9 @@ class Guard(NamedTuple):
         causes = listed([str(cause) for cause in change.causes[:_MOST_CAUSES]])
         cause = f" Likely cause: {causes}." * bool(causes)
         if change.regressions and change.id not in self.workload.settings.accept:
+            what = "a further section of this statement is worse" if change.is_further_section else "worse"
             message = (
-                f"worse than at {self.revision}: {' '.join(change.regressions)}{cause} {_how_to_accept(change.id)}"
+                f"{what} than at {self.revision}: {' '.join(change.regressions)}{cause} {_how_to_accept(change.id)}"
             )
             # The command needs the file's real name.
             command = None if self.workload.privacy.renames else self.pin_command(old)
@@ -77,7 +79,8 @@ class Guard(NamedTuple):
             yield Verdict(new, Level.ERROR, message, advice, (command,) if command else ())
         elif change.entries or change.regressions:
             remark = " (accepted)" if change.regressions else " (for the better)" * change.is_better
-            message = f"the shape changed since {self.revision}{remark}: {' '.join(change.sentences[:3])}"
+            what = "the statement has gained a section" if change.is_further_section else "the shape changed"
+            message = f"{what} since {self.revision}{remark}: {' '.join(change.sentences[:3])}"
             yield Verdict(new, Level.NOTE, message, is_welcome=bool(remark))
         if change.remarks:
             yield Verdict(
@@ -101,7 +104,9 @@ def _how_to_accept(id: str) -> str:
 
 def old_notes(old: CheckedPlan, new: CheckedPlan) -> Iterator[Finding]:
     """The new plan's notes that the old one drew too."""
-    had = Counter(old.subject_of(finding) for finding in old.all_findings if finding.level is Level.NOTE)
+    moved = moved_tables(*({use.name for use in side.analysis.table_uses} for side in (old, new)))
+    subjects = (old.subject_of(finding) for finding in old.all_findings if finding.level is Level.NOTE)
+    had = Counter((rule, *sorted(moved.get(table, table) for table in tables)) for rule, *tables in subjects)
     for finding in new.all_findings:
         subject = new.subject_of(finding)
         if finding.level is Level.NOTE and had[subject]:

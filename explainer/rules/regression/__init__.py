@@ -8,7 +8,8 @@ from explainer.rules.rule import Rule
 if TYPE_CHECKING:
     from explainer.rules.regression.versions import Versions
 
-_KINDS = ("parallelism", "pushdown", "protection", "products", "partitions", "reads", "cost")
+_KINDS = ("parallelism", "pushdown", "protection", "products", "partitions", "reads", "keys", "cost")
+_FOLLOWS_FROM = {"reads": ("products",), "keys": ("products", "reads"), "cost": _KINDS}
 _LARGE, _FEW = 100_000, 1000
 
 
@@ -28,7 +29,7 @@ def regressions(versions: "Versions") -> list[str]:
     found: dict[str, list[str]] = {}
     for kind in _KINDS:
         # What follows from a cause that is already told is left out.
-        if not (kind == "reads" and found["products"]) and not (kind == "cost" and any(found.values())):
+        if not any(found.get(cause) for cause in _FOLLOWS_FROM.get(kind, ())):
             found[kind] = [*import_module(f"{__name__}.{kind}").find(versions)]
     return [sentence for sentences in found.values() for sentence in sentences]
 
@@ -43,6 +44,9 @@ It runs under `check --against REV`. These changes are errors:
   its two counts of outer rows, since the fault is often in the statistics.
 - A keyed read of a large table that is now a read of the whole table or index, unless work and cost
   are about the same.
+- A start or stop key with a filter factor of 0.01 or less that is now a sargable predicate, while the
+  estimate for the new keys or for the outer rows fell to a tenth or less. The work is then counted by
+  the old estimate, whatever the new cost.
 - Lost elimination of data partitions.
 - Lost parallelism: a parallel plan is now serial, no longer uses ESPs or database partitions, or
   fetches a nickname serially that it fetched in parallel; or a large scan, join, sort or group-by
@@ -57,8 +61,8 @@ It runs under `check --against REV`. These changes are errors:
 - A lost plan: its statement no longer compiles, or the file's only plan is now that of an unrelated statement.
 
 "Large" is this rule's floor. More work counts from a read of 1,000 rows, or from the floor if that is set
-above its default. A plan whose cost fell by a tenth passes, unless a table's statistics shrank; so does
-a serial plan that now reads few rows in another way, at a third of the cost or less.
+above its default. A plan whose cost fell by a tenth otherwise passes, unless a table's statistics shrank;
+so does a serial plan that now reads few rows in another way, at a third of the cost or less.
 
 These are notes: any other change of shape, the same shape at over `max-cost-ratio` times the cost, a
 deleted plan, a stricter isolation, a profile that stopped matching, and what the new text shows too

@@ -59,7 +59,7 @@ class Versions:
         is_whole = read.use.is_whole or (not read.size and read.is_keyed is False)
         if not is_whole or read.use.data_partitions_read:
             return Weighed(read, read.rows, effort_of(self.new, read.use))
-        loop, more = self._more_runs(read)
+        loop, more = self.more_runs(read)
         rows = max(self.sizes[table]) * read.use.runs * more
         effort = effort_of(self.new, read.use) * rows / read.rows if read.rows else rows
         return Weighed(read, rows, effort, loop)
@@ -78,7 +78,8 @@ class Versions:
             loops[operator.id] = reader if (reader.id, operator.id) in self.new.repeats else above
         return loops
 
-    def _more_runs(self, read: Read) -> tuple[Operator | None, float]:
+    def more_runs(self, read: Read) -> tuple[Operator | None, float]:
+        """The loop around a new read, and how many times more outer rows the old plan expected."""
         join, factor = self._loops[read.use.top.id], 1.0
         for table, reads in self.reads[1].items() if join and self.same_statement else ():
             was = self.reads[0].get(table, [])

@@ -119,8 +119,24 @@ def _one_by_one(work: Work, tasks: list[_Task]) -> Iterator[Outcome]:
 
 
 def _pool(workers: int) -> "ProcessPoolExecutor":
-    import signal
     from concurrent.futures import ProcessPoolExecutor
 
-    # Ctrl-C reaches the workers too. Only this process acts on it, so that they print no traceback.
-    return ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    return ProcessPoolExecutor(workers, initializer=_set_up_worker)
+
+
+def _set_up_worker() -> None:
+    import signal
+    from threading import Thread
+
+    # Ctrl-C reaches the workers too. Only the main process acts on it, so that they print no traceback.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A main process that is killed cannot stop its workers, which would hold its output open for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -4,7 +4,8 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import TextIO, TypeVar
 
 from explainer.ascii import WIDTH, printable
@@ -19,9 +20,29 @@ _LEAST_WIDTH = 60
 
 def set_up() -> None:
     # Python has no object for a stream that the shell closed.
-    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
+    sys.stdout, sys.stderr = _buffered(sys.stdout or io.StringIO()), _buffered(sys.stderr or io.StringIO())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _buffered(stream: TextIO) -> TextIO:
+    """Under PYTHONUNBUFFERED, Python drops without an error what a write leaves over, as on a full disk."""
+    if not isinstance(getattr(stream, "buffer", None), io.RawIOBase):
+        return stream
+    return open(stream.fileno(), "w", buffering=1, encoding=stream.encoding, errors=stream.errors, closefd=False)
+
+
+@contextmanager
+def relayed() -> Iterator[None]:
+    """For a library that prints by itself, and ignores a failure to."""
+    out, err = io.StringIO(), io.StringIO()
+    try:
+        with redirect_stdout(out), redirect_stderr(err):
+            yield
+    finally:
+        for stream, text in ((sys.stdout, out.getvalue()), (sys.stderr, err.getvalue())):
+            if text:
+                _send(stream, text)
 
 
 def _width() -> int:
@@ -70,8 +91,8 @@ def _send(stream: TextIO, text: str) -> None:
         stream.write(text)
         stream.flush()
     except OSError as error:
-        # Windows reports a closed pipe as EINVAL.
-        if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:
-            raise
-        # The reader has seen enough. The exit status still tells the verdict.
+        # Python would try the rest again as it ends, and then exit with 120.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # The reader of a closed pipe (EINVAL on Windows) has seen enough. The exit status still tells the verdict.
+        if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:
+            raise OSError(f"the output is incomplete, since it could not be written: {error.strerror}") from None

@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from explainer.errors import UsageError
@@ -27,14 +28,18 @@ def _run(argv: list[str]) -> int:
     from explainer.cli.arguments import parse_arguments
 
     console.set_up()
-    command, arguments = parse_arguments(argv)
+    arguments = None
     try:
+        with console.relayed():
+            command, arguments = parse_arguments(argv)
         return int(import_module(f"explainer.cli.{command}").run(arguments))
     except (UsageError, OSError) as error:
-        console.say(f"explainer: {error}")
+        message = str(error)
     except Exception as error:
         # Python's own exit status would be 1, which here means "findings".
         masks = getattr(arguments, "redact", False) or getattr(arguments, "anonymize", False)
         cause = type(error).__name__ if masks else repr(error)
-        console.say(f"explainer: internal error, nothing was verified; please report it: {cause}")
+        message = f"internal error, nothing was verified; please report it: {cause}"
+    with suppress(OSError):  # Standard error may be on the same full disk.
+        console.say(f"explainer: {message}")
     return 2

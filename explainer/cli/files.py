@@ -40,7 +40,7 @@ def find_files(arguments: list[str], settings: Settings, outcome: Outcome) -> li
         fitting = [path for path in paths if settings.includes(path) or _is_wanted_table(path, argument, settings)]
         outcome.counts["passed_over"] += len(paths) - len(fitting)
         if not fitting:
-            message = f"no plan found: no file in this folder fits {', '.join(settings.include)}"
+            message = f"no plan found: no file in this folder fits {settings.include_in_words}"
             outcome.problems.append(Problem(argument, None, OTHER_PRODUCT if holds_plan_table(paths) else message))
         for path in fitting:
             if obstacle := _obstacle(path):

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import copy
 from fnmatch import fnmatch
 from pathlib import Path
@@ -27,8 +27,8 @@ _OVERRIDE_KEYS = (*_POLICY_KEYS, "path", "statement")
 _ENDING = re.compile(r"(\.exfmt)\.[0-9]+$|(\.\w+)$", re.IGNORECASE)
 
 
-def _rules(table: Table, key: str, names: Collection[str]) -> frozenset[str]:
-    return frozenset(require_known("rule", name, names) for name in strings(table, key))
+def _rules(table: Table, key: str, names: Mapping[str, str]) -> frozenset[str]:
+    return frozenset(names[require_known("rule", name, names)] for name in strings(table, key))
 
 
 def _tables(table: Table, key: str) -> list[Table]:
@@ -38,7 +38,7 @@ def _tables(table: Table, key: str) -> list[Table]:
     return items
 
 
-def _under(policy: Policy, table: Table, names: Collection[str]) -> Policy:
+def _under(policy: Policy, table: Table, names: Mapping[str, str]) -> Policy:
     """`ignore` and `floors` add to what is there; the other keys replace it."""
     if table.get("select") == []:
         raise UsageError("'select' selects no rule, so nothing would be checked")
@@ -53,20 +53,26 @@ def _under(policy: Policy, table: Table, names: Collection[str]) -> Policy:
 
 
 class Settings:
-    def __init__(self, table: Table = _NONE, folder: Path = Path()) -> None:
+    def __init__(self, table: Table = _NONE, folder: Path = Path(), hides_names: bool = False) -> None:
+        """With `hides_names`, each house rule runs under a stand-in, so that no output can have its name."""
         for key in table:
             require_known("setting", key, _TOP_KEYS)
-        self.requirements = tuple(map(requirement, _tables(table, "require")))
-        self._names = [*RULES, *(item.name for item in self.requirements)]
-        for name in (name for name, count in Counter(self._names).items() if count > 1):
-            raise UsageError(f"the house rule {name} has the name of another rule")
+        house = [*map(requirement, _tables(table, "require"))]
+        self._names = {name: name for name in RULES}  # From a rule's name in settings and options to that in output.
+        for number, item in enumerate(house, 1):
+            if item.name in self._names:
+                raise UsageError(f"the house rule {item.name} has the name of another rule")
+            self._names[item.name] = f"house-rule-{number}" if hides_names else item.name
+        self.requirements = tuple(item._replace(name=self._names[item.name]) for item in house)
         self.include = strings(table, "include") or ["*.exfmt", "*.explain", "*.expln"]
         self.includes_exports = not strings(table, "include")
+        is_private = hides_names and "include" in table
+        self.include_in_words = "the setting 'include'" if is_private else ", ".join(self.include)
         self.accept = frozenset(strings(table, "accept"))
         self.encoding = _encoding(table)
         self._folder = folder
         self._options = _NONE
-        self._policy = _under(Policy(frozenset(self._names)), table, self._names)
+        self._policy = _under(Policy(frozenset(self._names.values())), table, self._names)
         self._overrides = _tables(table, "overrides")
         for override in self._overrides:
             for key in override:
@@ -149,17 +155,34 @@ def load_settings(config: str | None, arguments: Table) -> Settings:
     """From that file, or else the nearest."""
     given = {key: arguments.get(key.replace("-", "_")) for key in (*_POLICY_KEYS, "encoding")}
     options = {key: value for key, value in given.items() if value is not None}
+    hides_names = bool(arguments.get("anonymize"))
+    with _reason_hidden(hides_names, "the settings file cannot be used"):
+        settings = _from_file(config, hides_names)
+    # A misspelt rule is quoted, beside the names that it may stand for.
+    with _reason_hidden(hides_names and bool(settings.requirements), "an option has a wrong value"):
+        return settings.under(options)
+
+
+@contextmanager
+def _reason_hidden(hides: bool, failure: str) -> Iterator[None]:
+    try:
+        yield
+    except (UsageError, OSError):
+        if hides:
+            raise UsageError(f"{failure}; run without --anonymize to see why") from None
+        raise
+
+
+def _from_file(config: str | None, hides_names: bool) -> Settings:
     here = Path.cwd()
     nearby = (folder / name for folder in (here, *here.parents) for name in ("explainer.toml", "pyproject.toml"))
     for path in [Path(config)] if config else filter(Path.is_file, nearby):
         try:
-            table = _table_in(path)
-            settings = None if table is None else Settings(table, path.resolve().parent)
+            if (table := _table_in(path)) is not None:
+                return Settings(table, path.resolve().parent, hides_names)
         except ValueError as error:
             raise UsageError(f"{path}: {error}") from None
-        if settings:
-            return settings.under(options)
-    return Settings().under(options)
+    return Settings()
 
 
 def _table_in(path: Path) -> Table | None:

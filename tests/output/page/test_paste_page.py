@@ -81,6 +81,15 @@ def test_a_captured_workload_gives_the_list_and_the_script(paste, cli, monkeypat
     assert outputs(paste("Tune", files=sorted(Path.cwd().iterdir()))) == expected
 
 
+def test_a_catalog_metrics_and_a_statement_under_any_names(paste, cli, tmp_path, monkeypatch):
+    for path in (ROOT / "samples/workload").iterdir():
+        name = {"catalog.ddl": "shop.sql", "workload.csv": "top.csv"}.get(path.name, path.name)
+        (tmp_path / name).write_bytes(path.read_bytes())
+    (tmp_path / "query.sql").write_text("SELECT 1 FROM T")
+    monkeypatch.chdir(ROOT / "samples/workload")
+    assert outputs(paste("Tune", files=sorted(tmp_path.iterdir())))[0] == cli("tune", ".").out
+
+
 def test_two_files_are_compared_either_way_round(paste):
     page = paste("Compare", files=[ROOT / "samples" / name for name in (PARALLEL, SERIAL)])
     assert framed(page).inner_text(".change .verdict") == "worse"
@@ -96,7 +105,7 @@ def test_a_dropped_file_is_compared_with_pasted_text(paste):
 
 
 def test_two_files_go_by_their_names_and_the_choice_is_told(paste, tmp_path):
-    for name, source in (("after.txt", SERIAL), ("before.txt", PARALLEL), ("catalog.ddl", "workload/catalog.ddl")):
+    for name, source in (("after.txt", SERIAL), ("before.txt", PARALLEL), ("shop.sql", "workload/catalog.ddl")):
         (tmp_path / name).write_text(sample(source))
     page = paste("Compare", files=sorted(tmp_path.iterdir()))
     assert framed(page).inner_text(".change .verdict") == "worse"
@@ -123,7 +132,9 @@ def test_a_file_is_read_as_bytes(paste, tmp_path):
 
 
 def files(**names):
-    return {name.replace("__", "/").replace("_", "."): sample(source).encode() for name, source in names.items()}
+    """As the browser hands them over."""
+    paths = {name.replace("__", "/").replace("_", "."): source for name, source in names.items()}
+    return {path: memoryview(sample(source).encode()) for path, source in paths.items()}
 
 
 @pytest.mark.parametrize(
@@ -147,7 +158,53 @@ def test_facts_are_known_by_what_they_hold_and_a_name_is_no_option(catalog):
     )
     said = " ".join(result.outputs["actions.txt"].split())
     assert ("It widens" in said, "of run time" in said) == (True, True)
-    assert [message.split(":")[1] for message in result.messages] == [" results.csv"]
+    assert result.messages == ["explainer: note: 1 file passed over: only one table of metrics is read, m.csv"]
+
+
+@pytest.mark.parametrize("folder", ["", "top/"])
+def test_facts_under_other_names_give_the_same_actions(folder):
+    usual = {folder + path.name: memoryview(path.read_bytes()) for path in (ROOT / "samples/workload").iterdir()}
+    other = {name.replace("catalog.ddl", "Shop.SQL").replace("workload.", "top."): usual[name] for name in usual}
+    bare = {name: data for name, data in usual.items() if name.endswith(".exfmt")}
+    assert jobs.run("tune", [], other, {}) == jobs.run("tune", [], usual, {}) != jobs.run("tune", [], bare, {})
+
+
+@pytest.mark.parametrize("catalog", ["top__schema__shop_sql", "other__shop_ddl", "top__schema__catalog_ddl"])
+def test_a_catalog_in_a_folder_without_plans_serves_those_nearest(catalog):
+    given = files(top__plans__q="workload/q2654507319.exfmt", **{catalog: "workload/catalog.ddl"})
+    result = jobs.run("tune", [], given, {})
+    assert ("It widens" in " ".join(result.outputs["actions.txt"].split()), result.messages) == (True, [])
+
+
+@pytest.mark.parametrize("name", ["plan_sql", "plan_ddl", "plan_csv", "top__plan_sql"])
+def test_a_plan_is_a_plan_under_any_ending(name):
+    result = jobs.run("tune", [], files(**{name: SLOW}), {})
+    assert (result.outputs["actions.txt"].startswith("1 plan"), result.messages) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("q.sql", "SELECT 1 FROM T", "note: 1 .sql file passed over"),
+        ("empty.sql", "", "note: 1 .sql file passed over"),
+        ("cut.sql", sample(SLOW).partition("HSJOIN")[0], "cut.sql:"),
+        ("views.ddl", "SELECT 1 FROM T;", "views.ddl:1: no table found"),
+        ("results.csv", "A,B\n1,2\n", "must name a column"),
+        ("top/views.ddl", "SELECT 1 FROM T;", "top/views.ddl:1: no table found"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_file_of_no_use_is_told_and_the_plan_is_still_read(name, text, said):
+    result = jobs.run("tune", [], {**files(top__a_txt=SLOW), name: memoryview(text.encode())}, {})
+    (message,) = result.messages
+    assert (said in message, result.outputs["actions.txt"].startswith("1 plan")) == (True, True)
+
+
+@pytest.mark.parametrize("job", ["show", "tune", "diff", "share"])
+def test_facts_alone_ask_for_a_plan(job):
+    given = files(shop_sql="workload/catalog.ddl", top_csv="workload/workload.csv")
+    (message,) = jobs.run(job, [], given, given if job == "diff" else {}).messages
+    assert "need a plan" in message
 
 
 def test_a_folder_gives_its_plans_whatever_their_endings():

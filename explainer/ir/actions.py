@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
+from explainer.ir.keys import KEYS_IN_A_PAGE, LOB_TYPES, PAGE_SIZES, key_bytes
 from explainer.ir.objects import Catalog, CatalogEntry, DataObject, Index, ObjectKind
+from explainer.sql.lexer import mask_literals
 
 _LONGEST_NAME = 128  # Bytes.
 _TELLING_COUNT = 10
@@ -88,6 +90,8 @@ class CreateIndex(Fix):
     widens: DataObject | None = None  # An index that starts alike, and that it makes needless.
     serial: int = 1  # Tells it from another index that would have its name.
     after_reorganizing: bool = False
+    order: tuple[IndexKey, ...] = ()  # That in which it is to give rows, read forwards or backwards.
+    known: CatalogEntry | None = field(default=None, compare=False, repr=False)  # Its table, once it is fitted.
 
     @property
     def stage(self) -> Stage:
@@ -101,21 +105,58 @@ class CreateIndex(Fix):
 
     @property
     def name(self) -> DataObject:
-        """It follows from the keys, so that the same advice on two plans is the same command."""
-        words = ["_".join(re.findall(r"\w+", key.expression)) or key.column for key in self.keys]
+        """It follows from the keys, so that the same advice on two plans is the same command.
+
+        It holds no literal, since a name is not masked in the plans that will use the index.
+        """
+        words = ["_".join(re.findall(r"\w+", mask_literals(key.expression))) or key.column for key in self.keys]
         return named_after(self.table, words, f"_IX{self.serial if self.serial > 1 else ''}")
+
+    @property
+    def page_size_needed(self) -> int | None:
+        """Where the smallest page is too small, and the table's is not known."""
+        if not self.known or self.known.index_page_size:
+            return None
+        least = self._bytes(self.known) * KEYS_IN_A_PAGE
+        return next((size for size in PAGE_SIZES if size >= least), None) if least > PAGE_SIZES[0] else None
+
+    def _bytes(self, table: CatalogEntry) -> int:
+        return key_bytes(table, ((key.column, key.expression) for key in self.keys))
+
+    def refusal(self, table: CatalogEntry) -> str | None:
+        """Why the database would not take these keys."""
+        lobs = {column.name for column in table.definitions if column.type in LOB_TYPES}
+        for key in self.keys:
+            if key.expression and key.column in lobs:
+                return f"no index can hold an expression over {key.column}, which is a LOB"
+            if not key.expression and key.column in table.large_columns:
+                return f"no index can hold {key.column}, which is a LOB or too long for a key"
+        page, size = table.index_page_size or PAGE_SIZES[-1], self._bytes(table)
+        if size <= page // KEYS_IN_A_PAGE:
+            return None
+        return (
+            f"an index on {', '.join(key.expression or key.column for key in self.keys)} would have a key of "
+            f"{size:,} bytes, and pages of {page // 1024} KB allow {page // KEYS_IN_A_PAGE:,}"
+        )
+
+    def _fits_as_well_as(self, *others: "CreateIndex") -> bool:
+        """Whether it is as sure to be taken as the narrower ones that it stands for."""
+        needed = max(other.page_size_needed or 0 for other in others)
+        return not self.known or (not self.refusal(self.known) and (self.page_size_needed or 0) <= needed)
 
     def merged(self, other: Fix) -> "CreateIndex | None":
         if not isinstance(other, CreateIndex) or not (parts := _serving_both(self.parts, other.parts)):
             return None
         both = replace(self, parts=parts, covered=tuple(dict.fromkeys(self.covered + other.covered)), needed=None)
-        both = replace(both, widens=self.widens or other.widens)
+        both = replace(both, widens=self.widens or other.widens, order=max(self.order, other.order, key=len))
+        if not both._fits_as_well_as(self, other):
+            return None
         return both if len(both.keys) <= max(_WIDEST, len(self.keys), len(other.keys)) else None
 
     def narrowed(self) -> "CreateIndex":
         keys = self.keys[: self.needed] if self.needed else self.keys
         parts = (tuple(key for key in part if key in keys) for part in self.parts)
-        return CreateIndex(self.table, tuple(filter(None, parts))) if self.needed else self
+        return CreateIndex(self.table, tuple(filter(None, parts)), known=self.known) if self.needed else self
 
     def is_met_by(self, index: Index) -> bool:
         columns = [IndexKey(key.column.name) if key.column else IndexKey("", False, key.text) for key in index.columns]
@@ -129,13 +170,11 @@ class CreateIndex(Fix):
 
     def _fits_directions(self, index: Index) -> bool:
         """An index can be read backwards, but not half of it."""
-        ordered = {part[0].column: part[0].descending for part in self.parts if len(part) == 1}
-        if not any(ordered.values()):
+        if not self.order:
             return True
         present = {key.column.name: bool(key.descending) for key in index.columns if key.column}
-        if index.forward_only:
-            return all(present.get(column) for column, down in ordered.items() if down)
-        return len({present.get(column) == down for column, down in list(ordered.items())[-2:]}) == 1
+        agrees = {present.get(key.column) == key.descending for key in self.order}
+        return not index.is_random and (agrees == {True} or (agrees == {False} and not index.forward_only))
 
     def given(self, catalog: Catalog) -> "CreateIndex | str":
         table = catalog.table(self.table)
@@ -151,10 +190,11 @@ class CreateIndex(Fix):
                 return f"the index {entry.object}{cause} seems to be on this column already, and was passed over"
         if table.object.kind is ObjectKind.COLUMN_TABLE:
             return f"{self.table} is organized by column"
-        if large := [key.column for key in self.keys if key.column in table.large_columns and not key.expression]:
-            return f"no index can hold {large[0]}, which is a LOB or too long for a key"
-        twins = (self._widening(entry) for entry in catalog.indexes_of(self.table))
-        return next(filter(None, twins), self)
+        if refusal := self.refusal(table):
+            return refusal
+        fitted = replace(self, known=table)
+        twins = (fitted._widening(entry) for entry in catalog.indexes_of(self.table))
+        return next((twin for twin in twins if twin and twin._fits_as_well_as(fitted)), fitted)
 
     def _widening(self, entry: CatalogEntry) -> "CreateIndex | None":
         """With that index's columns in front. One that is unique or clusters the table has another job too."""

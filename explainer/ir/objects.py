@@ -79,6 +79,13 @@ class ColumnStatistics(NamedTuple):
     most_frequent_rows: float | None = None  # Those that have its commonest value.
 
 
+class ColumnDefinition(NamedTuple):
+    name: Name
+    type: Keyword = ""  # Under one name for all its synonyms. Empty if it is not known.
+    length: int | None = None  # A string's bytes, a number's digits, or those of a timestamp's fraction.
+    nullable: bool = True
+
+
 class RowsRead(NamedTuple):
     """A counter of the run, for one database partition."""
 
@@ -105,6 +112,11 @@ class CatalogEntry(NamedTuple):
     columns: tuple[ColumnStatistics, ...] = ()
     large_columns: tuple[Name, ...] = ()  # LOB, XML and long strings, which no index can hold.
     lists_indexes: bool = False  # All that it has are known.
+    definitions: tuple[ColumnDefinition, ...] = ()
+    table_space: Name | None = None  # The first, if it has several.
+    index_space: Name | None = None  # Where its indexes have one of their own.
+    page_size: int | None = None  # Bytes.
+    index_page_size: int | None = None
 
 
 class Catalog:

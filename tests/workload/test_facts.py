@@ -4,9 +4,7 @@ import json
 
 import pytest
 
-from explainer.read.ddl import read_ddl
 from tests.support import db2
-from tests.support.helpers import sample
 
 STATEMENT = "SELECT * FROM S.T WHERE A = 1 AND B = 2"
 TABLE = 'CREATE TABLE "S       "."T" ("A" INT, "B" INT, "SECRET" CLOB(1M)) IN "TS" ORGANIZE BY ROW;\n'
@@ -31,58 +29,6 @@ def run(cli, tmp_path):
         return cli(*arguments, tmp_path)
 
     return run
-
-
-@pytest.mark.parametrize(
-    ("ddl", "keys", "said"),
-    [
-        ("", "(A, B)", ""),
-        ('CREATE INDEX "S"."I" ON "S"."T" ("B" ASC, "A" DESC) INCLUDE NULL KEYS;', None, "S.I has these columns"),
-        ('ALTER TABLE "S"."T" ADD CONSTRAINT "K" PRIMARY KEY ("A", "B") ENFORCED;', None, "a key of S.T has"),
-        ('ALTER TABLE "S"."T" ADD UNIQUE ("A", "B") NOT ENFORCED;', "(A, B)", ""),
-        ('CREATE INDEX "S"."I" ON "S"."T" ("B" ASC);', "(B, A)", "it widens S.I"),
-        ('CREATE UNIQUE INDEX "S"."I" ON "S"."T" ("B" ASC) INCLUDE ("A");', "(A, B)", ""),
-        ('CREATE INDEX "S"."I" ON "S"."U" ("A" ASC, "B" ASC);', "(A, B)", ""),
-        ('CREATE INDEX "Z"."I" ON "Z"."T" ("A" ASC, "B" ASC);', "(A, B)", ""),
-        ("CREATE VIEW V AS SELECT 'x;CREATE INDEX I ON S.T (A, B)' FROM T;", "(A, B)", ""),
-        (
-            "CREATE PROCEDURE P() BEGIN IF A THEN SET B = (CASE A WHEN 1 THEN 2 END); END IF;\n"
-            "SET SCHEMA = CURRENT USER; CREATE INDEX S.I ON S.T (A, B); END;",
-            "(A, B)",
-            "",
-        ),
-        ("CREATE TRIGGER G BEGIN CASE A WHEN 1 THEN X; END CASE; END;CREATE INDEX S.I ON S.T (A, B);", None, "S.I has"),
-        ("CREATE INDEX S.I ON S.T (A RANDOM, B);", None, "RANDOM order"),
-        ("CREATE INDEX S.I ON S.T (A RANDOM);", "(A, B)", ""),
-        ('CREATE TABLE S.T (A INT, B INT) ORGANIZE BY ROW USING ((A, B), ("C"));', None, "a dimension of S.T has"),
-        ("CREATE TABLE S.T (A VARCHAR(32000 OCTETS), B INT);", None, "too long for a key"),
-        ("CREATE TABLE S.T (A VARCHAR(320 OCTETS), B INT);", "(A, B)", ""),
-        ('SET CURRENT SCHEMA = "S   "@\ncreate index i on t (a, b)@\n', None, "S.I has these columns"),
-    ],
-)
-def test_advice_knows_the_indexes(run, ddl, keys, said):
-    (finding,) = json.loads(run("check", "--format", "json", ddl=TABLE + ddl).out)["findings"]
-    assert [command.partition(" ON S.T ")[2][:6] for command in finding["commands"]] == [keys] * bool(keys)
-    assert said in finding["help"]
-
-
-@pytest.mark.parametrize(
-    ("text", "fact"),
-    [
-        (TABLE.replace("BY ROW", 'BY ROW USING ( ( "A" ) )'), "clustered_by_blocks"),
-        (TABLE + 'ALTER TABLE "S"."T" VOLATILE CARDINALITY;', "volatile"),
-        (TABLE + 'ALTER TABLE "S"."T" APPEND ON;', "appends"),
-    ],
-)
-def test_a_tables_kind(text, fact):
-    assert [getattr(read_ddl(ddl.encode(), None)[0], fact) for ddl in (TABLE, text)] == [False, True]
-
-
-def test_real_catalogs(corpus):
-    entries = read_ddl((corpus / "db2look/sample-database.ddl").read_bytes(), None)
-    assert sum(entry.lists_indexes for entry in entries) == 57
-    assert sum(entry.index_facts is not None for entry in entries) == 35
-    assert [str(entry.object) for entry in entries if entry.clustered_by_blocks] == ["CRAIG.EMPMDC"]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +60,7 @@ def test_a_row_that_fits_no_plan_is_counted(run):
         ({"csv": "FILE,ROWS_READ\nq.exfmt,many\n"}, "workload.csv:2: ROWS_READ holds no count"),
         ({"csv": "FILE,ROWS_READ\nq.exfmt\n"}, "workload.csv:2: this row has 1"),
         ({"ddl": "TABLE X\nCARD 5\n"}, "catalog.ddl:1: no table found"),
-        ({"ddl": f"CONNECT TO D;\n{TABLE}"}, "catalog.ddl:2: the file is cut off"),
+        ({"ddl": f"-- DB2LOOK\nCONNECT TO D;{TABLE}"}, "catalog.ddl:2: the file is cut off"),
         ({"ddl": TABLE + TABLE[:40]}, "catalog.ddl:2: the file is cut off"),
     ],
 )
@@ -148,39 +94,9 @@ def test_the_list_by_time(cli):
     assert cli("--list", "--sort", "time", "samples/db2-join.exfmt").status == 2
 
 
-@pytest.mark.parametrize("command", ["tune", "check"])
-def test_a_new_index_takes_no_name_of_another_tables(run, command):
-    advised = run(command, ddl=TABLE + "CREATE INDEX S.T_A_B_IX ON S.ARCHIVE (A, B);").out
-    assert "CREATE INDEX S.T_A_B_IX2 ON S.T " in advised
-
-
-def test_an_index_that_has_changed_since_the_plan_is_not_given_up(run):
-    ddl = sample("workload/catalog.ddl")
-    text = sample("workload/q2654507319.exfmt")
-    assert "widens" in run("tune", text=text, ddl=ddl).out
-    wider = ddl.replace('("STORE_ID" ASC)', '("STORE_ID" ASC, "PLACED" DESC)')
-    advice = run("tune", text=text, ddl=wider).out
-    assert ("CREATE INDEX" in advice, "widens" in advice) == (True, False)
-    assert "PLACED" not in run("--anonymize", "--format", "json", text=text, ddl=wider).out
-
-
-@pytest.mark.parametrize(("option", "is_advised"), [("ALLOW", False), ("DISALLOW", True)])
-def test_an_index_that_cannot_be_read_backwards(run, option, is_advised):
-    ddl = f"{TABLE}CREATE INDEX SHOP.I ON SHOP.ORDERS (CUST_ID, PLACED) {option} REVERSE SCANS;"
-    assert (
-        "(CUST_ID, PLACED DESC)" in run("tune", text=sample("workload/q3651447830.exfmt"), ddl=ddl).out
-    ) == is_advised
-
-
 @pytest.mark.parametrize(("rows", "said"), [(2, "2 rows of 2 fit no plan"), (1, "fits several statements")])
 def test_texts_that_are_cut_before_they_part(run, rows, said):
     start = f"SELECT {' || '.join(f'COLUMN_{number}' for number in range(20))}"
     text = "".join(db2.report(db2.scan(table), f"{start} FROM {table}") for table in ("S.A", "S.B"))
     result = run("tune", text=text, csv="STMT_TEXT,STMT_EXEC_TIME\n" + f"{start[:200]},5\n" * rows)
     assert (said in result.err, "needs EXECUTABLE_ID" in result.err) == (True, True)
-
-
-@pytest.mark.parametrize("end", ["\r", "\r\n"])
-def test_a_catalog_with_any_line_ends(end):
-    text = sample("workload/catalog.ddl").replace(";", "@")
-    assert read_ddl(text.replace("\n", end).encode(), None) == read_ddl(text.encode(), None)

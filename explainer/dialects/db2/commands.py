@@ -100,8 +100,12 @@ def _create_index(fix: CreateIndex) -> Command:
     name = object_name(fix.name)
     keys = ", ".join((key.expression or identifier(key.column)) + " DESC" * key.descending for key in fix.keys)
     text = f"CREATE INDEX {name} ON {object_name(fix.table)} ({keys}) COLLECT SAMPLED DETAILED STATISTICS"
-    caution = f"it widens {fix.widens}, which can be dropped once plans use the new one" if fix.widens else ""
-    return Command(text, f"DROP INDEX {name}", caution)
+    cautions = []
+    if fix.widens:
+        cautions.append(f"it widens {fix.widens}, which can be dropped once plans use the new one")
+    if page := fix.page_size_needed:
+        cautions.append(f"its key needs pages of {page // 1024} KB or more, and the catalog shows no page size")
+    return Command(text, f"DROP INDEX {name}", "; ".join(cautions))
 
 
 def _by_profile(table: DataObject) -> str:
@@ -153,7 +157,9 @@ def _set(fix: Set) -> Command:
             return Command(f"UPDATE DB CFG USING SORTHEAP {fix.value}", None, caution, True, condition)
         case Knob.STATEMENT_HEAP:
             caution = "changes the memory for compiling every statement in the database"
-            return Command("UPDATE DB CFG USING STMTHEAP AUTOMATIC", caution=caution, is_utility=True)
+            # AUTOMATIC alone is the default. It is the size under it that limits the search for a join order.
+            text = f"UPDATE DB CFG USING STMTHEAP {fix.value} AUTOMATIC"
+            return Command(text, None, caution, True, "STMTHEAP is lower now")
         case _:
             alter = f"ALTER SERVER {identifier(fix.server)} OPTIONS"
             caution = "changes the plans of all that server's nicknames, and needs SET if the option is there already"

@@ -10,6 +10,12 @@ _SUBOPTIMAL, _HEAP_RAN_OUT = 437, 1
 _CUT_SHORT = {_HEAP_RAN_OUT: "the statement heap ran out", 2: "the statement is too complex"}
 _FULL_SEARCH_LEVEL = 3
 _MANY_JOINS = 6
+_DEFAULT_HEAP_PAGES = 8192
+
+
+def _heap_pages(analysis: Analysis) -> int:
+    shown = dict(analysis.root.fields).get("STMTHEAP", "").strip()
+    return max(int(shown) if shown.isdecimal() and len(shown) < 10 else 0, _DEFAULT_HEAP_PAGES)
 
 
 @rule("optimizer-cut-short", floor=10_000, unit="total cost", dialects={DB2}, remedy="raise the statement heap")
@@ -31,7 +37,9 @@ def optimizer_cut_short(analysis: Analysis, options: Options) -> Claims:
             f"(SQL0437W, reason {warning.reason})"
         )
         if warning.reason == _HEAP_RAN_OUT:
-            yield Claim(analysis.root, message, fixes=(Set(Knob.STATEMENT_HEAP),), rank_share=1)
+            yield Claim(
+                analysis.root, message, fixes=(Set(Knob.STATEMENT_HEAP, 2 * _heap_pages(analysis)),), rank_share=1
+            )
         else:
             remedy = "simplify the statement, or compile it at a lower optimization level; more memory would not help"
             yield Claim(analysis.root, message, remedy=remedy, rank_share=1)

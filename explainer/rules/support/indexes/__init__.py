@@ -154,7 +154,8 @@ def _is_nearly_as_good(now: float, best: float, other: float) -> bool:
 def _fixes(use: TableUse, step: Step, now: float) -> Iterator[CreateIndex]:
     for index in step.indexes if use.table else ():
         assert use.table
-        yield CreateIndex(use.table.bare, index.parts, index.covered, needed=_keys_needed(index, step, now))
+        needed = _keys_needed(index, step, now)
+        yield CreateIndex(use.table.bare, index.parts, index.covered, needed=needed, order=index.order)
 
 
 def _keys_needed(index: NewIndex, step: Step, now: float) -> int | None:

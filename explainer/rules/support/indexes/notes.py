@@ -15,6 +15,7 @@ from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, rough_number
 
 _NO_NEW_INDEX = "see whether the statistics are current, since no new index is called for"
+_SHORTER_KEY = "search by a shorter column that can be indexed, such as a prefix or a hash"
 _LARGE_FOR_A_GRAPH = 10  # Times the floor, since less is known.
 
 
@@ -57,7 +58,8 @@ def with_proposal(analysis: Analysis, claim: Claim, proposal: Proposal, remedy: 
     if lead.exists(analysis) and others:
         return claim._replace(remedy=f"index {listed([change.use.name for change in others])}")
     if lead.exists(analysis):
-        return claim._replace(remedy=_NO_NEW_INDEX)
+        is_refused = any(fix.refusal(analysis.catalog.table(fix.table)) for fix in lead.fixes)
+        return claim._replace(remedy=_SHORTER_KEY if is_refused else _NO_NEW_INDEX)
     if len(lead.step.indexes) > 1:
         remedy = "give each branch of the OR an index, so that Db2 can combine them (index ORing)"
     for fix in lead.fixes if proposal.waste is not Waste.FETCHES else ():

@@ -28,6 +28,7 @@ class NewIndex(NamedTuple):
     parts: Parts
     covered: tuple[str, ...] = ()
     shares: tuple[float, ...] = ()  # What each key keeps, where the later ones could be done without.
+    order: tuple[IndexKey, ...] = ()  # That in which the statement wants its rows.
 
 
 class Step(NamedTuple):
@@ -265,7 +266,9 @@ class Search:
         is_known = not use.top.objects[0].is_index or needed >= {key.column for key in keys}
         if not use.table or is_changed or not is_known or any(key.expression for key in keys):
             return None
-        fits = len(others) <= _MOST_COVERED and others.isdisjoint(analysis.catalog.table(use.table).large_columns)
+        table = analysis.catalog.table(use.table)
+        wide = CreateIndex(use.table, parts, tuple(others), known=table)
+        fits = len(others) <= _MOST_COVERED and not wide.refusal(table) and not wide.page_size_needed
         return tuple(sorted(others)) if fits and len(needed) > len(others) else None
 
     def _by_oring(self, at: int, use: TableUse, conditions: list[Condition], probes: float) -> Iterator[Step]:
@@ -290,11 +293,12 @@ class Search:
         order = [key for key in first.keys if key.column not in constant]
         # An index can be read backwards, so only a change of direction needs a descending key.
         flip = any(key.descending and not self._is_forward_only(use, key.column) for key in order[:1])
+        wanted = tuple(IndexKey(key.column, key.descending) for key in order)
         order = [IndexKey(key.column, key.descending != flip) for key in order]
         ranged = [item for item in self._local(at) if at in item.bounds and [item.bounds[at].key] == order[:1]]
         read = self._runs * use.size * prod(map(_share, equal + ranged))
         if parts := tuple(filter(None, (keys, *((key,) for key in order)))):
-            yield Step(at, read * (ENTRY + FETCH), (NewIndex(parts),), read, is_ordered=True)
+            yield Step(at, read * (ENTRY + FETCH), (NewIndex(parts, order=wanted),), read, is_ordered=True)
 
 
 def _share(condition: Condition) -> float:

@@ -176,6 +176,7 @@ def _capture(parser: ArgumentParser) -> None:
     add("--top", type=int, metavar="N", help="how many statements of the package cache (default: 30)")
     add("--by", choices=("time", "cpu", "rows"), help="what to rank them by (default: time)")
     add("--sql", metavar="FOLDER", help="explain each .sql file in this folder instead")
+    add("--schema", metavar="NAME", help="with --sql, the schema of unqualified table names (default: the user's)")
     add("--to", metavar="FOLDER", help="where the script writes (default: plans, or the folder of --sql)")
 
 

@@ -1,4 +1,4 @@
-"""The capture script, run by sh against stand-ins for Db2's tools."""
+"""The capture script, run by sh and ksh against stand-ins for Db2's tools."""
 
 import json
 import shutil
@@ -13,29 +13,32 @@ REPORTS = [sample(f"advice/{name}.exfmt") for name in ("unindexed-join", "uninde
 FIGURES = [[10, 9000, 1, 5, 1], [20, 1000, 9, 5, 1], [30, 10, 5, 99, 1]]
 IDS = [f"{number:064X}" for number in (1, 2, 3)]
 OTHERS = {"time": "2026-03-02-11.00.00.000000", "report": "another session's", "tag": ""}
+TEXTS = ["SELECT $(touch ran) \x1b[2J \x9b2J"] * 3
+# AIX's sh is a ksh that has these aliases even in a script. Newer ones have dropped them.
+ALIASES = ["autoload", "functions", "hash", "history", "integer", "local", "r", "stop", "suspend", "type"]
+PRELUDES = {"sh": "", "bash": "set -o posix\n", "ksh": "".join(f"alias {name}='echo alias'\n" for name in ALIASES)}
 
 
-@pytest.fixture
-def capture(cli, tmp_path, monkeypatch):
-    require(shutil.which("sh"), "sh")
+@pytest.fixture(params=["sh", "ksh"])
+def capture(request, cli, tmp_path, monkeypatch):
+    shell = require(shutil.which(request.param), request.param)
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
     (tools := tmp_path / "tools").mkdir()
     monkeypatch.chdir(tmp_path)
 
-    def run(*options, reports=REPORTS, ids=IDS, figures=FIGURES, **state):
+    def run(*options, reports=REPORTS, ids=IDS, figures=FIGURES, texts=TEXTS, leaves_rows=False, **state):
         cache = [
-            {"id": id, "text": "SELECT $(touch ran) \x1b[2J", "report": report, "figures": counts}
-            for id, report, counts in zip(ids, reports, figures, strict=True)
+            {"id": id, "text": text, "report": report, "figures": counts}
+            for id, text, report, counts in zip(ids, texts, reports, figures, strict=True)
         ]
         state = {"cache": cache, "ddl": sample("workload/catalog.ddl"), "instances": [OTHERS], **state}
-        (tmp_path / "capture.sh").write_text(cli("capture", "MYDB", *options).out)
-        done = subprocess.run(["sh", "capture.sh"], env=db2_tools.install(tools, state), capture_output=True, text=True)
+        (tmp_path / "capture.sh").write_text(PRELUDES[request.param] + cli("capture", "MYDB", *options).out)
+        environment = db2_tools.install(tools, state)
+        done = subprocess.run([shell, "capture.sh"], env=environment, capture_output=True, errors="replace")
         done.state = json.loads((tools / "state.json").read_text())
-        assert done.state["instances"] == [OTHERS] or "DELETE" in state["errors"]
-        assert ("\x1b" in done.stderr, list(tmp_path.rglob("ran")), list(tmp_path.rglob(".capture*"))) == (
-            False,
-            [],
-            [],
-        )
+        assert done.state["instances"] == [OTHERS] or leaves_rows
+        assert not {"\x1b", "\x9b"} & set(done.stderr)
+        assert [*tmp_path.rglob("ran"), *tmp_path.rglob(".capture*")] == []
         return done
 
     return run
@@ -115,8 +118,12 @@ def test_what_stops_it_has_a_remedy(capture, errors, remedy):
         ("\ufeff-- why; not\r\nSELECT 1\r\nFROM T; -- done\r\n", "SELECT 1 FROM T"),
         (
             "DELETE FROM T WHERE A = ';'' -- $(touch ran)\n;DROP'@\n",
-            "DELETE FROM T WHERE A = ';'' -- $(touch ran) ;DROP'",
+            "DELETE FROM T WHERE A = ';'' -- $(touch ran)\n;DROP'",
         ),
+        ("SELECT 'a \r\n\r\n-- b'\r\nFROM T\r\n", "SELECT 'a \n\n-- b' FROM T"),
+        ("SELECT 'a\rb'\rFROM T\r", "SELECT 'a\nb' FROM T"),
+        ("SELECT 'é' /* it's\n*/ FROM T", "SELECT 'é' /* it's */ FROM T"),
+        ("SELECT 1 FROM T@\rDROP TABLE T@", None),
         ("SELECT 1 FROM T /* <A B='x;'/> */;", "SELECT 1 FROM T /* <A B='x;'/> */"),
         ("SELECT 1 FROM T -- all?\rWHERE A = 1@ -- done\r\x1a", "SELECT 1 FROM T  WHERE A = 1"),
         ("SELECT 1 FROM T; DROP TABLE T;", None),
@@ -145,7 +152,7 @@ def test_files_without_explain_tables_or_a_table(capture, tmp_path):
     assert (done.returncode, "a.sql: SQL0204N" in done.stderr, list(files(tmp_path / "out"))) == (1, True, ["b.exfmt"])
 
 
-@pytest.mark.parametrize("options", [[], ["--sql", "sql"]])
+@pytest.mark.parametrize("options", [[], ["--sql", "sql"], ["--sql", "sql", "--schema", "app"]])
 def test_shellcheck(cli, options):
     command = [require(shutil.which("shellcheck"), "shellcheck"), "-"]
     assert (
@@ -154,7 +161,15 @@ def test_shellcheck(cli, options):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["A;B"], ["DB", "--top", "0"], ["DB", "--to", "a\nb"], ["DB", "--sql", "s", "--by", "cpu"]]
+    "arguments",
+    [
+        ["A;B"],
+        ["DB", "--top", "0"],
+        ["DB", "--to", "a\nb"],
+        ["DB", "--sql", "s", "--by", "cpu"],
+        ["DB", "--schema", "APP"],
+        *(["DB", "--sql", "s", "--schema", name] for name in ("", "A; B", '"A"B"', '"A\nB"')),
+    ],
 )
 def test_a_wrong_call(cli, arguments):
     assert cli("capture", *arguments)[:2] == (2, "")
@@ -180,8 +195,9 @@ def test_a_file_that_is_cut_short_replaces_nothing(capture, tmp_path):
     assert files(tmp_path / "plans") == before
 
 
-def test_rows_that_cannot_be_deleted_are_named(capture):
-    done = capture(errors={"DELETE": "SQL0551N"})
+@pytest.mark.parametrize("state", [{"errors": {"DELETE": "SQL0551N"}}, {"deletes_nothing": True}])
+def test_rows_that_cannot_be_deleted_are_named(capture, state):
+    done = capture(leaves_rows=True, **state)
     assert (done.returncode, done.stderr.count("run: DELETE FROM")) == (1, 3)
 
 
@@ -190,3 +206,115 @@ def test_a_file_that_is_skipped_names_the_cause(capture, tmp_path):
         (tmp_path / name).write_text("SELECT 1 FROM T", encoding)
     said = capture("--sql", ".").stderr
     assert ("a.sql: it seems to be UTF-16" in said, "already been explained into" in said) == (True, True)
+
+
+def plans_in(folder):
+    return sorted(path.read_text() for path in folder.glob("*.exfmt"))
+
+
+@pytest.mark.parametrize(
+    ("labels", "encoding"),
+    [
+        (["Nom du paramètre : ", "Valeur du paramètre : "], "latin-1"),
+        (["パラメーター名: ", "パラメーター値: "], "shift-jis"),
+        (["参数名\uff1a", "参数值\uff1a"], "utf-8"),
+    ],
+)
+def test_a_translated_clp(capture, tmp_path, labels, encoding):
+    done = capture(labels=labels, encoding=encoding, texts=["SELECT 1"] * 3)
+    assert (done.returncode, plans_in(tmp_path / "plans")) == (0, sorted(REPORTS))
+
+
+def test_an_answer_that_cannot_be_read_stops_it_after_one_instance(capture):
+    done = capture(labels=["Name_", "Value_"], leaves_rows=True)
+    assert (done.returncode, len(done.state["instances"]), "left behind" in done.stderr) == (2, 2, True)
+
+
+@pytest.mark.parametrize("locale", ["C.UTF-8", "unset"])
+def test_a_character_cut_at_byte_70_loses_no_statement(capture, tmp_path, monkeypatch, locale):
+    if locale == "unset":
+        monkeypatch.delenv("LC_ALL")
+        monkeypatch.setenv("LANG", "C.UTF-8")
+    done = capture(texts=["SELECT 1", "SELECT '".ljust(69, "x") + "語'", "SELECT 3"])
+    assert (done.returncode, plans_in(tmp_path / "plans")) == (0, sorted(REPORTS))
+    # The CLP takes its code page from the locale, so it must get the user's.
+    assert done.state["locales"] == [locale]
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "said"),
+    [("SQL0551N", 2, '"SYSTOOLS.EXPLAIN_INSTANCE". SQLSTATE=42501 Ask for: GRANT'), ("SQL0911N", 1, "ロールバック")],
+)
+def test_an_error_is_told_up_to_its_cause(capture, tmp_path, code, status, said):
+    (tmp_path / "a.sql").write_text("SELECT 1 FROM T")
+    done = capture("--sql", ".", errors={"EXPLAIN PLAN": code})
+    assert (done.returncode, said in done.stderr, "DB21034E" in done.stderr) == (status, True, False)
+
+
+def test_the_catalog_has_every_users_tables_and_the_page_sizes(capture, tmp_path):
+    capture("--top", "1")
+    ddl = (tmp_path / "plans/catalog.ddl").read_text()
+    assert ('"CUSTOMER"' in ddl, "PAGESIZE 8192" in ddl) == (True, True)
+
+
+@pytest.mark.parametrize(("given", "owner"), [("app", "APP"), ('"it\'s ""$(touch ran)"', "it's \"$(touch ran)")])
+def test_bare_table_names_need_a_schema(capture, tmp_path, given, owner):
+    (tmp_path / "a.sql").write_text("SELECT 1 FROM BARE")
+    done = capture("--sql", ".", owner=owner)
+    assert (done.returncode, "--schema" in done.stderr) == (1, True)
+    assert capture("--sql", ".", "--schema", given, owner=owner).returncode == 0
+    assert "FROM BARE" in (tmp_path / "a.exfmt").read_text()
+
+
+def left_over(done):
+    return [line.strip() for line in done.stderr.partition("did not write")[2].splitlines() if line.startswith("  ")]
+
+
+def test_plans_of_an_earlier_capture_are_named_and_kept(capture, tmp_path):
+    assert "did not write" not in capture().stderr
+    before = plans_in(tmp_path / "plans")
+    done = capture("--top", "1")
+    old = sorted(name for name, text in files(tmp_path / "plans").items() if text in REPORTS[1:])
+    assert (done.returncode, left_over(done)) == (0, [f"./plans/{name}" for name in old])
+    assert plans_in(tmp_path / "plans") == before
+    assert not any(name in (tmp_path / "plans/workload.csv").read_text() for name in old)
+
+
+def test_a_plan_whose_sql_file_is_gone_is_named(capture, tmp_path):
+    (tmp_path / "sql/a b").mkdir(parents=True)
+    for name in ("a b/kept.sql", "a b/kept.exfmt", "a b/gone.exfmt"):
+        (tmp_path / "sql" / name).write_text("SELECT 1 FROM T")
+    done = capture("--sql", "sql")
+    assert (done.returncode, left_over(done)) == (0, ["./sql/a b/gone.exfmt"])
+
+
+def test_a_signal_leaves_no_rows_behind(capture, tmp_path):
+    done = capture(terminate_after=2)
+    assert (done.returncode, done.state["clock"], done.state["commands"][-1].upper()) == (2, 2, "TERMINATE")
+    listed = [line.split(",")[0] for line in (tmp_path / "plans/workload.csv").read_text().splitlines()[1:]]
+    assert sorted(listed) == sorted(path.name for path in tmp_path.glob("plans/*.exfmt"))
+
+
+def test_only_queries_of_the_explain_tables_are_passed_over(capture, tmp_path):
+    capture(texts=["SELECT EXPLAIN_NOTE FROM APP.CLAIMS", "SELECT * FROM SYSTOOLS.EXPLAIN_STREAM", "SELECT 1"])
+    assert plans_in(tmp_path / "plans") == sorted(REPORTS[::2])
+
+
+def test_a_cache_without_metrics_is_said_to_be_unranked(capture):
+    assert "mon_act_metrics" in capture("--top", "1", figures=[[0] * 5] * 3).stderr
+    assert "mon_act_metrics" not in capture("--top", "1").stderr
+
+
+@pytest.mark.parametrize("capture", PRELUDES, indirect=True)
+def test_a_locale_that_the_server_lacks(capture, tmp_path, monkeypatch):
+    """ssh passes the client's on. bash, which is Red Hat's sh, then warns whenever it is set."""
+    monkeypatch.setenv("LC_ALL", "xx_YY.UTF-8")
+    (tmp_path / "a.sql").write_text("SELECT 1 FROM T")
+    done = capture("--sql", ".")
+    assert (done.returncode, done.stderr.count("setlocale") <= 1) == (0, True)
+
+
+def test_an_interrupted_capture_keeps_the_rows_of_plans_still_in_use(capture, tmp_path):
+    capture()
+    before = files(tmp_path / "plans")
+    assert (capture(terminate_after=1).returncode, files(tmp_path / "plans")) == (2, before)

@@ -1,12 +1,13 @@
 """Stand-ins for db2, db2exfmt and db2look, which answer in the documented forms. A test links each name to this file.
 
 The state is a JSON file: `cache`, the statements with their reports and figures; `errors`, an SQL code for each text
-that a command holds; `ddl`; and what has happened, as `instances` and `commands`.
+that a command holds; `ddl`; the CLP's `labels` and `encoding`; and what has happened, as `instances` and `commands`.
 """
 
 import json
 import os
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -15,14 +16,24 @@ MESSAGES = {
     "SQL0204N": '"APP.GONE" is an undefined name.  SQLSTATE=42704',
     "SQL0219N": 'The required Explain table "SYSTOOLS.EXPLAIN_INSTANCE" does not exist.  \nSQLSTATE=42704',
     "SQL0220N": "An Explain table does not have the proper definition.  SQLSTATE=55002",
-    "SQL0551N": 'Authorization ID: "APP".  Operation: "INSERT". Object: \n"SYSTOOLS.EXPLAIN_INSTANCE".  SQLSTATE=42501',
+    "SQL0551N": "The statement failed because the authorization ID does not have the \nrequired authorization or "
+    'privilege to perform the operation.  Authorization \nID: "APP".  Operation: "INSERT". Object: '
+    '"SYSTOOLS.EXPLAIN_INSTANCE".  \nSQLSTATE=42501',
+    "SQL0911N": "トランザクションがロールバックされました。 SQLSTATE=40001",
     "SQL1013N": "The database alias name could not be found.  SQLSTATE=42705",
     "SQL20501N": 'The section was not found. Reason code = "1".  SQLSTATE=4274L',
     "SQL20503N": 'The section cannot be explained. Reason code = "5".  SQLSTATE=55075',
 }
+PREAMBLE = (
+    "DB21034E  The command was processed as an SQL statement because it was not a \n"
+    "valid Command Line Processor command.  During SQL processing it returned:"
+)
+TABLE_SPACES = 'CREATE LARGE TABLESPACE "WIDE" IN DATABASE PARTITION GROUP IBMDEFAULTGROUP\n\t PAGESIZE 8192;\n'
 
 
-def fail(code):
+def fail(code, command=""):
+    if command.startswith(("EXPLAIN", "DELETE", "SET")):
+        print(PREAMBLE)
     print(f"{code}  {MESSAGES.get(code, 'A database connection does not exist.')}")
     return 4
 
@@ -30,20 +41,30 @@ def fail(code):
 def explained(state, report, tag=""):
     state["clock"] = state.get("clock", 0) + 1
     state["instances"].append({"time": f"2026-03-02-10.00.00.{state['clock']:06}", "report": report, "tag": tag})
+    if state.get("terminate_after") == state["clock"]:
+        os.kill(state["shell"], signal.SIGTERM)
     return state["instances"][-1]["time"]
 
 
 def db2(state, arguments):
-    command = " ".join(word for word in arguments if word != "-x")
+    command = " ".join(word for word in arguments if word not in ("-x", "-q"))
+    if "-q" not in arguments:
+        command = command.replace("\n", " ")
     state["commands"].append(command)
+    state["locales"] = sorted({*state.get("locales", []), os.environ.get("LC_ALL", "unset")})
     if code := next((code for text, code in state["errors"].items() if text in command), None):
-        return fail(code)
-    if command.upper().startswith("CONNECT"):
+        return fail(code, command)
+    if command.upper().startswith(("CONNECT", "TERMINATE")):
         state["shell"] = os.getppid()
         return 0
     if state.get("shell") != os.getppid():  # The CLP's connection belongs to the shell that made it.
         return fail("SQL1024N")
-    if found := re.match(r"EXPLAIN PLAN SET QUERYTAG = '([^']{1,20})' FOR (.*)", command):
+    if found := re.fullmatch(r'SET CURRENT SCHEMA = "((?:[^"]|"")+)"', command):
+        state["schema"] = found[1].replace('""', '"')
+        return 0
+    if found := re.match(r"EXPLAIN PLAN SET QUERYTAG = '([^']{1,20})' FOR (.*)", command, re.DOTALL):
+        if "FROM BARE" in command and state.get("schema") != state["owner"]:
+            return fail("SQL0204N", command)
         explained(state, state["cache"][0]["report"].replace("QUERYNO:", f"FOR: {found[2]}\n\tQUERYNO:"), found[1])
         return 0
     if found := re.match(r"CALL SYSPROC.EXPLAIN_FROM_SECTION\(x'(\w+)', 'M', NULL, \d+, NULL(, \?){5}\)", command):
@@ -51,10 +72,14 @@ def db2(state, arguments):
         values = {"EXPLAIN_SCHEMA": "SYSTOOLS", "EXPLAIN_REQUESTER": "DB2INST1", "EXPLAIN_TIME": time}
         values |= {"SOURCE_NAME": "SYSSH200", "SOURCE_SCHEMA": "NULLID  ", "SOURCE_VERSION": ""}
         print("\n  Value of output parameters\n  --------------------------")
-        print(*(f"  Parameter Name  : {name}\n  Parameter Value : {values[name]}\n" for name in values), sep="\n")
+        name_label, value_label = state.get("labels", ["Parameter Name  : ", "Parameter Value : "])
+        print(*(f"  {name_label}{name}\n  {value_label}{values[name]}\n" for name in values), sep="\n")
         print("  Return Status = 0")
         return 0
     if found := re.match(r"""DELETE FROM "SYSTOOLS".EXPLAIN_INSTANCE WHERE .* EXPLAIN_TIME = '(.*?)'""", command):
+        if state.get("deletes_nothing"):
+            print("SQL0100W  No row was found for FETCH, UPDATE or DELETE.  SQLSTATE=02000")
+            return 1
         state["instances"] = [item for item in state["instances"] if item["time"] != found[1]]
         return 0
     rows = select(state, command)
@@ -62,13 +87,20 @@ def db2(state, arguments):
     return 0 if rows else 1
 
 
+def substr(text, length):
+    """SUBSTR counts bytes, and so can end inside a character."""
+    return text.encode()[:length].ljust(length).decode(errors="surrogateescape")
+
+
 def select(state, command):
     if "MON_GET_PKG_CACHE_STMT" in command:
         ranking = re.search(r"ORDER BY SUM\((\w+)\)", command)[1]
         column = ["COORD_STMT_EXEC_TIME", "TOTAL_CPU_TIME", "ROWS_READ"].index(ranking) + 1
-        top = sorted(state["cache"], key=lambda item: -item["figures"][column])
+        unwanted = [part.replace("!_", "_") for part in re.findall(r"NOT LIKE '%(.*?)%'", command)]
+        wanted = [item for item in state["cache"] if not any(part in item["text"] for part in unwanted)]
+        top = sorted(wanted, key=lambda item: -item["figures"][column])
         return [
-            f"{item['id']} {0:>6} {' '.join(f'{figure:>20}' for figure in item['figures'])} {item['text'][:70]:<70}"
+            f"{item['id']} {0:>6} {' '.join(f'{figure:>20}' for figure in item['figures'])} {substr(item['text'], 70)}"
             for item in top[: int(re.search(r"FETCH FIRST (\d+)", command)[1])]
         ]
     if "SYSCAT.TABLES" in command:
@@ -85,7 +117,11 @@ def db2exfmt(state, arguments):
 
 
 def db2look(state, arguments):
-    Path(arguments[arguments.index("-o") + 1]).write_text(state["ddl"])
+    """The tables are another user's, so they need -a. Table spaces need -l."""
+    ddl = state["ddl"] if "-a" in arguments else "CONNECT TO MYDB;\nCONNECT RESET;\nTERMINATE;\n"
+    if "-l" in arguments:
+        ddl = ddl.replace("CREATE TABLE ", f"{TABLE_SPACES}CREATE TABLE ", 1)
+    Path(arguments[arguments.index("-o") + 1]).write_text(ddl)
     return 0
 
 
@@ -101,6 +137,7 @@ def install(folder, state):
 if __name__ == "__main__":
     path = Path(os.environ["DB2_STATE"])
     kept = json.loads(path.read_text())
+    sys.stdout.reconfigure(encoding=kept.get("encoding", "utf-8"), errors="surrogateescape")
     status = globals()[sys.argv[1]](kept, sys.argv[2:])
     path.write_text(json.dumps(kept))
     sys.exit(status)

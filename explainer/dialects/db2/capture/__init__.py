@@ -10,7 +10,7 @@ from explainer.errors import UsageError
 RANKINGS = {"time": "COORD_STMT_EXEC_TIME", "cpu": "TOTAL_CPU_TIME", "rows": "ROWS_READ"}
 
 
-def script(database: str, top: int, by: str, sql_folder: str | None, folder: str | None) -> str:
+def script(database: str, top: int, by: str, sql_folder: str | None, folder: str | None, schema: str | None) -> str:
     if not re.fullmatch(r"[A-Za-z@#$][\w@#$]{0,7}", database, re.ASCII):
         raise UsageError("a database's name has at most 8 letters, digits, _, @, # or $")
     if top < 1:
@@ -20,6 +20,7 @@ def script(database: str, top: int, by: str, sql_folder: str | None, folder: str
         purpose = "explains the top statements of the package cache"
     else:
         part, values = "files", {"from": _path(sql_folder), "to": _path(folder or sql_folder)}
+        values["default_schema"] = "" if schema is None else _identifier(schema)
         purpose = "explains the statement in each .sql file"
     lines = [
         "#!/bin/sh",
@@ -29,6 +30,15 @@ def script(database: str, top: int, by: str, sql_folder: str | None, folder: str
         *(f"{name}={shlex.quote(value)}" for name, value in {"database": database, **values}.items()),
     ]
     return "\n".join([*lines, "", *((files(__name__) / f"{name}.sh").read_text("utf-8") for name in ("common", part))])
+
+
+def _identifier(name: str) -> str:
+    """As SQL reads a name: in upper case, unless it is in double quotes."""
+    if re.fullmatch(r"[\w@#$]+", name):
+        return f'"{name.upper()}"'
+    if re.fullmatch(r'"([^"]|"")+"', name) and name.isprintable():
+        return name
+    raise UsageError("a schema's name has only letters, digits, _, @, # or $, or else is in double quotes")
 
 
 def _path(name: str) -> str:

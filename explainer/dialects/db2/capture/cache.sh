@@ -1,16 +1,39 @@
-returned() { sed -n "/Parameter Name *: *$1 *\$/{n;s/^[^:]*: \{0,1\}//;s/ *\$//;p;}" "$work/out"; }
+# An output parameter of the last CALL. Its labels are translated, even their colons, but its name is not.
+returned() {
+  awk -v name="$1" '{ sub(/[ \r]*$/, "") }
+    found { if (!sub(/^[^:]*: */, "")) sub(/^.*[^ -~] */, ""); print; exit }
+    $0 ~ ("[^A-Za-z0-9_]" name "$") { found = 1 }' "$work/out"
+}
+
+# What this script and db2exfmt ask is no part of the workload.
+not_ours="STMT_TEXT NOT LIKE '%explainer capture%'"
+for name in ACTUALS ARGUMENT DIAGNOSTIC GET!_MSGS INSTANCE OBJECT OPERATOR PREDICATE STATEMENT STREAM; do
+  not_ours="$not_ours AND STMT_TEXT NOT LIKE '%EXPLAIN!_$name%' ESCAPE '!'"
+done
 
 # One row for each section, over all members. The text is only for messages.
 sql "SELECT /* explainer capture */ HEX(EXECUTABLE_ID), MIN(MEMBER), MAX(NUM_EXEC_WITH_METRICS),
   SUM(COORD_STMT_EXEC_TIME), SUM(TOTAL_CPU_TIME), SUM(ROWS_READ), SUM(ROWS_RETURNED),
   MAX(REPLACE(REPLACE(VARCHAR(SUBSTR(STMT_TEXT, 1, 70), 70), CHR(10), ' '), CHR(13), ' '))
   FROM TABLE(MON_GET_PKG_CACHE_STMT(NULL, NULL, NULL, -2))
-  WHERE STMT_TYPE_ID LIKE 'DML%' AND STMT_TEXT NOT LIKE '%explainer capture%' AND STMT_TEXT NOT LIKE '%EXPLAIN!_%' ESCAPE '!'
+  WHERE STMT_TYPE_ID LIKE 'DML%' AND PLANID IS NOT NULL AND $not_ours
   GROUP BY EXECUTABLE_ID ORDER BY SUM($by) DESC, SUM(ROWS_READ) DESC FETCH FIRST $top ROWS ONLY" ||
-  { refused "the package cache"; exit 2; }
-grep -E '^ *[0-9A-F]{32,} ' "$work/out" >"$work/top" || stop "the package cache holds no statement. Let the workload run first."
+  case $(said) in
+    *SQL0551N*) no_authority ;;
+    *) give_up "cannot read the package cache: $(said)" ;;
+  esac
+# SUBSTR can cut a character in two, so only ASCII is kept.
+tr -c '\n -~' '[?*]' <"$work/out" | grep -E '^ *[0-9A-F]{32,} ' >"$work/top"
+case $? in
+  0) ;;
+  1) give_up "the package cache holds no statement. Let the workload run first." ;;
+  *) give_up "cannot write in $to" ;;
+esac
+awk '$4 + $5 + $6 > 0 { measured = 1 } END { exit !measured }' "$work/top" ||
+  say "Db2 has measured none of these statements, so they may not be the top ones. Is mon_act_metrics set to NONE?"
 
-echo FILE,EXECUTABLE_ID,NUM_EXEC_WITH_METRICS,COORD_STMT_EXEC_TIME,TOTAL_CPU_TIME,ROWS_READ,ROWS_RETURNED >"$work/csv"
+echo FILE,EXECUTABLE_ID,NUM_EXEC_WITH_METRICS,COORD_STMT_EXEC_TIME,TOTAL_CPU_TIME,ROWS_READ,ROWS_RETURNED >"$work/csv" ||
+  give_up "cannot write in $to"
 # The files of the last run whose sections are still among the top. They keep their names, and their rows if skipped.
 : >"$work/held"
 while read -r id _; do
@@ -23,7 +46,10 @@ explain() {
     return 1
   fi
   schema=$(returned EXPLAIN_SCHEMA) when=$(returned EXPLAIN_TIME)
-  if [ -z "$when" ] || ! format "$(literal "$(returned EXPLAIN_REQUESTER)")" "$when" "$(returned SOURCE_NAME)" "$(returned SOURCE_SCHEMA)"; then
+  if [ -z "$schema" ] || [ -z "$when" ]; then
+    give_up "the rows of one explain instance are left behind, since its key cannot be read from this answer: $(said)"
+  fi
+  if ! format "$(literal "$(returned EXPLAIN_REQUESTER)")" "$when" "$(returned SOURCE_NAME)" "$(returned SOURCE_SCHEMA)"; then
     skip "$id ($text)" "no whole plan was written: $(said)"
     return 1
   fi
@@ -41,19 +67,23 @@ new_name() {
 
 while read -r id member executions time cpu rows_read rows_returned text; do
   file=$(sed -n "s/,$id,.*//p" "$work/held" | head -n 1)
-  if explain; then
+  if [ -z "$interrupted" ] && explain; then
     [ -n "$file" ] || new_name
-    mv "$work/plan" "$to/$file" || exit 2
-    captured=$((captured + 1))
+    keep "$file"
   fi
-  [ -z "$file" ] || echo "$file,$id,$executions,$time,$cpu,$rows_read,$rows_returned" >>"$work/csv"
+  [ -z "$file" ] || echo "$file,$id,$executions,$time,$cpu,$rows_read,$rows_returned" >>"$work/csv" ||
+    give_up "cannot write in $to"
 done <"$work/top"
-[ "$captured" -eq 0 ] || mv "$work/csv" "$to/workload.csv" || exit 2
+[ "$captured" -eq 0 ] || mv -f "$work/csv" "$to/workload.csv" || give_up "cannot write $to/workload.csv"
 
-if db2look -d "$database" -e -o "$work/ddl" >"$work/out" 2>&1 </dev/null && grep -qs 'CREATE TABLE' "$work/ddl" &&
+# -a takes every user's objects, and -l the table spaces, whose page size limits an index key.
+if [ -n "$interrupted" ]; then
+  skip catalog.ddl "the capture was interrupted"
+elif run db2look -d "$database" -a -e -l -o "$work/ddl" && grep -qs 'CREATE TABLE' "$work/ddl" &&
   grep -q '^TERMINATE' "$work/ddl"; then
-  mv "$work/ddl" "$to/catalog.ddl" || exit 2
+  mv -f "$work/ddl" "$to/catalog.ddl" || give_up "cannot write $to/catalog.ddl"
 else
   skip catalog.ddl "db2look wrote no whole file: $(said)"
+  [ ! -f "$to/catalog.ddl" ] || say "$to/catalog.ddl is from an earlier capture, so it may be out of date."
 fi
-finish
+finish ! -name . -prune # A subfolder is another capture's.

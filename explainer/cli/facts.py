@@ -51,7 +51,7 @@ def _tables(path: str, data: bytes, encoding: str | None) -> "KnownTables":
     from explainer.read.ddl import read_ddl
     from explainer.workload.facts import KnownTables
 
-    return KnownTables(read_ddl(data, encoding))
+    return KnownTables(path, read_ddl(data, encoding))
 
 
 def _measurements(path: str, data: bytes, encoding: str | None) -> "Measurements":

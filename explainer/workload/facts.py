@@ -1,6 +1,7 @@
 """What is known beside the plans: the catalog, and how each statement really ran."""
 
 import os
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,10 +15,12 @@ from explainer.ir.objects import completed
 from explainer.read.metrics import Row
 
 _TELLING_START = 150  # Characters. Clients and db2mon cut long statements.
+_CAPTURED = re.compile(r"q\d+(?:-\d+)?\.exfmt")
 
 
 class KnownTables:
-    def __init__(self, entries: Iterable[CatalogEntry]) -> None:
+    def __init__(self, file: str, entries: Iterable[CatalogEntry]) -> None:
+        self.file = file
         self._catalog = Catalog(entries)
         self._index_names = sorted(self._catalog.indexes)
 
@@ -78,6 +81,12 @@ class Measurements:
             self._by_key["file", PureWindowsPath(row.file).name].append(row)
             self._by_key["id", row.executable_id].append(row)
             self._by_key["text", sql.fingerprint(row.statement)[:_TELLING_START]].append(row)
+        self._is_captured = any(_CAPTURED.fullmatch(row.file) for row in rows)
+
+    def left_over(self, file: str) -> bool:
+        """Whether an earlier capture wrote this file, and the one that wrote this table did not."""
+        name = os.path.basename(file)
+        return self._is_captured and bool(_CAPTURED.fullmatch(name)) and ("file", name) not in self._by_key
 
     def added_to(self, plan: Plan, file: str | None) -> Plan:
         id = dict(plan.operators[plan.root].fields).get("EXECUTID", "").replace(" ", "").upper()

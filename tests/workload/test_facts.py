@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from explainer.read.metrics import read_metrics
+from explainer.workload.facts import Measurements
 from tests.support import db2
 
 STATEMENT = "SELECT * FROM S.T WHERE A = 1 AND B = 2"
@@ -100,3 +102,13 @@ def test_texts_that_are_cut_before_they_part(run, rows, said):
     text = "".join(db2.report(db2.scan(table), f"{start} FROM {table}") for table in ("S.A", "S.B"))
     result = run("tune", text=text, csv="STMT_TEXT,STMT_EXEC_TIME\n" + f"{start[:200]},5\n" * rows)
     assert (said in result.err, "needs EXECUTABLE_ID" in result.err) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("csv", "left"),
+    [("FILE,ROWS_READ\nq12.exfmt,5\n", ["q12-2.exfmt", "q7.exfmt"]), ("STMT_TEXT,ROWS_READ\nVALUES 1,5\n", [])],
+)
+def test_files_left_from_an_earlier_capture(csv, left):
+    table = Measurements("plans/workload.csv", read_metrics(csv.encode(), None))
+    names = ["q12.exfmt", "q12-2.exfmt", "q7.exfmt", "mine.exfmt"]
+    assert [name for name in names if table.left_over(f"plans/{name}")] == left

@@ -2,20 +2,25 @@
 
 import os
 from argparse import Namespace
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from explainer.cli.files import CATALOG, METRICS, STANDARD_INPUT
+from explainer.cli.files import CATALOG, METRICS, STANDARD_INPUT, Span, bytes_of, find_files, plans_in
+from explainer.cli.workers import on_all_cores
 from explainer.errors import ReadError
+from explainer.read.limits import require_input_size
 from explainer.wording.text import counted
 from explainer.workload import Workload
 from explainer.workload.outcome import FileNotice, Outcome, Problem
 
 if TYPE_CHECKING:
-    from explainer.workload.facts import KnownTables, Measurements
+    from explainer.read.metrics import Row
+    from explainer.workload.facts import KnownTables
+    from explainer.workload.measurements import Candidate, Measurements
 
 Facts = TypeVar("Facts")
 
@@ -24,8 +29,11 @@ def load_facts(arguments: Namespace, files: list[str], workload: Workload, outco
     folders, encoding = [Path(name) for name in arguments.files if os.path.isdir(name)], workload.settings.encoding
 
     def read(path: str | None, reader: Callable[[str, bytes, str | None], Facts]) -> Facts | None:
+        if path is None:
+            return None
         try:
-            return None if path is None else reader(path, Path(path).read_bytes(), encoding)
+            require_input_size(os.path.getsize(path))
+            return reader(path, bytes_of(path), encoding)
         except OSError as error:
             outcome.problems.append(Problem(str(path), None, f"cannot read this file: {error.strerror}"))
         except ReadError as error:
@@ -40,11 +48,16 @@ def load_facts(arguments: Namespace, files: list[str], workload: Workload, outco
     def beside(file: str, name: str) -> str | None:
         return None if file == STANDARD_INPUT else nearest(Path(file).parent, name)
 
-    catalog, metrics = cache(lambda path: read(path, _tables)), cache(lambda path: read(path, _measurements))
+    catalog = cache(lambda path: read(path, _tables))
+    by_table: dict[str | None, list[str]] = defaultdict(list)
     for file in files:
-        found = catalog(arguments.catalog or beside(file, CATALOG)), metrics(arguments.metrics or beside(file, METRICS))
-        if any(found):
-            workload.facts[file] = found
+        by_table[arguments.metrics or beside(file, METRICS)].append(file)
+    for path, own in by_table.items():
+        rows = read(path, _rows)
+        table = None if path is None or rows is None else _measurements(path, rows, own, workload, arguments)
+        for file in own:
+            if any(found := (catalog(arguments.catalog or beside(file, CATALOG)), table)):
+                workload.facts[file] = found
 
 
 def _tables(path: str, data: bytes, encoding: str | None) -> "KnownTables":
@@ -54,26 +67,68 @@ def _tables(path: str, data: bytes, encoding: str | None) -> "KnownTables":
     return KnownTables(path, read_ddl(data, encoding))
 
 
-def _measurements(path: str, data: bytes, encoding: str | None) -> "Measurements":
+def _rows(path: str, data: bytes, encoding: str | None) -> "list[Row]":
     from explainer.read.metrics import read_metrics
-    from explainer.workload.facts import Measurements
 
-    return Measurements(path, read_metrics(data, encoding))
+    return read_metrics(data, encoding)
+
+
+def _measurements(
+    path: str, rows: "list[Row]", files: list[str], workload: Workload, arguments: Namespace
+) -> "Measurements":
+    """Whose a row is depends on all the plans, so they are read once for this before any is judged."""
+    from explainer.workload.measurements import Candidate, Measurements, is_captured
+
+    if is_captured(rows):
+        return Measurements(path, rows, map(Candidate, files))
+    plans = _candidates(files, workload)
+    table = Measurements(path, rows, plans)
+    if table.uses_cut_texts and not arguments.metrics:
+        # A plan must fare the same alone, as pre-commit names it, as with the rest of its folder.
+        named = set(map(os.path.abspath, files))
+        folder = find_files([os.path.dirname(path) or "."], workload.settings, Outcome())
+        if others := [file for file in folder if os.path.abspath(file) not in named]:
+            return Measurements(path, rows, plans + _candidates(others, workload))
+    return table
+
+
+def _candidates(files: list[str], workload: Workload) -> "list[Candidate]":
+    from explainer.workload.measurements import Candidate
+
+    for file in files:
+        if file == STANDARD_INPUT or not os.path.isfile(file):
+            with suppress(OSError):  # Told when the plans are judged, as is all else that is wrong with them.
+                workload.piped[file] = bytes_of(file)
+    plain = Workload(workload.settings)
+    plain.piped = workload.piped
+    outcomes = on_all_cores(partial(_candidates_in, plain), files, may_split=True)
+    # The commit that is being pushed may have a plan where the work tree has none.
+    return [
+        plan for file, outcome in zip(files, outcomes, strict=True) for plan in outcome.candidates or [Candidate(file)]
+    ]
+
+
+def _candidates_in(workload: Workload, file: str, span: Span | None = None) -> Outcome:
+    from explainer.workload.measurements import candidate
+
+    return Outcome(candidates=[candidate(checked.plan, file) for checked in plans_in(file, workload, Outcome(), span)])
 
 
 def tell_unused_rows(arguments: Namespace, workload: Workload, outcome: Outcome) -> None:
-    """Not for one file of a captured folder, which is bound to leave most rows unused."""
-    if not arguments.metrics and not any(map(os.path.isdir, arguments.files)):
-        return
-    fitted = Counter((file, line) for file, line, _ in outcome.used_rows)
+    """And a catalog that was of no use."""
+    for file, fits in sorted(outcome.catalog_fits):
+        if not fits and (file, True) not in outcome.catalog_fits:
+            message = "this catalog defines none of the plans' tables; it may be of another schema or database"
+            outcome.notices.append(FileNotice(file, None, message))
+    # One file of a folder is bound to leave most rows without a plan.
+    has_all_plans = arguments.metrics or any(map(os.path.isdir, arguments.files))
     for table in dict.fromkeys(table for _, table in workload.facts.values() if table):
-        counts = [(row, fitted[table.file, row.metrics.lines[0]]) for row in table.rows]
-        for rows, what in (
-            ([row for row, count in counts if not count], "no plan"),
-            ([row for row, count in counts if count > 1 and not row.file], "several statements"),
-        ):
-            if rows:
-                fits = "fits" if len(rows) == 1 else "fit"
-                message = f"{counted(len(rows), 'row')} of {len(table.rows):,} {fits} {what}, the first on this line"
-                remedy = "; a text that is cut needs EXECUTABLE_ID beside it" * table.may_be_cut(rows[0])
-                outcome.notices.append(FileNotice(table.file, rows[0].metrics.lines[0], message + remedy))
+        for unused in table.unused:
+            if has_all_plans or unused.why != "no plan":
+                fit = "fits" if unused.rows == 1 else "fit"
+                message = (
+                    f"{counted(unused.rows, 'row')} of {table.row_count:,} {fit} {unused.why}, the first on this line"
+                )
+                if unused.is_cut:
+                    message += "; a text that is cut needs EXECUTABLE_ID beside it"
+                outcome.notices.append(FileNotice(table.file, unused.first_line, message))

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
-from zlib import crc32
 
-from explainer import sql
+from explainer.dialects import DB2
 from explainer.read import Reading, read_parts
 from explainer.read.decoding import parts_of
 from explainer.read.explain_tables import OTHER_PRODUCT, export_among, is_plan_table, table_of
@@ -88,7 +87,7 @@ class Span(NamedTuple):
 
 def spans_of(file: str, count: int) -> list[Span]:
     """About that many, or one where the file must be read whole."""
-    data, spans, start = _bytes_of(file), list[Span](), 0
+    data, spans, start = bytes_of(file), list[Span](), 0
     for part, lines_before in parts_of(data) if len(data) <= MAX_INPUT_BYTES else ():
         if spans and spans[-1].size < len(data) / count:
             spans[-1] = spans[-1]._replace(size=spans[-1].size + len(part))
@@ -106,17 +105,17 @@ def plans_in(file: str, workload: Workload, outcome: Outcome, span: Span | None 
             with open(file, "rb") as stream:
                 stream.seek(span.start)
                 parts: Iterable[Reading] = read_parts(stream.read(span.size), settings.encoding, span.lines_before)
+        elif export_files(file):
+            parts = [_read_export(file, settings)]
         else:
-            parts = (
-                [_read_export(file, settings)] if export_files(file) else read_parts(_bytes_of(file), settings.encoding)
-            )
+            parts = read_parts(workload.piped.get(file) or bytes_of(file), settings.encoding)
+        tables, _ = workload.facts.get(file, (None, None))
         for reading in parts:
             outcome.add_reading(file, reading)
-            for checked in (workload.take(plan, file) for plan in reading.plans):
-                if checked.plan.metrics and (table := workload.facts[file][1]):
-                    statement = crc32(ascii(sql.fingerprint(checked.plan.statement or "")).encode())
-                    outcome.used_rows.update((table.file, line, statement) for line in checked.plan.metrics.lines)
-                yield checked
+            for plan in reading.plans:
+                if tables and plan.dialect == DB2.name and (fits := tables.fits(plan)) is not None:
+                    outcome.catalog_fits.add((tables.file, fits))
+                yield workload.take(plan, file)
     except OSError as error:
         outcome.problems.append(Problem(error.filename or file, None, f"cannot read this file: {error.strerror}"))
     except Exception as error:
@@ -130,10 +129,10 @@ def _read_export(file: str, settings: Settings) -> Reading:
     for path in (file, *paths):
         if obstacle := _obstacle(path):
             raise OSError(None, obstacle, path)
-    return read_export({path: _bytes_of(path) for path in paths}, settings.encoding)
+    return read_export({path: bytes_of(path) for path in paths}, settings.encoding)
 
 
-def _bytes_of(file: str) -> bytes:
+def bytes_of(file: str) -> bytes:
     if file == STANDARD_INPUT:
         if sys.stdin is None:
             raise OSError(None, "standard input is closed; name a file")

@@ -29,6 +29,12 @@ class Delimited(NamedTuple):
 
 def read_delimited(name: str, data: bytes, encoding: str | None, heading: str) -> Delimited:
     """From the first line that fits the pattern `heading`, or else from the top."""
+    text, guessed = decoded(name, data, encoding)
+    return Delimited(*records_of(name, text, heading), guessed)
+
+
+def decoded(name: str, data: bytes, encoding: str | None) -> tuple[str, bool]:
+    """The text, and whether its encoding was a guess."""
     try:
         require_input_size(len(data))
         text, guessed, error = decode(data, encoding)
@@ -36,6 +42,11 @@ def read_delimited(name: str, data: bytes, encoding: str | None, heading: str) -
             raise error
     except ReadError as error:
         raise ReadError(f"{name}: {error.message}") from None
+    return text, guessed
+
+
+def records_of(name: str, text: str, heading: str) -> tuple[list[Record], str]:
+    """With their delimiter."""
     preamble = _PREAMBLE.match(text)
     assert preamble, "every part of the pattern is optional"
     start = preamble.end()
@@ -45,7 +56,7 @@ def read_delimited(name: str, data: bytes, encoding: str | None, heading: str) -
     # The limit is the whole process's, and a statement can be longer than its default.
     limit = csv.field_size_limit(MAX_INPUT_BYTES)
     try:
-        return Delimited(list(_records(name, text[start:], delimiter, text.count("\n", 0, start))), delimiter, guessed)
+        return list(_records(name, text[start:], delimiter, text.count("\n", 0, start))), delimiter
     finally:
         csv.field_size_limit(limit)
 

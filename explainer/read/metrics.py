@@ -1,25 +1,49 @@
-"""What the package cache has counted for each statement, under the column names of MON_GET_PKG_CACHE_STMT."""
+"""What the package cache has counted for each statement, as an SQL client, the CLP or db2mon gives it."""
 
 import math
 import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from explainer.errors import ReadError
 from explainer.ir import Metrics
-from explainer.read.delimited import decimal_mark, read_delimited
+from explainer.read.delimited import Record, decimal_mark, decoded, records_of
+from explainer.read.fixed_width import PrintedTable, printed_tables
 
+_NAME = "the table of metrics"
 _KEYS = ("FILE", "EXECUTABLE_ID", "STMT_TEXT")
-# For each figure its columns, the best first, and what one of their units is.
-_FIGURES = {
-    "executions": (("NUM_EXEC_WITH_METRICS", "NUM_EXECUTIONS"), 1),
-    "seconds": (("COORD_STMT_EXEC_TIME", "STMT_EXEC_TIME", "TOTAL_ACT_TIME"), 1e-3),
-    "cpu_seconds": (("TOTAL_CPU_TIME",), 1e-6),
-    "rows_read": (("ROWS_READ",), 1),
-    "rows_returned": (("ROWS_RETURNED",), 1),
+_MEMBERS = ("MEMBER", "DBPARTITIONNUM")
+_MILLI, _MICRO = 1e-3, 1e-6
+# For each figure its columns, the best first, with their units. They are those of MON_GET_PKG_CACHE_STMT, of db2mon,
+# and of the views MON_PKG_CACHE_SUMMARY and TOP_DYNAMIC_SQL.
+_FIGURES: dict[str, dict[str, float]] = {
+    "executions": {
+        "NUM_EXEC_WITH_METRICS": 1,
+        "NUM_EXECUTIONS": 1,
+        "NUM_EXEC": 1,
+        "NUM_COORD_EXEC_WITH_METRICS": 1,
+        "NUM_COORD_EXEC": 1,
+    },
+    "seconds": {
+        "COORD_STMT_EXEC_TIME": _MILLI,
+        "STMT_EXEC_TIME": _MILLI,
+        "TOTAL_STMT_EXEC_TIME": _MILLI,
+        "TOTAL_ACT_TIME": _MILLI,
+        "AVG_COORD_EXEC_TIME": _MILLI,
+        "AVG_STMT_EXEC_TIME": _MILLI,
+        "AVERAGE_EXECUTION_TIME_S": 1,
+    },
+    "cpu_seconds": {"TOTAL_CPU_TIME": _MICRO, "AVG_CPU_TIME": _MICRO},
+    "rows_read": {"ROWS_READ": 1, "AVG_ROWS_READ": 1},
+    "rows_returned": {"ROWS_RETURNED": 1, "AVG_ROWS_RETURNED": 1, "AVG_ROWS_RET": 1},
 }
-_COUNTED = [name for names, _ in _FIGURES.values() for name in names]
+_COUNTED = [name for names in _FIGURES.values() for name in names]
+_MEANS = frozenset(name for name in _COUNTED if name.startswith("AV"))
 _NULLS = ("", "-", "NULL", "(NULL)", "[NULL]", "<NULL>")
-_GROUPED = re.compile(r"\d{1,3}([., '\u00a0\u202f])\d{3}(?:\1\d{3})*")
+_GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*")
+_SPACED = re.compile(r"\d{1,3}([ '\u2019\u00a0\u2009\u202f])\d{3}(?:\1\d{3})*(?:[.,]\d+)?")
+_AROUND_ID = re.compile(r"^(?:0?X)?'?|['\s]")
 
 
 class Row(NamedTuple):
@@ -28,59 +52,126 @@ class Row(NamedTuple):
     statement: str
     member: str
     metrics: Metrics
+    width: int | None = None  # Of the statement's column, where the table shows it.
 
 
 def read_metrics(data: bytes, encoding: str | None) -> list[Row]:
     """Raises ReadError."""
-    records = read_delimited(
-        "the table of metrics", data, encoding, rf"\b({'|'.join((*_KEYS[1:], *_COUNTED))})\b"
-    ).records
-    header = [cell.strip().upper() for cell in records[0].cells] if records else []
+    text, _ = decoded(_NAME, data, encoding)
+    if tables := [table for table in printed_tables(text) if _names(table).intersection(_KEYS)]:
+        return _report_rows(tables)
+    heading, *body = records_of(_NAME, text, rf"\b({'|'.join((*_KEYS[1:], *_COUNTED))})\b")[0] or [Record(1, [])]
+    header = [cell.strip().upper() for cell in heading.cells]
+    _require_columns(header, heading.line)
+    # Exports that were appended to each other repeat the header.
+    return _rows(header, (record for record in body if record.cells != heading.cells))
+
+
+def _names(table: PrintedTable) -> set[str]:
+    return {column.name for column in table.columns}
+
+
+def _require_columns(header: Collection[str], line: int) -> None:
     for names, what in ((_KEYS, "that tells whose a row is"), (_COUNTED, "of figures")):
         if set(names).isdisjoint(header):
-            message = f"the first row must name a column {what}, such as {' or '.join(names[:3])}"
-            raise ReadError(message, records[0].line if records else 1)
-    rows = []
-    for line, cells in records[1:]:
+            raise ReadError(f"the first row must name a column {what}, such as {' or '.join(names[:3])}", line)
+
+
+def _report_rows(tables: list[PrintedTable]) -> list[Row]:
+    """db2mon lists a statement in several tables: by time, by rows, and with its id. It is counted once."""
+
+    def has(table: PrintedTable, field: str) -> bool:
+        return not _names(table).isdisjoint(_FIGURES[field])
+
+    main = max(tables, key=lambda table: [has(table, field) for field in ("executions", "seconds", *_FIGURES)])
+    _require_columns(_names(main), main.line)
+    rows = _printed_rows(main)
+    # The tables of statements that are running or waiting have figures too, but of one execution.
+    for table in tables:
+        if table is not main and has(table, "executions"):
+            rows = _joined(rows, _printed_rows(table), adds_rows=True)
+    for table in tables:
+        if "EXECUTABLE_ID" in _names(table) and _names(table).isdisjoint(_COUNTED):
+            rows = _joined(rows, _printed_rows(table), adds_rows=False)
+    return rows
+
+
+def _printed_rows(table: PrintedTable) -> list[Row]:
+    records = table.records("STMT_TEXT", {*_COUNTED, *_MEMBERS, "EXECUTABLE_ID"})
+    width = next((column.end - column.start for column in table.columns if column.name == "STMT_TEXT"), None)
+    return _rows([column.name for column in table.columns], records, width)
+
+
+def _joined(rows: list[Row], others: list[Row], adds_rows: bool) -> list[Row]:
+    """Each row with what it lacks from the other table, where only one row of each can be meant."""
+
+    def key(row: Row) -> tuple[str, str, str]:
+        return row.member, row.file, row.statement or row.executable_id
+
+    sides: dict[tuple[str, str, str], tuple[list[Row], list[Row]]] = defaultdict(lambda: ([], []))
+    for side, table in enumerate((rows, others)):
+        for row in table:
+            sides[key(row)][side].append(row)
+    joined: list[Row] = []
+    for own, other in sides.values():
+        if len(own) == len(other) == 1 and other[0].metrics.executions in (None, own[0].metrics.executions):
+            pairs = zip(own[0].metrics[1:], other[0].metrics[1:], strict=True)
+            metrics = Metrics(own[0].metrics.lines, *(second if first is None else first for first, second in pairs))
+            own[0] = own[0]._replace(executable_id=own[0].executable_id or other[0].executable_id, metrics=metrics)
+        joined += other if adds_rows and not own else own
+    return sorted(joined, key=lambda row: row.metrics.lines)
+
+
+def _rows(header: list[str], records: Iterable[Record], width: int | None = None) -> list[Row]:
+    rows, counted = [], [name for name in _COUNTED if name in header]
+    for line, cells in records:
         if len(cells) != len(header):
             raise ReadError(f"this row has {len(cells)} cells, where the first has {len(header)}", line)
-        rows.append((line, dict(zip(header, (cell.strip() for cell in cells), strict=True))))
-    mark = decimal_mark(values[name] for _, values in rows for name in _COUNTED if name in values)
+        values = dict(zip(header, cells, strict=True))
+        rows.append((line, values | {name: _without_spaces(values[name].strip()) for name in counted}))
+    mark = decimal_mark(values[name] for _, values in rows for name in counted)
 
     def counts(name: str) -> bool:
-        return any(_number(name, values.get(name, ""), line, mark) for line, values in rows)
+        return any(_number(name, values[name], line, mark) for line, values in rows)
 
     # One column for all rows: a coordinator's time is 0 on the other members, whose own time it includes.
     columns = {
-        field: [*filter(counts, names), *(name for name in names if name in header), ""][0]
-        for field, (names, _) in _FIGURES.items()
+        field: next(filter(counts, present), present[0])
+        for field, names in _FIGURES.items()
+        if (present := [name for name in names if name in header])
     }
-    return [_row(values, columns, line, mark) for line, values in rows]
+    return [_row(values, columns, line, mark, width) for line, values in rows]
 
 
-def _row(values: dict[str, str], columns: dict[str, str], line: int, mark: str | None) -> Row:
+def _row(values: dict[str, str], columns: dict[str, str], line: int, mark: str | None, width: int | None) -> Row:
     figures: dict[str, float | None] = {}
     for field, name in columns.items():
-        value = _number(name, values.get(name, ""), line, mark)
-        figures[field] = None if value is None else value * _FIGURES[field][1]
-    file, id, statement = ("" if values.get(name, "").upper() in _NULLS else values[name] for name in _KEYS)
+        value = _number(name, values[name], line, mark)
+        times = figures.get("executions") if name in _MEANS else 1
+        figures[field] = None if value is None or times is None else value * times * _FIGURES[field][name]
+    file, id, statement = ("" if values.get(name, "").strip().upper() in _NULLS else values[name] for name in _KEYS)
+    member = next((values[name].strip() for name in _MEMBERS if name in values), "")
     return Row(
-        file,
-        re.sub(r"^(?:0?X)?'?|['\s]", "", id.upper()),
-        statement,
-        values.get("MEMBER", ""),
-        Metrics((line,), **figures),
+        file.strip(), _AROUND_ID.sub("", id.strip().upper()), statement, member, Metrics((line,), **figures), width
     )
+
+
+def _without_spaces(figure: str) -> str:
+    """Blanks and apostrophes only ever group digits."""
+    spaced = _SPACED.fullmatch(figure)
+    return figure.replace(spaced[1], "") if spaced else figure
 
 
 def _number(name: str, text: str, line: int, mark: str | None) -> float | None:
     if text.upper() in _NULLS:
         return None
-    # The counters are whole numbers, so 250.000 is grouped unless the file has fractions.
-    grouped = _GROUPED.fullmatch(text)
+    # The counters are whole numbers, so 250.000 is grouped unless the file has fractions. A mean is not whole.
+    grouped = None if name in _MEANS else _GROUPED.fullmatch(text)
     plain = text.replace(grouped[1], "") if grouped and grouped[1] != mark else text
+    if mark:
+        plain = plain.replace("." if mark == "," else ",", "")
     try:
-        value = float(plain.replace("." if mark == "," else "," if mark else "\0", "").replace(",", "."))
+        value = float(plain.replace(",", "."))
     except ValueError:
         value = math.nan
     if not 0 <= value < 1e30:

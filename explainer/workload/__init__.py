@@ -17,7 +17,8 @@ from explainer.workload.privacy import Privacy
 from explainer.workload.settings import Settings
 
 if TYPE_CHECKING:
-    from explainer.workload.facts import KnownTables, Measurements
+    from explainer.workload.facts import KnownTables
+    from explainer.workload.measurements import Measurements
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,6 +98,7 @@ class Workload:
         self.settings = settings or Settings()
         self.privacy = privacy or Privacy()
         self.facts: dict[str | None, tuple[KnownTables | None, Measurements | None]] = {}  # By a plan's file.
+        self.piped: dict[str, bytes] = {}  # Inputs that are needed twice, and can be read only once.
 
     def take(self, plan: Plan, file: str | None = None, number: int = 1) -> CheckedPlan:
         """As it was read. Overrides go by the real file and statement."""

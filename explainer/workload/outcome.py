@@ -10,6 +10,7 @@ from explainer.rules.rule import Rule
 from explainer.wording.text import counted
 
 if TYPE_CHECKING:
+    from explainer.workload.measurements import Candidate
     from explainer.workload.tuning import Digest
 
 
@@ -33,7 +34,8 @@ class Outcome:
     # plans, unverified, failing, failed_explains, passed_over and, against a revision, compared, changed and new.
     counts: Counter[str] = field(default_factory=Counter)
     digests: "list[Digest]" = field(default_factory=list)
-    used_rows: set[tuple[str, int, int]] = field(default_factory=set)  # Of metrics: file, line, statement.
+    candidates: "list[Candidate]" = field(default_factory=list)  # For the rows of metrics.
+    catalog_fits: set[tuple[str, bool]] = field(default_factory=set)  # Its file, and whether it knew a plan's table.
     revision: str | None = None
     house_rules: list[Rule] = field(default_factory=list)
 
@@ -46,7 +48,8 @@ class Outcome:
         self.problems += other.problems
         self.notices += other.notices
         self.digests += other.digests
-        self.used_rows |= other.used_rows
+        self.candidates += other.candidates
+        self.catalog_fits |= other.catalog_fits
         self.counts.update(other.counts)
 
     def add_reading(self, file: str, reading: Reading) -> None:

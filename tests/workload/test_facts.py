@@ -5,7 +5,7 @@ import json
 import pytest
 
 from explainer.read.metrics import read_metrics
-from explainer.workload.facts import Measurements
+from explainer.workload.measurements import Measurements
 from tests.support import db2
 
 STATEMENT = "SELECT * FROM S.T WHERE A = 1 AND B = 2"
@@ -96,7 +96,7 @@ def test_the_list_by_time(cli):
     assert cli("--list", "--sort", "time", "samples/db2-join.exfmt").status == 2
 
 
-@pytest.mark.parametrize(("rows", "said"), [(2, "2 rows of 2 fit no plan"), (1, "fits several statements")])
+@pytest.mark.parametrize(("rows", "said"), [(2, "2 rows of 2 fit several statements"), (1, "fits several statements")])
 def test_texts_that_are_cut_before_they_part(run, rows, said):
     start = f"SELECT {' || '.join(f'COLUMN_{number}' for number in range(20))}"
     text = "".join(db2.report(db2.scan(table), f"{start} FROM {table}") for table in ("S.A", "S.B"))

@@ -1,0 +1,177 @@
+"""How each statement really ran: the rows of a table of metrics, each given to the one plan that it fits."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from hashlib import blake2b
+from itertools import islice
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+from explainer.ir import Metrics, Plan
+from explainer.read.metrics import Row
+from explainer.workload.statement_texts import StatementTexts, comparable
+
+_CAPTURED = re.compile(r"q\d+(?:-\d+)?\.exfmt")
+Key = tuple[str, str]  # file, id or text; and which.
+
+
+class Candidate(NamedTuple):
+    """What a row can know a plan by."""
+
+    file: str
+    executable_id: str = ""
+    text: str = ""
+    operators: str = ""  # Equal for two copies of one plan.
+    statement: str = ""  # As it is written.
+
+
+def candidate(plan: Plan, file: str) -> Candidate:
+    operators = [(item.name, item.input_ids, [*map(str, item.objects)]) for item in plan.operators.values()]
+    statement = plan.statement or ""
+    return Candidate(file, _executable_id(plan), comparable(statement), _digest(ascii(operators)), statement)
+
+
+def is_captured(rows: Sequence[Row]) -> bool:
+    """Then each row names a file with one plan, and no plan need be read to match them."""
+    return all(_CAPTURED.fullmatch(row.file) for row in rows)
+
+
+class Unused(NamedTuple):
+    """Rows that no plan was given."""
+
+    rows: int
+    first_line: int
+    why: str  # What they fit.
+    is_cut: bool
+
+
+class Measurements:
+    """It keeps only sums, since it is sent to each worker again and again."""
+
+    def __init__(self, file: str, rows: Sequence[Row], plans: Iterable[Candidate] = ()) -> None:
+        self.file, self.row_count = file, len(rows)
+        self._captured = {row.file for row in rows if _CAPTURED.fullmatch(row.file)}
+        matching = _Matching(file, rows, plans)
+        self.unused, self.uses_cut_texts = matching.unused(), matching.uses_cut_texts
+        self._sums = {key: (_added_up(own), _executions_of_partitions(own)) for key, own in matching.given.items()}
+
+    def left_over(self, file: str) -> bool:
+        """Whether an earlier capture wrote this file, and the one that wrote this table did not."""
+        name = os.path.basename(file)
+        return bool(self._captured and _CAPTURED.fullmatch(name)) and name not in self._captured
+
+    def added_to(self, plan: Plan, file: str | None) -> Plan:
+        keys = _keys(Candidate(file or "", _executable_id(plan), comparable(plan.statement or "")))
+        for metrics, executions in (self._sums[key] for key in keys if key in self._sums):
+            return replace(
+                plan, metrics=metrics._replace(executions=executions) if plan.partitioned_database else metrics
+            )
+        return plan
+
+
+def _executable_id(plan: Plan) -> str:
+    return dict(plan.operators[plan.root].fields).get("EXECUTID", "").replace(" ", "").upper()
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+
+
+def _keys(plan: Candidate) -> list[Key]:
+    """The surest first."""
+    return [("file", os.path.abspath(plan.file)), ("id", plan.executable_id), ("text", _digest(plan.text))]
+
+
+class _Matching:
+    def __init__(self, table: str, rows: Sequence[Row], plans: Iterable[Candidate]) -> None:
+        self._folder, plans = os.path.dirname(table), list(plans)
+        self._plans: dict[Key, set[tuple[str, str]]] = defaultdict(set)
+        self._paths: dict[tuple[str, ...], set[str]] = defaultdict(set)  # By each ending.
+        for plan in plans:
+            for key, value in zip(_keys(plan), (plan.file, plan.executable_id, plan.text), strict=True):
+                if value:
+                    self._plans[key].add((plan.text, plan.operators))
+            path = os.path.abspath(plan.file)
+            parts = PureWindowsPath(path).parts
+            for at in range(len(parts)):
+                self._paths[parts[at:]].add(path)
+        self._texts = StatementTexts({plan.text: plan.statement for plan in plans}, rows)
+        self.given: dict[Key, list[Row]] = defaultdict(list)
+        self._left: dict[str, list[Row]] = defaultdict(list)
+        cut: dict[Key, list[Row]] = defaultdict(list)
+        for row in rows:
+            keys, is_cut = self._fitting(row)
+            if not keys:
+                self._left["no plan"].append(row)
+            elif len(keys) > 1:
+                self._left["several statements"].append(row)
+            elif len(self._plans[keys[0]]) > 1:
+                self._left["several plans"].append(row)
+            else:
+                (cut if is_cut else self.given)[keys[0]].append(row)
+        self.uses_cut_texts = False
+        for key, own in cut.items():
+            # Beside the statement's own row, or each other, these are of statements that part after the cut.
+            if key in self.given or not _is_one_section(own):
+                self._left["no plan"] += own
+            else:
+                self.given[key], self.uses_cut_texts = own, True
+        used = {next((key for key in _keys(plan) if key in self.given), None) for plan in plans}
+        for key in self.given.keys() - used:  # Its plans have surer rows.
+            self._left["no plan"] += self.given.pop(key)
+
+    def unused(self) -> list[Unused]:
+        firsts = {why: min(rows, key=lambda row: row.metrics.lines) for why, rows in sorted(self._left.items())}
+        return [
+            Unused(len(self._left[why]), row.metrics.lines[0], why, self._lacks_id(row, why))
+            for why, row in firsts.items()
+        ]
+
+    def _lacks_id(self, row: Row, why: str) -> bool:
+        if row.executable_id or not row.statement:
+            return False
+        return why == "several statements" or (why == "no plan" and self._texts.looks_cut(row))
+
+    def _fitting(self, row: Row) -> tuple[list[Key], bool]:
+        """The plans that it fits best, and whether only by the start of their text."""
+        files = [("file", path) for path in self._files(row.file)] if row.file else []
+        if row.file and (not files or (len(files) == 1 and len(self._plans[files[0]]) == 1)):
+            return files, False
+        if ("id", row.executable_id) in self._plans:
+            return [("id", row.executable_id)], False
+        if (key := ("text", _digest(comparable(row.statement)))) in self._plans:
+            return [key], False
+        begun = [("text", _digest(text)) for text in self._texts.begun_by(row)]
+        return (begun, True) if begun else (files, False)
+
+    def _files(self, name: str) -> Collection[str]:
+        """At most two. Failing the path itself, by its end, so that the folder can be moved."""
+        parts = PureWindowsPath(name).parts
+        for path in map(os.path.abspath, (os.path.join(self._folder, *parts), name)):
+            if ("file", path) in self._plans:
+                return [path]
+        return list(islice(self._paths.get(tuple(part for part in parts if part != ".."), ()), 2))
+
+
+def _is_one_section(rows: Sequence[Row]) -> bool:
+    return len({row.executable_id for row in rows}) == 1 and len({row.member for row in rows}) == len(rows)
+
+
+def _added_up(rows: Sequence[Row]) -> Metrics:
+    def total(field: str) -> float | None:
+        values = [value for row in rows if (value := getattr(row.metrics, field)) is not None]
+        return sum(values) if values else None
+
+    return Metrics(tuple(line for row in rows for line in row.metrics.lines), *map(total, Metrics._fields[1:]))
+
+
+def _executions_of_partitions(rows: Sequence[Row]) -> float | None:
+    """Each partition counts the same executions."""
+    most: dict[str, float] = {}
+    for row in rows:
+        if row.metrics.executions is not None:
+            most[row.executable_id] = max(most.get(row.executable_id, 0), row.metrics.executions)
+    return sum(most.values()) if most else None

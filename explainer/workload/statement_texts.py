@@ -1,0 +1,70 @@
+"""Which statements the text in a row of metrics can stand for. Clients and db2mon cut long texts without a sign."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+
+from explainer import sql
+from explainer.read.metrics import Row
+from explainer.sql.cuts import ends_early
+
+_TELLING_START = 150  # Characters. Too many statements share a shorter one.
+_LEAST_CODE = 50  # Characters of that start, which may be mostly comment.
+_SLACK = 2  # A cut text loses a blank at its end, or a part of a character.
+_ELLIPSES = ("...", "\u2026")
+_NAME_AT_END = re.compile(r"[^\W\d]\w*\Z")
+
+
+def comparable(text: str) -> str:
+    """Without layout, case and comments. That of a cut text is the start of that of the whole."""
+    parts, position = [], 0
+    for start, end in sql.opaque_spans(text):
+        parts.append("".join(text[position:start].casefold().split()))
+        if text[start] in "'\"":
+            parts.append(text[start:end])
+        position = end
+    code, quote, cut_name = text[position:].partition('"')
+    return "".join([*parts, *code.casefold().split(), quote, cut_name.rstrip()]).rstrip(";")
+
+
+class StatementTexts:
+    def __init__(self, statements: Mapping[str, str], rows: Sequence[Row]) -> None:
+        """The plans' statements are given by their comparable texts."""
+        self._statements, self._texts = statements, sorted(statements)
+        self._longest = max((len(row.statement) for row in rows), default=0)
+        # Where one of the longest texts is plainly cut, that length is the client's limit.
+        self._is_limit = any(map(ends_early, {row.statement for row in rows if len(row.statement) == self._longest}))
+
+    def begun_by(self, row: Row) -> list[str]:
+        """At most two of the comparable texts that this row's was cut from. None if it looks whole."""
+        text = row.statement.strip()
+        start = comparable(text.rstrip(".\u2026\ufffd-/"))  # The cut may have split a character, or a comment's mark.
+        if len(row.statement) < _TELLING_START or len(start) < _LEAST_CODE:
+            return []
+        at = bisect_left(self._texts, start)
+        begun = [whole for whole in self._texts[at : at + 2] if whole.startswith(start)]
+        is_cut = begun and (self.looks_cut(row) or any(self._splits_name(row, start, whole) for whole in begun))
+        return begun if is_cut else []
+
+    def _splits_name(self, row: Row, start: str, whole: str) -> bool:
+        """Whether the table's longest text stops inside a name. ORDERS is no part of ORDERS_OLD, or of ORDERS2."""
+        name = _NAME_AT_END.search(row.statement[-128:])
+        if not name or len(row.statement) < self._longest or not whole[len(start) :][:1].isalpha():
+            return False
+        return name[0].casefold() not in re.findall(r"\w+", self._statements[whole].casefold())
+
+    def looks_cut(self, row: Row) -> bool:
+        text = row.statement
+        sizes = (len(text), len(text.encode(errors="replace")))
+        if row.width:
+            is_at_limit = sizes[1] >= row.width - _SLACK
+        else:
+            is_at_limit = sizes[1] >= self._longest - _SLACK and (
+                self._is_limit or any(_is_round(size + lost) for size in sizes for lost in (0, 1))
+            )
+        return is_at_limit or text.rstrip().endswith(_ELLIPSES) or ends_early(text)
+
+
+def _is_round(length: int) -> bool:
+    """As the limits are that people and clients set."""
+    return length % 50 == 0 or length % 64 == 0 or length in (160, 180, 240, 254, 32672)

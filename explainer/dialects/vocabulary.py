@@ -102,6 +102,9 @@ class Fault(Enum):
     SKEW_UNPAIRED = auto()
     FUNCTIONS_DIFFER = auto()
     KEYS_DIFFER = auto()
+    KEYS_UNPAIRED = auto()  # No condition of a join could set them equal.
+    TOTAL_UNFINISHED = auto()
+    DUPLICATES_SPREAD = auto()
     ROWS_SPREAD = auto()  # Under an operator that must see them all.
     GRAND_TOTAL_SPLIT = auto()
     PLACES_DIFFER = auto()

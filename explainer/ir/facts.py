@@ -77,6 +77,7 @@ class Exchange(NamedTuple):
     merge_keys: Keys = ()
     listens: bool = False
     node_map: NodeMap | None = None
+    unique: bool = False  # It drops duplicates.
 
 
 class JoinType(StrEnum):

@@ -1,11 +1,15 @@
 """Hold the rows that each operator must have in one process against how its inputs are distributed."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
+from explainer.dialects import DB2
 from explainer.dialects.vocabulary import Fault, Place, RequiredDistribution
 from explainer.ir import JoinType, Kind, Location, Operator, Route, Scheme, Skew
 from explainer.properties.distribution import Distribution
+from explainer.properties.finishing import cannot_be_finished, duplicates_matter
+from explainer.properties.pairing import cannot_pair, equal_or_null, matches_nulls
 from explainer.properties.placement import Placement, repeated_inputs
 from explainer.properties.possibilities import involves_expression
 from explainer.properties.sources import ColumnTerm, Computed, Term, UnionTerm
@@ -41,11 +45,15 @@ def unmet_distributions(analysis: "Analysis") -> Iterator[UnmetDistribution]:
 
 def _check(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None:
     if operator is analysis.root:
+        if _lacks_partitioning(analysis):
+            return UnmetDistribution(operator)
         spread = operator.input_ids and analysis.outputs[operator.input_ids[0]].location is Location.MANY
         is_query = spread and analysis.statement.kind is StatementKind.QUERY
         return UnmetDistribution(operator, Fault.RESULT_NOT_GATHERED) if is_query else None
     semantics = analysis.semantics[operator.id]
     required = semantics.required_distribution
+    if operator.group and required is RequiredDistribution.NONE and (unmet := _unfinished(analysis, operator)):
+        return unmet
     placements = [_arrival(analysis, operator, id) for id in operator.input_ids[:2]]
     on_workers = [item.many for item in placements if item.place is Place.WORKERS and item.many is not False]
     has_need = required is not RequiredDistribution.NONE or semantics.adds_subtotals
@@ -71,6 +79,36 @@ def _check(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None
         if required is RequiredDistribution.ALL_ROWS
         else _groups(analysis, operator, below)
     )
+
+
+def _lacks_partitioning(analysis: "Analysis") -> bool:
+    """Whether the details of a plan that spans partitions say of no stream where it runs, as a section's may not."""
+    return (
+        analysis.dialect is DB2
+        and analysis.root.described
+        and not any(stream.location for stream in analysis.outputs.values())
+        and bool(analysis.crossings or analysis.plan.partitioned_database)
+    )
+
+
+def _unfinished(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None:
+    """A partial aggregate or a duplicate removal may work on each partition's own rows, if another step follows."""
+    group, placement, levels = operator.group, analysis.placements[operator.id], analysis.dialect.levels
+    if not group or not operator.input_ids or placement.place is not Place.WORKERS or placement.many is False:
+        return None
+    below = analysis.distributions[operator.input_ids[0]]
+    if below.scheme.copies:
+        return None
+    if group.scalar and group.final is False and Fault.TOTAL_UNFINISHED in levels:
+        is_fault = placement.many and cannot_be_finished(analysis, operator)
+        if is_fault and (below.is_known or not _feeds_join(analysis, operator)):
+            return UnmetDistribution(operator, Fault.TOTAL_UNFINISHED, (below._replace(source=operator.id),))
+    elif group.final and Fault.DUPLICATES_SPREAD in levels:
+        matter = duplicates_matter(analysis, operator)
+        if matter is not False and (unmet := _groups(analysis, operator, below)):
+            is_fault = matter and placement.many and unmet.fault and unmet.is_fault
+            return unmet._replace(fault=Fault.DUPLICATES_SPREAD) if is_fault else UnmetDistribution(operator)
+    return None
 
 
 def _arrival(analysis: "Analysis", operator: Operator, input_id: int) -> Placement:
@@ -109,6 +147,9 @@ def _join(analysis: "Analysis", join: Operator) -> UnmetDistribution | None:
             return UnmetDistribution(join)
     if kept := [position for position in copied if position in kept_sides]:
         return UnmetDistribution(join, Fault.KEPT_SIDE_COPIED, (sides[kept[0]],), side=kept[0])
+    if copied == [0] and join.join and join.join.stops_at_match:
+        # Wrong for a semi-join, but right where the inner side is unique, and the mark is the same.
+        return UnmetDistribution(join)
     if copied:
         # Db2 may well give every partition the whole result, as long as no queue collects them all.
         is_fault = copied[1:] and Fault.BOTH_SIDES_COPIED in analysis.dialect.levels
@@ -164,7 +205,7 @@ def _subtotals(analysis: "Analysis", group: Operator, below: Distribution) -> Un
 
 def _join_keys(analysis: "Analysis", join: Operator, sides: list[Distribution]) -> UnmetDistribution | None:
     left, right = (_key_terms(analysis, side) for side in sides)
-    pairs = [pair for pair in zip(left, right, strict=False) if not analysis.equalities.are_matched(join, *pair)]
+    pairs = [pair for pair in zip(left, right, strict=False) if not _are_paired(analysis, join, *pair)]
     if len(left) == len(right) and not pairs:
         # Without the map, equal keys are not shown to meet.
         return None if all(side.partitioning.function for side in sides) else UnmetDistribution(join)
@@ -183,7 +224,27 @@ def _join_keys(analysis: "Analysis", join: Operator, sides: list[Distribution]) 
     is_fault = (
         differ and not possible.lost_predicates and any(map(analysis.equalities.stated.get, (join.id, *join.input_ids)))
     )
+    may_be_unpaired = not is_fault and Fault.KEYS_UNPAIRED in analysis.dialect.levels
+    if may_be_unpaired and any(_are_unpaired(analysis, join, *pair) for pair in pairs):
+        return UnmetDistribution(join, Fault.KEYS_UNPAIRED, tuple(sides))
     return UnmetDistribution(join, Fault.KEYS_DIFFER, tuple(sides), is_fault)
+
+
+def _are_paired(analysis: "Analysis", join: Operator, left: Term, right: Term) -> bool:
+    """An outer join's unmatched rows may lie anywhere, since their null keys match nothing."""
+    if analysis.equalities.are_matched(join, left, right):
+        return True
+    return not matches_nulls(analysis, join) and any(
+        analysis.equalities.are_matched(join, *pair) for pair in _stand_ins(analysis, join, left, right)
+    )
+
+
+def _are_unpaired(analysis: "Analysis", join: Operator, left: Term, right: Term) -> bool:
+    return all(cannot_pair(analysis, join, *pair) for pair in _stand_ins(analysis, join, left, right))
+
+
+def _stand_ins(analysis: "Analysis", join: Operator, left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
+    return product(equal_or_null(analysis, left, join.input_ids[0]), equal_or_null(analysis, right, join.input_ids[1]))
 
 
 def _all_rows(analysis: "Analysis", operator: Operator, below: Distribution) -> UnmetDistribution | None:

@@ -180,7 +180,7 @@ def same_value(one: Expression, other: Expression) -> bool:
 def equality(expression: Expression) -> tuple[Expression, Expression] | None:
     """The two sides of a condition that holds only where they have the same value."""
     match expression:
-        case Comparison("=" | "IN", left, (right,)):
+        case Comparison("=" | "IN", left, (right,)) | Call("IS NOT DISTINCT FROM", (left, right)):
             return left, right
         case Comparison("IS NULL", left):
             return left, Literal("NULL")

@@ -31,6 +31,7 @@ class _Names:
         self.stars = [item.pieces[0].text for item in block.items if item.is_star]
         # No item from the first * on has a known position.
         self.known = next((i for i, item in enumerate(block.items) if item.is_star), len(block.items))
+        self.given = {item.name for item in block.items if not folded_text(item.pieces).endswith(item.name or "")}
         self.items: dict[str | None, int | None] = {}
         for index, item in enumerate(block.items):
             first = self.items.setdefault(item.name, index)
@@ -135,8 +136,10 @@ class Resolver:
     def _result(self, block: Block, column: str | int, depth: int) -> Expression:
         self._count_step(depth)
         names = self._names_of(first_leg(block))
-        if isinstance(column, str) and column not in names.items and (numbered := _NUMBERED.fullmatch(column)):
-            column = int(numbered[1])
+        if isinstance(column, str) and (numbered := _NUMBERED.fullmatch(column)):
+            # The number is a position in this block, whatever the results are called below it.
+            is_position = int(numbered[1]) < names.known and column not in names.given
+            column = int(numbered[1]) if is_position or column not in names.items else column
         index = names.items.get(column) if isinstance(column, str) else column
         if block.legs and index is not None and index < names.known:
             return UnionColumn(tuple(self._result(leg, index, depth + 1) for leg in block.legs))

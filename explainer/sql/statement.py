@@ -100,6 +100,12 @@ class Statement:
         return frozenset(filter(None, (_rows_wanted(block) for block in blocks if block.first_n)))
 
     @cached_property
+    def has_inner_top_n(self) -> bool:
+        """Whether a subquery has both an ORDER BY and a row limit."""
+        blocks = self._blocks.all[self.kind is not StatementKind.CHANGE :] if _ROW_LIMIT.search(self._text) else ()
+        return any(block.first_n and "ORDER" in block.clauses for block in blocks)
+
+    @cached_property
     def numbers_all_rows(self) -> bool:
         """Whether its only window is a ROW_NUMBER with no PARTITION BY."""
         code = code_only(self._text).upper() if self.has_windows else ""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from explainer.dialects.vocabulary import Place, RequiredDistribution
 from explainer.ir import Operator, Route, Scheme
 from explainer.properties import Analysis
+from explainer.properties.finishing import is_finished
 from explainer.properties.parallelism import Fetch
 from explainer.sql.statement import read_statement
 from explainer.wording.costs import cost_sentence
@@ -188,7 +189,7 @@ def _groups(analysis: Analysis) -> Iterator[str]:
         if fetch and group.group and group.group.final is not False:
             yield from _remote_grouping(group, fetch)
             return
-    steps = [op for op in analysis.operators if op.group and op.group.final is False and op.id in analysis.under_group]
+    steps = [op for op in analysis.operators if op.group and op.group.final is False and is_finished(analysis, op)]
     if steps and analysis.is_parallel:
         yield f"Rows are aggregated in steps: {named(steps[0])} makes partial results, which are combined above it."
 

@@ -224,7 +224,10 @@ NEOVIEW = Dialect(
     plain_name=str.lower,
     terms={OwnWord.STORAGE_ACCESS: "partition_access", OwnWord.FORCED_SORT: "forced_sort"},
     fuller_form="the listing (explain without options)",
-    levels=dict.fromkeys(Fault, Level.ERROR)
+    # A nested join hides what it pairs, and unfinished groups are a fault of their own here.
+    levels=dict.fromkeys(
+        set(Fault) - {Fault.KEYS_UNPAIRED, Fault.TOTAL_UNFINISHED, Fault.DUPLICATES_SPREAD}, Level.ERROR
+    )
     | dict.fromkeys((Fault.KEYS_DIFFER, Fault.COPIES_COLLECTED, Fault.SORT_GATHERED_UNMERGED), Level.WARNING),
     partition_bound=re.compile("_sys_HostVar(Lo|Hi)"),
     salt_column="_SALT_",

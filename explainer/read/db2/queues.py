@@ -48,7 +48,8 @@ def exchange(cell: Cell, block: Block, output: Stream | None, route: Route) -> E
     # An LTQ's degree can be raised at run time, so a degree of 1 does not prove one sender.
     many_senders = (producers.many or None) if route is Route.AGENTS else producers.many
     merges = variant.merges if block.shows_arguments else None
-    return Exchange(route, producers, consumers, merges, many_senders, block.keys("SORTKEY"), variant.listens)
+    keys, unique = block.keys("SORTKEY"), block.says("UNIQUE", "TRUE")
+    return Exchange(route, producers, consumers, merges, many_senders, keys, variant.listens, unique=unique)
 
 
 def _side(stream: Stream | None, partitioning: Partitioning) -> Side:

@@ -3,6 +3,7 @@ from explainer.dialects.vocabulary import IN_STORAGE, UNKNOWN_OPERATOR, Fault, O
 from explainer.findings import Level, Step
 from explainer.ir import Kind, ObjectKind, Operator, Route
 from explainer.properties import Analysis
+from explainer.properties.finishing import is_finished
 from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import label, named
@@ -95,10 +96,12 @@ def _wrong_neighbours(analysis: Analysis, operator: Operator) -> Claims:
 
 
 def _missing_partner(analysis: Analysis, operator: Operator) -> Claims:
-    if operator.group and operator.group.final is False and operator.id not in analysis.under_group:
-        if level := analysis.dialect.levels.get(Fault.PARTIAL_GROUPS_UNFINISHED):
+    if operator.group and operator.group.final is False:
+        level = analysis.dialect.levels.get(Fault.PARTIAL_GROUPS_UNFINISHED)
+        if level and operator.id not in analysis.under_group:
             yield Claim(operator, f"{named(operator)} makes partial groups, but nothing above it finishes them", level)
-        else:  # A sort or a merging queue can finish them too.
+        elif not level and not is_finished(analysis, operator) and operator.id not in analysis.unmet_distributions:
+            # A sort or a merging queue can finish them too.
             what = f"that the partial groups of {named(operator)} are finished above it"
             yield unverified(analysis, operator, what, counted_only=True)
     promises_sort = operator.protection == analysis.dialect.terms.get(OwnWord.FORCED_SORT, "")

@@ -22,7 +22,8 @@ def missing_merge(analysis: Analysis, options: Options) -> Claims:
 
     It is a warning where a summary table has no statement, but gathers a sort's rows unmerged right
     under the root. It is a note where the text does not show the merge or the senders: a Db2 graph
-    alone, a merge mark that is cut off, or an older Neoview printer that marks no merges.
+    alone, a merge mark that is cut off, or an older Neoview printer that marks no merges. A Db2
+    subquery's ORDER BY with FETCH FIRST over a gather that does not merge is a check not made.
 
     Example: samples/faulty/missing-merge.explain
     """
@@ -39,6 +40,22 @@ def missing_merge(analysis: Analysis, options: Options) -> Claims:
             yield unverified(analysis, source, what, counted_only=not unmet.requirement.certain)
     if analysis.result_is_ordered is None:
         yield from _without_statement(analysis)
+    if analysis.dialect is DB2:
+        yield from _inner_top_n(analysis)
+
+
+def _inner_top_n(analysis: Analysis) -> Claims:
+    """No operator stands for a subquery's row limit, so no stream is known to be the one that it cuts."""
+    gathers = [
+        queue
+        for queue in analysis.crossings
+        if not queue.merges and analysis.placements[queue.id].many is not True and queue.id in analysis.parents
+        if analysis.orders[queue.id].state in (State.UNORDERED, State.UNKNOWN) and not analysis.parents[queue.id].sort
+        if not any(unmet.source is queue for unmet in analysis.unmet_orders)
+    ]
+    if gathers and (analysis.statement.has_inner_top_n or analysis.as_written.has_inner_top_n):
+        what = f"that no subquery's ORDER BY with FETCH FIRST needs {named(gathers[-1])} to merge"
+        yield unverified(analysis, gathers[-1], what, counted_only=True)
 
 
 def _interleaves(operator: Operator, exchange: Exchange) -> str:

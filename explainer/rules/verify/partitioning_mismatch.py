@@ -14,7 +14,7 @@ from explainer.wording.operators import distribution_name, label, named
 from explainer.wording.properties import distinct_key_names, the_place
 
 _SIDES = ("left", "right")
-_NEED_ALL_ROWS = (Fault.ROWS_SPREAD, Fault.GRAND_TOTAL_SPLIT)
+_NEED_ALL_ROWS = (Fault.ROWS_SPREAD, Fault.GRAND_TOTAL_SPLIT, Fault.TOTAL_UNFINISHED)
 
 
 @rule("partitioning-mismatch", can_fail=True, remedy=WRONG_PLAN)
@@ -25,7 +25,11 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Claims:
     | --- | --- | --- |
     | One input of a join is on many partitions, the other on the coordinator | | error |
     | A SELECT's RETURN reads a stream on many partitions | | error |
-    | The kept side of an outer, semi or anti-join is broadcast | error | warning |
+    | The kept side of an outer or anti-join is broadcast | error | warning |
+    | The kept side of a semi-join is broadcast | error | |
+    | Both inputs of a join are hashed, and no equality could pair their keys, as in a cross join | | warning |
+    | Each partition makes a partial aggregate without groups, and nothing above adds them up | | warning |
+    | The last UNIQUE runs on partitions that are keyed on another column | | warning |
     | A join's inputs are distributed by different functions or maps | error | warning |
     | Both inputs of a join are copied to every process, or do not pair their skewed values | error | |
     | A join, a final group-by or a window reads rows that are distributed at random | error | warning |
@@ -37,7 +41,9 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Claims:
     A fault is at most a warning where the distribution is not stated, but follows from a join or a
     union below. An input whose distribution is not shown is a check not made: it may be a join of
     matching partitions. So is a GRPBY on many partitions in a statement with ROLLUP, CUBE or
-    GROUPING SETS, since Db2 does not show which operator adds the totals.
+    GROUPING SETS, since Db2 does not show which operator adds the totals; a broadcast left side
+    of a `^` join, which is right if the inner side is unique; and a partitioned plan whose streams
+    have no partitioning lines.
 
     Example: samples/faulty/partitioning-mismatch.explain
     """
@@ -59,6 +65,8 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Claims:
 
 
 def _requirement(analysis: Analysis, operator: Operator) -> str:
+    if operator is analysis.root:
+        return "rows are on the partitions that need them: the streams have no partitioning lines"
     if analysis.semantics[operator.id].adds_subtotals:
         return f"the rows of each subtotal that {named(operator)} may add lie together"
     if operator.join:
@@ -107,7 +115,7 @@ def _distributed_wrongly(analysis: Analysis, unmet: UnmetDistribution, fault: Fa
         )
     if fault not in _NEED_ALL_ROWS and any(item.evidence < Evidence.STATED for item in unmet.blamed):
         level = Level.WARNING
-    source = analysis.plan.operators[unmet.blamed[-1].source]
+    source = analysis.plan.operators[inputs[0].source if fault is Fault.TOTAL_UNFINISHED else unmet.blamed[-1].source]
     remarks = {source.id: "sets the distribution", operator.id: _need(unmet)}
     return Claim(operator, f"{named(operator)}: {why}", level, path_between(analysis, operator, source, remarks))
 
@@ -153,6 +161,12 @@ def _why(analysis: Analysis, unmet: UnmetDistribution, all_keys: Keys) -> str:
             return f"it must see all the rows, but {the_place(analysis, operator.id)} each see only some"
         case Fault.GRAND_TOTAL_SPLIT:
             return f"it finishes a ROLLUP in {the_place(analysis, operator.id)}, so each makes a grand total of its own"
+        case Fault.TOTAL_UNFINISHED:
+            return f"each {worker} aggregates its own rows, and nothing above combines their partial results"
+        case Fault.DUPLICATES_SPREAD:
+            return f"equal rows lie in different {worker}s, so each keeps one, and nothing above removes the duplicates"
+        case Fault.KEYS_UNPAIRED:
+            return "no equality pairs the keys of its inputs, and neither is broadcast, so matches are lost"
         case Fault.KEYS_DIFFER if operator.join:
             return "its inputs are not distributed on its join columns, so matches are lost"
         case Fault.KEYS_DIFFER:

@@ -58,6 +58,10 @@ def load_facts(arguments: Namespace, files: list[str], workload: Workload, outco
         for file in own:
             if any(found := (catalog(arguments.catalog or beside(file, CATALOG)), table)):
                 workload.facts[file] = found
+    if len(catalogs := {tables for tables, _ in workload.facts.values() if tables}) > 1:
+        from explainer.workload.facts import link_alike
+
+        link_alike(catalogs)
 
 
 def _tables(path: str, data: bytes, encoding: str | None) -> "KnownTables":

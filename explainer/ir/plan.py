@@ -132,6 +132,7 @@ class Plan:
     # The order of the result, where the plan itself says it: empty for none. None leaves it to the statement.
     order_by: Keys | None = None
     catalog: tuple[CatalogEntry, ...] = ()
+    database: Name = ""  # Empty where the text does not name it.
     explained_at: datetime | None = None
     partitioned_database: bool | None = None
     degree: int | None = None
@@ -147,6 +148,7 @@ class Plan:
     reoptimized: bool | None = None  # Whether it was compiled with its parameters' values.
     parallel_agents: bool | None = None  # Whether the instance allows parallelism inside a partition.
     metrics: Metrics | None = None
+    is_left_over: bool = False  # From an earlier capture, and so older than the catalog and the metrics beside it.
 
     @property
     def line(self) -> int:

@@ -12,7 +12,7 @@ from explainer.output.page.drawing import drawing, operator_links
 from explainer.output.page.plan_list import entries, rankings
 from explainer.output.page.standalone import standalone_page
 from explainer.output.style import Style
-from explainer.output.tuning import caution, closing_paragraphs, plan_names, reservations
+from explainer.output.tuning import caution, closing_paragraphs, plan_names, reservations, where
 from explainer.output.tuning import headline as tuning_headline
 from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
@@ -41,6 +41,7 @@ _WORDING = (
     sides,
     tag,
     tally,
+    where,
 )
 
 

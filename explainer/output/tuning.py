@@ -9,6 +9,7 @@ from explainer.dialects import DIALECTS
 from explainer.ir.actions import CreateIndex, Impact, Stage
 from explainer.output.style import Style, joined
 from explainer.wording.text import counted, listed, percent, span, telling_names
+from explainer.workload.databases import Database
 from explainer.workload.outcome import FileNotice
 from explainer.workload.tuning import Action, Tuning
 
@@ -57,7 +58,15 @@ def reservations(tuning: Tuning, style: Style) -> Iterator[str]:
         yield f"{counted(unread, 'input')} could not be read, so advice may be missing."
     if doubtful := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_doubtful]:
         yield f"Advice may be missing for {listed(doubtful)}, whose text is cut or doubtful: see explainer check."
-    if unmeasured := sum(not plan.metrics for plan in tuning.plans) * bool(tuning.measure):
+    if len(tuning.databases) > 1:
+        titles = sorted(tuning.databases.values())
+        yield f"The plans are of {len(titles)} databases, which are tuned apart: {listed(titles, len(titles))}."
+    if left := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_left_over]:
+        yield (
+            f"No advice is given for {counted(len(left), 'plan')} left from an earlier capture, which may no longer "
+            f"be in use: {listed(left)}."
+        )
+    if unmeasured := sum(not plan.metrics and not plan.is_left_over for plan in tuning.plans) * bool(tuning.measure):
         yield f"{counted(unmeasured, 'plan')} without metrics weigh{'s' * (unmeasured == 1)} nothing."
     if style.renamed:
         yield "The names are stand-ins, so no command will run as it stands."
@@ -72,7 +81,12 @@ def purpose(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
     is_beside = isinstance(action.fix, CreateIndex) and finding.fixes[0].table != action.fix.table
     beside = f" {action.fix.table} is read in the same join, and needs its index too." * is_beside
     more = f" Also for {listed([names[at] for at in others], 5)}." if others else ""
-    return f"{_with_statement(tuning, first, names)}: {finding.message}.{beside}{more}"
+    return f"{where(tuning, action)}{_with_statement(tuning, first, names)}: {finding.message}.{beside}{more}"
+
+
+def where(tuning: Tuning, action: Action) -> str:
+    """The start of a sentence that goes on with the plans that an action serves."""
+    return f"In {tuning.databases[action.database]}, for " if len(tuning.databases) > 1 else ""
 
 
 def caution(actions: Sequence[Action]) -> str:
@@ -100,7 +114,6 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
 
 def write_text(tuning: Tuning, style: Style) -> str:
     names, ranked, width = plan_names(tuning), tuning.ranked, style.width
-    main = next(iter(_dialects(tuning)), "")
     blocks = [wrap(" ".join([headline(tuning), *reservations(tuning, style)]), width=width)]
     for number, actions in enumerate(ranked[:_MOST_LISTED], 1):
         first = actions[0]
@@ -110,10 +123,7 @@ def write_text(tuning: Tuning, style: Style) -> str:
             f"{lead if action is first else ' ' * len(lead)}{paint(f'{action.command};', role, style.colour)}"
             for action in actions
         ]
-        database = f"In {DIALECTS[first.dialect].title}, for " if first.dialect != main else ""
-        block += wrap(
-            f"{database}{purpose(tuning, first, names)} {caution(actions)}".rstrip(), " " * 10, " " * 10, width
-        )
+        block += wrap(f"{purpose(tuning, first, names)} {caution(actions)}".rstrip(), " " * 10, " " * 10, width)
         blocks.append(block + [f"{' ' * 10}undo: {action.undo};" for action in actions if action.undo])
     if rest := ranked[_MOST_LISTED:]:
         blocks.append(
@@ -134,19 +144,25 @@ def recurring_lines(tuning: Tuning) -> Iterator[str]:
     recurring = sorted((pair for pair in wanted if pair[0] > 1), key=lambda pair: (-pair[0], -pair[1].share))
     yield from ["Advice that recurs:"] if recurring else []
     yield from (
-        f"{counted(count, 'plan'):>11}: {action.command};{' -- after its REORG' * action.waits}"
+        f"{counted(count, 'plan'):>11}: {action.command};{_remark(tuning, action)}"
         for count, action in recurring[:_MOST_RECURRING]
     )
     if rest := recurring[_MOST_RECURRING:]:
         yield f"And {len(rest):,} more, which explainer tune lists."
 
 
-def _dialects(tuning: Tuning) -> list[str]:
+def _remark(tuning: Tuning, action: Action) -> str:
+    remarks = [f"in {tuning.databases[action.database]}"] if len(tuning.databases) > 1 else []
+    remarks += ["after its REORG"] if action.waits else []
+    return f" -- {', '.join(remarks)}" if remarks else ""
+
+
+def _databases(tuning: Tuning) -> list[Database]:
     """First the one whose commands a script can do most with."""
-    shares = dict.fromkeys(sorted(action.dialect for action in tuning.actions), 0.0)
+    shares = dict.fromkeys(sorted(action.database for action in tuning.actions), 0.0)
     for action in tuning.actions:
-        shares[action.dialect] += action.share * _step(action)[1]
-    return sorted(shares, key=lambda dialect: -shares[dialect])
+        shares[action.database] += action.share * _step(action)[1]
+    return sorted(shares, key=lambda database: -shares[database])
 
 
 def _comment(text: str) -> list[str]:
@@ -154,18 +170,21 @@ def _comment(text: str) -> list[str]:
 
 
 def write_sql(tuning: Tuning, style: Style) -> str:
-    names, dialects = plan_names(tuning), _dialects(tuning)
+    names, databases = plan_names(tuning), _databases(tuning)
     head = [f"explainer {__version__} tune: {headline(tuning)}", *reservations(tuning, style)]
-    if dialects and not any(_step(action)[1] for action in tuning.actions):
+    if databases and not any(_step(action)[1] for action in tuning.actions):
         head.append("No line of this script runs: each command is a comment, under the reason why.")
-    elif dialects:
+    elif databases:
         head.append("The lines that run are online: readers and writers go on. They add load, so choose a quiet hour.")
-        head += DIALECTS[dialects[0]].script_head
+        if len(tuning.databases) > 1:
+            head.append(f"They are for {tuning.databases[databases[0]]} alone.")
+        name = databases[0].name or "YOURDB"
+        head += [line.replace("YOURDB", name) for line in DIALECTS[databases[0].dialect].script_head]
     blocks = [[line for text in head for line in _comment(text)]]
-    for dialect in dialects:
-        # One program runs the script, and it knows one database's commands.
-        foreign = "" if dialect == dialects[0] else f"For {DIALECTS[dialect].title}, and so not run. "
-        own = (action for action in tuning.actions if action.dialect == dialect)
+    for database in databases:
+        # The script runs in one connection.
+        foreign = "" if database == databases[0] else f"For {tuning.databases[database]}, and so not run. "
+        own = (action for action in tuning.actions if action.database == database)
         for (heading, runs), actions in groupby(own, _step):
             blocks.append([f"-- {'=' * 97}", *_comment(f"{foreign}{heading}")])
             for _, commands in groupby(actions, lambda action: action.fix):
@@ -202,12 +221,18 @@ def write_json(tuning: Tuning, style: Style) -> str:
     plans = tuning.plans
     content: dict[str, object] = {
         "actions": [
-            {**{key: getattr(action, key) for key in keys}, "caution": caution([action])} for action in tuning.actions
+            {
+                **{key: getattr(action, key) for key in keys},
+                "database": tuning.databases[action.database],
+                "caution": caution([action]),
+            }
+            for action in tuning.actions
         ],
         "unhelped": [
             {"file": plans[at].file, "line": plans[at].line, "share": share, "reason": reason}
             for at, share, reason in tuning.unhelped
         ],
+        "left_over": [plan.file for plan in plans if plan.is_left_over],
         "summary": {"plans": len(plans), "share": tuning.share, "weighed_by": tuning.measure or "cost"},
     }
     return document(content, style.problems)

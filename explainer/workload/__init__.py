@@ -29,6 +29,7 @@ class CheckedPlan:
     policy: Policy
     file: str | None = None
     number: int = 1
+    catalog_file: str = ""  # One for all the catalogs of a database.
     real: "CheckedPlan | None" = None  # Where this one has stand-ins for its names.
 
     @cached_property
@@ -105,7 +106,7 @@ class Workload:
         tables, measurements = self.facts.get(file, (None, None))
         plan = tables.added_to(plan) if tables and plan.dialect == DB2.name else plan
         plan = measurements.added_to(plan, file) if measurements else plan
-        return CheckedPlan(plan, self.settings.policy(file, plan), file, number)
+        return CheckedPlan(plan, self.settings.policy(file, plan), file, number, tables.same_as if tables else "")
 
     def unmatched_patterns(self, matched: Container[str]) -> Iterator[str]:
         for item in self.settings.requirements:
@@ -117,4 +118,6 @@ class Workload:
         if not self.privacy.masks:
             return checked
         plan, file = self.privacy.plan(checked.plan), checked.file and self.privacy.file(checked.file)
-        return replace(checked, plan=plan, file=file, real=checked if self.privacy.renames else None)
+        catalog_file = checked.catalog_file and self.privacy.file(checked.catalog_file)
+        real = checked if self.privacy.renames else None
+        return replace(checked, plan=plan, file=file, catalog_file=catalog_file, real=real)

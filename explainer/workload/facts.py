@@ -15,6 +15,7 @@ _NEVER_LISTED = ("SYSIBM", "SYSCAT", "SYSSTAT", "SYSIBMADM", "SYSPROC", "SYSTOOL
 class KnownTables:
     def __init__(self, file: str, entries: Iterable[CatalogEntry]) -> None:
         self.file = file
+        self.same_as = file  # The first catalog that is of the same database.
         self._catalog = Catalog(entries)
         self._index_names = sorted(self._catalog.indexes)
 
@@ -22,6 +23,15 @@ class KnownTables:
         """Whether it defines any table of the plan. None for a plan with no table that it could define."""
         tables = [table for table in self._tables_of(plan) if table.schema not in _NEVER_LISTED]
         return any(map(self._entries, tables)) if tables else None
+
+    def agrees_with(self, other: "KnownTables") -> bool:
+        """Whether both define their common tables and those tables' indexes alike."""
+        ours, theirs = self._catalog, other._catalog
+        return all(
+            table == theirs.tables[name] and set(ours.indexes_of(table.object)) == set(theirs.indexes_of(table.object))
+            for name, table in ours.tables.items()
+            if name in theirs.tables
+        )
 
     def _tables_of(self, plan: Plan) -> list[DataObject]:
         objects = [item for operator in plan.operators.values() for item in operator.objects]
@@ -64,6 +74,17 @@ class KnownTables:
                 if index.index_facts
             ),
         ]
+
+
+def link_alike(catalogs: Iterable[KnownTables]) -> None:
+    """One database can have a catalog for each schema or application."""
+    groups: list[list[KnownTables]] = []
+    for catalog in sorted(catalogs, key=lambda catalog: catalog.file):
+        group = next((group for group in groups if all(map(catalog.agrees_with, group))), None)
+        if group is None:
+            groups.append(group := [])
+        group.append(catalog)
+        catalog.same_as = group[0].file
 
 
 def _with_definition(own: CatalogEntry, defined: CatalogEntry) -> CatalogEntry:

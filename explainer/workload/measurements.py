@@ -64,6 +64,8 @@ class Measurements:
         return bool(self._captured and _CAPTURED.fullmatch(name)) and name not in self._captured
 
     def added_to(self, plan: Plan, file: str | None) -> Plan:
+        if file and self.left_over(file):
+            return replace(plan, is_left_over=True)
         keys = _keys(Candidate(file or "", _executable_id(plan), comparable(plan.statement or "")))
         for metrics, executions in (self._sums[key] for key in keys if key in self._sums):
             return replace(

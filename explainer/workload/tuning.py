@@ -13,6 +13,7 @@ from explainer.ir import Catalog, CatalogEntry, Metrics
 from explainer.ir.actions import CollectStatistics, Command, Fix, Impact, Stage
 from explainer.wording.costs import cost_sentence, why_it_costs
 from explainer.workload import CheckedPlan
+from explainer.workload.databases import Database, identify, titles
 from explainer.workload.merging import merge
 
 _COSTLY_SHARE = 0.03
@@ -25,7 +26,8 @@ class Digest(NamedTuple):
 
     file: str | None
     line: int
-    dialect: str
+    database: Database  # As far as this plan shows it.
+    is_left_over: bool
     cost: float | None
     findings: list[Finding]  # As shown, and so numbered.
     catalog: tuple[CatalogEntry, ...]
@@ -33,6 +35,10 @@ class Digest(NamedTuple):
     is_doubtful: bool
     metrics: Metrics | None
     statement: str  # Its start, where the file is named by a checksum.
+
+    @property
+    def dialect(self) -> str:
+        return self.database.dialect
 
 
 class Use(NamedTuple):
@@ -47,10 +53,14 @@ class Action(NamedTuple):
     files: tuple[str, ...]  # Of the plans that it serves, the weightiest first.
     share: float  # Of the workload, from 0 to 1.
     waits: bool  # For an in-place REORG before it, which goes on in the background.
-    dialect: str
+    database: Database
     fix: Fix
     spelling: Command
     uses: tuple[Use, ...]
+
+    @property
+    def dialect(self) -> str:
+        return self.database.dialect
 
 
 class Unhelped(NamedTuple):
@@ -66,13 +76,14 @@ class Tuning(NamedTuple):
     share: float  # That the actions touch together.
     measure: str  # The field of the metrics that the plans are weighed by. Empty for their estimated cost.
     total: float  # Of that.
+    databases: dict[Database, str]  # With their titles.
 
     @property
     def ranked(self) -> list[list[Action]]:
         """The commands of each fix, the fix of the largest share first."""
-        by_fix: dict[tuple[str, Fix], list[Action]] = {}
+        by_fix: dict[tuple[Database, Fix], list[Action]] = {}
         for action in sorted(self.actions, key=lambda action: -action.share):
-            by_fix.setdefault((action.dialect, action.fix), []).append(action)
+            by_fix.setdefault((action.database, action.fix), []).append(action)
         return list(by_fix.values())
 
     @property
@@ -92,8 +103,19 @@ def digest(checked: CheckedPlan) -> Digest:
     plan = checked.plan
     statement = checked.statement(70) if _CAPTURED.fullmatch(PurePath(checked.file or "").stem) else ""
     cost, is_doubtful = analysis.run_cost, bool(plan.caveats)
+    database = Database(plan.dialect, plan.database, checked.catalog_file)
     return Digest(
-        checked.file, plan.line, plan.dialect, cost, findings, catalog, cause, is_doubtful, plan.metrics, statement
+        checked.file,
+        plan.line,
+        database,
+        plan.is_left_over,
+        cost,
+        findings,
+        catalog,
+        cause,
+        is_doubtful,
+        plan.metrics,
+        statement,
     )
 
 
@@ -102,17 +124,22 @@ def tune(plans: Sequence[Digest]) -> Tuning:
     total = sum(amounts)
     weights = [amount / total for amount in amounts] if measure else _weights(plans)
     actions, refusals = list[Action](), dict[int, str]()
-    for dialect in dict.fromkeys(plan.dialect for plan in plans):
-        actions += _actions(plans, dialect, weights, refusals)
+    by_database: dict[Database, list[int]] = {}
+    for at, database in enumerate(identify([plan.database for plan in plans])):
+        if not plans[at].is_left_over:
+            by_database.setdefault(database, []).append(at)
+    for database, positions in by_database.items():
+        actions += _actions(plans, database, positions, weights, refusals)
     actions.sort(key=lambda action: ([*Impact].index(action.impact), action.fix.stage, -action.share))
     served = {use.plan for action in actions if action.impact.is_safe for use in action.uses}
     unhelped = [
         Unhelped(at, weight, refusals.get(at) or _reason(plans[at]))
         for at, weight in enumerate(weights)
-        if at not in served and weight >= min(_COSTLY_SHARE, 0.99 / len(plans))
+        if at not in served and not plans[at].is_left_over and weight >= min(_COSTLY_SHARE, 0.99 / len(plans))
     ]
     touched = _share([use for action in actions for use in action.uses], weights)
-    return Tuning(plans, actions, sorted(unhelped, key=lambda item: -item.share), touched, measure, total)
+    unhelped.sort(key=lambda item: -item.share)
+    return Tuning(plans, actions, unhelped, touched, measure, total, titles([*by_database]))
 
 
 def _measured(plans: Sequence[Digest]) -> tuple[str, list[float]]:
@@ -130,7 +157,7 @@ def measured(metrics: Metrics | None, measure: str, cost: float | None) -> float
 
 
 def _weights(plans: Sequence[Digest]) -> list[float]:
-    """Two databases' costs have no common unit, so each database weighs as much as it has plans."""
+    """Db2's and Neoview's costs have no common unit, so each product weighs as much as it has plans."""
     counts = Counter(plan.dialect for plan in plans)
     usual = {
         name: median([plan.cost for plan in plans if plan.dialect == name and plan.cost] or [1]) for name in counts
@@ -158,10 +185,14 @@ def _share(uses: Sequence[Use], weights: Sequence[float]) -> float:
 
 
 def _actions(
-    plans: Sequence[Digest], dialect: str, weights: Sequence[float], refusals: dict[int, str]
+    plans: Sequence[Digest],
+    database: Database,
+    positions: list[int],
+    weights: Sequence[float],
+    refusals: dict[int, str],
 ) -> Iterator[Action]:
     """What one plan shows of a table holds for all. `refusals` gets the reasons why a plan's fix was dropped."""
-    own = [(at, plan) for at, plan in enumerate(plans) if plan.dialect == dialect]
+    own = [(at, plans[at]) for at in positions]
     catalog = Catalog(dict.fromkeys(entry for _, plan in own for entry in plan.catalog))
     uses = (Use(at, finding) for at, plan in own for finding in plan.findings)
     wanted = [
@@ -184,8 +215,8 @@ def _actions(
     for fix, users in served.items():
         files = tuple(dict.fromkeys(file for use in users if (file := plans[use.plan].file)))
         share, waits = _share([*users], weights), fix.stage is Stage.LATER
-        for spelt in DIALECTS[dialect].spell(fix):
-            yield Action(spelt.text, fix.impact, spelt.undo, files, share, waits, dialect, fix, spelt, (*users,))
+        for spelt in DIALECTS[database.dialect].spell(fix):
+            yield Action(spelt.text, fix.impact, spelt.undo, files, share, waits, database, fix, spelt, (*users,))
 
 
 def _follow_up(fix: Fix | str) -> Fix | None:

@@ -56,6 +56,7 @@ def _instance(plan: Plan) -> Iterator[str]:
     level = context.get("optimization level") if plan.optimization_level is None else plan.optimization_level
     instance: _Values = {
         "DB2_VERSION": context.get("version"),
+        "FORMATTED ON DB": plan.database or None,
         "EXPLAIN_TIME": plan.explained_at and plan.explained_at.strftime(TIMESTAMP),
     }
     database: _Values = {

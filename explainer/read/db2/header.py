@@ -69,12 +69,16 @@ def header_of(values: Labelled, root: Block | None) -> Header:
 
 _SQLCA = re.compile(r"SQLCODE\W{0,3}(\d{1,5})\b(?:.*?Message tokens?\W{0,3}(\d{1,5})\b)?", re.I)
 _GUIDELINE_END = re.compile(r"(?:</OPTGUIDELINES>|<OPTGUIDELINES/>)\s*\*/", re.I)
+_DATABASE = re.compile(r"^FORMATTED ON DB: *([\w@#$]+) *$", re.M)
 _LINES_ABOVE = 6
 
 
 def with_compilation(plan: Plan, page: Page, report: Sections, root: Block | None) -> Plan:
     start = min(span.start for span in report.values())
     above = "\n".join(page.lines[max(start - _LINES_ABOVE, 0) : start])
+    instance = report.get(Section.INSTANCE) or range(0)
+    named = _DATABASE.search(page.stripped(instance.start, min(instance.stop, instance.start + _HEADER_LINES)))
+    plan = replace(plan, database=named[1].upper()) if named else plan
     return compiled_as(plan, root, follows_guideline=bool(_GUIDELINE_END.search(above)))
 
 

@@ -16,6 +16,9 @@ from explainer.wording.text import listed, long_number, rough_number
 
 _NO_NEW_INDEX = "see whether the statistics are current, since no new index is called for"
 _SHORTER_KEY = "search by a shorter column that can be indexed, such as a prefix or a hash"
+_CAPTURE_AGAIN = (
+    "this plan is left from an earlier capture, and the catalog now calls for no new index; explain it again"
+)
 _LARGE_FOR_A_GRAPH = 10  # Times the floor, since less is known.
 
 
@@ -55,6 +58,8 @@ def with_indexes(analysis: Analysis, claim: Claim, access: Access, remedy: str) 
 def with_proposal(analysis: Analysis, claim: Claim, proposal: Proposal, remedy: str) -> Claim:
     lead, *others = proposal.changes
     claim = claim._replace(fixes=proposal.fixes, cause=proposal.access.operator.id)
+    if lead.exists(analysis) and analysis.plan.is_left_over:
+        return claim._replace(remedy=_CAPTURE_AGAIN, fixes=())
     if lead.exists(analysis) and others:
         return claim._replace(remedy=f"index {listed([change.use.name for change in others])}")
     if lead.exists(analysis):

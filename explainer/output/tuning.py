@@ -9,7 +9,7 @@ from explainer.dialects import DIALECTS
 from explainer.ir.actions import CreateIndex, Impact, Stage
 from explainer.output.style import Style, joined
 from explainer.wording.text import counted, listed, percent, span, telling_names
-from explainer.workload.databases import Database
+from explainer.workload.databases import Database, is_unknown
 from explainer.workload.outcome import FileNotice
 from explainer.workload.tuning import Action, Tuning
 
@@ -48,6 +48,8 @@ def _with_statement(tuning: Tuning, at: int, names: Sequence[str]) -> str:
 def headline(tuning: Tuning) -> str:
     count = len(tuning.ranked)
     weighed = f"{counted(len(tuning.plans), 'plan')}, {_MEASURES[tuning.measure].format(span(tuning.total))}."
+    if tuning.plans and all(plan.is_left_over for plan in tuning.plans):
+        return f"{counted(len(tuning.plans), 'plan')}, and none of the latest capture."
     if not count:
         return f"{weighed} No command is called for."
     return f"{weighed} {counted(count, 'action')} touch{'es' * (count == 1)} {percent(tuning.share)} of it."
@@ -158,11 +160,11 @@ def _remark(tuning: Tuning, action: Action) -> str:
 
 
 def _databases(tuning: Tuning) -> list[Database]:
-    """First the one whose commands a script can do most with."""
+    """First the one whose commands a script can do most with. Plans that may be of any of several come last."""
     shares = dict.fromkeys(sorted(action.database for action in tuning.actions), 0.0)
     for action in tuning.actions:
         shares[action.database] += action.share * _step(action)[1]
-    return sorted(shares, key=lambda database: -shares[database])
+    return sorted(shares, key=lambda database: (is_unknown(database, tuning.databases), -shares[database]))
 
 
 def _comment(text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Which database each plan is of. What is known of a table in one database says nothing about another."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from explainer.dialects import DIALECTS
@@ -25,8 +25,16 @@ def identify(shown: Sequence[Database]) -> list[Database]:
     return [fitting[one][0] if len(fitting[one]) == 1 else one for one in shown]
 
 
+def is_unknown(database: Database, among: Iterable[Database]) -> bool:
+    """Whether it has no name where others of its product have one, so that its plans may be of any of those."""
+    return not database.name and any(other.name and other.dialect == database.dialect for other in among)
+
+
 def titles(databases: Sequence[Database]) -> dict[Database, str]:
     """As little as tells each from the others."""
-    names = {one: one.name or DIALECTS[one.dialect].title for one in databases}
+    names = {
+        one: "an unnamed database" if is_unknown(one, databases) else one.name or DIALECTS[one.dialect].title
+        for one in databases
+    }
     uses = Counter(names.values())
     return {one: name if uses[name] == 1 else f"{name} ({one.catalog or 'no catalog'})" for one, name in names.items()}

@@ -158,16 +158,17 @@ def measured(metrics: Metrics | None, measure: str, cost: float | None) -> float
 
 def _weights(plans: Sequence[Digest]) -> list[float]:
     """Db2's and Neoview's costs have no common unit, so each product weighs as much as it has plans."""
-    counts = Counter(plan.dialect for plan in plans)
+    current = [plan for plan in plans if not plan.is_left_over]
+    counts = Counter(plan.dialect for plan in current)
     usual = {
-        name: median([plan.cost for plan in plans if plan.dialect == name and plan.cost] or [1]) for name in counts
+        name: median([plan.cost for plan in current if plan.dialect == name and plan.cost] or [1]) for name in counts
     }
-    costs = [usual[plan.dialect] if plan.cost is None else plan.cost for plan in plans]
+    costs = [0 if plan.is_left_over else usual[plan.dialect] if plan.cost is None else plan.cost for plan in plans]
     totals = {
         name: sum(cost for plan, cost in zip(plans, costs, strict=True) if plan.dialect == name) for name in counts
     }
     return [
-        cost / (totals[plan.dialect] or 1) * counts[plan.dialect] / len(plans)
+        cost / totals[plan.dialect] * counts[plan.dialect] / len(current) if cost else 0.0
         for plan, cost in zip(plans, costs, strict=True)
     ]
 

@@ -82,3 +82,32 @@ def test_an_index_made_since_a_plan_was_captured_is_not_called_unused(cli, tmp_p
     (note,) = json.loads(cli("check", "--format", "json", tmp_path / "q3651447830.exfmt").out)["findings"]
     assert note["help"].startswith("this plan is left from an earlier capture")
     assert note["commands"] == []
+
+
+def test_plans_of_an_unnamed_database_do_not_take_the_script_from_a_named_one(cli, tmp_path):
+    folder(tmp_path / "one", "PROD")
+    folder(tmp_path / "two", "TEST")
+    unnamed = "".join(line for line in PLAN.splitlines(keepends=True) if "FORMATTED ON DB" not in line)
+    for name in ("b", "c"):
+        (tmp_path / f"{name}.exfmt").write_text(unnamed)
+    script = cli("tune", "--format", "sql", tmp_path).out
+    assert "They are for PROD alone" in script
+    assert "For an unnamed database, and so not run" in script
+
+
+@pytest.fixture
+def untimed(tmp_path):
+    """A capture whose metrics are all zero, and a plan of the one before."""
+    for name in ("q1111", "q2222"):
+        (tmp_path / f"{name}.exfmt").write_text(PLAN)
+    (tmp_path / "workload.csv").write_text("FILE,NUM_EXECUTIONS,STMT_EXEC_TIME\nq1111.exfmt,0,0\n")
+    return tmp_path
+
+
+def test_a_left_over_plan_has_no_share_of_the_estimated_cost(cli, untimed):
+    (alone,), (together,) = actions(cli, untimed / "q1111.exfmt"), actions(cli, untimed)
+    assert together["share"] == alone["share"] > 0.5
+
+
+def test_left_over_plans_alone_are_not_said_to_need_no_command(cli, untimed):
+    assert cli("tune", untimed / "q2222.exfmt").out.startswith("1 plan, and none of the latest capture. No advice")

@@ -8,7 +8,7 @@ from explainer.dialects import DB2
 from explainer.dialects.vocabulary import Fault, Place, RequiredDistribution
 from explainer.ir import JoinType, Kind, Location, Operator, Route, Scheme, Skew
 from explainer.properties.distribution import Distribution
-from explainer.properties.finishing import cannot_be_finished, duplicates_matter
+from explainer.properties.finishing import cannot_be_finished, duplicates_matter, is_joined_above
 from explainer.properties.pairing import cannot_pair, equal_or_null, matches_nulls
 from explainer.properties.placement import Placement, repeated_inputs
 from explainer.properties.possibilities import involves_expression
@@ -53,6 +53,8 @@ def _check(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None
     semantics = analysis.semantics[operator.id]
     required = semantics.required_distribution
     if operator.group and required is RequiredDistribution.NONE and (unmet := _unfinished(analysis, operator)):
+        return unmet
+    if operator.sort and operator.sort.unique and (unmet := _unique_sort(analysis, operator)):
         return unmet
     placements = [_arrival(analysis, operator, id) for id in operator.input_ids[:2]]
     on_workers = [item.many for item in placements if item.place is Place.WORKERS and item.many is not False]
@@ -109,6 +111,26 @@ def _unfinished(analysis: "Analysis", operator: Operator) -> UnmetDistribution |
             is_fault = matter and placement.many and unmet.fault and unmet.is_fault
             return unmet._replace(fault=Fault.DUPLICATES_SPREAD) if is_fault else UnmetDistribution(operator)
     return None
+
+
+def _unique_sort(analysis: "Analysis", sort: Operator) -> UnmetDistribution | None:
+    """A sort that is the last to remove duplicates needs equal rows on one partition."""
+    placement = analysis.placements[sort.id]
+    if Fault.DUPLICATES_SPREAD not in analysis.dialect.levels or not sort.sort or not sort.input_ids:
+        return None
+    if placement.place is not Place.WORKERS or placement.many is False:
+        return None
+    below = analysis.distributions[sort.input_ids[0]]
+    # A row id means something on its own partition only.
+    if below.scheme.copies or any("$RID$" in str(key.expression) for key in sort.sort.keys):
+        return None
+    matter = duplicates_matter(analysis, sort)
+    if matter is False or not (unmet := _groups(analysis, sort, below)):
+        return None
+    # Db2 also sorts out duplicates only to save a join or a change some work.
+    is_result = analysis.statement.kind is StatementKind.QUERY and not is_joined_above(analysis, sort)
+    is_fault = matter and is_result and placement.many and unmet.fault and unmet.is_fault
+    return unmet._replace(fault=Fault.DUPLICATES_SPREAD) if is_fault else UnmetDistribution(sort)
 
 
 def _arrival(analysis: "Analysis", operator: Operator, input_id: int) -> Placement:
@@ -268,6 +290,8 @@ def _feeds_join(analysis: "Analysis", operator: Operator) -> bool:
 
 def _groups(analysis: "Analysis", operator: Operator, below: Distribution) -> UnmetDistribution | None:
     keys = operator.group.keys if operator.group else operator.window.partition_by if operator.window else ()
+    if operator.sort and operator.sort.unique and not keys:
+        keys = operator.sort.keys
     if below.is_known and (below.scheme is Scheme.RANDOM or below.partitioning.skew):
         return UnmetDistribution(operator, Fault.RANDOM_INPUT, (below,))
     if not below.is_known or not below.partitioning.keys or not keys:

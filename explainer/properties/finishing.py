@@ -46,6 +46,10 @@ def duplicates_matter(analysis: "Analysis", unique: Operator) -> bool | None:
     return answer
 
 
+def is_joined_above(analysis: "Analysis", operator: Operator) -> bool:
+    return any(above.join for above in _above(analysis, operator))
+
+
 def _above(analysis: "Analysis", operator: Operator) -> Iterator[Operator]:
     while operator is not analysis.root and operator.id in analysis.parents:
         operator = analysis.parents[operator.id]

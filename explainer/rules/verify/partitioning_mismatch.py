@@ -29,7 +29,7 @@ def partitioning_mismatch(analysis: Analysis, options: Options) -> Claims:
     | The kept side of a semi-join is broadcast | error | |
     | Both inputs of a join are hashed, and no equality could pair their keys, as in a cross join | | warning |
     | Each partition makes a partial aggregate without groups, and nothing above adds them up | | warning |
-    | The last UNIQUE runs on partitions that are keyed on another column | | warning |
+    | The last UNIQUE or unique SORT runs on partitions that are keyed on another column | | warning |
     | A join's inputs are distributed by different functions or maps | error | warning |
     | Both inputs of a join are copied to every process, or do not pair their skewed values | error | |
     | A join, a final group-by or a window reads rows that are distributed at random | error | warning |
@@ -69,6 +69,8 @@ def _requirement(analysis: Analysis, operator: Operator) -> str:
         return "rows are on the partitions that need them: the streams have no partitioning lines"
     if analysis.semantics[operator.id].adds_subtotals:
         return f"the rows of each subtotal that {named(operator)} may add lie together"
+    if operator.sort:
+        return f"the duplicates that {named(operator)} removes lie together"
     if operator.join:
         return f"the inputs of {named(operator)} are distributed alike"
     return f"the rows of each {'window' if operator.window else 'group'} of {named(operator)} lie together"

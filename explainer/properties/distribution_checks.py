@@ -8,7 +8,7 @@ from explainer.dialects import DB2
 from explainer.dialects.vocabulary import Fault, Place, RequiredDistribution
 from explainer.ir import JoinType, Kind, Location, Operator, Route, Scheme, Skew
 from explainer.properties.distribution import Distribution
-from explainer.properties.finishing import cannot_be_finished, duplicates_matter, is_joined_above
+from explainer.properties.finishing import cannot_be_finished, duplicates_matter, is_finished, is_joined_above
 from explainer.properties.pairing import cannot_pair, equal_or_null, matches_nulls
 from explainer.properties.placement import Placement, repeated_inputs
 from explainer.properties.possibilities import involves_expression
@@ -105,6 +105,10 @@ def _unfinished(analysis: "Analysis", operator: Operator) -> UnmetDistribution |
         is_fault = placement.many and cannot_be_finished(analysis, operator)
         if is_fault and (below.is_known or not _feeds_join(analysis, operator)):
             return UnmetDistribution(operator, Fault.TOTAL_UNFINISHED, (below._replace(source=operator.id),))
+    elif group.final is False and Fault.TOTAL_UNFINISHED in levels:
+        # A sort or a merging queue can finish it too, and the text does not show that.
+        if not is_finished(analysis, operator) and _groups(analysis, operator, below):
+            return UnmetDistribution(operator)
     elif group.final and Fault.DUPLICATES_SPREAD in levels:
         matter = duplicates_matter(analysis, operator)
         if matter is not False and (unmet := _groups(analysis, operator, below)):

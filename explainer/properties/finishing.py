@@ -14,11 +14,16 @@ _TEST_FOR_A_MATCH = (JoinType.SEMI, JoinType.ANTI, JoinType.RIGHT_ANTI, JoinType
 def is_finished(analysis: "Analysis", partial: Operator) -> bool:
     """Whether a final step follows. One beyond a join may as well be another query block's."""
     is_scalar = bool(partial.group and partial.group.scalar)
+    keys = partial.group.keys if partial.group else ()
     for above in _above(analysis, partial):
         if above.join:
             return False
         if above.group and above.group.final is not False:
-            return not (is_scalar and above.group.keys)
+            if is_scalar:
+                return not above.group.keys
+            # A step with other groups is another block's too, and would count each partial group as a row.
+            has_other_keys = keys and above.group.keys and len(keys) != len(above.group.keys)
+            return not (has_other_keys or (keys and above.group.scalar))
     return False
 
 

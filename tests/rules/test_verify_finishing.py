@@ -53,3 +53,11 @@ def test_partial_results_are_said_to_be_combined_only_under_a_final_step(is_fini
     gathered = tq(group(hashed(), mode="PARTIAL"))
     (plan,) = explainer.parse(report(group(gathered, mode="FINAL") if is_finished else gathered))
     assert ("are combined above" in " ".join(narrate(Analysis(plan)))) is is_finished
+
+
+@pytest.mark.parametrize(("keys", "is_finished"), [((), False), (("Q1.V",), False), (("Q1.V", "Q1.W"), True)])
+def test_only_a_step_with_the_same_groups_finishes_partial_groups(keys, is_finished):
+    top = group(tq(group(hashed(), "Q1.V", "Q1.W", mode="HASHED PARTIAL")), *keys, mode="HASHED COMPLETE")
+    (plan,) = explainer.parse(report(top))
+    assert ("are combined above" in " ".join(narrate(Analysis(plan)))) is is_finished
+    assert [finding.unverified for finding in mismatches(top)] == ([] if is_finished else [True])

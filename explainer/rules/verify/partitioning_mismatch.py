@@ -69,6 +69,8 @@ def _requirement(analysis: Analysis, operator: Operator) -> str:
         return "rows are on the partitions that need them: the streams have no partitioning lines"
     if analysis.semantics[operator.id].adds_subtotals:
         return f"the rows of each subtotal that {named(operator)} may add lie together"
+    if operator.group and operator.group.final is False:
+        return f"a final step combines the partial results of {named(operator)}"
     if operator.sort:
         return f"the duplicates that {named(operator)} removes lie together"
     if operator.join:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from explainer.ir import Operator, Plan
     from explainer.workload.tuning import Action
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Action",
     "Finding",

@@ -48,12 +48,19 @@ def load_facts(arguments: Namespace, files: list[str], workload: Workload, outco
     def beside(file: str, name: str) -> str | None:
         return None if file == STANDARD_INPUT else nearest(Path(file).parent, name)
 
-    catalog = cache(lambda path: read(path, _tables))
+    catalog, rows_in = cache(lambda path: read(path, _tables)), cache(lambda path: read(path, _rows))
     by_table: dict[str | None, list[str]] = defaultdict(list)
     for file in files:
-        by_table[arguments.metrics or beside(file, METRICS)].append(file)
+        by_table[beside(file, METRICS)].append(file)
     for path, own in by_table.items():
-        rows = read(path, _rows)
+        if path:
+            from explainer.workload.measurements import has_captured_name, left_over
+
+            # A capture's own table tells which plans are current, even where other metrics are named.
+            if any(map(has_captured_name, own)):
+                workload.left_over.update(left_over(rows_in(path) or (), own))
+    for path, own in ({arguments.metrics: files} if arguments.metrics else by_table).items():
+        rows = rows_in(path)
         table = None if path is None or rows is None else _measurements(path, rows, own, workload, arguments)
         for file in own:
             if any(found := (catalog(arguments.catalog or beside(file, CATALOG)), table)):

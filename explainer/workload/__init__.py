@@ -99,13 +99,17 @@ class Workload:
         self.settings = settings or Settings()
         self.privacy = privacy or Privacy()
         self.facts: dict[str | None, tuple[KnownTables | None, Measurements | None]] = {}  # By a plan's file.
+        self.left_over: set[str] = set()  # Files of an earlier capture.
         self.piped: dict[str, bytes] = {}  # Inputs that are needed twice, and can be read only once.
 
     def take(self, plan: Plan, file: str | None = None, number: int = 1) -> CheckedPlan:
         """As it was read. Overrides go by the real file and statement."""
         tables, measurements = self.facts.get(file, (None, None))
         plan = tables.added_to(plan) if tables and plan.dialect == DB2.name else plan
-        plan = measurements.added_to(plan, file) if measurements else plan
+        if file in self.left_over:
+            plan = replace(plan, is_left_over=True)
+        elif measurements:
+            plan = measurements.added_to(plan, file)
         return CheckedPlan(plan, self.settings.policy(file, plan), file, number, tables.same_as if tables else "")
 
     def unmatched_patterns(self, matched: Container[str]) -> Iterator[str]:

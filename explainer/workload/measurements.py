@@ -39,6 +39,16 @@ def is_captured(rows: Sequence[Row]) -> bool:
     return all(_CAPTURED.fullmatch(row.file) for row in rows)
 
 
+def has_captured_name(file: str) -> bool:
+    return bool(_CAPTURED.fullmatch(os.path.basename(file)))
+
+
+def left_over(rows: Sequence[Row], files: Iterable[str]) -> list[str]:
+    """The files that an earlier capture wrote, and the one that wrote these rows did not."""
+    current = {row.file for row in rows if _CAPTURED.fullmatch(row.file)}
+    return [file for file in files if current and has_captured_name(file) and os.path.basename(file) not in current]
+
+
 class Unused(NamedTuple):
     """Rows that no plan was given."""
 
@@ -53,19 +63,11 @@ class Measurements:
 
     def __init__(self, file: str, rows: Sequence[Row], plans: Iterable[Candidate] = ()) -> None:
         self.file, self.row_count = file, len(rows)
-        self._captured = {row.file for row in rows if _CAPTURED.fullmatch(row.file)}
         matching = _Matching(file, rows, plans)
         self.unused, self.uses_cut_texts = matching.unused(), matching.uses_cut_texts
         self._sums = {key: (_added_up(own), _executions_of_partitions(own)) for key, own in matching.given.items()}
 
-    def left_over(self, file: str) -> bool:
-        """Whether an earlier capture wrote this file, and the one that wrote this table did not."""
-        name = os.path.basename(file)
-        return bool(self._captured and _CAPTURED.fullmatch(name)) and name not in self._captured
-
     def added_to(self, plan: Plan, file: str | None) -> Plan:
-        if file and self.left_over(file):
-            return replace(plan, is_left_over=True)
         keys = _keys(Candidate(file or "", _executable_id(plan), comparable(plan.statement or "")))
         for metrics, executions in (self._sums[key] for key in keys if key in self._sums):
             return replace(

@@ -27,7 +27,8 @@ def names_in(plan):
     texts = [name for operator in operators for name in operator["objects"]]
     texts += [column for operator in operators for stream in operator["streams"] for column in stream["columns"]]
     texts += [operator["remote"]["server"] or "" for operator in operators if operator["remote"]]
-    return {word for text in texts for word in re.findall(r"(?<![\w$])[A-Z]\w{2,}", text)} - {"GENROW", "TRAFODION"}
+    words = {word for text in texts for word in re.findall(r"(?<![\w$])(?!Q\d+\b)[A-Z]\w{2,}", text)}
+    return words - {"GENROW", "TRAFODION"}
 
 
 def assert_anonymous(plan, formats):

@@ -111,3 +111,8 @@ def test_a_left_over_plan_has_no_share_of_the_estimated_cost(cli, untimed):
 
 def test_left_over_plans_alone_are_not_said_to_need_no_command(cli, untimed):
     assert cli("tune", untimed / "q2222.exfmt").out.startswith("1 plan, and none of the latest capture. No advice")
+
+
+def test_other_metrics_do_not_bring_left_over_plans_back(cli, tmp_path):
+    (tmp_path / "top.csv").write_text("FILE,NUM_EXECUTIONS,STMT_EXEC_TIME\nq3651447830.exfmt,1000,900000\n")
+    assert actions(cli, "--metrics", tmp_path / "top.csv", FAULTS / "plans-left-over") == []

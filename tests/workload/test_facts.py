@@ -5,7 +5,7 @@ import json
 import pytest
 
 from explainer.read.metrics import read_metrics
-from explainer.workload.measurements import Measurements
+from explainer.workload.measurements import left_over
 from tests.support import db2
 
 STATEMENT = "SELECT * FROM S.T WHERE A = 1 AND B = 2"
@@ -109,6 +109,5 @@ def test_texts_that_are_cut_before_they_part(run, rows, said):
     [("FILE,ROWS_READ\nq12.exfmt,5\n", ["q12-2.exfmt", "q7.exfmt"]), ("STMT_TEXT,ROWS_READ\nVALUES 1,5\n", [])],
 )
 def test_files_left_from_an_earlier_capture(csv, left):
-    table = Measurements("plans/workload.csv", read_metrics(csv.encode(), None))
     names = ["q12.exfmt", "q12-2.exfmt", "q7.exfmt", "mine.exfmt"]
-    assert [name for name in names if table.left_over(f"plans/{name}")] == left
+    assert left_over(read_metrics(csv.encode(), None), names) == left

@@ -133,7 +133,9 @@ def _fact_in(name: str, data: bytes) -> _Fact | None:
             return fact
         if ending in fact.endings and not table_of(name) and not _has_plans(data):
             return fact if ending != ".sql" or _CREATES_TABLE.search(data.replace(b"\0", b"")) else None
-    return None
+    # What the CLP or db2mon printed has no ending of its own.
+    metrics = _FACTS[-1]
+    return metrics if not table_of(name) and metrics.reads(data) and not _has_plans(data) else None
 
 
 def _has_plans(data: bytes) -> bool:

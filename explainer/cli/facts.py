@@ -48,7 +48,7 @@ def load_facts(arguments: Namespace, files: list[str], workload: Workload, outco
     def beside(file: str, name: str) -> str | None:
         return None if file == STANDARD_INPUT else nearest(Path(file).parent, name)
 
-    catalog, rows_in = cache(lambda path: read(path, _tables)), cache(lambda path: read(path, _rows))
+    catalog, rows_in = cache(lambda path: read(path, partial(_tables, outcome))), cache(lambda path: read(path, _rows))
     by_table: dict[str | None, list[str]] = defaultdict(list)
     for file in files:
         by_table[beside(file, METRICS)].append(file)
@@ -71,11 +71,13 @@ def load_facts(arguments: Namespace, files: list[str], workload: Workload, outco
         link_alike(catalogs)
 
 
-def _tables(path: str, data: bytes, encoding: str | None) -> "KnownTables":
+def _tables(outcome: Outcome, path: str, data: bytes, encoding: str | None) -> "KnownTables":
     from explainer.read.ddl import read_ddl
     from explainer.workload.facts import KnownTables
 
-    return KnownTables(path, read_ddl(data, encoding))
+    return KnownTables(
+        path, read_ddl(data, encoding, lambda text: outcome.notices.append(FileNotice(path, None, text)))
+    )
 
 
 def _rows(path: str, data: bytes, encoding: str | None) -> "list[Row]":

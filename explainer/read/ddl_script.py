@@ -33,7 +33,6 @@ _ROUTINE = re.compile(
 _BEFORE_A_COLUMN = (",", "=", "<", ">", "AND", "BY", "OR", "SELECT", "SET", "WHERE")
 _SWALLOWED = re.compile(rf"\n\s*{_DEFINITION}", re.I)
 _QUOTES_SQL = ("CALL", "COMMENT", "EXECUTE", "INSERT", "UPDATE", "VALUES")
-_CLOSING = re.compile(r"(?:COMMIT|TERMINATE|CONNECT RESET)\b", re.I)
 
 
 class Statement(NamedTuple):
@@ -50,27 +49,12 @@ class _Token(NamedTuple):
     starts_statement: bool = False
 
 
-def statements(text: str) -> Iterator[Statement]:
-    """A routine comes whole, with the statements of its body. Raises ReadError."""
-    is_connected = False
-    for statement in _split(text):
-        if statement.text.upper().startswith("CONNECT TO"):
-            is_connected = True
-        elif _CLOSING.match(statement.text):
-            is_connected = False
-        yield statement
-    # A script of one's own may end anywhere, but db2look's that ends early has lost indexes.
-    if is_connected and re.match(r"\s*--.*DB2LOOK", text):
-        raise _error(
-            "the file is cut off: db2look ends it with COMMIT WORK and CONNECT RESET", text, len(text.rstrip())
-        )
-
-
 def _error(cause: str, text: str, offset: int) -> ReadError:
     return ReadError(cause, text.count("\n", 0, offset) + 1)
 
 
-def _split(text: str) -> Iterator[Statement]:
+def statements(text: str) -> Iterator[Statement]:
+    """A routine comes whole, with the statements of its body. Raises ReadError."""
     tokens, own = _tokens(text), list[_Token]()
     blocks, brackets, is_routine = 0, 0, False
     for at, token in enumerate(tokens):

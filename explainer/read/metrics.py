@@ -57,7 +57,7 @@ class Row(NamedTuple):
 
 def read_metrics(data: bytes, encoding: str | None) -> list[Row]:
     """Raises ReadError."""
-    text, _ = decoded(_NAME, data, encoding)
+    text = re.sub(r"\r\n?", "\n", decoded(_NAME, data, encoding)[0])
     if tables := [table for table in printed_tables(text) if _names(table).intersection(_KEYS)]:
         return _report_rows(tables)
     heading, *body = records_of(_NAME, text, rf"\b({'|'.join((*_KEYS[1:], *_COUNTED))})\b")[0] or [Record(1, [])]

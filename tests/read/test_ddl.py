@@ -82,7 +82,6 @@ def test_the_indexes_that_a_script_leaves(script, expected):
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        (f"-- Created using DB2LOOK\nCONNECT TO D; {TABLE};", "cut off"),
         (f"{TABLE};\nCREATE INDEX S.I ON", "cut off"),
         (f"{TABLE};\nCREATE TRIGGER G BEGIN ATOMIC SET A = 1;\n{INDEX};", "cut off"),
         (f"{TABLE};\nECHO it's;\n{INDEX};", "never closed"),

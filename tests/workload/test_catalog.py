@@ -6,7 +6,7 @@ import pytest
 
 from explainer.read.ddl import read_ddl
 from tests.support import db2
-from tests.support.helpers import sample
+from tests.support.helpers import ROOT, sample
 
 STATEMENT = "SELECT * FROM S.T WHERE A = 1 AND B = 2"
 TABLE = 'CREATE TABLE "S       "."T" ("A" INT, "B" INT, "SECRET" CLOB(1M)) IN "TS" ORGANIZE BY ROW;\n'
@@ -106,3 +106,11 @@ def test_an_index_that_cannot_be_read_backwards(run, option, is_advised):
 def test_a_catalog_with_any_line_ends(end):
     text = sample("workload/catalog.ddl").replace(";", "@")
     assert read_ddl(text.replace("\n", end).encode(), None) == read_ddl(text.encode(), None)
+
+
+def test_db2look_without_its_last_lines_is_read_with_a_note(cli, tmp_path):
+    case = ROOT / "tests/faults/catalog/case-end-for-read-only"
+    whole = "-- Created using DB2LOOK\nCONNECT TO D;\n" + (case / "catalog.ddl").read_text().partition("COMMIT WORK")[0]
+    (tmp_path / "cut.ddl").write_text(whole)
+    result = cli("check", "--catalog", tmp_path / "cut.ddl", case / "q.exfmt")
+    assert (result.status, "already" in result.out, "indexes may be missing" in result.err) == (0, True, True)

@@ -62,7 +62,6 @@ def test_a_row_that_fits_no_plan_is_counted(run):
         ({"csv": "FILE,ROWS_READ\nq.exfmt,many\n"}, "workload.csv:2: ROWS_READ holds no count"),
         ({"csv": "FILE,ROWS_READ\nq.exfmt\n"}, "workload.csv:2: this row has 1"),
         ({"ddl": "TABLE X\nCARD 5\n"}, "catalog.ddl:1: no table found"),
-        ({"ddl": f"-- DB2LOOK\nCONNECT TO D;{TABLE}"}, "catalog.ddl:2: the file is cut off"),
         ({"ddl": TABLE + TABLE[:40]}, "catalog.ddl:2: the file is cut off"),
     ],
 )

@@ -211,3 +211,10 @@ def test_a_folder_gives_its_plans_whatever_their_endings():
     result = jobs.run("tune", [], {**files(top__a_txt=SLOW, top__b=SERIAL), "top/a.sql": b"SELECT 1"}, {})
     assert result.outputs["actions.txt"].startswith("2 plans")
     assert result.messages == ["explainer: note: 1 .sql file passed over"]
+
+
+def test_the_clps_table_counts_as_metrics_under_any_name():
+    files = {path.name: path.read_bytes() for path in (ROOT / "tests/faults/metrics/clp-table").iterdir()}
+    result = jobs.run("tune", [], files, {})
+    assert "of run time" in result.outputs["actions.txt"]
+    assert [message for message in result.messages if "note:" not in message] == []

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-WORKLOAD := $(if $(SEED),build/lab/seed$(SEED),benchmarks/lab/shop)
+WORKLOAD := desk
+JOBS := advice tune guard
+OUT := build/lab
 
 .PHONY: demo test lint docs bench lab paste-page
 
@@ -29,11 +31,14 @@ paste_page/node_modules: paste_page/package.json
 bench: .venv/has-package
 	$(BIN)/python -m benchmarks.run
 
-lab: .venv/has-package  ## Needs PostgreSQL's initdb on the PATH. SEED=N takes a generated workload in place of shop.
-	$(if $(SEED),$(BIN)/python -m benchmarks.lab.generate $(SEED) $(WORKLOAD))
-	for job in advice tune guard; do \
-		$(BIN)/python -m benchmarks.lab $$job $(WORKLOAD) build/lab/$$job$(SEED) --explainer $(BIN)/explainer || exit; \
+lab: .venv/has-package .venv/has-lab-requirements  ## Needs HypoPG, and PostgreSQL's initdb and pg_ctl on the PATH.
+	for job in $(JOBS); do \
+		$(BIN)/python -m benchmarks.lab $$job benchmarks/lab/$(WORKLOAD) $(OUT)/$(WORKLOAD) --explainer $(BIN)/explainer || exit; \
 	done
+
+.venv/has-lab-requirements: benchmarks/lab/requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

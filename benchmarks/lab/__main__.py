@@ -7,55 +7,86 @@ import re
 import shutil
 import subprocess
 import tempfile
-from contextlib import contextmanager
-from math import log
+from contextlib import suppress
+from math import exp, log
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
-from benchmarks.lab import postgres
-from benchmarks.lab.translate import report
+from benchmarks.lab import postgres, whatif, workloads
+from benchmarks.lab.translate import Untranslatable, report
 
-SLOW, WORTH, HARMLESS = 5, 1.5, 1.3  # ratios of run times
+SLOW, WORTH, HARMLESS, HARMED = 5, 1.5, 1.3, 2  # ratios of run times
 FLOOR = 0.05  # milliseconds; what is shorter is noise
 UPSETS = [
-    "SET enable_hashjoin = off",
-    "SET enable_nestloop = off",
-    "SET enable_hashjoin = off; SET enable_mergejoin = off",
-    "SET enable_seqscan = off",
-    "SET enable_bitmapscan = off",
-    "SET enable_indexscan = off",
-    "SET enable_sort = off",
+    ["enable_hashjoin = off"],
+    ["enable_nestloop = off"],
+    ["enable_hashjoin = off", "enable_mergejoin = off"],
+    ["enable_seqscan = off"],
+    ["enable_bitmapscan = off"],
+    ["enable_indexscan = off"],
+    ["enable_sort = off"],
 ]
 
 
-def queries(folder):
-    """A line `-- name: table(columns); ...` names a statement, and the indexes that a DBA would try for it."""
-    for name, known, sql in re.findall(r"^-- ([\w-]+):(.*)\n([^;]+);", (folder / "queries.sql").read_text(), re.M):
-        yield (
-            name,
-            sql,
-            [f"CREATE INDEX ON {folder.name}.{index.strip()}" for index in known.split(";") if index.strip()],
+class Statement(NamedTuple):
+    path: Path
+    original: str
+    sql: str
+    peer: list[str]  # The indexes of the what-if search, or those that queries.sql offers if they are faster.
+    before: float
+    best: float
+
+
+def timed(server, sql, limit=10_000):
+    return max(server.milliseconds(sql, limit), FLOOR)
+
+
+def baseline(server, workload, out):
+    """Writes a folder as `capture` would. The times without explainer are kept in it, and used again."""
+    store = out / "baseline.json"
+    kept = json.loads(store.read_text()) if store.exists() else {}
+    for path in out.glob("*.exfmt"):
+        path.unlink()
+    (out / "catalog.ddl").write_text(workloads.catalog(server))
+    found = []
+    for name, original, offered in workloads.statements(workload):
+        sql = workloads.numbered(server, original)
+        try:
+            (out / f"{name}.exfmt").write_text(report(server, original, sql))
+        except Untranslatable as reason:
+            print(f"{name:28}left out: {reason}")
+            continue
+        if name not in kept:
+            before, tries = timed(server, sql), []
+            for indexes in filter(None, (whatif.search(server, sql), offered)):
+                with server.built(indexes):
+                    tries.append((timed(server, sql), indexes))
+            best, peer = min(tries, default=(before, []))
+            kept[name] = peer, before, best
+            store.write_text(json.dumps(kept))
+        found.append(Statement(out / f"{name}.exfmt", original, sql, *kept[name]))
+    (out / "workload.csv").write_text(
+        "FILE,NUM_EXECUTIONS,STMT_EXEC_TIME\n" + "".join(f"{s.path.name},100,{s.before * 100:.0f}\n" for s in found)
+    )
+    return found
+
+
+def indexes_in(commands):
+    """Db2's options after the key list are left out."""
+    targets = (command.split(" ON ", 1)[1] for command in commands if command.startswith("CREATE INDEX"))
+    return list(
+        dict.fromkeys(
+            re.split(r"(?i) (?:ALLOW|COLLECT|COMPRESS|PCTFREE|CLUSTER)\b", target)[0].replace('"', "")
+            for target in targets
         )
+    )
 
 
-@contextmanager
-def built(server, commands):
-    """Yields the names of the indexes. Db2's options after the key list are left out."""
-    names = [f"tried_{k}" for k in range(len(commands))]
-    for name, command in zip(names, commands, strict=True):
-        target = re.split(r"(?i) (?:ALLOW|COLLECT|COMPRESS|PCTFREE|CLUSTER)\b", command.split(" ON ", 1)[1])[0]
-        server.run(f"CREATE INDEX {name} ON {re.sub(chr(34), '', target)}")
-    yield names
-    server.run("; ".join(f"DROP INDEX {server.schema}.{name}" for name in names))
-
-
-def timed(server, sql, settings=""):
-    return max(server.milliseconds(sql, settings), FLOOR)
-
-
-def advised(explainer, path):
-    done = subprocess.run([explainer, "check", "--format", "json", path], capture_output=True, text=True)
-    commands = (command for finding in json.loads(done.stdout)["findings"] for command in finding["commands"])
-    return list(dict.fromkeys(command.rstrip(";") for command in commands if command.startswith("CREATE INDEX")))
+def asked(explainer, command, path):
+    return json.loads(
+        subprocess.run([explainer, command, "--format", "json", path], capture_output=True, text=True).stdout
+    )
 
 
 def is_helped(before, best, after):
@@ -63,59 +94,56 @@ def is_helped(before, best, after):
     return log(before / after) >= 0.7 * log(before / min(best, after))
 
 
-def baseline(server, folder, out):
-    """Writes each report, and yields it with the time as it is and with the known indexes."""
-    for name, sql, known in queries(folder):
-        path = out / f"{name}.exfmt"
-        path.write_text(report(server, server.schema, sql, server.plan(sql)))
-        before = timed(server, sql)
-        with built(server, known):
-            best = timed(server, sql) if known else before
-        yield path, sql, before, best
-
-
-def advice(server, folder, explainer, out):
-    slow = helped = tried = needless = 0
-    for path, sql, before, best in baseline(server, folder, out):
-        ours = advised(explainer, path)
-        with built(server, ours) as names:
-            after, plan = timed(server, sql) if ours else before, json.dumps(server.plan(sql))
-        is_slow = before / min(best, after) >= SLOW
-        is_missed = is_slow and not is_helped(before, best, after)
-        wasted = sum(f'"{index}"' not in plan for index in names) if is_slow or before / after >= WORTH else len(ours)
-        slow, helped, tried, needless = (
-            slow + is_slow,
-            helped + is_slow - is_missed,
-            tried + len(ours),
-            needless + wasted,
+def advice(server, statements, explainer):
+    slow = helped = tried = needless = harmed = 0
+    for s in statements:
+        ours = indexes_in(
+            command for finding in asked(explainer, "check", s.path)["findings"] for command in finding["commands"]
         )
-        gains = f"{before:9.2f} ms  known {before / best:7.1f}x  advised {before / after:7.1f}x"
-        mark = "MISSED" if is_missed else "NEEDLESS" if wasted else ""
-        print(f"{path.stem:28}{gains}  {mark:9}", *(command.split(" ON ")[1] for command in ours), flush=True)
-    print(f"helped {helped} of {slow} slow statements; {needless} of {tried} advised indexes were needless")
-
-
-def tune(server, folder, explainer, out):
-    statements = list(baseline(server, folder, out))
-    done = subprocess.run(
-        [explainer, "tune", "--format", "json", *(row[0] for row in statements)], stdout=subprocess.PIPE, check=True
-    )
-    ours = [
-        action["command"]
-        for action in json.loads(done.stdout)["actions"]
-        if action["command"].startswith("CREATE INDEX")
-    ]
-    with built(server, ours) as names:
-        slow = [(before, best, timed(server, sql)) for _, sql, before, best in statements if before / best >= SLOW]
-        plans = json.dumps([server.plan(row[1]) for row in statements])
-    print(*ours, sep="\n")
-    unused, known = (
-        sum(f'"{index}"' not in plans for index in names),
-        {index for row in queries(folder) for index in row[2]},
-    )
+        with server.built(ours) as names:
+            after, plan = timed(server, s.sql) if ours else s.before, json.dumps(server.plan(s.sql))
+        is_slow = s.before / min(s.best, after) >= SLOW
+        is_missed, is_harmed = is_slow and not is_helped(s.before, s.best, after), after > max(s.before * HARMED, 1)
+        wasted = sum(f'"{index}"' not in plan for index in names) if is_slow or s.before / after >= WORTH else len(ours)
+        slow, helped, harmed = slow + is_slow, helped + is_slow - is_missed, harmed + is_harmed
+        tried, needless = tried + len(ours), needless + wasted
+        gains = f"{s.before:9.2f} ms  peer {s.before / s.best:7.1f}x  advised {s.before / after:7.1f}x"
+        mark = "HARMED" if is_harmed else "MISSED" if is_missed else "NEEDLESS" if wasted else ""
+        print(f"{s.path.stem:28}{gains}  {mark:9}", *ours, *(["| peer:", *s.peer] if is_missed else []), flush=True)
     print(
-        f"helped {sum(is_helped(*row) for row in slow)} of {len(slow)} slow statements "
-        f"with {len(ours)} indexes, {unused} unused; {len(known)} are known"
+        f"helped {helped} of {slow} slow statements and harmed {harmed}; "
+        f"{needless} of {tried} advised indexes were needless"
+    )
+
+
+def together(server, statements, indexes):
+    with server.built(indexes) as names:
+        times = [timed(server, s.sql) for s in statements]
+        plans = json.dumps([server.plan(s.sql) for s in statements])
+    gain = exp(fmean(log(s.before / after) for s, after in zip(statements, times, strict=True)))
+    harmed = sum(after > max(s.before * HARMED, 1) for s, after in zip(statements, times, strict=True))
+    unused = sum(f'"{index}"' not in plans for index in names)
+    return (
+        times,
+        f"{gain:.2f}x faster, {harmed} harmed, "
+        f"with {len(names)} indexes of {server.megabytes(names):.0f} MB, {unused} unused",
+    )
+
+
+def tune(server, statements, explainer):
+    ours = indexes_in(action["command"] for action in asked(explainer, "tune", statements[0].path.parent)["actions"])
+    peers = sorted({index for s in statements if s.before / s.best >= WORTH for index in s.peer})
+    peers = [index for index in peers if not any(other.startswith(index[:-1] + ",") for other in peers)]
+    times, figures = together(server, statements, ours)
+    slow = [
+        is_helped(s.before, s.best, after)
+        for s, after in zip(statements, times, strict=True)
+        if s.before / s.best >= SLOW
+    ]
+    print(*ours, sep="\n")
+    print(
+        f"helped {sum(slow)} of {len(slow)} slow statements; {figures}; "
+        f"the peer: {together(server, statements, peers)[1]}"
     )
 
 
@@ -128,26 +156,28 @@ def shape(plan):
     )
 
 
-def pairs(server, folder, out):
-    """Each statement's plan with the known indexes, against its other plans, both ways round."""
+def pairs(server, statements, out):
+    """Each statement's plan with the peer's indexes, against its other plans, both ways round."""
     rows = ["file\tverdict\told ms\tnew ms"]
 
-    def variants(sql, upsets):
+    def variants(s, upsets):
         for settings in upsets:
-            plan = server.plan(sql, settings)
-            if plan["Total Cost"] < 1e9 and shape(plan) not in seen:  # A forbidden operator that stays costs 1e10.
-                seen.append(shape(plan))
-                yield report(server, server.schema, sql, plan), timed(server, sql, settings), plan["Total Cost"]
+            with server.set(*settings):
+                plan = server.plan(s.sql)
+                if plan["Total Cost"] < 1e9 and shape(plan) not in seen:  # A forbidden operator that stays costs 1e10.
+                    seen.append(shape(plan))
+                    with suppress(Untranslatable):
+                        yield report(server, s.original, s.sql), timed(server, s.sql, 4000), plan["Total Cost"]
 
-    for name, sql, known in queries(folder):
+    for s in statements:
         seen = []
-        with built(server, known):
-            good, *others = variants(sql, ["", *UPSETS])
-        others += variants(sql, ["", *UPSETS[:3]])
-        for k, other in enumerate(others):
-            for way, (old, new) in {"to": (good, other), "from": (other, good)}.items():
-                ratio = new[1] / old[1]
-                if new[1] < 1 and new[2] > 3 * old[2]:  # Too short to judge, or fast only because no row matched.
+        with server.built(s.peer):
+            found = list(variants(s, [[], *UPSETS]))
+        found += variants(s, [[], *UPSETS[:3]])
+        for k, other in enumerate(found[1:]):
+            for way, (old, new) in {"to": (found[0], other), "from": (other, found[0])}.items():
+                ratio, name = new[1] / old[1], f"{s.path.stem}-{way}-{k}"
+                if (new[1] < 1 and new[2] > 3 * old[2]) or old[1] >= 4000 <= new[1]:  # Too short or too long to judge.
                     continue
                 if (
                     verdict := "stops"
@@ -156,9 +186,9 @@ def pairs(server, folder, out):
                     if ratio <= HARMLESS
                     else None
                 ):
-                    (out / f"{name}-{way}-{k}.old.exfmt").write_text(old[0])
-                    (out / f"{name}-{way}-{k}.new.exfmt").write_text(new[0])
-                    rows.append(f"{name}-{way}-{k}\t{verdict}\t{old[1]:g}\t{new[1]:g}")
+                    (out / f"{name}.old.exfmt").write_text(old[0])
+                    (out / f"{name}.new.exfmt").write_text(new[0])
+                    rows.append(f"{name}\t{verdict}\t{old[1]:g}\t{new[1]:g}")
     (out / "pairs.tsv").write_text("\n".join(rows) + "\n")
 
 
@@ -188,28 +218,30 @@ def guard(explainer, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=["advice", "tune", "guard"])
-    parser.add_argument("workload", type=Path, help="a folder named after its schema, with schema.sql and queries.sql")
-    parser.add_argument("out", type=Path, help="the reports go here; guard reuses the pairs that it finds")
+    parser.add_argument(
+        "workload", type=Path, help="a folder named after its schema, with schema.sql and queries.sql, or duckdb.toml"
+    )
+    parser.add_argument(
+        "out", type=Path, help="the database, the reports and the peer's times stay here, and are used again"
+    )
     parser.add_argument("--explainer", default="explainer")
     arguments = parser.parse_args()
     # The guard runs it in another folder.
     arguments.explainer = os.path.abspath(shutil.which(arguments.explainer) or arguments.explainer)
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    if arguments.job != "guard" or not (arguments.out / "pairs.tsv").exists():
-        with postgres.started() as server:
-            server.schema = arguments.workload.name
-            server.run(
-                (arguments.workload / "schema.sql").read_text()
-                + "; SET default_statistics_target = 1000; VACUUM ANALYZE"
-            )
+    out = arguments.out.resolve()
+    plans, paired = out / "plans", out / "pairs"
+    plans.mkdir(parents=True, exist_ok=True)
+    paired.mkdir(exist_ok=True)
+    if arguments.job != "guard" or not (paired / "pairs.tsv").exists():
+        with postgres.started(out / "server", arguments.workload.name) as server:
+            workloads.load(server, arguments.workload)
+            statements = baseline(server, arguments.workload, plans)
             if arguments.job == "guard":
-                pairs(server, arguments.workload, arguments.out)
+                pairs(server, statements, paired)
             else:
-                {"advice": advice, "tune": tune}[arguments.job](
-                    server, arguments.workload, arguments.explainer, arguments.out
-                )
+                {"advice": advice, "tune": tune}[arguments.job](server, statements, arguments.explainer)
     if arguments.job == "guard":
-        guard(arguments.explainer, arguments.out)
+        guard(arguments.explainer, paired)
 
 
 if __name__ == "__main__":

@@ -63,11 +63,11 @@ def test_a_file_on_another_drive(cli, tmp_path, monkeypatch):
 
 
 def test_no_more_workers_than_windows_allows(cli, monkeypatch):
-    sizes = []
+    sizes, real_pool = [], futures.ProcessPoolExecutor
 
     def pool(size, **options):
         sizes.append(size)
-        return futures.ThreadPoolExecutor(1)
+        return real_pool(1, **options)
 
     monkeypatch.setattr(futures, "ProcessPoolExecutor", pool)
     monkeypatch.setattr(workers, "_cores", lambda: 128)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import groupby
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,6 +23,7 @@ _MOST_WORKERS = 61  # Windows cannot wait for more.
 _SPANS_PER_WORKER = 4  # So that none is left alone with the last one for long.
 
 Work = Callable[..., Outcome]  # Given a file, and a Span if it is to read only that.
+_work: Work  # In a worker. It holds the catalog and the metrics, which are too large to send with each task.
 
 
 class _Task(NamedTuple):
@@ -52,7 +52,7 @@ def on_all_cores(work: Work, files: list[str], may_split: bool = False) -> Itera
     if len(tasks) < 2:
         yield from map(work, files)
         return
-    results = zip(tasks, _surviving(partial(_do, work), tasks, min(workers, len(tasks))), strict=True)
+    results = zip(tasks, _surviving(work, tasks, min(workers, len(tasks))), strict=True)
     for _, pieces in groupby(results, lambda result: result[0].position):
         first, *others = (outcome for _, outcome in pieces)
         for other in others:
@@ -71,8 +71,8 @@ def _tasks(files: list[str], most_bytes: float) -> Iterator[_Task]:
         yield from (_Task(position, file, span) for span in spans) if spans[1:] else [_Task(position, file)]
 
 
-def _do(work: Work, task: _Task) -> Outcome:
-    return work(task.file, task.span) if task.span else work(task.file)
+def _do(task: _Task) -> Outcome:
+    return _work(task.file, task.span) if task.span else _work(task.file)
 
 
 def _surviving(work: Work, tasks: list[_Task], workers: int) -> Iterator[Outcome]:
@@ -95,9 +95,9 @@ def _together(work: Work, tasks: list[_Task], workers: int) -> Iterator[Outcome]
     """Ends early if a worker dies."""
     from concurrent.futures import BrokenExecutor
 
-    with _pool(workers) as pool:
+    with _pool(work, workers) as pool:
         try:
-            yield from pool.map(work, tasks, chunksize=max(1, min(16, len(tasks) // (8 * workers))))
+            yield from pool.map(_do, tasks, chunksize=max(1, min(16, len(tasks) // (8 * workers))))
         except BrokenExecutor:
             return
         finally:
@@ -108,26 +108,28 @@ def _one_by_one(work: Work, tasks: list[_Task]) -> Iterator[Outcome]:
     """Ends with the first file whose worker dies."""
     from concurrent.futures import BrokenExecutor
 
-    with _pool(1) as pool:
+    with _pool(work, 1) as pool:
         for task in tasks:
             try:
-                yield pool.submit(work, task).result()
+                yield pool.submit(_do, task).result()
             except BrokenExecutor:
                 message = "not verified: the process that checked this file died, perhaps for lack of memory"
                 yield Outcome(problems=[Problem(task.file, None, message)])
                 return
 
 
-def _pool(workers: int) -> "ProcessPoolExecutor":
+def _pool(work: Work, workers: int) -> "ProcessPoolExecutor":
     from concurrent.futures import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(workers, initializer=_set_up_worker)
+    return ProcessPoolExecutor(workers, initializer=_set_up_worker, initargs=(work,))
 
 
-def _set_up_worker() -> None:
+def _set_up_worker(work: Work) -> None:
     import signal
     from threading import Thread
 
+    global _work
+    _work = work
     # Ctrl-C reaches the workers too. Only the main process acts on it, so that they print no traceback.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()

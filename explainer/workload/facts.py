@@ -52,8 +52,8 @@ class KnownTables:
                 own[key] = _with_definition(own[key], entry) if key in own else entry
             # An index is named after its table, and the name must be free in the whole schema.
             start = str(named_after(table, (), "_"))
-            for name in self._index_names[bisect_left(self._index_names, start) :]:
-                if not name.startswith(start):
+            for at in range(bisect_left(self._index_names, start), len(self._index_names)):
+                if not (name := self._index_names[at]).startswith(start):
                     break
                 own.setdefault((name, True), CatalogEntry(self._catalog.indexes[name].object))
         return replace(plan, catalog=tuple(own.values()))

@@ -59,7 +59,7 @@ class Unused(NamedTuple):
 
 
 class Measurements:
-    """It keeps only sums, since it is sent to each worker again and again."""
+    """It keeps only sums, since it is sent to each worker."""
 
     def __init__(self, file: str, rows: Sequence[Row], plans: Iterable[Candidate] = ()) -> None:
         self.file, self.row_count = file, len(rows)

@@ -1,42 +1,21 @@
 """Ratios of CPU time and memory, each measured against its baseline in the same run: make bench."""
 
-import compileall
 import contextlib
 import os
 import random
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
 from tabulate import tabulate
 
+from benchmarks import scale
+from benchmarks.meter import EXPLAINER, ROOT, compile_package, measure
 from tests.support import large, neoview
 
-ROOT = Path(__file__).resolve().parents[1]
-EXPLAINER = str(Path(sys.executable).with_name("explainer"))
 SHARED = os.environ.get("EXPLAINER_SHARED") and Path(os.environ["EXPLAINER_SHARED"]).resolve()
 SPLIT_LOOP = "import sys\nfor line in open(sys.argv[1], encoding='utf-8', errors='replace'): line.split()"
-# A child inherits its parent's peak memory, so each command is started by a small process of its own.
-METER = """import os, subprocess, sys, time
-start = time.monotonic()
-child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
-_, status, usage = os.wait4(child.pid, 0)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss, time.monotonic() - start, os.waitstatus_to_exitcode(status))"""
-
-
-def measure(commands, rounds):
-    """The median CPU seconds, peak kilobytes and elapsed seconds of each command. They take turns, once warm."""
-    results = [[] for _ in commands]
-    for _ in range(rounds + 1):
-        for command, found in zip(commands, results, strict=True):
-            *figures, status = subprocess.check_output([sys.executable, "-c", METER, *map(str, command)]).split()
-            if int(status) not in (0, 1):
-                sys.exit(f"{command} failed")
-            found.append(tuple(map(float, figures)))
-    return [tuple(median(column) for column in zip(*found[1:], strict=True)) for found in results]
 
 
 def varied(text, chance):
@@ -87,6 +66,8 @@ def rows(folder):
     work, base = measure([[EXPLAINER, command, "workload"] for command in ("tune", "check")], 3)
     yield f"tune, 1,000 {origin} reports", "check on them", work[0], base[0], 1.3
 
+    yield from scale.rows(folder)
+
     huge = write("huge.exfmt", "\n".join(varied(joined, chance) for _ in range(120_000_000 // len(joined))))
     [(seconds, kilobytes, elapsed)] = measure([[EXPLAINER, "check", huge]], 1)
     size = huge.stat().st_size
@@ -127,8 +108,7 @@ def rows(folder):
 
 
 def main():
-    # An installed package has its bytecode, even where PYTHONDONTWRITEBYTECODE is set.
-    compileall.compile_dir(ROOT / "explainer", quiet=1)
+    compile_package()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         table = [
             [

@@ -1,0 +1,102 @@
+"""What ten times the input costs `tune`, in the CPU time of all its processes: python -m benchmarks.scale [CASE ...]"""
+
+import argparse
+import csv
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from tabulate import tabulate
+
+from benchmarks.meter import EXPLAINER, compile_package, measure
+from tests.support import db2
+
+MOST = 12
+TABLE_ROWS = 5_000_000
+
+
+def write_plan(path, table, selected, tested):
+    """A scan of a large table for a few rows, which an index would help. Returns its statement."""
+    where = " AND ".join(f"{column} = ?" for column in tested)
+    statement = f"SELECT {', '.join(selected)} FROM {table} WHERE {where}"
+    predicates = [(f"(Q1.{column} = ?)", 1e-5 ** (1 / len(tested))) for column in tested]
+    scan = db2.table_scan(table, "Q1", TABLE_ROWS, *predicates, needs=" ".join(selected))
+    path.write_text(db2.report(scan, statement, drawn=False))
+    return statement
+
+
+def catalog_and_metrics(folder, plans):
+    """For 3,000 plans, 5,000 tables and 100,000 rows. The rows go by text, and most fit no plan."""
+    tables, columns = [f"APP.T{number}" for number in range(plans * 5 // 3)], [f"C{number}" for number in range(12)]
+    definitions = ", ".join(f"{column} INTEGER NOT NULL" for column in columns)
+    (folder / "catalog.ddl").write_text(
+        "".join(
+            f"CREATE TABLE {table} ({definitions});\nCREATE UNIQUE INDEX {table}_PK ON {table} (C0);\n"
+            for table in tables
+        )
+    )
+    statements = [
+        write_plan(folder / f"{number}.exfmt", tables[number], columns[:3], ["C5"]) for number in range(plans)
+    ]
+    statements += [
+        f"SELECT C1, C2 FROM {tables[number % len(tables)]} WHERE C0 = {number}"
+        for number in range(plans, plans * 100 // 3)
+    ]
+    with open(folder / "workload.csv", "w", newline="") as stream:
+        table = csv.writer(stream)
+        table.writerow(["STMT_TEXT", "NUM_EXECUTIONS", "STMT_EXEC_TIME", "ROWS_READ"])
+        table.writerows([text, 100, 50_000 + number, 100 * TABLE_ROWS] for number, text in enumerate(statements))
+
+
+def shared_select_list(folder, plans):
+    """As a mapper of objects writes them: the texts part only after 60 columns."""
+    selected = [f"ATTRIBUTE_{number}" for number in range(60)]
+    for number in range(plans):
+        write_plan(folder / f"{number}.exfmt", f"APP.T{number // 10}", selected, [f"C{number}"])
+
+
+def shared_table(folder, plans):
+    chance, columns = random.Random(1), [f"C{number}" for number in range(40)]
+    for number in range(plans):
+        tested = chance.sample(columns, chance.randint(1, 4))
+        write_plan(folder / f"{number}.exfmt", "APP.ORDERS", chance.sample(columns, 3), tested)
+
+
+CASES = {
+    "catalog": ("with a catalog and metrics", catalog_and_metrics),
+    "select-list": ("that share a long select list", shared_select_list),
+    "table": ("that share a table", shared_table),
+}
+
+
+def rows(folder, names=CASES, plans=3000, rounds=3):
+    for name in names:
+        title, write = CASES[name]
+        inputs = {size: folder / f"{name}-{size}" for size in (plans, plans // 10)}
+        for size, path in inputs.items():
+            path.mkdir(parents=True, exist_ok=True)
+            write(path, size)
+        work, base = measure([[EXPLAINER, "tune", path] for path in inputs.values()], rounds)
+        yield f"tune, {plans:,} plans {title}", "a tenth of the input", work[0], base[0], MOST
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; the default is all")
+    parser.add_argument("--plans", type=int, default=3000, help="in the larger input")
+    parser.add_argument("--rounds", type=int, default=0, help="runs to take the median of, after a first; 0 runs once")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the inputs there, as for a profiler")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.cases) - CASES.keys():
+        parser.error(f"no such case: {', '.join(sorted(unknown))}")
+    compile_package()
+    with tempfile.TemporaryDirectory() as folder:
+        found = list(rows(arguments.keep or Path(folder), arguments.cases or CASES, arguments.plans, arguments.rounds))
+    table = [[work, seconds, base, seconds / base, most] for work, _, seconds, base, most in found]
+    print(tabulate(table, ["Work", "CPU s", "For a tenth", "Ratio", "At most"], "github", floatfmt=".2f"))
+    return int(any(ratio > most for *_, ratio, most in table))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

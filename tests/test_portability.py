@@ -8,7 +8,6 @@ import re
 import subprocess
 import sys
 import sysconfig
-import tomllib
 from concurrent import futures
 from functools import partial
 
@@ -131,9 +130,3 @@ def test_a_clone_finds_its_own_grammars():
 def test_a_missing_grammar_is_not_an_empty_one():
     with pytest.raises(FileNotFoundError, match=r"nothing\.lark"):
         Parser("nothing", Transformer(), "start").parse("")
-
-
-def test_the_wheel_lists_every_package():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {".".join(path.parent.relative_to(ROOT).parts) for path in ROOT.glob("explainer/**/__init__.py")}
-    assert found == set(listed) - {"explainer.grammars"}

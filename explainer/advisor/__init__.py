@@ -1,0 +1,1 @@
+"""The advisor: which indexes would make a workload cheaper, and at what price."""

@@ -26,6 +26,13 @@ def write_plan(path, table, selected, tested):
     return statement
 
 
+def write_metrics(folder, statements):
+    with open(folder / "workload.csv", "w", newline="") as stream:
+        table = csv.writer(stream)
+        table.writerow(["STMT_TEXT", "NUM_EXECUTIONS", "STMT_EXEC_TIME", "ROWS_READ"])
+        table.writerows([text, 100, 50_000 + number, 100 * TABLE_ROWS] for number, text in enumerate(statements))
+
+
 def catalog_and_metrics(folder, plans):
     """For 3,000 plans, 5,000 tables and 100,000 rows. The rows go by text, and most fit no plan."""
     tables, columns = [f"APP.T{number}" for number in range(plans * 5 // 3)], [f"C{number}" for number in range(12)]
@@ -43,20 +50,21 @@ def catalog_and_metrics(folder, plans):
         f"SELECT C1, C2 FROM {tables[number % len(tables)]} WHERE C0 = {number}"
         for number in range(plans, plans * 100 // 3)
     ]
-    with open(folder / "workload.csv", "w", newline="") as stream:
-        table = csv.writer(stream)
-        table.writerow(["STMT_TEXT", "NUM_EXECUTIONS", "STMT_EXEC_TIME", "ROWS_READ"])
-        table.writerows([text, 100, 50_000 + number, 100 * TABLE_ROWS] for number, text in enumerate(statements))
+    write_metrics(folder, statements)
 
 
 def shared_select_list(folder, plans):
-    """As a mapper of objects writes them: the texts part only after 60 columns."""
+    """The texts part only after 60 columns. Each has a row of metrics, and ten more rows are cut before they part."""
     selected = [f"ATTRIBUTE_{number}" for number in range(60)]
-    for number in range(plans):
+    statements = [
         write_plan(folder / f"{number}.exfmt", f"APP.T{number // 10}", selected, [f"C{number}"])
+        for number in range(plans)
+    ]
+    write_metrics(folder, statements + [text[:500] for text in statements] * 10)
 
 
 def shared_table(folder, plans):
+    """Each tests one to four of 40 columns, so that most want an index of their own."""
     chance, columns = random.Random(1), [f"C{number}" for number in range(40)]
     for number in range(plans):
         tested = chance.sample(columns, chance.randint(1, 4))
@@ -64,27 +72,28 @@ def shared_table(folder, plans):
 
 
 CASES = {
-    "catalog": ("with a catalog and metrics", catalog_and_metrics),
-    "select-list": ("that share a long select list", shared_select_list),
-    "table": ("that share a table", shared_table),
+    "catalog": ("with a catalog and metrics", catalog_and_metrics, 3000),
+    "select-list": ("that share a long select list", shared_select_list, 3000),
+    "table": ("that share a table", shared_table, 1000),
 }
 
 
-def rows(folder, names=CASES, plans=3000, rounds=3):
+def rows(folder, names=CASES, plans=None, rounds=3):
     for name in names:
-        title, write = CASES[name]
-        inputs = {size: folder / f"{name}-{size}" for size in (plans, plans // 10)}
+        title, write, usual = CASES[name]
+        larger = plans or usual
+        inputs = {size: folder / f"{name}-{size}" for size in (larger, larger // 10)}
         for size, path in inputs.items():
             path.mkdir(parents=True, exist_ok=True)
             write(path, size)
         work, base = measure([[EXPLAINER, "tune", path] for path in inputs.values()], rounds)
-        yield f"tune, {plans:,} plans {title}", "a tenth of the input", work[0], base[0], MOST
+        yield f"tune, {larger:,} plans {title}", "a tenth of the input", work[0], base[0], MOST
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; the default is all")
-    parser.add_argument("--plans", type=int, default=3000, help="in the larger input")
+    parser.add_argument("--plans", type=int, help="in the larger input, in place of each case's own number")
     parser.add_argument("--rounds", type=int, default=0, help="runs to take the median of, after a first; 0 runs once")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the inputs there, as for a profiler")
     arguments = parser.parse_args()

@@ -5,7 +5,7 @@ from hashlib import sha256
 from explainer import sql
 from explainer.compare.equality import downgraded, same_shape
 from explainer.compare.matching import Tree
-from explainer.compare.shape import VERSION, Node, cut_name, shape_of
+from explainer.compare.shape import VERSION, ShapeNode, cut_name, shape_of
 from explainer.compare.shape_text import write_shape
 from explainer.dialects.vocabulary import Dialect
 from explainer.ir import Plan, Shows
@@ -41,13 +41,13 @@ def _tree(analysis: Analysis, cuts_names: bool, bares_names: bool = False) -> Tr
     return Tree(analysis, shape, cuts_names)
 
 
-def _without_variant(node: Node, dialect: Dialect) -> Node:
+def _without_variant(node: ShapeNode, dialect: Dialect) -> ShapeNode:
     """The kind of a queue or a join is no change where only one of the plans shows it."""
     facts = node.facts._replace(producers=None, consumers=None, producer_keys=None, consumer_keys=None)
     return node._replace(name=dialect.bare_name(node.name), facts=facts)
 
 
-def _with_cut_names(node: Node, width: int | None) -> Node:
+def _with_cut_names(node: ShapeNode, width: int | None) -> ShapeNode:
     """A summary table cuts names, leaves out schemas, and never shows protection."""
     objects = tuple(cut_name(name, width) for name in node.objects)
-    return Node(node.depth, node.name[:width], objects, node.facts._replace(protection=None))
+    return ShapeNode(node.depth, node.name[:width], objects, node.facts._replace(protection=None))

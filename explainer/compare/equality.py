@@ -6,14 +6,14 @@ from typing import Any
 
 from explainer import sql
 from explainer.compare.facts import SPELLINGS, Facts, Spread
-from explainer.compare.shape import VERSION, Node, Shape
+from explainer.compare.shape import VERSION, Shape, ShapeNode
 from explainer.ir import Operator
 
 # Absent, these are known not to hold, where the form of the text shows them at all.
 _SHOWN_ONLY_IF_SET = frozenset({"protection", "shared", "same_as"})
 
 
-def changed_facts(old: Node, new: Node) -> list[tuple[str, object, object]]:
+def changed_facts(old: ShapeNode, new: ShapeNode) -> list[tuple[str, object, object]]:
     """Field, old value and new value. What only one of the texts shows is no change."""
     return [
         (field, was, now)
@@ -29,7 +29,7 @@ def _is_respelt(one: object, other: object) -> bool:
     return isinstance(one, str) and isinstance(other, str) and one.replace(" ", "") == other.replace(" ", "")
 
 
-def same_node(old: Node, new: Node) -> bool:
+def same_node(old: ShapeNode, new: ShapeNode) -> bool:
     return (old.name, old.objects) == (new.name, new.objects) and not changed_facts(old, new)
 
 

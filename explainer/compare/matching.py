@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from explainer.compare.equality import same_node
-from explainer.compare.shape import Node, Shape, cut_name, steady_name
+from explainer.compare.shape import Shape, ShapeNode, cut_name, steady_name
 from explainer.ir import DataObject, Kind
 from explainer.properties import Analysis
 
@@ -149,8 +149,8 @@ class Entry(NamedTuple):
 
     depth: int
     status: Status
-    old: Node | None
-    new: Node | None
+    old: ShapeNode | None
+    new: ShapeNode | None
     old_id: int | None = None
     new_id: int | None = None
 
@@ -186,7 +186,7 @@ def merged_tree(matching: Matching) -> list[Entry]:
     return entries
 
 
-def _status(old: Node | None, new: Node | None, moved: bool) -> Status:
+def _status(old: ShapeNode | None, new: ShapeNode | None, moved: bool) -> Status:
     if old is None or new is None:
         return Status.ADDED if new else Status.REMOVED
     if not same_node(old, new):

@@ -7,7 +7,7 @@ from explainer.compare.equality import changed_facts
 from explainer.compare.facts import spelt
 from explainer.compare.matching import Entry, Status, Tree
 from explainer.compare.reads import Reads, parallel_fetches, reads_by_table
-from explainer.compare.shape import Node
+from explainer.compare.shape import ShapeNode
 from explainer.ir import Kind, Scheme
 from explainer.properties.parallelism import parallel_routes
 from explainer.wording.text import counted, listed
@@ -36,7 +36,7 @@ def describe(old: Tree, new: Tree, entries: list[Entry]) -> list[str]:
     return sentences or ["The same operators are arranged differently."]
 
 
-def _name(node: Node) -> str:
+def _name(node: ShapeNode) -> str:
     producers, to = node.facts.producers, node.facts.consumers
     if to and (to.many or not producers or producers.many):
         role = "gather" if not to.many else "broadcast" if to.function == Scheme.BROADCAST else "repartition"
@@ -85,12 +85,12 @@ def _broadcasts(old: Tree, new: Tree) -> Iterator[str]:
         yield "A broadcast is gone." if before - after == 1 else f"{before - after} broadcasts are gone."
 
 
-def _access(tree: Tree, node: Node) -> str:
+def _access(tree: Tree, node: ShapeNode) -> str:
     semantics = tree.dialect.lookup(node.name)
     return "index scan" if semantics.kind is Kind.FETCH else semantics.what
 
 
-def _changed(old_tree: Tree, new_tree: Tree, old: Node, new: Node) -> Iterator[str]:
+def _changed(old_tree: Tree, new_tree: Tree, old: ShapeNode, new: ShapeNode) -> Iterator[str]:
     before, after = _access(old_tree, old), _access(new_tree, new)
     kind = new_tree.dialect.lookup(new.name).kind
     if before != after and kind in (Kind.SCAN, Kind.FETCH):

@@ -17,7 +17,7 @@ _GENERATED = re.compile(r"(?<=SQL|SYN)\d{12,}|(?<=_)\d{9}_\d{4}\b|(?<=MXID)\w+")
 _BLOCK = re.compile(r"\bQ\d+\.")
 
 
-class Node(NamedTuple):
+class ShapeNode(NamedTuple):
     """An operator in a shape."""
 
     depth: int
@@ -28,7 +28,7 @@ class Node(NamedTuple):
 
 class Shape(NamedTuple):
     dialect: str
-    nodes: list[Node]  # As `Plan.walk` visits them.
+    nodes: list[ShapeNode]  # As `Plan.walk` visits them.
     version: int = VERSION
 
     @property
@@ -52,10 +52,10 @@ def shape_of(analysis: Analysis) -> Shape:
     for operator, depth, _, repeat in visits:
         name = analysis.dialect.plain_name(operator.name)
         if repeat:
-            nodes.append(Node(depth, name, facts=Facts(same_as=shared[operator.id])))
+            nodes.append(ShapeNode(depth, name, facts=Facts(same_as=shared[operator.id])))
         else:
             facts = _facts(analysis, operator)._replace(shared=shared.get(operator.id))
-            nodes.append(Node(depth, name, tuple(map(steady_name, operator.objects)), facts))
+            nodes.append(ShapeNode(depth, name, tuple(map(steady_name, operator.objects)), facts))
     return Shape(analysis.plan.dialect, nodes)
 
 

@@ -3,7 +3,7 @@
 import re
 
 from explainer.compare.facts import SPELLINGS, Spread
-from explainer.compare.shape import VERSION, Node, Shape
+from explainer.compare.shape import VERSION, Shape, ShapeNode
 from explainer.dialects import DIALECTS
 from explainer.dialects.vocabulary import Semantics
 from explainer.errors import ReadError
@@ -64,7 +64,7 @@ def read_shapes(text: str) -> list[Shape]:
             nodes = shapes[-1].nodes
             if not (1 <= depth <= nodes[-1].depth + (not nodes[-1].facts.same_as) if nodes else depth == 0):
                 raise ReadError("this operator's indent does not fit the shape above it", number)
-            nodes.append(Node(depth, node_text[3], tuple(node_text[4].split("  ")[1:])))
+            nodes.append(ShapeNode(depth, node_text[3], tuple(node_text[4].split("  ")[1:])))
         else:
             raise ReadError("this is not a line of a plan's shape", number)
     if not shapes or not all(map(_is_whole, shapes)):
@@ -72,7 +72,7 @@ def read_shapes(text: str) -> list[Shape]:
     return shapes
 
 
-def _with_fact(node: Node, name: str, text: str, line: int) -> Node:
+def _with_fact(node: ShapeNode, name: str, text: str, line: int) -> ShapeNode:
     try:
         field = _FIELDS[name]
         return node._replace(facts=node.facts._replace(**{field: SPELLINGS[field].read(text)}))
@@ -106,7 +106,7 @@ def skeleton(shape: Shape) -> Plan:
     return Plan(shape.dialect, Form.GRAPH, Shows.NOTHING, 0, operators)
 
 
-def _operator(id: int, node: Node, semantics: Semantics, inputs: list[Stream]) -> Operator:
+def _operator(id: int, node: ShapeNode, semantics: Semantics, inputs: list[Stream]) -> Operator:
     facts = node.facts
     route = semantics.route or (Route.UNKNOWN if semantics.kind is Kind.EXCHANGE else None)
     kind = ObjectKind.INDEX if semantics.reads_index else ObjectKind.TABLE

@@ -4,14 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from explainer.findings import Level
 from explainer.ir import Kind, Operator, Route
 from explainer.ir.actions import Command, Fix
-
-if TYPE_CHECKING:
-    from explainer.properties import Analysis
 
 
 class Place(StrEnum):
@@ -121,13 +118,6 @@ class OwnWord(Enum):
     FORCED_SORT = auto()  # A root's mark of self-reference protection.
 
 
-class Pin(NamedTuple):
-    """What makes the database choose a plan again."""
-
-    lines: list[str]
-    limits: list[str]  # What it cannot hold, and what else must be done for it to work.
-
-
 _PLAIN_PLACES = {
     Place.MASTER: "coordinator",
     Place.WORKERS: "worker",
@@ -185,8 +175,6 @@ class Dialect:
     spell: Callable[[Fix], Iterable[Command]] = lambda fix: ()  # Nothing for a fix that it has no words for.
     script_head: tuple[str, ...] = ()  # How to run a script of its commands.
     in_script: Callable[[Fix, Command], Iterable[str]] = lambda fix, command: [f"{command.text};"]
-    # Given whether the names are stand-ins. Raises a UsageError for a plan that nothing can pin.
-    pin: "Callable[[Analysis, bool], Pin] | None" = None
     index_copy_mark: str = ""  # Ends the name of an index's copy of a column.
     groups_by_position: bool = False  # Whether a number in GROUP BY stands for an item of the select list.
 

@@ -6,7 +6,7 @@ from explainer.ascii import WIDTH, branches, paint, paragraph, wrap
 from explainer.compare.equality import changed_facts
 from explainer.compare.matching import Entry, Status
 from explainer.compare.pairing import lookalikes
-from explainer.compare.shape import Node
+from explainer.compare.shape import ShapeNode
 from explainer.findings import Level
 from explainer.ir import Plan
 from explainer.output.findings import tag
@@ -187,7 +187,7 @@ def _causes(change: PlanDiff) -> Iterator[str]:
         yield f"Likely causes: {listed(causes, 8)}."
 
 
-def _node(node: Node) -> str:
+def _node(node: ShapeNode) -> str:
     facts = node.facts.printed()
     parts = [*node.objects]
     for side in ("from", "to"):
@@ -227,7 +227,7 @@ def _change_json(change: PlanDiff) -> Json:
             **_figures(checked.plan),
         }
 
-    def node(item: Node | None) -> Json | None:
+    def node(item: ShapeNode | None) -> Json | None:
         return {"name": item.name, "objects": item.objects, "facts": item.facts.printed()} if item else None
 
     paired = "changed" if change else "same"

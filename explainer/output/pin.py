@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from explainer.dialects.db2.pin.profile import profile_limits, profile_lines
-from explainer.dialects.vocabulary import Pin
 from explainer.errors import UsageError
 from explainer.output.style import Style, joined
+from explainer.pins import Pin, db2, neoview
+from explainer.pins.db2.profile import profile_limits, profile_lines
 from explainer.properties import Analysis
 from explainer.workload import CheckedPlan
+
+_PINS = {"db2": db2.pin, "neoview": neoview.pin}
 
 
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
@@ -26,6 +28,6 @@ def limits(analysis: Analysis, format: str, style: Style) -> list[str]:
 
 
 def _pin(analysis: Analysis, style: Style) -> Pin:
-    if not analysis.dialect.pin:
+    if analysis.dialect.name not in _PINS:
         raise UsageError(f"no pin: explainer knows no way to force a plan in {analysis.dialect.title}")
-    return analysis.dialect.pin(analysis, style.renamed)
+    return _PINS[analysis.dialect.name](analysis, style.renamed)

@@ -264,6 +264,5 @@ DB2 = Dialect(
         "Static packages gain only once they are bound again.",
     ),
     in_script=lambda fix, command: import_module(f"{__name__}.commands").in_script(fix, command),
-    pin=lambda analysis, renamed: import_module(f"{__name__}.pin").pin(analysis, renamed),
     generated_name=re.compile(r"(?:SQL|SYN)\d{12,}"),
 )

@@ -234,7 +234,6 @@ NEOVIEW = Dialect(
     trivial_cost=1,
     spell=lambda fix: import_module(f"{__name__}.commands").spell(fix),
     script_head=("Save it as tune.sql, and run it in sqlci or trafci with: obey tune.sql;",),
-    pin=lambda analysis, renamed: import_module(f"{__name__}.pin").pin(analysis, renamed),
     name_width=NAME_WIDTH,
     index_copy_mark=INDEX_COPY_MARK,
     groups_by_position=True,

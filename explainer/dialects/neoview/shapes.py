@@ -6,7 +6,7 @@ from typing import NamedTuple
 from explainer.ir import Kind, Operator
 
 
-class Node(NamedTuple):
+class ShapeKeyword(NamedTuple):
     word: str
     inputs: int
 
@@ -14,20 +14,20 @@ class Node(NamedTuple):
 ANY_SUBTREE = "anything"
 
 # By the start of the name, which a summary table cuts. The first that fits counts.
-_NODES = {
-    r"(left_|full_)?hybrid_hash_": Node("hybrid_hash_join", 2),
-    r"(left_)?ordered_hash_": Node("ordered_hash_join", 2),
-    r"ordered_cross_": Node("hash_join", 2),  # Hybrid or ordered inside: no explain tells.
-    r"(left_)?merge_(join|semi|anti)": Node("merge_join", 2),
-    r"(left_)?nested_|tuple_flow": Node("nested_join", 2),
-    r"\w+_union$": Node("union", 2),
-    r"sort_(groupby|partial|scalar)": Node("sort_groupby", 1),
-    r"hash_(groupby|partial)": Node("hash_groupby", 1),
-    r"shortcut_": Node("shortcut_groupby", 1),
-    r"split_top$": Node("split_top_pa", 1),
-    r"values$": Node("tuple", 0),
+_KEYWORDS = {
+    r"(left_|full_)?hybrid_hash_": ShapeKeyword("hybrid_hash_join", 2),
+    r"(left_)?ordered_hash_": ShapeKeyword("ordered_hash_join", 2),
+    r"ordered_cross_": ShapeKeyword("hash_join", 2),  # Hybrid or ordered inside: no explain tells.
+    r"(left_)?merge_(join|semi|anti)": ShapeKeyword("merge_join", 2),
+    r"(left_)?nested_|tuple_flow": ShapeKeyword("nested_join", 2),
+    r"\w+_union$": ShapeKeyword("union", 2),
+    r"sort_(groupby|partial|scalar)": ShapeKeyword("sort_groupby", 1),
+    r"hash_(groupby|partial)": ShapeKeyword("hash_groupby", 1),
+    r"shortcut_": ShapeKeyword("shortcut_groupby", 1),
+    r"split_top$": ShapeKeyword("split_top_pa", 1),
+    r"values$": ShapeKeyword("tuple", 0),
     **{
-        f"{word}$": Node(word, 1)
+        f"{word}$": ShapeKeyword(word, 1)
         for word in (
             *("esp_exchange", "partition_access", "sort", "expr", "sequence", "transpose"),
             *("pack", "unpack", "sample", "hive_insert", "fast_extract"),
@@ -38,12 +38,12 @@ _SCANNED_TABLE = re.compile(r'of table\s+((?:"[^"]*"|[^\s()"])+)')
 _PARALLEL_JOINS = {"1": "type1", "2": "type2"}
 
 
-def node(operator: Operator) -> Node | None:
+def node(operator: Operator) -> ShapeKeyword | None:
     """None for a scan, and for an operator that a shape has no word for."""
     name = operator.name.lower()
     if name == "tmudf":
-        return Node(name, len(operator.input_ids))
-    return next((node for start, node in _NODES.items() if re.match(start, name)), None)
+        return ShapeKeyword(name, len(operator.input_ids))
+    return next((node for start, node in _KEYWORDS.items() if re.match(start, name)), None)
 
 
 def leaves_no_trace(operator: Operator) -> bool:

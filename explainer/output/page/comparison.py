@@ -8,7 +8,7 @@ from explainer.compare.equality import changed_facts
 from explainer.compare.facts import SPELLINGS, spelt
 from explainer.compare.matching import Entry, Status
 from explainer.compare.pairing import lookalikes
-from explainer.compare.shape import Node
+from explainer.compare.shape import ShapeNode
 from explainer.ir import Operator, Shows
 from explainer.output.columns import cells, informative, read_in_all_runs
 from explainer.output.difference import change_paragraphs, growth, verdict
@@ -147,7 +147,7 @@ def _facts(entry: Entry) -> list[str]:
     ]
 
 
-def _name(node: Node) -> str:
+def _name(node: ShapeNode) -> str:
     return " ".join([node.name, *node.objects])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from explainer.dialects.db2 import lookup
 from explainer.ir import NO_FIGURE, DataObject, Figure, Group, Join, Keys, Kind, Scan, Ship, Sort
-from explainer.read.db2expln.steps import Step
+from explainer.read.db2expln.steps import SectionStep
 
 
 @dataclass(eq=False)
@@ -31,7 +31,7 @@ class Node:
     agents: int | None = None
 
     @classmethod
-    def of(cls, name: str, step: Step, *inputs: "Node") -> "Node":
+    def of(cls, name: str, step: SectionStep, *inputs: "Node") -> "Node":
         return cls(name, step.line, list(inputs), step_id=step.operator_id)
 
     @property

@@ -9,7 +9,7 @@ from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.ir import CatalogEntry, DataObject, Group, Index, Join, JoinType, Key, Keys, Scan, Sort
 from explainer.read.db2.values import data_object
 from explainer.read.db2expln.nodes import Node
-from explainer.read.db2expln.steps import Step, Verb
+from explainer.read.db2expln.steps import SectionStep, Verb
 from explainer.read.figures import local_figure
 from explainer.sql.expressions import Column
 
@@ -26,12 +26,12 @@ def named_object(name: str, label: str) -> DataObject:
     return data_object(match[1] or "", match[2], label)
 
 
-def table_of(step: Step) -> DataObject:
+def table_of(step: SectionStep) -> DataObject:
     label = "DP-TABLE" if step.says(*_PARTITIONED) else "CO-TABLE" if step.says("Column-organized") else "TABLE"
     return named_object(step.name, label)
 
 
-def listed_keys(step: Step | None) -> Keys:
+def listed_keys(step: SectionStep | None) -> Keys:
     """None unless all have names, since a key that is left out would move the others up."""
     keys = [line for line in step.within() if line.verb is Verb.KEY] if step else []
     if any(_UNNAMED.fullmatch(key.name) for key in keys):
@@ -39,11 +39,11 @@ def listed_keys(step: Step | None) -> Keys:
     return tuple(Key(key.name, Column(key.name.strip('"'), ()), key.descending) for key in keys)
 
 
-def reads_by_row_id(step: Step) -> bool:
+def reads_by_row_id(step: SectionStep) -> bool:
     return not step.first(Verb.INDEX_SCAN) and not step.first(Verb.RELATION_SCAN)
 
 
-def table_access(step: Step, row_ids: list[Node], catalog: dict[str, CatalogEntry]) -> Node:
+def table_access(step: SectionStep, row_ids: list[Node], catalog: dict[str, CatalogEntry]) -> Node:
     table, index = table_of(step), step.first(Verb.INDEX_SCAN)
     facts = Scan(
         reverse=any(line.text.endswith("= Reverse") for line in [*step.scope, *(index.scope if index else ())]),
@@ -65,7 +65,9 @@ def table_access(step: Step, row_ids: list[Node], catalog: dict[str, CatalogEntr
     return node
 
 
-def _index_scan(step: Step, index: Step, facts: Scan, table: DataObject, catalog: dict[str, CatalogEntry]) -> Node:
+def _index_scan(
+    step: SectionStep, index: SectionStep, facts: Scan, table: DataObject, catalog: dict[str, CatalogEntry]
+) -> Node:
     item, columns = named_object(index.name, "INDEX"), listed_keys(index)
     catalog[str(item)] = CatalogEntry(item, index_facts=Index(table, columns))
     node = Node.of(names.INDEX_SCAN, index)
@@ -83,14 +85,14 @@ def _index_scan(step: Step, index: Step, facts: Scan, table: DataObject, catalog
     return node
 
 
-def _table_lock(step: Step) -> str | None:
+def _table_lock(step: SectionStep) -> str | None:
     intents = step.says("Lock Intents")
     table = intents.says("Table") if intents else None
     lock = " ".join(re.findall("[A-Z]+", table.text.upper())[1:]) if table else ""
     return lock if lock and not lock.startswith(_NO_TABLE_LOCK) else None
 
 
-def sort(step: Step, below: Node) -> Node:
+def sort(step: SectionStep, below: Node) -> Node:
     node = Node.of(names.SORT, step, below)
     rows, width = (_figure(step, label) for label in ("#Rows", "Row Width"))
     size = rows * width if rows and width else None
@@ -98,11 +100,11 @@ def sort(step: Step, below: Node) -> Node:
     return node
 
 
-def _figure(step: Step, label: str) -> float | None:
+def _figure(step: SectionStep, label: str) -> float | None:
     return next((local_figure(line.text.split()[-1]).value for line in step.within() if label in line.text), None)
 
 
-def group(step: Step, below: Node) -> Node:
+def group(step: SectionStep, below: Node) -> Node:
     words = step.head.lower().split()
     is_hashed, is_final = "hashed" in words, "partial" not in words and "intermediate" not in words
     aggregates = step.verb is Verb.AGGREGATION
@@ -114,7 +116,7 @@ def group(step: Step, below: Node) -> Node:
     return node
 
 
-def join(step: Step, before: Node, scope: Node) -> Node:
+def join(step: SectionStep, before: Node, scope: Node) -> Node:
     name = next(name for words, name in names.JOINS.items() if words in step.head)
     type = names.JOIN_TYPES.get(step.head.split()[0], JoinType.INNER)
     early = step.says("Early Out")
@@ -127,7 +129,7 @@ def join(step: Step, before: Node, scope: Node) -> Node:
     return node
 
 
-def unknown(step: Step, inputs: list[Node]) -> Node:
+def unknown(step: SectionStep, inputs: list[Node]) -> Node:
     """It is named by its first words, which hold no value."""
     words = _WORDS.match(step.text)
     if not words:

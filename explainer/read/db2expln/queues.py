@@ -6,7 +6,7 @@ from explainer.dialects.db2 import expln as names
 from explainer.ir import Location
 from explainer.read.db2expln.nodes import Node
 from explainer.read.db2expln.operators import listed_keys
-from explainer.read.db2expln.steps import Step, Verb
+from explainer.read.db2expln.steps import SectionStep, Verb
 
 _PLAIN_ATTRIBUTES = (Verb.NOTE, Verb.KEY_COUNT, Verb.PREDICATES)
 _PLAIN_WORDS = {"Access", "Insert", "Into", "Asynchronous", "Synchronous", "Local", "Table", "Queue"}
@@ -16,15 +16,15 @@ class Queues:
     """A queue's two ends are linked by its id, and either can come first."""
 
     def __init__(self) -> None:
-        self._senders: dict[str, tuple[Step, Node, int | None]] = {}
-        self._readers: dict[str, tuple[Step, Node]] = {}
+        self._senders: dict[str, tuple[SectionStep, Node, int | None]] = {}
+        self._readers: dict[str, tuple[SectionStep, Node]] = {}
 
-    def send(self, step: Step, below: Node, agents: int | None) -> None:
+    def send(self, step: SectionStep, below: Node, agents: int | None) -> None:
         if step.name in self._senders:
             raise step.refusal("a second step fills this table queue")
         self._senders[step.name] = (step, below, agents)
 
-    def read(self, step: Step) -> Node:
+    def read(self, step: SectionStep) -> Node:
         return self._readers.setdefault(step.name, (step, Node.of(names.QUEUE, step)))[1]
 
     def link(self) -> None:
@@ -41,7 +41,7 @@ class Queues:
             node.name = _letters(sender, "M" * bool(node.merges)) + names.QUEUE
 
 
-def _merges(sender: Step, reader: Step) -> bool | None:
+def _merges(sender: SectionStep, reader: SectionStep) -> bool | None:
     """A line or a word that we do not know could be another spelling of the merge."""
     if reader.says("Output Sorted"):
         return True
@@ -51,13 +51,13 @@ def _merges(sender: Step, reader: Step) -> bool | None:
     return False if is_plain or reader.says("Output Not Sorted") else None
 
 
-def _letters(sender: Step, merge: str) -> str:
+def _letters(sender: SectionStep, merge: str) -> str:
     if "Local" in sender.head:
         return names.LOCAL_QUEUE_LETTER + merge
     return merge + next((letter for start, letter in names.QUEUE_LETTERS.items() if sender.says(start)), "")
 
 
-def place(distribute: Step) -> Location | None:
+def place(distribute: SectionStep) -> Location | None:
     if distribute.says("Directed to Coordinator"):
         return Location.COORDINATOR
     if distribute.says("Directed"):

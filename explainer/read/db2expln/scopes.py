@@ -7,18 +7,18 @@ from explainer.dialects.db2 import lookup
 from explainer.ir import Join, JoinType, Kind
 from explainer.read.db2expln import operators
 from explainer.read.db2expln.nodes import Node
-from explainer.read.db2expln.steps import Step, Verb
+from explainer.read.db2expln.steps import SectionStep, Verb
 
 Streams = list[Node]  # The rows that no step has taken yet, the latest last.
 _SOURCES = (Verb.TABLE, Verb.READ_TEMP, Verb.READ_QUEUE, Verb.READ_STREAM, Verb.SHIP_QUERY, Verb.CONSTRUCTOR)
 _CONSUMERS = (Verb.SORT, Verb.TEMP, Verb.SEND, Verb.AGGREGATION, Verb.DISTINCT, Verb.RESULT)
 
 
-def reads_rows(step: Step) -> bool:
+def reads_rows(step: SectionStep) -> bool:
     return step.verb in _SOURCES or any(line.verb in _SOURCES for line in step.within())
 
 
-def nested_work(step: Step) -> Iterator[Step]:
+def nested_work(step: SectionStep) -> Iterator[SectionStep]:
     """The predicates, subqueries and consumers among a step's attributes. Older releases put them at any depth."""
     pending = step.scope[::-1]
     while pending:
@@ -31,7 +31,7 @@ def nested_work(step: Step) -> Iterator[Step]:
             pending += line.scope[::-1]
 
 
-def without_attributes(step: Step) -> list[Step]:
+def without_attributes(step: SectionStep) -> list[SectionStep]:
     """Unknown lines before the first step of a scope describe the scope's owner."""
     known = (
         place for place, line in enumerate(step.scope) if line.verb not in (Verb.UNKNOWN, Verb.NOTE) or reads_rows(line)
@@ -43,13 +43,13 @@ def without_attributes(step: Step) -> list[Step]:
     return step.scope[first:]
 
 
-def top(step: Step, streams: Streams) -> Node:
+def top(step: SectionStep, streams: Streams) -> Node:
     if not streams:
         raise step.refusal("no step before this one gives it rows")
     return streams[-1]
 
 
-def take(step: Step, streams: Streams) -> Node:
+def take(step: SectionStep, streams: Streams) -> Node:
     top(step, streams)
     return streams.pop()
 
@@ -58,11 +58,11 @@ def take_any(streams: Streams) -> Streams:
     return [streams.pop()] if streams else []
 
 
-def unless_listed(step: Step, streams: Streams) -> Streams:
+def unless_listed(step: SectionStep, streams: Streams) -> Streams:
     return [] if lookup(top(step, streams).name).reads_row_ids else [streams.pop()]
 
 
-def combined(step: Step, streams: Streams, inner: Streams) -> Node:
+def combined(step: SectionStep, streams: Streams, inner: Streams) -> Node:
     match step.verb:
         case Verb.JOIN if len(inner) == 1:
             return operators.join(step, take(step, streams), inner[0])

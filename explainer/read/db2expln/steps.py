@@ -62,25 +62,25 @@ class Verb(StrEnum):
 
 
 @dataclass(eq=False)
-class Step:
+class SectionStep:
     verb: Verb
     position: int  # Among the section's steps.
     head: str  # The words that made it known.
     name: str = ""  # Of an object or a column, or the id of a temp or a queue.
     number: int = 0
     descending: bool | None = None
-    scope: list["Step"] = field(default_factory=list)
+    scope: list["SectionStep"] = field(default_factory=list)
     text: str = ""  # Can hold a key's value, so it must not reach the plan.
     line: int = 0
     operator_id: int | None = None
 
-    def first(self, verb: Verb) -> "Step | None":
+    def first(self, verb: Verb) -> "SectionStep | None":
         return next((step for step in self.scope if step.verb is verb), None)
 
-    def says(self, *starts: str) -> "Step | None":
+    def says(self, *starts: str) -> "SectionStep | None":
         return next((step for step in self.scope if step.text.startswith(starts)), None)
 
-    def within(self) -> Iterator["Step"]:
+    def within(self) -> Iterator["SectionStep"]:
         """Every line of its scope, at any depth."""
         pending = self.scope[::-1]
         while pending:
@@ -92,15 +92,15 @@ class Step:
 
 
 class _Steps(Builder):
-    def steps(self, steps: list[Step]) -> list[Step]:
+    def steps(self, steps: list[SectionStep]) -> list[SectionStep]:
         return steps
 
-    def step(self, parts: list[Tree[Token] | Step]) -> Step:
+    def step(self, parts: list[Tree[Token] | SectionStep]) -> SectionStep:
         line, *scope = parts
         assert isinstance(line, Tree)
         head, *values = (token for token in line.children if isinstance(token, Token))
-        step = Step(Verb(line.data), (head.line or 1) - 1, head.strip())
-        step.scope = [below for below in scope if isinstance(below, Step)]
+        step = SectionStep(Verb(line.data), (head.line or 1) - 1, head.strip())
+        step.scope = [below for below in scope if isinstance(below, SectionStep)]
         for value in values:
             match value.type:
                 case "NUMBER":
@@ -117,7 +117,7 @@ class _Steps(Builder):
 _PARSER = Parser("db2expln", _Steps(), "steps")
 
 
-def read_steps(page: Page, indexes: Iterable[int]) -> list[Step]:
+def read_steps(page: Page, indexes: Iterable[int]) -> list[SectionStep]:
     lines = [(index, match) for index in indexes if (match := LINE.match(page.lines[index])) and match["text"]]
     lines = [line for line in lines if "|" in line[1]["bars"] or not _MORE_NODES.fullmatch(line[1]["text"])]
     texts = [" ".join(match["text"].split()) for _, match in lines]
@@ -130,7 +130,7 @@ def read_steps(page: Page, indexes: Iterable[int]) -> list[Step]:
         marked.append(f"{_END * (before - len(depths))}{text}\n")
         depths.append(depth)
     try:
-        section = Step(Verb.SCOPE, 0, "", scope=_PARSER.parse("".join(marked) + _END * len(depths)))
+        section = SectionStep(Verb.SCOPE, 0, "", scope=_PARSER.parse("".join(marked) + _END * len(depths)))
     except UnexpectedInput as error:
         index = lines[min(max(error.line, 1), len(lines)) - 1][0]
         raise page.error(index, "damaged plan: this step of db2expln's is cut or changed") from None

@@ -9,7 +9,7 @@ from explainer.dialects.db2 import expln as names
 from explainer.ir import DataObject, Ship
 from explainer.read.db2expln.nodes import Node
 from explainer.read.db2expln.operators import named_object
-from explainer.read.db2expln.steps import LINE, Step, Verb
+from explainer.read.db2expln.steps import LINE, SectionStep, Verb
 from explainer.read.page import Page
 
 _HEADING = re.compile(r"Distributed +Sub(?:statement|query) +#(\d{1,9}):")
@@ -54,7 +54,7 @@ def split_substatements(page: Page, indexes: Iterable[int]) -> tuple[list[int], 
     return steps, found
 
 
-def ship(step: Step, inputs: list[Node], substatement: Substatement | None) -> Node:
+def ship(step: SectionStep, inputs: list[Node], substatement: Substatement | None) -> Node:
     node = Node.of(names.SHIP, step, *inputs)
     node.described = substatement is not None
     details = substatement or Substatement()

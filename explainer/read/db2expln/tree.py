@@ -20,7 +20,7 @@ from explainer.read.db2expln.scopes import (
     unless_listed,
     without_attributes,
 )
-from explainer.read.db2expln.steps import Step, Verb
+from explainer.read.db2expln.steps import SectionStep, Verb
 from explainer.read.db2expln.substatements import Substatement, ship
 from explainer.read.db2expln.temps import Temps
 
@@ -30,20 +30,20 @@ _NO_OPERATORS = (Verb.NOTE, Verb.COMPLETION, Verb.PREDICATE_COUNT)
 
 
 class Tree:
-    def __init__(self, steps: list[Step], substatements: Mapping[int, Substatement]) -> None:
+    def __init__(self, steps: list[SectionStep], substatements: Mapping[int, Substatement]) -> None:
         self.catalog: dict[str, CatalogEntry] = {}
         self.places: dict[int, Location | None] = {}
         self._substatements = substatements
         self._queues, self._temps = Queues(), Temps(steps)
         self._named: dict[int, Node] = {}
-        self._made: dict[Node, Step] = {}
+        self._made: dict[Node, SectionStep] = {}
         self._subsections: set[int] = set()
-        self._distributed: list[Step] = []
+        self._distributed: list[SectionStep] = []
         self._subsection = 0
         self._agents: int | None = None
         self._ends: Streams = []
         # Consumers that are printed inside a scan. They take the rows of every join that ends with that scan.
-        self._nested: list[Step] = []
+        self._nested: list[SectionStep] = []
         streams: Streams = []
         work = [self._end_subsection(streams), self._run(steps, streams)]
         while work:
@@ -53,7 +53,7 @@ class Tree:
                 work.append(scope)
         self.root = self._finish(steps[-1])
 
-    def _run(self, steps: list[Step], streams: Streams) -> _Work:
+    def _run(self, steps: list[SectionStep], streams: Streams) -> _Work:
         for step in steps:
             if self._nested:
                 yield self._run_nested(streams)
@@ -69,7 +69,7 @@ class Tree:
         self._ends += streams
         streams.clear()
 
-    def _step(self, step: Step, streams: Streams) -> _Work:
+    def _step(self, step: SectionStep, streams: Streams) -> _Work:
         inner: Streams = []
         match step.verb:
             case verb if verb in _NO_OPERATORS:
@@ -114,7 +114,7 @@ class Tree:
                 streams.append(node := self._note(self._operator(step, streams), step))
                 yield self._attributes(step, node)
 
-    def _attributes(self, step: Step, node: Node) -> _Work:
+    def _attributes(self, step: SectionStep, node: Node) -> _Work:
         for line in nested_work(step):
             if line.verb is Verb.PREDICATES:
                 yield self._predicates(line, node)
@@ -123,7 +123,7 @@ class Tree:
             else:
                 self._nested.append(line)
 
-    def _operator(self, step: Step, streams: Streams) -> Node:
+    def _operator(self, step: SectionStep, streams: Streams) -> Node:
         match step.verb:
             case Verb.TABLE:
                 row_ids = take_any(streams) if operators.reads_by_row_id(step) else []
@@ -152,7 +152,7 @@ class Tree:
                 return Node.of(names.FILTER if step.verb is Verb.FILTER else names.RESULT, step, take(step, streams))
         raise step.refusal("the step that this line belongs to is missing")
 
-    def _predicates(self, step: Step, node: Node) -> _Work:
+    def _predicates(self, step: SectionStep, node: Node) -> _Work:
         owner = node.inputs[0] if "Index" in step.head and node.kind is Kind.FETCH and node.inputs else node
         if owner.scan and step.first(Verb.PREDICATE_COUNT):
             owner.scan = owner.scan._replace(hides_predicates=True)
@@ -164,7 +164,7 @@ class Tree:
                 consumers.append(line)
         self._nested += consumers
 
-    def _subquery(self, step: Step, reader: Node) -> _Work:
+    def _subquery(self, step: SectionStep, reader: Node) -> _Work:
         waiting, self._nested = self._nested, []
         inner: Streams = []
         yield self._run(without_attributes(step) if step.verb is Verb.SUBQUERY else [step], inner)
@@ -172,12 +172,12 @@ class Tree:
         reader.inputs += inner
         self._nested = waiting
 
-    def _note(self, node: Node, step: Step) -> Node:
+    def _note(self, node: Node, step: SectionStep) -> Node:
         if self._made.setdefault(node, step) is step:
             node.subsection = self._subsection
         return node
 
-    def _finish(self, last: Step) -> Node:
+    def _finish(self, last: SectionStep) -> Node:
         self._queues.link()
         for step in self._distributed:
             if step.number not in self._subsections:

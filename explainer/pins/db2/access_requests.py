@@ -8,11 +8,11 @@ from xml.sax.saxutils import escape
 
 from explainer.dialects.db2.guidelines import Method, method_of
 from explainer.ir import DataObject, Kind, ObjectKind, Operator
+from explainer.pins import PinLimits
 from explainer.privacy.masking import MASK
 from explainer.properties import Analysis
 from explainer.sql.keywords import identifier
 from explainer.sql.statement import TableRef, read_statement
-from explainer.wording.pin_limits import Limits
 
 # Without a star, no name can close the SQL comment or open another.
 _ENTITIES = {"'": "&apos;", "*": "&#42;"}
@@ -54,7 +54,7 @@ class Read(NamedTuple):
 
 
 class AccessRequests:
-    def __init__(self, analysis: Analysis, limits: Limits, renamed: bool) -> None:
+    def __init__(self, analysis: Analysis, limits: PinLimits, renamed: bool) -> None:
         self._analysis, self._limits, self._renamed = analysis, limits, renamed
         objects = [item for operator in analysis.operators for item in operator.objects]
         self.aliases = {item.alias for item in objects}

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from explainer import sql
 from explainer.dialects import DB2
 from explainer.dialects.db2.guidelines import without_guidelines
-from explainer.dialects.db2.pin import limits
-from explainer.dialects.db2.pin.access_requests import xml_lines
-from explainer.dialects.db2.pin.guideline import Guideline
 from explainer.errors import UsageError
+from explainer.pins.db2 import limits
+from explainer.pins.db2.access_requests import xml_lines
+from explainer.pins.db2.guideline import Guideline
 from explainer.properties import Analysis
 from explainer.sql.statement import read_statement
 

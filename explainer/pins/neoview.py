@@ -6,21 +6,20 @@ from typing import NamedTuple
 
 from explainer.dialects.neoview import shapes
 from explainer.dialects.neoview.shapes import ANY_SUBTREE
-from explainer.dialects.vocabulary import Pin
 from explainer.errors import UsageError
 from explainer.ir import DataObject, Kind, Operator, Route, Scan, Scheme, Shows
+from explainer.pins import Pin, PinLimits
 from explainer.privacy.masking import MASK
 from explainer.properties import Analysis
 from explainer.properties.sources import same_table
 from explainer.sql.keywords import identifier, string
 from explainer.sql.parser import name_parts
-from explainer.wording.pin_limits import Limits
 
 _DEEPEST_INDENT = 30
 _QUOTED = re.compile(r'"(?:[^"]|"")+"')
 
 
-class Node(NamedTuple):
+class ShapeRequest(NamedTuple):
     word: str
     inputs: tuple[Operator, ...] = ()
     arguments: tuple[str, ...] = ()
@@ -36,7 +35,7 @@ def pin(analysis: Analysis, renamed: bool) -> Pin:
 
 class QueryShape:
     def __init__(self, analysis: Analysis, renamed: bool) -> None:
-        self.limits = Limits()
+        self.limits = PinLimits()
         self._analysis, self._renamed = analysis, renamed
         self._schemas: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         for table in analysis.statement.tables:
@@ -49,7 +48,7 @@ class QueryShape:
         while pending:
             operator, depth, end = pending.pop()
             indent = "  " * min(depth, _DEEPEST_INDENT)
-            word, inputs, arguments = self._node(operator) if operator else Node("")
+            word, inputs, arguments = self._node(operator) if operator else ShapeRequest("")
             if not inputs:
                 self.lines.append(f"{indent}{word}{'(' + ', '.join(arguments) + ')' if arguments else ''}{end}")
                 continue
@@ -58,7 +57,7 @@ class QueryShape:
             pending.append((inputs[-1], depth + 1, "," if arguments else ""))
             pending.extend((below, depth + 1, ",") for below in reversed(inputs[:-1]))
 
-    def _node(self, operator: Operator) -> Node:
+    def _node(self, operator: Operator) -> ShapeRequest:
         while operator.id not in self._seen:
             self._seen.add(operator.id)
             inputs, node = self._analysis.inputs(operator), shapes.node(operator)
@@ -67,23 +66,23 @@ class QueryShape:
             if node and len(inputs) == node.inputs and operator.route is Route.FAN_IN:
                 return self._fan_in(operator, node.word, inputs[0])
             if node and len(inputs) == node.inputs:
-                return Node(node.word, tuple(inputs), self._arguments(operator, inputs))
+                return ShapeRequest(node.word, tuple(inputs), self._arguments(operator, inputs))
             if node or not shapes.leaves_no_trace(operator):
                 if inputs or operator.kind is Kind.WRITE:
                     self.limits.add("a shape cannot say how this is done", operator)
                 break
             operator = inputs[0]
-        return Node(ANY_SUBTREE)
+        return ShapeRequest(ANY_SUBTREE)
 
-    def _fan_in(self, operator: Operator, word: str, below: Operator) -> Node:
+    def _fan_in(self, operator: Operator, word: str, below: Operator) -> ShapeRequest:
         """One node stands for the exchange and the storage access under it."""
         inputs = self._analysis.inputs(below) if below.kind is Kind.STORAGE_ACCESS else [below]
         if len(inputs) != 1 or not operator.exchange:
-            return Node(ANY_SUBTREE)
+            return ShapeRequest(ANY_SUBTREE)
         partitions, readers = operator.exchange.producers.processes, operator.exchange.consumers.processes
         if not partitions:
-            return Node(word, tuple(inputs))
-        return Node(word, tuple(inputs), ("split" if (readers or 1) > partitions else "group", str(partitions)))
+            return ShapeRequest(word, tuple(inputs))
+        return ShapeRequest(word, tuple(inputs), ("split" if (readers or 1) > partitions else "group", str(partitions)))
 
     def _arguments(self, operator: Operator, inputs: list[Operator]) -> tuple[str, ...]:
         if operator.kind is Kind.JOIN:
@@ -125,7 +124,7 @@ class QueryShape:
         paths = ((*filter(None, item.schema.split(".")), item.name) for item in (index.table, table.object))
         return "INDEXJOIN" if same_table(*paths) else None
 
-    def _scan(self, operator: Operator) -> Node:
+    def _scan(self, operator: Operator) -> ShapeRequest:
         item, scan = next(iter(operator.objects), None), operator.scan or Scan()
         path = item and self._path(operator, item)
         options = []
@@ -146,7 +145,7 @@ class QueryShape:
             self.limits.add("MDAM is pinned, but not its columns or their densities", operator)
         elif operator.described or scan.key_subset:
             options.append("mdam off")
-        return Node("index_scan" if item and item.is_index and not path else "scan", (), tuple(options))
+        return ShapeRequest("index_scan" if item and item.is_index and not path else "scan", (), tuple(options))
 
     def _path(self, scan: Operator, item: DataObject) -> tuple[str, ...] | None:
         if self._renamed or any(MASK in part for part in (item.name, item.schema, item.alias)):

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from explainer.dialects.db2.guidelines import Method, method_of
-from explainer.dialects.db2.pin.access_requests import AccessRequests, Request
-from explainer.dialects.db2.pin.from_clauses import FromClauses
 from explainer.errors import UsageError
 from explainer.ir import JoinType, Kind, Operator, Stream
+from explainer.pins import PinLimits
+from explainer.pins.db2.access_requests import AccessRequests, Request
+from explainer.pins.db2.from_clauses import FromClauses
 from explainer.properties import Analysis
-from explainer.wording.pin_limits import Limits
 
 _UNREQUESTED = "a guideline cannot ask for a sort, a temporary table, a grouping method or a table queue"
 _LEFT_TO_DB2 = {
@@ -29,7 +29,7 @@ class Guideline:
     """Each query block gets a request of its own, since a join request cannot reach into another."""
 
     def __init__(self, analysis: Analysis, renamed: bool) -> None:
-        self.limits = Limits()
+        self.limits = PinLimits()
         self._analysis = analysis
         self._accesses = AccessRequests(analysis, self.limits, renamed)
         self._clauses = FromClauses(analysis.plan.rewritten_statement)

@@ -1,10 +1,10 @@
 """A Db2 plan as an optimization guideline, to stand in its statement."""
 
 from explainer.dialects.db2.guidelines import embeds_guideline
-from explainer.dialects.db2.pin.access_requests import xml_lines
-from explainer.dialects.db2.pin.guideline import Guideline
-from explainer.dialects.vocabulary import Pin
 from explainer.errors import UsageError
+from explainer.pins import Pin
+from explainer.pins.db2.access_requests import xml_lines
+from explainer.pins.db2.guideline import Guideline
 from explainer.properties import Analysis
 from explainer.sql.statement import StatementKind, read_statement
 
@@ -18,5 +18,7 @@ def pin(analysis: Analysis, renamed: bool) -> Pin:
 
 
 def limits(analysis: Analysis, guideline: Guideline) -> list[str]:
-    has_another = embeds_guideline(analysis.plan.statement)
-    return [*guideline.limits.sentences(), *["the statement already has a guideline: take that one out"] * has_another]
+    sentences = list(guideline.limits.sentences())
+    if embeds_guideline(analysis.plan.statement):
+        sentences.append("the statement already has a guideline: take that one out")
+    return sentences

@@ -97,7 +97,7 @@ def _organizations(plan: Plan) -> dict[str, str]:
     ranged = {item.alias or item for operator in counting for item in operator.objects}
     return {
         steady_name(item): _ORGANIZATIONS[item.kind]
-        + ", partitioned by range" * (item.range_partitioned or (item.alias or item) in ranged)
+        + (", partitioned by range" if item.range_partitioned or (item.alias or item) in ranged else "")
         for item in objects
         if item.kind in _ORGANIZATIONS
     }

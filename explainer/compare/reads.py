@@ -2,50 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
 
 from explainer.compare.matching import Tree
 from explainer.compare.shape import steady_name
 from explainer.dialects.vocabulary import OutputOrder
-from explainer.ir import Operator, Shows
+from explainer.ir import Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access, keyed_columns
 from explainer.properties.work import TableUse
 
-
-class Read(NamedTuple):
-    use: TableUse
-    is_keyed: bool | None
-
-    @property
-    def operator(self) -> Operator:
-        return self.use.scans[0].operator
-
-    @property
-    def is_index(self) -> bool:
-        return self.use.scans[0].object.is_index
-
-    @property
-    def size(self) -> float:
-        return self.use.size
-
-    @property
-    def rows(self) -> float:
-        return self.use.rows_read
-
-    @property
-    def shows_size(self) -> bool:
-        return any(access.is_whole or access.object_rows is not None for access in self.use.accesses)
-
-    @property
-    def is_counted(self) -> bool:
-        return all(work.is_counted for work in self.use.works)
+UsesByTable = dict[str, list[TableUse]]
 
 
-Reads = dict[str, list[Read]]
-
-
-def reads_by_table(old: Tree, new: Tree) -> tuple[Reads, Reads]:
+def uses_by_table(old: Tree, new: Tree) -> tuple[UsesByTable, UsesByTable]:
     """Where one text does not name an index's table, the other may."""
     tables = {
         name: tree.name(access.table)
@@ -54,9 +23,9 @@ def reads_by_table(old: Tree, new: Tree) -> tuple[Reads, Reads]:
         if access.table
         for name in _other_names(tree, access)
     }
-    before, after = _reads(old, tables), _reads(new, tables)
+    before, after = _uses(old, tables), _uses(new, tables)
     moved = moved_tables(before, after)
-    return {moved.get(name, name): reads for name, reads in before.items()}, after
+    return {moved.get(name, name): uses for name, uses in before.items()}, after
 
 
 def moved_tables(before: Collection[str], after: Collection[str]) -> dict[str, str]:
@@ -70,13 +39,13 @@ def _other_names(tree: Tree, access: Access) -> list[str]:
     return [access.object.name, *alias]
 
 
-def _reads(tree: Tree, tables: dict[str, str]) -> Reads:
-    found: Reads = defaultdict(list)
+def _uses(tree: Tree, tables: dict[str, str]) -> UsesByTable:
+    found: UsesByTable = defaultdict(list)
     for use in tree.analysis.table_uses:
         for access in use.scans[:1]:
             known = (tables[name] for name in _other_names(tree, access) if name in tables)
             table = tree.name(access.table) if access.table else next(known, tree.name(access.object))
-            found[table].append(Read(use, _seems_keyed(tree.analysis, access)))
+            found[table].append(use)
     return dict(found)
 
 
@@ -89,7 +58,7 @@ def is_keyed(analysis: Analysis, access: Access) -> bool | None:
     return bool(columns) if columns is not None else None if access.is_whole is None else not access.is_whole
 
 
-def _seems_keyed(analysis: Analysis, access: Access) -> bool | None:
+def seems_keyed(analysis: Analysis, access: Access) -> bool | None:
     answer, kept = is_keyed(analysis, access), access.operator.rows.value or 0
     if answer is None and access.object.is_index and kept * 2 <= (access.object_rows or float("inf")):
         return True  # The text shows no keys, but an index that returns little was chosen for them.

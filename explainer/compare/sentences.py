@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from explainer.compare.equality import changed_facts
 from explainer.compare.facts import spelt
 from explainer.compare.matching import Entry, Status, Tree
-from explainer.compare.reads import Reads, parallel_fetches, reads_by_table
+from explainer.compare.reads import UsesByTable, parallel_fetches, uses_by_table
 from explainer.compare.shape import ShapeNode
 from explainer.ir import Kind, Scheme
 from explainer.properties.parallelism import parallel_routes
@@ -53,7 +53,7 @@ def _gained_parallelism(old: Tree, new: Tree) -> Iterator[str]:
 
 
 def _join_order(old: Tree, new: Tree) -> Iterator[str]:
-    before, after = (_tables(*side) for side in zip((old, new), reads_by_table(old, new), strict=True))
+    before, after = (_tables(*side) for side in zip((old, new), uses_by_table(old, new), strict=True))
     common = set(before) & set(after)
     before, after = (list(dict.fromkeys(name for name in names if name in common)) for names in (before, after))
     if before != after and any(operator.kind is Kind.JOIN for operator in new.operators):
@@ -63,8 +63,8 @@ def _join_order(old: Tree, new: Tree) -> Iterator[str]:
         yield f"The join order changed from {was} to {now}."
 
 
-def _tables(tree: Tree, reads: Reads) -> list[str]:
-    scanned = {read.operator.id: table for table, some in reads.items() for read in some}
+def _tables(tree: Tree, uses: UsesByTable) -> list[str]:
+    scanned = {use.scans[0].operator.id: table for table, some in uses.items() for use in some}
     return [
         name
         for operator in tree.operators

@@ -128,4 +128,4 @@ def _key_name(plan: Plan, key: Key) -> str:
 
 
 def _keys(plan: Plan, keys: Keys) -> str | None:
-    return ", ".join(_key_name(plan, key) + " desc" * bool(key.descending) for key in keys) or None
+    return ", ".join(_key_name(plan, key) + (" desc" if key.descending else "") for key in keys) or None

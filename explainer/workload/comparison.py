@@ -9,6 +9,7 @@ from explainer.compare.changes import comparable_trees, identify
 from explainer.compare.equality import same_shape, upgraded
 from explainer.compare.matching import Entry, Matching, Tree, merged_tree
 from explainer.compare.pairing import are_unrelated, pair_plans, statement_key
+from explainer.compare.remarks import not_compared, remarks
 from explainer.compare.sentences import describe
 from explainer.compare.shape import Shape
 from explainer.compare.shape_text import skeleton
@@ -18,12 +19,11 @@ from explainer.properties import Analysis
 from explainer.rules.regression import Limits, plan_regression, regressions
 from explainer.rules.regression.cost import rise_in_cost
 from explainer.rules.regression.keys import demotions
-from explainer.rules.regression.remarks import not_compared, remarks
 from explainer.rules.regression.versions import Versions
 from explainer.workload import CheckedPlan, Workload
 
 _NOTABLE_COST_RATIO = 2
-_MERE_DRIFT = 1.1
+_MAX_COST_DRIFT = 1.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +66,7 @@ class PlanDiff:
 
     @property
     def cost_moved(self) -> bool:
-        return self.cost_ratio is not None and not 1 / _MERE_DRIFT < self.cost_ratio < _MERE_DRIFT
+        return self.cost_ratio is not None and not 1 / _MAX_COST_DRIFT < self.cost_ratio < _MAX_COST_DRIFT
 
     @property
     def cost_jumped(self) -> bool:
@@ -148,7 +148,7 @@ def _versions(old: Tree, new: Tree, same_statement: bool, limits: Limits) -> Ver
 
 
 def _diff_trees(versions: Versions, judges: bool = True) -> PlanDiff:
-    worse = tuple(regressions(versions)) if judges else ()
+    worse = tuple(map(str, regressions(versions))) if judges else ()
     if versions.same_shape:
         return PlanDiff(regressions=worse, sentences=worse)
     entries = merged_tree(Matching(*versions.trees))
@@ -158,14 +158,14 @@ def _diff_trees(versions: Versions, judges: bool = True) -> PlanDiff:
 def _judged(change: PlanDiff, versions: Versions, old: CheckedPlan, new: CheckedPlan) -> PlanDiff:
     faults = _faults_only_of(new, old)
     told = tuple(f"Only the new plan draws {item.level}[{item.rule}]: {item.message}." for item in faults)
-    dearer = rise_in_cost(versions) if not change.regressions else ()
+    dearer = map(str, rise_in_cost(versions)) if not change.regressions else ()
     return replace(
         change,
         sentences=(*change.sentences, *told),
         new_faults=faults,
         work_ratio=versions.effort_ratio if change.regressions else 0,
-        remarks=(*dearer, *remarks(versions)),
-        not_compared=not_compared(versions),
+        remarks=(*dearer, *remarks(versions.old, versions.new)),
+        not_compared=not_compared(versions.old, versions.new, versions.same_shape),
         is_better=not (faults or change.regressions) and bool(change) and _is_better(versions, old, new),
     )
 

@@ -66,7 +66,7 @@ class Guard(NamedTuple):
 
     def _changed(self, change: PlanDiff, old: Plan, new: Plan) -> Iterator[Verdict]:
         causes = listed([str(cause) for cause in change.causes[:_MOST_CAUSES]])
-        cause = f" Likely cause: {causes}." * bool(causes)
+        cause = f" Likely cause: {causes}." if causes else ""
         if change.regressions and change.id not in self.workload.settings.accept:
             what = "a further section of this statement is worse" if change.is_further_section else "worse"
             message = (
@@ -78,14 +78,13 @@ class Guard(NamedTuple):
             advice = f"{_WHERE_TO_ACCEPT}; to get the old plan back, {way}"
             yield Verdict(new, Level.ERROR, message, advice, (command,) if command else ())
         elif change.entries or change.regressions:
-            remark = " (accepted)" if change.regressions else " (for the better)" * change.is_better
+            remark = " (accepted)" if change.regressions else " (for the better)" if change.is_better else ""
             what = "the statement has gained a section" if change.is_further_section else "the shape changed"
             message = f"{what} since {self.revision}{remark}: {' '.join(change.sentences[:3])}"
             yield Verdict(new, Level.NOTE, message, is_welcome=bool(remark))
         if change.remarks:
-            yield Verdict(
-                new, Level.NOTE, f"since {self.revision}: {' '.join(change.remarks)}{cause * (not change.entries)}"
-            )
+            remarks = " ".join(change.remarks) + ("" if change.entries else cause)
+            yield Verdict(new, Level.NOTE, f"since {self.revision}: {remarks}")
         if change.not_compared:
             advice = "capture the plan whole, in the form that it had"
             yield Verdict(new, Level.NOTE, f"since {self.revision}: {change.not_compared}", advice, is_unverified=True)
@@ -103,7 +102,7 @@ def _how_to_accept(id: str) -> str:
 
 
 def old_notes(old: CheckedPlan, new: CheckedPlan) -> Iterator[Finding]:
-    """The new plan's notes that the old one drew too."""
+    """The new plan's notes that the old one has too."""
     moved = moved_tables(*({use.name for use in side.analysis.table_uses} for side in (old, new)))
     subjects = (old.subject_of(finding) for finding in old.all_findings if finding.level is Level.NOTE)
     had = Counter((rule, *sorted(moved.get(table, table) for table in tables)) for rule, *tables in subjects)

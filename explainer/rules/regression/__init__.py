@@ -7,31 +7,32 @@ from explainer.rules.rule import Rule
 
 if TYPE_CHECKING:
     from explainer.rules.regression.versions import Versions
+    from explainer.wording.regressions import Regression
 
 _KINDS = ("parallelism", "pushdown", "protection", "products", "partitions", "reads", "keys", "cost")
 _FOLLOWS_FROM = {"reads": ("products",), "keys": ("products", "reads"), "cost": _KINDS}
-_LARGE, _FEW = 100_000, 1000
+_LARGE_TABLE_ROWS, _MIN_ROWS_READ = 100_000, 1000
 
 
 class Limits(NamedTuple):
     """Where a change starts to count."""
 
-    floor: float = _LARGE  # The rows of a large table or branch.
+    floor: float = _LARGE_TABLE_ROWS  # The rows of a large table or branch.
     max_cost_ratio: float = 3
 
     @property
-    def least_read(self) -> float:
+    def min_rows_read(self) -> float:
         """A read that grew many times counts from far fewer rows, unless the floor was raised."""
-        return self.floor if self.floor > _LARGE else min(self.floor, _FEW)
+        return self.floor if self.floor > _LARGE_TABLE_ROWS else min(self.floor, _MIN_ROWS_READ)
 
 
-def regressions(versions: "Versions") -> list[str]:
-    found: dict[str, list[str]] = {}
+def regressions(versions: "Versions") -> "list[Regression]":
+    found: dict[str, list[Regression]] = {}
     for kind in _KINDS:
         # What follows from a cause that is already told is left out.
         if not any(found.get(cause) for cause in _FOLLOWS_FROM.get(kind, ())):
             found[kind] = [*import_module(f"{__name__}.{kind}").find(versions)]
-    return [sentence for sentences in found.values() for sentence in sentences]
+    return [regression for some in found.values() for regression in some]
 
 
 _MANUAL = """A plan has become clearly worse than its version at a git revision.
@@ -78,6 +79,6 @@ plan_regression = Rule(
     None,
     "explainer diff shows the whole change",
     can_fail=True,
-    floor=_LARGE,
+    floor=_LARGE_TABLE_ROWS,
     floor_unit="rows",
 )

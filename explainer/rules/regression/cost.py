@@ -7,25 +7,28 @@ from explainer import sql
 from explainer.properties import Analysis
 from explainer.rules.regression import Limits
 from explainer.rules.regression.versions import Versions
-from explainer.wording.text import long_number, three_digits
+from explainer.wording.regressions import (
+    CostRise,
+)
 
-_WITH_THE_SAME_WORK = 5  # By the clock, costs that differ less say little where the same is read.
+_MAX_COST_RATIO_FOR_SAME_WORK = 5  # By the clock, costs that differ less say little where the same is read.
 
 
-def find(versions: Versions) -> Iterator[str]:
+def find(versions: Versions) -> Iterator[CostRise]:
     if not versions.same_shape and (versions.same_statement or _asks_for_the_same_rows(versions.old, versions.new)):
         limit = versions.limits.max_cost_ratio
         is_counted = all(read.is_counted for side in versions.reads for reads in side.values() for read in reads)
         is_same_work = (
             is_counted and any(versions.reads) and versions.effort_ratio <= limit and limit >= Limits().max_cost_ratio
         )
-        yield from rise_in_cost(versions, versions.growth * max(1, _WITH_THE_SAME_WORK / limit * is_same_work))
+        allowance = max(1, _MAX_COST_RATIO_FOR_SAME_WORK / limit) if is_same_work else 1
+        yield from rise_in_cost(versions, versions.growth * allowance)
 
 
-def rise_in_cost(versions: Versions, allowed: float = 1) -> Iterator[str]:
+def rise_in_cost(versions: Versions, allowed: float = 1) -> Iterator[CostRise]:
     old, new, limit = versions.old.run_cost, versions.new.run_cost, versions.limits.max_cost_ratio
     if old is not None and new is not None and new >= versions.new.dialect.trivial_cost and new > old * limit * allowed:
-        yield f"The cost rose from {long_number(old)} to {long_number(new)}, {_times(old, new)}."
+        yield CostRise(old, new)
 
 
 def _asks_for_the_same_rows(old: Analysis, new: Analysis) -> bool:
@@ -37,7 +40,3 @@ def _asks_for_the_same_rows(old: Analysis, new: Analysis) -> bool:
 def _from_on(analysis: Analysis) -> list[str]:
     words = (token[0].casefold() for token in sql.tokens(sql.template(analysis.plan.statement or "")))
     return list(dropwhile(lambda word: word != "from", words)) or [analysis.plan.statement or ""]
-
-
-def _times(old: float, new: float) -> str:
-    return f"{three_digits(new / old)} times as much" if old else "from nothing"

@@ -3,47 +3,37 @@
 import re
 from collections.abc import Iterator
 from math import prod
-from typing import NamedTuple
 
 from explainer import sql
-from explainer.compare.reads import Read
 from explainer.ir import Kind, Predicate
 from explainer.properties.accesses import Access
 from explainer.properties.effort import ENTRY, FETCH, STATEMENT
-from explainer.rules.regression.versions import Versions
-from explainer.wording.operators import named
-from explainer.wording.text import listed, three_digits
+from explainer.rules.regression.versions import Read, Versions
+from explainer.wording.regressions import (
+    DemotedKeys,
+)
 
-_SELECTIVE = 0.01  # A filter factor.
-_COLLAPSED = 10
+_MAX_FILTER_FACTOR = 0.01
+_MIN_COLLAPSE = 10  # An estimate that fell this many times has collapsed.
 _QUANTIFIER = re.compile(r"\bQ\d+\.")  # Its number differs from plan to plan.
 
 
-class Demotion(NamedTuple):
-    table: str
-    old: Read
-    scan: Access
-    keys: list[Predicate]  # As the new plan tests them.
-    fallen: list[tuple[Predicate, float]]  # The new scan's keys whose filter factors fell, with the old ones.
-    rows: float  # What the scan reads by the old estimates.
-    effort: float
-
-
-def find(versions: Versions) -> Iterator[str]:
+def find(versions: Versions) -> Iterator[DemotedKeys]:
     for item in demotions(versions):
-        before = STATEMENT + sum(read.effort for reads in versions.weighed[0].values() for read in reads)
-        if item.rows >= versions.limits.least_read and before + item.effort > before * versions.limits.max_cost_ratio:
-            yield _sentence(item)
+        before = STATEMENT + sum(read.effort for reads in versions.reads[0].values() for read in reads)
+        is_dearer = before + item.effort > before * versions.limits.max_cost_ratio
+        if is_dearer and item.new_rows >= versions.limits.min_rows_read:
+            yield item
 
 
-def demotions(versions: Versions) -> Iterator[Demotion]:
+def demotions(versions: Versions) -> Iterator[DemotedKeys]:
     before, after = versions.reads
     for table, reads in () if versions.same_shape else after.items():
         for new in reads if table in before else ():
             old = _counterpart(new, before[table])
             if keys := _demoted_keys(old, new):
                 weighed = (_by_old_estimates(versions, table, old, new, scan, keys) for scan in new.use.scans)
-                yield from sorted(filter(None, weighed), key=lambda item: item.rows)[-1:]
+                yield from sorted(filter(None, weighed), key=lambda item: item.new_rows)[-1:]
 
 
 def _counterpart(new: Read, candidates: list[Read]) -> Read:
@@ -68,7 +58,7 @@ def _demoted_keys(old: Read, new: Read) -> list[Predicate]:
     tests = {sql.template(_text(item)): item for access in new.use.accesses for item in access.filters}
     demoted = [text for text in had if text in tests and text not in has]
     factors = (prod(_factor(side[text]) for text in demoted) for side in (had, tests))
-    return [tests[text] for text in demoted] if max(factors) <= _SELECTIVE else []
+    return [tests[text] for text in demoted] if max(factors) <= _MAX_FILTER_FACTOR else []
 
 
 def _factor(predicate: Predicate) -> float:
@@ -77,32 +67,21 @@ def _factor(predicate: Predicate) -> float:
 
 def _by_old_estimates(
     versions: Versions, table: str, old: Read, new: Read, scan: Access, keys: list[Predicate]
-) -> Demotion | None:
+) -> DemotedKeys | None:
     was = _filter_factors(old)
     comparable = (key for key in scan.keys if versions.same_literals or not key.masks_literals)
     fallen = [(key, factor) for key in comparable if (factor := was.get(_text(key)) or 0) > 2 * _factor(key)]
     fall = prod(factor / max(_factor(key), 1e-30) for key, factor in fallen)
-    more_runs = versions.more_runs(new)[1]
-    if not scan.keys or fall * more_runs < _COLLAPSED:
+    more_runs = versions.more_runs(new.use)[1]
+    if not scan.keys or fall * more_runs < _MIN_COLLAPSE:
         return None
-    share = prod(dict(fallen).get(key, _factor(key)) for key in scan.keys)
-    rows = max(versions.sizes[table]) * share * new.use.runs
+    filter_factor = prod(dict(fallen).get(key, _factor(key)) for key in scan.keys)
+    rows = max(versions.sizes[table]) * filter_factor * new.use.runs
     # The two ends of a range are not independent, so their product can say too much.
     if counted := versions.new.work[scan.operator.id].read:
         rows = min(rows, counted * fall)
     rows *= more_runs
     is_fetched = new.use.top.kind is Kind.FETCH and not any(key in scan.filters for key in keys)
-    return Demotion(table, old, scan, keys, fallen, rows, rows * (ENTRY + FETCH if is_fetched else ENTRY))
-
-
-def _sentence(item: Demotion) -> str:
-    keys = listed([_text(key) for key in item.keys])
-    causes = [
-        f"the filter factor of {_text(key)} fell from {factor:.3g} to {_factor(key):.3g}" for key, factor in item.fallen
-    ]
-    return (
-        f"{item.table}: the start or stop key on {keys} became a sargable predicate, "
-        f"while {listed(causes) if causes else 'the estimate of the outer rows collapsed'}. "
-        f"By the old estimate, {named(item.scan.operator)} reads {three_digits(item.rows)} entries "
-        f"in place of {three_digits(item.old.rows)}."
-    )
+    falls = [(_text(key), factor, _factor(key)) for key, factor in fallen]
+    effort = rows * (ENTRY + FETCH if is_fetched else ENTRY)
+    return DemotedKeys(table, scan.operator, [_text(key) for key in keys], falls, old.rows, rows, effort)

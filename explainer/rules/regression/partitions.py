@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 
-from explainer.compare.reads import Read
 from explainer.properties.accesses import data_partition_count, eliminates_partitions
 from explainer.properties.effort import PROBE
-from explainer.rules.regression.versions import Versions
+from explainer.rules.regression.versions import Read, Versions
+from explainer.wording.regressions import (
+    LostElimination,
+)
 
 
-def find(versions: Versions) -> Iterator[str]:
+def find(versions: Versions) -> Iterator[LostElimination]:
     return filter(None, (lost_elimination(versions, table) for table in versions.reads[1]))
 
 
-def lost_elimination(versions: Versions, table: str) -> str | None:
+def lost_elimination(versions: Versions, table: str) -> LostElimination | None:
     before, after = (side.get(table, []) for side in versions.reads)
     had = [read for read in before if eliminates_partitions(versions.old, read.use.scans[0])]
     lacked = [read for read in before if _reads_all(versions, read, False)]
@@ -23,13 +25,13 @@ def lost_elimination(versions: Versions, table: str) -> str | None:
     few, every = old.use.data_partitions_read, new.use.data_partitions_read
     # A probe of each partition's index takes as long as reading many rows.
     rows = new.rows + (every or 0) * PROBE
-    if rows < versions.limits.least_read or (few and every and every <= few * versions.limits.max_cost_ratio):
+    if rows < versions.limits.min_rows_read or (few and every and every <= few * versions.limits.max_cost_ratio):
         return None
     total = data_partition_count(versions.old, old.use.scans[0]) or every
     scan = old.use.scans[0].operator.scan
     if not few or not every or (scan and scan.guesses_partitions):
-        return f"Data partitions of {table} are no longer eliminated."
-    return f"{table}: {few:,} of {total:,} data partitions became {'all ' * _reads_all(versions, new, True)}{every:,}."
+        return LostElimination(table)
+    return LostElimination(table, few, every, total, _reads_all(versions, new, True))
 
 
 def _reads_most(versions: Versions, read: Read, before: list[Read]) -> bool:

@@ -7,10 +7,12 @@ from explainer.ir import JoinType, Operator
 from explainer.properties import Analysis
 from explainer.properties.cross_products import returns_all_pairs
 from explainer.rules.regression.versions import Versions
-from explainer.wording.text import long_number
+from explainer.wording.regressions import (
+    NewCrossProduct,
+)
 
 
-def find(versions: Versions) -> Iterator[str]:
+def find(versions: Versions) -> Iterator[NewCrossProduct]:
     """In a cheaper plan a small one is deliberate, as between the dimensions of a star join."""
     if versions.same_shape:
         return
@@ -25,10 +27,8 @@ def find(versions: Versions) -> Iterator[str]:
     is_large = largest in after and _rows(largest) >= max(floor, 100 * max(map(_rows, before), default=0))
     if is_large or is_further:
         join = largest if largest and largest in after else max(after, key=_rows)
-        sides = [side.rows.value or 0 for side in new.analysis.inputs(join)]
         if not versions.is_cheaper or _rows(join) >= floor:
-            size = "" if 0 in sides else f", of {' by '.join(map(long_number, sides))} rows"
-            yield f"A cross product appeared{size}."
+            yield NewCrossProduct([side.rows.value or 0 for side in new.analysis.inputs(join)])
 
 
 def _rows(join: Operator | None) -> float:

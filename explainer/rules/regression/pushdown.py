@@ -9,7 +9,9 @@ from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
 from explainer.rules.regression.versions import Versions
 from explainer.sql.statement import Statement, StatementKind, read_statement
-from explainer.wording.text import listed
+from explainer.wording.regressions import (
+    LostPushdown,
+)
 
 # What a remote statement does, and the kind of local operator that would take it over.
 _TAKEN_OVER_BY = {
@@ -24,13 +26,13 @@ _TAKEN_OVER_BY = {
 }
 
 
-def find(versions: Versions) -> Iterator[str]:
+def find(versions: Versions) -> Iterator[LostPushdown]:
     """Each nickname is judged alone, so that one's gain hides no other's loss."""
     old, new, same_statement = versions.old, versions.new, versions.same_statement
     before, after = ({}, {}) if versions.same_shape else (_ships(old), _ships(new))
     was_parallel, is_parallel = parallel_fetches(old), parallel_fetches(new)
     more = Counter(operator.kind for operator in new.operators) - Counter(operator.kind for operator in old.operators)
-    losses: dict[str, list[str]] = {}
+    losses: dict[tuple[str, ...], list[str]] = {}
     for name in filter(after.__contains__, before):
         # Work may also vanish because the query changed, or because only a parallel fetch's template needed it.
         still_needed = same_statement and was_parallel.get(name) == is_parallel.get(name)
@@ -43,9 +45,8 @@ def find(versions: Versions) -> Iterator[str]:
             or (columns and columns & new.statement.filtered_columns)
         ]
         if lost:
-            losses.setdefault(" or ".join(lost), []).append(name)
-    for work, names in losses.items():
-        yield f"Pushdown was lost for {listed(names, 8)}: the remote server no longer {work} as it did."
+            losses.setdefault(tuple(lost), []).append(name)
+    yield from (LostPushdown(names, work) for work, names in losses.items())
 
 
 def _ships(analysis: Analysis) -> dict[str, list[Operator]]:
@@ -82,7 +83,9 @@ def _lost_work(before: list[Operator], after: list[Operator]) -> Iterator[tuple[
 def _lost_filters(old: list[Statement], new: list[Statement]) -> set[str]:
     def tally(remotes: list[Statement], by_table: bool) -> Counter[tuple[str, str]]:
         return Counter(
-            key for remote in remotes for key in {(table * by_table, name) for table, name in remote.filtered_by_table}
+            key
+            for remote in remotes
+            for key in {(table if by_table else "", name) for table, name in remote.filtered_by_table}
         )
 
     by_table = all(table for remote in (*old, *new) for table, _ in remote.filtered_by_table)

@@ -6,23 +6,34 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.compare.matching import Tree
-from explainer.compare.reads import Read, reads_by_table
+from explainer.compare.reads import seems_keyed, uses_by_table
 from explainer.ir import Operator
-from explainer.properties import Analysis
 from explainer.properties.accesses import keyed_columns
 from explainer.properties.effort import FETCH, STATEMENT, effort_between_reads, effort_of
+from explainer.properties.work import TableUse
 from explainer.rules.regression import Limits
 
 # The optimizer's own verdict that another way of reading is the better one.
-_CLEARLY_CHEAPER = 0.9
-_SHRUNK = 3
+_CHEAPER_COST_RATIO = 0.9
+_MIN_SHRINKAGE = 3  # A cardinality that fell this many times casts doubt on the statistics.
 
 
-class Weighed(NamedTuple):
-    read: Read
-    rows: float  # What it would read, were the tables as large as either version shows them.
+class Read(NamedTuple):
+    """A table's use, with the work that it would take were the table as large as either version shows it."""
+
+    use: TableUse
+    is_keyed: bool | None
+    scaled_rows: float
     effort: float
     loop: Operator | None = None  # The join that would run it more often than it estimates.
+
+    @property
+    def rows(self) -> float:
+        return self.use.rows_read
+
+    @property
+    def is_counted(self) -> bool:
+        return all(work.is_counted for work in self.use.works)
 
 
 class Versions:
@@ -30,43 +41,46 @@ class Versions:
         self.trees = (old, new)
         self.old, self.new = old.analysis, new.analysis
         self.same_statement, self.same_shape, self.limits = same_statement, same_shape, limits
-        self.reads = reads_by_table(old, new)
-        self.cost_ratio = cost_ratio(self.old, self.new)
+        self._uses = uses_by_table(old, new)
+        old_cost, new_cost = self.old.run_cost, self.new.run_cost
+        self.cost_ratio = new_cost / old_cost if old_cost and new_cost is not None else None
         self.sizes = {
-            table: tuple(max((read.size for read in side.get(table, ())), default=0) for side in self.reads)
-            for table in self.reads[0] | self.reads[1]
+            table: tuple(max((use.size for use in side.get(table, ())), default=0) for side in self._uses)
+            for table in self._uses[0] | self._uses[1]
         }
 
     @cached_property
-    def weighed(self) -> tuple[dict[str, list[Weighed]], dict[str, list[Weighed]]]:
-        before, after = self.reads
+    def reads(self) -> tuple[dict[str, list[Read]], dict[str, list[Read]]]:
+        before, after = self._uses
         return (
-            {table: [self._old_read(table, read) for read in reads] for table, reads in before.items()},
-            {table: [self._new_read(table, read) for read in reads] for table, reads in after.items()},
+            {table: [self._old_read(table, use) for use in uses] for table, uses in before.items()},
+            {table: [self._new_read(table, use) for use in uses] for table, uses in after.items()},
         )
 
-    def _old_read(self, table: str, read: Read) -> Weighed:
-        growth = max(self.sizes[table]) / max(read.size, 1) if read.size and read.shows_size else 1
-        if not read.size and read.is_keyed is False:
-            return Weighed(read, max(self.sizes[table]), max(self.sizes[table]))
-        return Weighed(read, read.rows * growth, effort_of(self.old, read.use) * growth)
+    def _old_read(self, table: str, use: TableUse) -> Read:
+        cardinality, is_keyed = max(self.sizes[table]), seems_keyed(self.old, use.scans[0])
+        if not use.size and is_keyed is False:
+            return Read(use, is_keyed, cardinality, cardinality)
+        growth = cardinality / max(use.size, 1) if use.size and _shows_size(use) else 1
+        return Read(use, is_keyed, use.rows_read * growth, effort_of(self.old, use) * growth)
 
-    def _new_read(self, table: str, read: Read) -> Weighed:
+    def _new_read(self, table: str, use: TableUse) -> Read:
         """A read by key is left as it is: it need not grow with its table."""
-        if not read.size and read.is_keyed and not self._has_its_old_keys(table, read):
-            rows = max(self.sizes[table]) * prod(key.filter_factor or 1 for key in read.use.scans[0].keys)
-            return Weighed(read, rows, rows * FETCH)
-        is_whole = read.use.is_whole or (not read.size and read.is_keyed is False)
-        if not is_whole or read.use.data_partitions_read:
-            return Weighed(read, read.rows, effort_of(self.new, read.use))
-        loop, more = self.more_runs(read)
-        rows = max(self.sizes[table]) * read.use.runs * more
-        effort = effort_of(self.new, read.use) * rows / read.rows if read.rows else rows
-        return Weighed(read, rows, effort, loop)
+        cardinality, is_keyed = max(self.sizes[table]), seems_keyed(self.new, use.scans[0])
+        if not use.size and is_keyed and not self._has_its_old_keys(table, use):
+            rows = cardinality * prod(key.filter_factor or 1 for key in use.scans[0].keys)
+            return Read(use, is_keyed, rows, rows * FETCH)
+        is_whole = use.is_whole or (not use.size and is_keyed is False)
+        if not is_whole or use.data_partitions_read:
+            return Read(use, is_keyed, use.rows_read, effort_of(self.new, use))
+        loop, more = self.more_runs(use)
+        rows = cardinality * use.runs * more
+        effort = effort_of(self.new, use) * rows / use.rows_read if use.rows_read else rows
+        return Read(use, is_keyed, rows, effort, loop)
 
-    def _has_its_old_keys(self, table: str, read: Read) -> bool:
-        had = (keyed_columns(self.old, old.use.scans[0]) or () for old in self.reads[0].get(table, ()))
-        return any(set(keys) <= set(keyed_columns(self.new, read.use.scans[0]) or keys) for keys in had)
+    def _has_its_old_keys(self, table: str, use: TableUse) -> bool:
+        had = (keyed_columns(self.old, old.scans[0]) or () for old in self._uses[0].get(table, ()))
+        return any(set(keys) <= set(keyed_columns(self.new, use.scans[0]) or keys) for keys in had)
 
     @cached_property
     def _loops(self) -> dict[int, Operator | None]:
@@ -78,27 +92,27 @@ class Versions:
             loops[operator.id] = reader if (reader.id, operator.id) in self.new.repeats else above
         return loops
 
-    def more_runs(self, read: Read) -> tuple[Operator | None, float]:
+    def more_runs(self, use: TableUse) -> tuple[Operator | None, float]:
         """The loop around a new read, and how many times more outer rows the old plan expected."""
-        join, factor = self._loops[read.use.top.id], 1.0
-        for table, reads in self.reads[1].items() if join and self.same_statement else ():
-            was = self.reads[0].get(table, [])
-            is_outer = join and self.new.structure.is_under(reads[0].use.top.id, join.input_ids[0])
-            if is_outer and len(reads) == len(was) == 1 and reads[0].use.runs == was[0].use.runs == 1:
-                factor = max(factor, was[0].use.rows_kept / max(reads[0].use.rows_kept, 1))
-        return (join, factor) if factor >= _SHRUNK else (None, 1)
+        join, factor = self._loops[use.top.id], 1.0
+        for table, now in self._uses[1].items() if join and self.same_statement else ():
+            was = self._uses[0].get(table, [])
+            is_outer = join and self.new.structure.is_under(now[0].top.id, join.input_ids[0])
+            if is_outer and len(now) == len(was) == 1 and now[0].runs == was[0].runs == 1:
+                factor = max(factor, was[0].rows_kept / max(now[0].rows_kept, 1))
+        return (join, factor) if factor >= _MIN_SHRINKAGE else (None, 1)
 
     @cached_property
     def growth(self) -> float:
         """How much more work the old plan would do on the tables as they are now."""
-        reads = [item for items in self.weighed[0].values() for item in items]
-        then = sum(effort_of(self.old, item.read.use) for item in reads)
+        reads = [item for items in self.reads[0].values() for item in items]
+        then = sum(effort_of(self.old, item.use) for item in reads)
         return max(1.0, sum(item.effort for item in reads) / max(then, 1))
 
     @cached_property
     def effort_ratio(self) -> float:
         """New to old. A table that an edit added is what the edit asked for."""
-        before, after = self.weighed
+        before, after = self.reads
         tables = after.keys() if self.same_statement else after.keys() & before.keys()
         old = sum(item.effort for items in before.values() for item in items)
         new = sum(item.effort for table in tables for item in after[table])
@@ -109,9 +123,9 @@ class Versions:
     @cached_property
     def doubts_costs(self) -> bool:
         """Whether the new plan owes its cost to statistics that have shrunk."""
-        sized = (table for table, reads in self.reads[1].items() if all(read.shows_size for read in reads))
-        has_shrunk = any(self.sizes[table][0] > _SHRUNK * max(self.sizes[table][1], 1) for table in sized)
-        return has_shrunk or any(item.loop for items in self.weighed[1].values() for item in items)
+        sized = (table for table, uses in self._uses[1].items() if all(map(_shows_size, uses)))
+        has_shrunk = any(self.sizes[table][0] > _MIN_SHRINKAGE * max(self.sizes[table][1], 1) for table in sized)
+        return has_shrunk or any(item.loop for items in self.reads[1].values() for item in items)
 
     def costs_under(self, ratio: float) -> bool:
         return self.cost_ratio is not None and self.cost_ratio < ratio and not self.doubts_costs
@@ -123,8 +137,8 @@ class Versions:
 
     @property
     def is_cheaper(self) -> bool:
-        return self.costs_under(_CLEARLY_CHEAPER)
+        return self.costs_under(_CHEAPER_COST_RATIO)
 
 
-def cost_ratio(old: Analysis, new: Analysis) -> float | None:
-    return new.run_cost / old.run_cost if old.run_cost and new.run_cost is not None else None
+def _shows_size(use: TableUse) -> bool:
+    return any(access.is_whole or access.object_rows is not None for access in use.accesses)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from explainer.ir import Isolation, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import isolation_of
-from explainer.rules.regression.versions import Versions
 
 _SHOWN = {
     Shows.PREDICATES: "index keys, predicates and the rows read",
@@ -15,8 +14,7 @@ _SHOWN = {
 }
 
 
-def remarks(versions: Versions) -> Iterator[str]:
-    old, new = versions.old, versions.new
+def remarks(old: Analysis, new: Analysis) -> Iterator[str]:
     was, now = _isolation(old), _isolation(new)
     if was and now and now > was:
         yield f"The isolation is stricter: {was} became {now}."
@@ -26,15 +24,14 @@ def remarks(versions: Versions) -> Iterator[str]:
         yield f"The {old.plan.forced_by} no longer forces this plan."
 
 
-def not_compared(versions: Versions) -> str | None:
-    old, new = versions.old, versions.new
+def not_compared(old: Analysis, new: Analysis, same_shape: bool) -> str | None:
     lost = [what for flag, what in _SHOWN.items() if flag in old.plan.shows & ~new.plan.shows]
     if old.is_fully_described and not new.is_fully_described and not lost:
         lost.append("the operators whose details are missing")
     if lost:
         return f"The new text shows less, so these were not compared: {'; '.join(lost)}."
     doubts = [name for name, side in (("old", old), ("new", new)) if side.plan.caveats]
-    if doubts and versions.same_shape:
+    if doubts and same_shape:
         return f"The {doubts[-1]} text is cut or doubtful, so what it lacks was not compared."
     return None
 

@@ -53,7 +53,7 @@ def _overview(changes: list[PlanDiff], style: Style) -> list[str]:
         ratio = growth(1, change.cost_ratio or 1).strip(" ()") if abs((change.cost_ratio or 1) - 1) >= 0.01 else ""
         said = [*change.sentences[: len(change.regressions)], *change.sentences[::-1][: len(change.new_faults)]]
         gist = [*said, *change.sentences, *change.remarks, change.not_compared or "The shape is the same."][0]
-        start = f"{name:<{width}}  {f'cost {ratio}' * bool(ratio):<16}  "
+        start = f"{name:<{width}}  {f'cost {ratio}' if ratio else '':<16}  "
         drift = ("dearer" if (change.cost_ratio or 1) > 1 else "cheaper") if change.cost_jumped and not change else ""
         word = paint(f"{drift or verdict(change):<7}", "error" if change.is_worse else None, style.colour)
         lines.append(f"{word}  {start}{shortened(gist, max(style.width - len(start) - 9, 30))}")

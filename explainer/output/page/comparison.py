@@ -23,7 +23,7 @@ _ARROW = " \N{RIGHTWARDS ARROW} "
 # The total cost is left out: it is for one run, so an operator that now runs a million times would look cheaper.
 _COLUMNS = ["READS", "ROWS", "ACTUAL", "RUNS", "OWN COST", "SHARE"]
 _NOTABLE_FACTOR = 2
-_LEAST_SHARE = 0.05
+_MIN_COST_FRACTION = 0.05
 
 
 class Change(NamedTuple):
@@ -153,13 +153,13 @@ def _name(node: ShapeNode) -> str:
 
 def _trends(old: Analysis, before: Operator, new: Analysis, after: Operator) -> dict[str, str]:
     """In an operator that matters: reads and runs that doubled or halved, and a cost that moved the plan's."""
-    if max(old.shares.get(before.id, 1), new.shares.get(after.id, 1)) < _LEAST_SHARE:
+    if max(old.shares.get(before.id, 1), new.shares.get(after.id, 1)) < _MIN_COST_FRACTION:
         return {}
     was, now = _work(old, before), _work(new, after)
 
     def is_notable(name: str) -> bool:
         if name == "OWN COST":
-            return abs(now[name] - was[name]) >= _LEAST_SHARE * max(old.run_cost or 0, new.run_cost or 0) > 0
+            return abs(now[name] - was[name]) >= _MIN_COST_FRACTION * max(old.run_cost or 0, new.run_cost or 0) > 0
         return not 1 / _NOTABLE_FACTOR < now[name] / was[name] < _NOTABLE_FACTOR
 
     return {name: "worse" if now[name] > was[name] else "better" for name in was if name in now and is_notable(name)}

@@ -29,16 +29,30 @@ def interrupted_join(analysis: "Analysis") -> Interruption | None:
             is_unread = (
                 probe and probe.rows and probe.rows_read and not rows_counted(probe) and not operator.actual_rows.value
             )
-            if is_unread and probe and build and below[1] and _is_read_in_part(below[1], build):
+            if is_unread and probe and build and below[1] and is_read_in_part(below[1], build):
                 return Interruption(operator, build, probe)
     return None
 
 
-def _is_read_in_part(access: Access, table: CatalogEntry) -> bool:
+def is_read_in_part(access: Access, table: CatalogEntry) -> bool:
     # A scan that skips pages or partitions and finds nothing leaves the same counters in a run that ends well.
     scan = access.operator.scan
     skips = (access.filters and table.object.kind is ObjectKind.COLUMN_TABLE) or (scan and scan.eliminates_partitions)
     return bool(access.is_whole) and not skips and 0 < rows_counted(table) < (table.rows or 0) * _NEARLY_ALL
+
+
+def never_run(analysis: "Analysis") -> set[int]:
+    """A join need not read one input once the other has proved empty."""
+    idle: set[int] = set()
+    for operator in analysis.operators:
+        inputs = analysis.inputs(operator)
+        if operator.id in idle:
+            idle.update(operator.input_ids)
+        elif operator.join and len(inputs) == 2:
+            first, second = inputs[::-1] if analysis.semantics[operator.id].builds_hash_table else inputs
+            if first.actual_rows.value == 0 and not second.actual_rows.value:
+                idle.add(second.id)
+    return idle
 
 
 def rows_counted(table: CatalogEntry) -> float:

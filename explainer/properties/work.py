@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.ir import DataObject, Kind, Operator
 from explainer.properties.accesses import Access
+from explainer.properties.measured import Measurement, measure, refutes
 
 if TYPE_CHECKING:
     from explainer.properties import Analysis
@@ -27,6 +28,18 @@ class TableUse(NamedTuple):
     size: float  # The table's rows, or the least that the text proves.
     runs: float
     share: float | None  # Of the plan's cost.
+    measurement: Measurement | None = None  # Also where it bears the estimate out.
+
+    @property
+    def measured_rows(self) -> float | None:
+        """The rows really kept over all runs and partitions, where that refutes the estimate in `rows_kept`."""
+        found = self.measurement
+        return found.rows if found and refutes(found.rows, self.rows_kept) else None
+
+    @property
+    def measured_by(self) -> str:
+        """For a note: `in the run` or `by the metrics`. Empty without a measurement."""
+        return self.measurement.origin if self.measurement else ""
 
     @property
     def top(self) -> Operator:
@@ -89,9 +102,11 @@ def find_table_uses(analysis: "Analysis") -> list[TableUse]:
     by_source: dict[int, list[Access]] = {}
     for id, access in analysis.accesses.items():
         by_source.setdefault(analysis.columns.sources.read_by[id], []).append(access)
-    return [
+    uses = [
         _use(analysis, source, group) for source, accesses in by_source.items() for group in _nested(analysis, accesses)
     ]
+    measurements = measure(analysis, uses)
+    return [use._replace(measurement=measurements.get(use.top.id)) for use in uses]
 
 
 def _nested(analysis: "Analysis", accesses: list[Access]) -> list[list[Access]]:

@@ -3,7 +3,7 @@ from math import prod
 from explainer.ir import Operator, Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
-from explainer.properties.interruption import is_fully_counted
+from explainer.properties.interruption import is_fully_counted, never_run
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.statistics import (
     REOPT_ALWAYS,
@@ -35,7 +35,7 @@ def estimate_off(analysis: Analysis, options: Options) -> Claims:
 
     Example: samples/advice/estimate-off.exfmt
     """
-    is_unfinished, idle = analysis.interruption is not None, _never_run(analysis)
+    is_unfinished, idle = analysis.interruption is not None, never_run(analysis)
     affected: set[int] = set()
     for operator in analysis.bottom_up:
         estimated, actual = (analysis.in_all(operator, rows.value) for rows in (operator.rows, operator.actual_rows))
@@ -66,20 +66,6 @@ def _inner_reads(analysis: Analysis, outer: Operator) -> float:
             repeated.update(operator.input_ids)
             rows += rows_read(analysis, operator) or 0
     return rows
-
-
-def _never_run(analysis: Analysis) -> set[int]:
-    """A join need not read one input once the other has proved empty."""
-    idle: set[int] = set()
-    for operator in analysis.operators:
-        inputs = analysis.inputs(operator)
-        if operator.id in idle:
-            idle.update(operator.input_ids)
-        elif operator.join and len(inputs) == 2:
-            first, second = inputs[::-1] if analysis.semantics[operator.id].builds_hash_table else inputs
-            if first.actual_rows.value == 0 and not second.actual_rows.value:
-                idle.add(second.id)
-    return idle
 
 
 def _claim(analysis: Analysis, operator: Operator, estimated: float, actual: float) -> Claim:

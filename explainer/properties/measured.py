@@ -1,0 +1,154 @@
+"""The rows that each use of a table really kept, from a plan's actual rows or from its statement's metrics."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from explainer.dialects.vocabulary import RequiredOrder
+from explainer.ir import JoinType, Kind, ObjectKind, Operator, Predicate, Role, Shows
+from explainer.properties.interruption import is_fully_counted, is_read_in_part, never_run
+from explainer.sql.expressions import columns_of
+
+if TYPE_CHECKING:
+    from explainer.properties import Analysis
+    from explainer.properties.work import TableUse
+
+IN_THE_RUN, BY_THE_METRICS = "in the run", "by the metrics"
+_REFUTING_RATIO = 4  # Estimates that are off by less are everyday, and lead to the same plan.
+_MOST_OF = 0.7  # Leaves room for a table that has shrunk since its statistics were collected.
+_PASSING_ROWS_ON = (Kind.ROOT, Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN, Kind.ROW_BY_ROW)
+
+
+class Measurement(NamedTuple):
+    """Over all runs and partitions of one execution."""
+
+    rows: float
+    runs: float
+    origin: str
+
+
+def refutes(measured: float, estimated: float) -> bool:
+    low, high = sorted((max(measured, 1), max(estimated, 1)))
+    return high >= low * _REFUTING_RATIO
+
+
+def measure(analysis: "Analysis", uses: list["TableUse"]) -> dict[int, Measurement]:
+    """By the id of each use's top operator. Actual rows count that very operator, so they go before the metrics."""
+    return dict(_from_metrics(analysis, uses)) | dict(_from_actual_rows(analysis, uses))
+
+
+def _from_actual_rows(analysis: "Analysis", uses: list["TableUse"]) -> Iterator[tuple[int, Measurement]]:
+    if Shows.ACTUAL_ROWS not in analysis.plan.shows or analysis.interruption:
+        return
+    idle, runs, merged = never_run(analysis), _actual_runs(analysis), _streamed_to_merge_joins(analysis)
+    for use in uses:
+        top = use.top
+        actual, count = top.actual_rows.value, runs.get(top.id)
+        if actual is None or not count or top.id in idle or use.stops_early or not is_fully_counted(analysis, top):
+            continue
+        table = use.table and analysis.catalog.entry(use.table)
+        was_cut_short = top.id in merged or (table and is_read_in_part(use.accesses[0], table))
+        if not (was_cut_short and actual < (top.rows.value or 0)):
+            partitions = (analysis.is_per_partition(top) and analysis.partition_count) or 1
+            yield top.id, Measurement(actual * count * partitions, count, IN_THE_RUN)
+
+
+def _actual_runs(analysis: "Analysis") -> dict[int, float | None]:
+    """An inner side's actual rows are for one outer row, so the outer side's actual rows tell its runs."""
+    runs: dict[int, float | None] = {analysis.root.id: 1}
+    for operator in analysis.operators[1:]:
+        reader = analysis.parents[operator.id]
+        count = runs[reader.id]
+        if (reader.id, operator.id) in analysis.repeats:
+            outer_rows = analysis.inputs(reader)[0].actual_rows.value if reader.join else None
+            count = None if count is None or outer_rows is None else count * outer_rows
+        runs[operator.id] = 1 if reader.id in analysis.stored else count
+    return runs
+
+
+def _streamed_to_merge_joins(analysis: "Analysis") -> set[int]:
+    """A merge join stops reading one input when the other has ended."""
+    found: set[int] = set()
+    for operator in analysis.operators:
+        merges = analysis.semantics[operator.id].required_order is RequiredOrder.JOIN_GROUPS
+        if merges or (operator.id in found and operator.kind not in (Kind.SORT, Kind.TEMP)):
+            found.update(operator.input_ids)
+    return found
+
+
+def _from_metrics(analysis: "Analysis", uses: list["TableUse"]) -> Iterator[tuple[int, Measurement]]:
+    metrics = analysis.plan.metrics
+    if not metrics or not metrics.executions or metrics.rows_returned is None or analysis.as_written.first_n:
+        return
+    sources = _sources_of_the_result(analysis, uses)
+    filtered = sources if len(sources) == 1 else [use for use in sources if _has_local_predicates(use)]
+    if len(filtered) != 1 or (sources[1:] and Shows.PREDICATES not in analysis.plan.shows):
+        return
+    use, returned = filtered[0], metrics.rows_returned / metrics.executions
+    expected = analysis.rows_out(analysis.inputs(analysis.root)[0])
+    # Where the joins are expected to drop rows, the error may as well be theirs.
+    if not expected or expected < use.rows_kept * _MOST_OF or use.top.id in analysis.row_limits.output:
+        return
+    if returned < expected and metrics.rows_read is not None:
+        read = metrics.rows_read / metrics.executions
+        if _client_stopped_early(sources, read, returned / expected):
+            return
+    rows = use.rows_kept * returned / expected  # Each row is taken to have as many partners as estimated.
+    yield use.top.id, Measurement(min(rows, use.size * use.runs) if sources[1:] else rows, use.runs, BY_THE_METRICS)
+
+
+def _sources_of_the_result(analysis: "Analysis", uses: list["TableUse"]) -> list["TableUse"]:
+    """Empty if anything between them and the client groups, limits, filters or changes rows."""
+    tops = {use.top.id: use for use in uses}
+    sources, pending = [], [analysis.root]
+    for operator in pending:
+        if operator.id in analysis.structure.shared:
+            return []
+        if operator.id in tops:
+            sources.append(tops[operator.id])
+        elif _keeps_every_row(analysis, operator):
+            pending += analysis.inputs(operator)
+        else:
+            return []
+    return sources
+
+
+def _keeps_every_row(analysis: "Analysis", operator: Operator) -> bool:
+    if operator.join:
+        only_pairs = all(item.role is Role.JOIN for item in operator.predicates)
+        return operator.join.type in (JoinType.INNER, JoinType.LEFT, JoinType.RIGHT) and only_pairs
+    if operator.kind not in _PASSING_ROWS_ON or len(operator.input_ids) != 1 or operator.predicates:
+        return False
+    sort, exchange = operator.sort, operator.exchange
+    if (sort and (sort.unique or sort.keeps_first_rows)) or (exchange and exchange.unique):
+        return False
+    # A graph shows no predicates, but an operator that has some is expected to return fewer rows than it gets.
+    rows, received = operator.rows.value, analysis.inputs(operator)[0].rows.value
+    return operator is analysis.root or bool(exchange) or (rows or 0) >= (received or 0) * 0.99
+
+
+def _has_local_predicates(use: "TableUse") -> bool:
+    return any(_is_local(item) for access in use.accesses for item in access.operator.predicates)
+
+
+def _is_local(predicate: Predicate) -> bool:
+    return predicate.needs_subquery or len({column.qualifier for column in columns_of(predicate.expression)}) < 2
+
+
+def _client_stopped_early(uses: list["TableUse"], read: float, fraction_returned: float) -> bool:
+    """Whether ROWS_READ falls short of the tables that an execution must read whole to reach its end."""
+    certain = skippable = 0.0
+    for use in uses:
+        top, scan = use.accesses[0], use.accesses[-1]
+        is_whole = top.is_whole if top is scan else scan.is_whole and not scan.filters
+        if not is_whole or top.object.is_index:  # ROWS_READ does not count index entries.
+            continue
+        skips_pages = top.object.kind is ObjectKind.COLUMN_TABLE and top.filters
+        if skips_pages or (scan.operator.scan and scan.operator.scan.eliminates_partitions):
+            skippable += use.rows_read / use.runs
+        else:
+            certain += use.rows_read / use.runs
+    if read < certain * _MOST_OF:
+        return True
+    # A scan that skips reads less anyway. One that was stopped also returns less, in the same proportion.
+    whole = certain + skippable
+    return read < whole * _MOST_OF and read / whole < fraction_returned * _REFUTING_RATIO

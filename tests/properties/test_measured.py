@@ -1,0 +1,75 @@
+"""When a measurement tells the rows that a use of a table kept."""
+
+from dataclasses import replace
+
+import pytest
+
+from explainer.ir import Figure, Metrics, Shows
+from explainer.properties import Analysis
+from tests.support.db2 import Op, by_index, group, join, report, sort, table_scan
+from tests.support.helpers import plan_of
+
+QUERY = "SELECT * FROM S.A"
+
+
+def half(table="S.A", alias="Q1"):
+    return table_scan(table, alias, 1e6, (f"({alias}.V = ?)", 0.5))
+
+
+def with_metrics(top, returned, read=1e6, statement=QUERY):
+    metrics = Metrics((1,), executions=10, rows_read=10 * read, rows_returned=10 * returned)
+    return Analysis(replace(plan_of(report(top, statement)), metrics=metrics))
+
+
+def with_actuals(top, actuals, statement=QUERY):
+    plan = plan_of(report(top, statement))
+    counted = {id: replace(plan.operators[id], actual_rows=Figure(rows)) for id, rows in actuals.items()}
+    return Analysis(replace(plan, operators={**plan.operators, **counted}, shows=plan.shows | Shows.ACTUAL_ROWS))
+
+
+def measured(analysis):
+    return [use.measured_rows for use in analysis.table_uses]
+
+
+@pytest.mark.parametrize(
+    ("top", "returned", "read", "expected"),
+    [
+        (half(), 5, 1e6, [5]),
+        (half(), 4e5, 1e6, [None]),
+        (half(), 5, 10, [None]),  # The client stopped fetching.
+        (table_scan("S.A", "Q1", 1e6, ("(Q1.V = ?)", 1e-5)), 9000, 1e6, [9000]),
+        (sort(half(), "Q1.K(A)"), 5, 1e6, [5]),
+        (group(half(), rows=1), 1, 1e6, [None]),
+        (Op("DELETE", half(), rows=5e5), 0, 1e6, [None]),
+        (join(half(), table_scan("S.B", "Q2", 1000), rows=5e5), 5, 1e6, [5, None]),
+        (join(half(), table_scan("S.B", "Q2", 1000), rows=1e6), 10, 1e6, [5, None]),
+        (join(half(), table_scan("S.B", "Q2", 1000), rows=1000), 5, 1e6, [None, None]),
+        (join(half(), half("S.B", "Q2"), rows=5e5), 5, 2e6, [None, None]),
+    ],
+)
+def test_rows_returned_tell_the_rows_kept(top, returned, read, expected):
+    assert measured(with_metrics(top, returned, read)) == expected
+
+
+def test_a_row_limit_hides_the_rows_kept():
+    limited = f"{QUERY} FETCH FIRST 5 ROWS ONLY"
+    assert measured(with_metrics(sort(half(), "Q1.K(A)"), 5, statement=limited)) == [None]
+    assert measured(with_actuals(half(), {2: 1}, limited)) == [None]
+
+
+def test_a_use_says_where_its_measurement_is_from():
+    uses = [analysis.table_uses[0] for analysis in (with_actuals(half(), {2: 7}), with_metrics(half(), 7))]
+    assert [(use.measured_rows, use.measured_by) for use in uses] == [(7, "in the run"), (7, "by the metrics")]
+
+
+def probes():
+    outer = table_scan("S.A", "Q1", 1e6, ("(Q1.V = ?)", 1e-5))
+    return join(outer, by_index("S.B", "Q2", 1e6, ("(Q1.K = Q2.K)", 1e-6)), "NLJOIN")
+
+
+def test_an_inner_side_counts_for_each_actual_outer_row():
+    assert measured(with_actuals(probes(), {3: 5000, 4: 2})) == [5000, 10_000]
+
+
+def test_an_inner_side_that_never_ran_is_not_measured():
+    assert measured(with_actuals(probes(), {3: 0, 4: 0})) == [0, None]

@@ -1,7 +1,9 @@
 from explainer.dialects import DB2
+from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import Kind, ObjectKind, Shows
 from explainer.ir.actions import Reorganize, Wear
 from explainer.properties import Analysis
+from explainer.properties.accesses import Access
 from explainer.properties.effort import WELL_CLUSTERED
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.indexes import Waste, proposals_by_use
@@ -11,6 +13,10 @@ from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent
 
 _COVER = "add the fetched columns to the index"
+_SCAN = (
+    "a table scan would read each page once; see whether VOLATILE, a guideline or OPTIMIZE FOR favours the index, "
+    "or else ask for the scan with a TBSCAN guideline"
+)
 
 
 @rule(
@@ -25,7 +31,8 @@ def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
     """Many rows are fetched one by one through a poorly clustered index.
 
     The table is not in the index's order (its clustering is under 80%), and the row ids are not sorted
-    first, so nearly every row costs a page read.
+    first, so nearly every row costs a page read. Where the index neither narrows the read nor gives an order
+    that is needed, the remedy is a table scan.
 
     Example: samples/advice/unclustered-fetch.exfmt
     """
@@ -51,6 +58,23 @@ def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
             fixes=(Reorganize(access.object.bare, Wear.DISORDER, entry.object.bare),),
             cost_share=analysis.shares.get(fetch.id),
         )
-        if isinstance(claim.fixes[0].given(analysis.catalog), str):
+        if scan and _serves_no_purpose(analysis, scan):
+            message = f"{claim.message}, though the index gives it no start or stop key and no order"
+            claim = claim._replace(message=message, remedy=_SCAN, fixes=())
+        elif isinstance(claim.fixes[0].given(analysis.catalog), str):
             claim = claim._replace(remedy=_COVER)
         yield with_proposal(analysis, claim, proposal, _COVER) if proposal and proposal.pays else claim
+
+
+def _serves_no_purpose(analysis: Analysis, scan: Access) -> bool:
+    """Whether all of the index is read and fetched, and nothing above relies on its order."""
+    if not scan.is_whole or scan.filters or analysis.work[scan.operator.id].stops_early:
+        return False
+    operator = scan.operator
+    while reader := analysis.parents.get(operator.id):
+        if reader.sort and not reader.sort.presorted:
+            return True
+        if reader.merges or analysis.semantics[reader.id].required_order is not RequiredOrder.NOTHING:
+            return reader is analysis.root and analysis.result_is_ordered is False
+        operator = reader
+    return analysis.result_is_ordered is False

@@ -7,9 +7,7 @@ from explainer import sql
 from explainer.properties import Analysis
 from explainer.rules.regression import Limits
 from explainer.rules.regression.versions import Versions
-from explainer.wording.regressions import (
-    CostRise,
-)
+from explainer.wording.regressions import CostRise
 
 _MAX_COST_RATIO_FOR_SAME_WORK = 5  # By the clock, costs that differ less say little where the same is read.
 

@@ -9,9 +9,7 @@ from explainer.ir import Kind, Predicate
 from explainer.properties.accesses import Access
 from explainer.properties.effort import ENTRY, FETCH, STATEMENT
 from explainer.rules.regression.versions import Read, Versions
-from explainer.wording.regressions import (
-    DemotedKeys,
-)
+from explainer.wording.regressions import DemotedKeys
 
 _MAX_FILTER_FACTOR = 0.01
 _MIN_COLLAPSE = 10  # An estimate that fell this many times has collapsed.

@@ -10,12 +10,7 @@ from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Operator, Route
 from explainer.properties.parallelism import parallel_routes, runs_in_parallel
 from explainer.rules.regression.versions import Read, Versions
-from explainer.wording.regressions import (
-    LostParallelism,
-    Regression,
-    SerialBranches,
-    SerialFetch,
-)
+from explainer.wording.regressions import LostParallelism, Regression, SerialBranches, SerialFetch
 
 _MAX_SERIAL_COST_RATIO = 1 / 3
 

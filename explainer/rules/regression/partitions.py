@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
+from explainer.properties import Analysis
 from explainer.properties.accesses import data_partition_count, eliminates_partitions
 from explainer.properties.effort import PROBE
 from explainer.rules.regression.versions import Read, Versions
-from explainer.wording.regressions import (
-    LostElimination,
-)
+from explainer.wording.regressions import LostElimination
 
 
 def find(versions: Versions) -> Iterator[LostElimination]:
@@ -17,8 +16,8 @@ def find(versions: Versions) -> Iterator[LostElimination]:
 def lost_elimination(versions: Versions, table: str) -> LostElimination | None:
     before, after = (side.get(table, []) for side in versions.reads)
     had = [read for read in before if eliminates_partitions(versions.old, read.use.scans[0])]
-    lacked = [read for read in before if _reads_all(versions, read, False)]
-    lacks = [read for read in after if _reads_all(versions, read, True) or _reads_most(versions, read, had)]
+    lacked = [read for read in before if _reads_all(versions.old, read)]
+    lacks = [read for read in after if _reads_all(versions.new, read) or _reads_most(versions, read, had)]
     if not had or len(lacks) <= len(lacked) or versions.is_cheaper:
         return None
     old, new = had[0], max(lacks, key=lambda read: read.rows)
@@ -31,28 +30,21 @@ def lost_elimination(versions: Versions, table: str) -> LostElimination | None:
     scan = old.use.scans[0].operator.scan
     if not few or not every or (scan and scan.guesses_partitions):
         return LostElimination(table)
-    return LostElimination(table, few, every, total, _reads_all(versions, new, True))
+    return LostElimination(table, few, every, total, _reads_all(versions.new, new))
 
 
 def _reads_most(versions: Versions, read: Read, before: list[Read]) -> bool:
     """With other literals, the statement may simply ask for more."""
-    counts, total = (
-        [old.use.data_partitions_read or 0 for old in before],
-        data_partition_count(versions.new, read.use.scans[0]),
-    )
-    now = read.use.data_partitions_read or 0
-    is_many = bool(total and counts) and now * 2 > (total or 0) and now > max(counts) * versions.limits.max_cost_ratio
-    return is_many and versions.same_literals and total != now and _was_as_large(versions, before, total or 0)
+    now, total = read.use.data_partitions_read or 0, data_partition_count(versions.new, read.use.scans[0]) or 0
+    if not (before and versions.same_literals and total and total != now and now * 2 > total):
+        return False
+    was_as_large = all((data_partition_count(versions.old, old.use.scans[0]) or 0) * 2 > total for old in before)
+    most_before = max(old.use.data_partitions_read or 0 for old in before)
+    return was_as_large and now > most_before * versions.limits.max_cost_ratio
 
 
-def _was_as_large(versions: Versions, before: list[Read], total: int) -> bool:
-    return all((data_partition_count(versions.old, read.use.scans[0]) or 0) * 2 > total for read in before)
-
-
-def _reads_all(versions: Versions, read: Read, is_new: bool) -> bool:
-    analysis, access = versions.new if is_new else versions.old, read.use.scans[0]
-    scan, total = access.operator.scan, data_partition_count(analysis, access)
-    names_all = bool(
-        scan and not scan.guesses_partitions and total and total > 1 and scan.data_partitions_read == total
-    )
+def _reads_all(analysis: Analysis, read: Read) -> bool:
+    access = read.use.scans[0]
+    scan, total = access.operator.scan, data_partition_count(analysis, access) or 0
+    names_all = bool(scan and not scan.guesses_partitions and total > 1 and scan.data_partitions_read == total)
     return names_all or eliminates_partitions(analysis, access) is False

@@ -7,9 +7,7 @@ from explainer.ir import JoinType, Operator
 from explainer.properties import Analysis
 from explainer.properties.cross_products import returns_all_pairs
 from explainer.rules.regression.versions import Versions
-from explainer.wording.regressions import (
-    NewCrossProduct,
-)
+from explainer.wording.regressions import NewCrossProduct
 
 
 def find(versions: Versions) -> Iterator[NewCrossProduct]:

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from explainer.ir import Kind
 from explainer.rules.regression.versions import Versions
-from explainer.wording.regressions import (
-    LostProtection,
-)
+from explainer.wording.regressions import LostProtection
 
 
 def find(versions: Versions) -> Iterator[LostProtection]:

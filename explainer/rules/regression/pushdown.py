@@ -9,9 +9,7 @@ from explainer.ir import Kind, Operator
 from explainer.properties import Analysis
 from explainer.rules.regression.versions import Versions
 from explainer.sql.statement import Statement, StatementKind, read_statement
-from explainer.wording.regressions import (
-    LostPushdown,
-)
+from explainer.wording.regressions import LostPushdown
 
 # What a remote statement does, and the kind of local operator that would take it over.
 _TAKEN_OVER_BY = {

@@ -4,13 +4,7 @@ from collections.abc import Iterator
 
 from explainer.rules.regression.partitions import lost_elimination
 from explainer.rules.regression.versions import Read, Versions
-from explainer.wording.regressions import (
-    FullScan,
-    MoreProbes,
-    MoreRowsRead,
-    Regression,
-    ScanPerOuterRow,
-)
+from explainer.wording.regressions import FullScan, MoreProbes, MoreRowsRead, Regression, ScanPerOuterRow
 
 _MAX_WORK_INCREASE = 1.5  # A read that grew less is about the same.
 _MAX_COST_INCREASE = 1.2  # Below it, the optimizer's cost outweighs our count of the work.

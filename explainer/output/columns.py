@@ -27,11 +27,14 @@ def runs_footnotes(analysis: Analysis) -> list[str]:
     repeated = (op for op in analysis.operators if (analysis.runs[op.id] or 1) > 1)
     mixes_scales = any(rows_read(analysis, op) is not None for op in repeated)
     is_limited = any(use.stops_early for use in analysis.table_uses)
-    limit = f", for a limit of {GUESSED_LIMIT} rows" * analysis.row_limits.is_guess
-    return [
-        *["READS is for all runs together, ROWS for one run"] * mixes_scales,
-        *[f"READS is as far as the read goes{limit}; ROWS is as printed, for reading to the end"] * is_limited,
-    ]
+    notes = ["READS is for all runs together, ROWS for one run"] if mixes_scales else []
+    if is_limited:
+        notes.append("READS is as far as the read goes; ROWS is as printed, for reading to the end")
+    if is_limited and analysis.row_limits.is_guess:
+        notes.append(
+            f"The row limit is a parameter: READS and the cost up to it assume {GUESSED_LIMIT} rows, with any OFFSET"
+        )
+    return notes
 
 
 def _rows(analysis: Analysis, operator: Operator, rows: float | None) -> str:

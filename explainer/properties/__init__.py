@@ -5,7 +5,13 @@ from functools import cached_property
 from explainer.dialects import DIALECTS
 from explainer.dialects.vocabulary import OutputOrder, Place, RequiredOrder, Semantics
 from explainer.ir import PARALLEL_ROUTES, Catalog, Kind, Location, Operator, Plan, Route
-from explainer.properties.accesses import Access, count_partitions, facts_of_scans, find_accesses
+from explainer.properties.accesses import (
+    Access,
+    count_partitions,
+    facts_of_scans,
+    find_accesses,
+    volatile_behind_indexes,
+)
 from explainer.properties.columns import Columns, statement_of
 from explainer.properties.costs import (
     Costs,
@@ -84,7 +90,7 @@ class Analysis:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return Catalog((*self.plan.catalog, *facts_of_scans(self.operators)))
+        return Catalog((*self.plan.catalog, *facts_of_scans(self.operators), *volatile_behind_indexes(self)))
 
     @cached_property
     def columns(self) -> Columns:

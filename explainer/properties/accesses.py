@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.dialects.vocabulary import Place
 from explainer.ir import (
+    Catalog,
     CatalogEntry,
     DataObject,
     Isolation,
@@ -59,8 +60,22 @@ def facts_of_scans(operators: Iterable[Operator]) -> Iterator[CatalogEntry]:
                 yield CatalogEntry(item._replace(alias=""), volatile=is_volatile)
 
 
+def volatile_behind_indexes(analysis: "Analysis") -> Iterator[CatalogEntry]:
+    """Db2 marks the index scan of a VOLATILE table, which an index-only read does not even name."""
+    scans = [operator for operator in analysis.operators if operator.scan and operator.scan.volatile]
+    if indexes := [item for operator in scans for item in operator.objects if item.is_index]:
+        listed, tables = Catalog(analysis.plan.catalog), _tables_by_alias(analysis)
+        for index in indexes:
+            if table := tables.get(index.alias) or _base_table(analysis, index, listed.entry(index)):
+                yield CatalogEntry(table._replace(alias=""), volatile=True)
+
+
+def _tables_by_alias(analysis: "Analysis") -> dict[str, DataObject]:
+    return {item.alias: item for op in analysis.operators for item in op.objects if item.alias and not item.is_index}
+
+
 def find_accesses(analysis: "Analysis") -> dict[int, Access]:
-    tables = {item.alias: item for op in analysis.operators for item in op.objects if item.alias and not item.is_index}
+    tables = _tables_by_alias(analysis)
     return {
         operator.id: _access(analysis, operator, stream, stream.source, tables)
         for operator in analysis.operators

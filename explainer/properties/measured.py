@@ -10,6 +10,7 @@ from explainer.sql.expressions import columns_of
 
 if TYPE_CHECKING:
     from explainer.properties import Analysis
+    from explainer.properties.accesses import Access
     from explainer.properties.work import TableUse
 
 IN_THE_RUN, BY_THE_METRICS = "in the run", "by the metrics"
@@ -26,6 +27,15 @@ class Measurement(NamedTuple):
     origin: str
 
 
+class Figures(NamedTuple):
+    """What to quote of a scan or a fetch: measured where that is known, and None in place of a refuted estimate."""
+
+    read: float | None
+    kept: float | None
+    runs: float
+    origin: str = ""  # Of `kept`. Empty for an estimate.
+
+
 def refutes(measured: float, estimated: float) -> bool:
     low, high = sorted((max(measured, 1), max(estimated, 1)))
     return high >= low * _REFUTING_RATIO
@@ -34,6 +44,42 @@ def refutes(measured: float, estimated: float) -> bool:
 def measure(analysis: "Analysis", uses: list["TableUse"]) -> dict[int, Measurement]:
     """By the id of each use's top operator. Actual rows count that very operator, so they go before the metrics."""
     return dict(_from_metrics(analysis, uses)) | dict(_from_actual_rows(analysis, uses))
+
+
+def best_figures(analysis: "Analysis", access: "Access") -> Figures:
+    operator = access.operator
+    use, work = analysis.use_at[operator.id], analysis.work[operator.id]
+    estimate = Figures(work.read, None if operator.rows.value is None else work.kept, use.runs)
+    found, is_refuted = use.measurement, use.measured_rows is not None
+    if not found or (found.origin == BY_THE_METRICS and not is_refuted):  # An average adds nothing to a good estimate.
+        return estimate
+    kept = _rows_leaving(analysis, use, found, operator)
+    if access.is_whole:
+        read: float | None = work.read * found.runs / use.runs
+    elif operator.kind is Kind.FETCH and operator.input_ids:
+        read = _rows_leaving(analysis, use, found, analysis.inputs(operator)[0])
+    else:
+        read = kept if work.is_counted and not access.filters else None
+    if read is None and not is_refuted:
+        read = work.read * found.runs / use.runs
+    return Figures(None if read is None else max(read, kept or 0), kept, found.runs, found.origin)
+
+
+def _rows_leaving(analysis: "Analysis", use: "TableUse", found: Measurement, operator: Operator) -> float | None:
+    """Of one of a use's operators."""
+    if operator is use.top:
+        return found.rows
+    if found.origin == IN_THE_RUN and operator.actual_rows.value is not None:
+        partitions = (analysis.is_per_partition(operator) and analysis.partition_count) or 1
+        return operator.actual_rows.value * found.runs * partitions
+    fetch_keeps_all = operator.id in use.top.input_ids and operator.rows.value == use.top.rows.value
+    return found.rows if fetch_keeps_all else None
+
+
+def counted_rows(analysis: "Analysis", operator: Operator) -> float | None:
+    """The actual rows of an operator that ran once, and to its end."""
+    is_whole = not analysis.interruption and analysis.runs[operator.id] == 1 and is_fully_counted(analysis, operator)
+    return analysis.in_all(operator, operator.actual_rows.value) if is_whole else None
 
 
 def _from_actual_rows(analysis: "Analysis", uses: list["TableUse"]) -> Iterator[tuple[int, Measurement]]:

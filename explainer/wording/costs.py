@@ -1,18 +1,25 @@
 """Where the cost goes, in words."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from explainer.ir import Kind, ObjectKind, Operator, Shows
 from explainer.properties import Analysis
+from explainer.properties.measured import IN_THE_RUN, best_figures, counted_rows
 from explainer.properties.structure import MANY_LEGS
 from explainer.properties.work import TableUse
+from explainer.sql import code_only
 from explainer.wording.operators import named
 from explainer.wording.text import duration, long_number, percent, short_number
 
 _MOST_PARTS = 3
 _SMALL_SHARE = 0.25
 _MUCH_KEPT, _MOST_KEPT = 0.03, 0.2
+NEARLY_ALL = 0.995  # What rounds to 100%.
+_NEEDLE = 1e-4  # A column scan is so fast that only a smaller fraction of the rows is worth an index.
+_NOTABLE_ROWS = 1000
+_OFFSET = re.compile(r"(?i)\bOFFSET\s*(?:[?:1-9]|CAST\b)")
 
 
 class CostPart(NamedTuple):
@@ -64,11 +71,29 @@ def costliest(analysis: Analysis) -> list[Operator]:
 
 def cost_sentence(analysis: Analysis) -> str:
     """`94% of the cost is 136 probes of SALES (FETCH 7, IXSCAN 8).` Empty without costs or times."""
+    parts = cost_parts(analysis)
     clauses = [
         f"{percent(part.share)}{'' if index else ' of the cost'} is {_legs(analysis, part)}{_work(analysis, part)}"
-        for index, part in enumerate(cost_parts(analysis))
+        for index, part in enumerate(parts)
     ]
-    return " ".join([f"{'; '.join(clauses)}."] * bool(clauses) + list(_measured_time(analysis)))
+    sentences = [f"{'; '.join(clauses)}.", *_refuted_estimate(analysis, parts)] if clauses else []
+    return " ".join([*sentences, *_measured_time(analysis)])
+
+
+def _refuted_estimate(analysis: Analysis, parts: list[CostPart]) -> Iterator[str]:
+    """The worst one that the headline has not named."""
+    told = {part.operators[0].id for part in parts}
+    uses = [use for use in analysis.table_uses if use.top.id not in told]
+    worst = max(uses, key=_error, default=None)
+    if worst and worst.measured_rows is not None and _error(worst) >= _NOTABLE_ROWS:
+        yield (
+            f"These costs assume that {named(worst.top)} keeps {_rows(worst.rows_kept)} of {worst.name}, "
+            f"but {worst.measured_by} it keeps {short_number(worst.measured_rows)}."
+        )
+
+
+def _error(use: TableUse) -> float:
+    return 0 if use.measured_rows is None else abs(use.measured_rows - use.rows_kept)
 
 
 def why_it_costs(analysis: Analysis) -> list[str]:
@@ -77,36 +102,66 @@ def why_it_costs(analysis: Analysis) -> list[str]:
     if not parts or not analysis.dialect.trivial_cost or (analysis.run_cost or 0) < analysis.dialect.trivial_cost:
         return []
     top = parts[0].operators[0]
-    if use := analysis.use_at.get(top.id):
+    use = analysis.use_at.get(top.id)
+    # Only a table's own scan costs the same whatever the other estimates are worth.
+    stands_alone = use and (use.measurement or (use.is_whole and use.runs == 1))
+    if not stands_alone and any(_error(item) >= _NOTABLE_ROWS for item in analysis.table_uses):
+        return []
+    if use:
         return [_why_read(analysis, use)] if use.heaviest[1].is_counted and use.rows_read else []
     if top.kind is Kind.WRITE:
         return ["Most of its cost is the change itself, with its indexes and its log."]
-    rows = sum(analysis.rows_out(below) for below in analysis.inputs(top))
+    rows = sum(_rows_out(analysis, below) for below in analysis.inputs(top))
     if top.kind in (Kind.JOIN, Kind.SORT, Kind.GROUP) and rows:
         return [f"The {analysis.semantics[top.id].what} is costly because {_rows(rows)} go through it."]
     return []
 
 
+def _rows_out(analysis: Analysis, operator: Operator) -> float:
+    """Measured, where that is known."""
+    use = analysis.use_at.get(operator.id)
+    rows = best_figures(analysis, use.accesses[0]).kept if use and use.top is operator else None
+    rows = counted_rows(analysis, operator) if rows is None else rows
+    return analysis.rows_out(operator) if rows is None else rows
+
+
 def _why_read(analysis: Analysis, use: TableUse) -> str:
-    kept = min(1.0, use.rows_kept / use.rows_read)
-    if use.top.objects[0].kind is ObjectKind.COLUMN_TABLE:
-        return f"{use.name} is organized by column, so scanning it is the way to read it."
+    read, rows = best_figures(analysis, use.heaviest[0]).read, _rows_out(analysis, use.top)
+    if any(access.finds_nearest for access in use.accesses):
+        return f"It searches a vector index for the nearest rows of {use.name}, and reads only those."
+    if not read:
+        return f"It reads {use.name} by key, and keeps {_rows(rows)} {use.measured_by}."
+    kept = min(1.0, rows / read)
+    portion = "all" if kept > NEARLY_ALL else percent(kept)
     if use.stops_early:
         return f"It reads {use.name} only as far as its first rows are needed."
+    if use.top.objects[0].kind is ObjectKind.COLUMN_TABLE and use.is_whole:
+        if kept < _NEEDLE:
+            return (
+                f"It scans {use.name} to keep {short_number(rows)} of {_rows(read)}. From Db2 11.1.3, "
+                "a column-organized table can have an index to find so few."
+            )
+        return f"{use.name} is organized by column: its scan reads only the columns needed, and keeps {portion} of the rows."
     if kept < _MUCH_KEPT and Shows.PREDICATES not in analysis.plan.shows:
         return f"Whether an index could narrow the read of {use.name}, only the predicates in Plan Details can tell."
     if not use.is_whole:
-        needed = "all" if kept > 0.995 else percent(kept)
-        return f"It reads {use.name} by key, and keeps {needed} of the {_rows(use.rows_read)} that this finds."
+        return f"It reads {use.name} by key, and keeps {portion} of the {_rows(read)} that this finds."
     reader = use.top
-    while analysis.rows_out(reader) >= use.rows_read * _MUCH_KEPT:
+    while _rows_above(analysis, use, reader) >= read * _MUCH_KEPT:
         reader = analysis.parents.get(reader.id, analysis.root)
         if reader.kind in (Kind.ROOT, Kind.GROUP, Kind.WRITE) or _feeds_grouping(analysis, reader):
-            used = f"it uses {'all' if kept > 0.995 else percent(kept)} of it"
-            return f"It reads all of {use.name} because {used}{', too much for an index to pay' * (kept < _MOST_KEPT)}."
+            verdict = ", too much for an index to pay" if kept < _MOST_KEPT else ""
+            return f"It reads all of {use.name} because it uses {portion} of it{verdict}."
     if Shows.PREDICATES not in analysis.plan.shows:
         return f"Whether an index could spare the scan of {use.name}, only Plan Details can tell."
     return f"It reads all of {use.name}, of which {named(reader)} keeps little; no index was found that would pay."
+
+
+def _rows_above(analysis: Analysis, use: TableUse, reader: Operator) -> float:
+    """The rows that leave an operator above a use. Its estimate is off by as much as the use's own."""
+    if reader is use.top or use.measured_rows is None or counted_rows(analysis, reader) is not None:
+        return _rows_out(analysis, reader)
+    return analysis.rows_out(reader) * use.measured_rows / (use.rows_kept or 1)
 
 
 def _feeds_grouping(analysis: Analysis, operator: Operator) -> bool:
@@ -138,35 +193,49 @@ def _work(analysis: Analysis, part: CostPart) -> str:
     if access is None:
         target = f" of {top.objects[0]}" if top.objects else ""
         inputs = analysis.inputs(top)
-        known = [analysis.rows_out(below) for below in inputs if below.rows.value is not None]
+        known = [_rows_out(analysis, below) for below in inputs if below.rows.value is not None]
         known = [sum(known)] if known[2:] else known
         if top.kind is Kind.SHIP and top.rows.value is not None:
-            return f"the {what}{target} ({names}), which ships {short_number(analysis.rows_out(top))} rows"
+            return f"the {what}{target} ({names}), which ships {short_number(_rows_out(analysis, top))} rows"
         rows = f" of {' and '.join(map(short_number, known))} rows" if known and not target else target
         return f"the {what}{rows} ({names})"
     use = analysis.use_at[top.id]
-    if use.runs > 1:
-        subject = f"{long_number(round(use.runs))} {'whole scans' if access.is_whole else 'probes'} of {use.name}"
+    runs = best_figures(analysis, access).runs
+    if runs > 1:
+        subject = f"{long_number(round(runs))} {'whole scans' if access.is_whole else 'probes'} of {use.name}"
     elif any(item.finds_nearest for item in use.accesses):
         subject = f"the search of a vector index for the nearest rows of {use.name}"
     else:
         subject = f"the read of {use.name} by index" if top.kind is Kind.FETCH else f"the {what} of {use.name}"
-    if top.rows.value is None:
-        return f"{subject} ({names})"
-    verb, (heaviest, work) = "" if use.runs > 1 else "s", use.heaviest
-    if not work.is_counted:
-        return f"{subject} ({names}), which return{verb} {_rows(use.rows_kept)}"
-    if use.stops_early and use.runs == 1 and analysis.row_limits.is_guess:
-        return f"{subject} ({names}), which stop{verb} as soon as the row limit is reached"
-    read = (
-        f"{short_number(work.read)} index entries" if heaviest.object.is_index and work.read >= 2 else _rows(work.read)
-    )
-    keeps = (
-        f" and keep{verb} {short_number(use.rows_kept)}" if use.stops_early <= use.rows_kept < work.read * 0.995 else ""
-    )
-    where = "early" if use.runs > 1 else "at the row limit"
-    does = f"stop{verb} {where}, after about" if use.stops_early else f"read{verb}"
-    return f"{subject} ({names}), which {does} {read}{keeps}"
+    return f"{subject} ({names})" + ("" if top.rows.value is None else f", which {_reading(analysis, use)}")
+
+
+def _reading(analysis: Analysis, use: TableUse) -> str:
+    """`reads 3M rows and keeps 5 by the metrics (estimated: 1.5M)`."""
+    heaviest, work = use.heaviest
+    read = best_figures(analysis, heaviest).read
+    _, kept, runs, origin = best_figures(analysis, use.accesses[0])
+    kept, verb = kept or 0, "" if runs > 1 else "s"
+    if use.measured_rows is not None:
+        source = f" {origin} (estimated: {short_number(use.rows_kept)})"
+    else:
+        source = f" {origin}" if origin == IN_THE_RUN else ""
+    if not work.is_counted or read is None:
+        return f"return{verb} {_rows(kept)}{source}"
+    amount = f"{short_number(read)} index entries" if heaviest.object.is_index and read >= 2 else _rows(read)
+    keeps = f" and keep{verb} {short_number(kept)}" if use.stops_early <= kept < read * NEARLY_ALL else ""
+    if not use.stops_early:
+        return f"read{verb} {amount}{keeps}{source}"
+    if runs > 1:
+        return f"stop early, after about {amount}{keeps}"
+    if analysis.row_limits.is_guess:
+        skipped = ", having also read the rows that the OFFSET skips" if _has_offset(analysis) else ""
+        return f"stops as soon as the row limit is reached{skipped}"
+    return f"stops at the row limit, after about {amount}{keeps}"
+
+
+def _has_offset(analysis: Analysis) -> bool:
+    return bool(_OFFSET.search(code_only(analysis.plan.statement or "")))
 
 
 def _rows(number: float) -> str:

@@ -6,6 +6,8 @@ import pytest
 
 from explainer.ir import Figure, Metrics, Shows
 from explainer.properties import Analysis
+from explainer.rules.support.reads import large_reads, read_figures
+from explainer.wording.costs import cost_sentence
 from tests.support.db2 import Op, by_index, group, join, report, sort, table_scan
 from tests.support.helpers import plan_of
 
@@ -73,3 +75,26 @@ def test_an_inner_side_counts_for_each_actual_outer_row():
 
 def test_an_inner_side_that_never_ran_is_not_measured():
     assert measured(with_actuals(probes(), {3: 0, 4: 0})) == [0, None]
+
+
+def test_a_headline_has_the_actual_probes_and_rows():
+    headline = cost_sentence(with_actuals(join(*probes_of_a_small_table(), "NLJOIN"), {3: 5000, 4: 2, 5: 2}))
+    assert "5,000 probes of S.B" in headline
+    assert "read 10K rows in the run (estimated: 100)" in headline
+
+
+def probes_of_a_small_table():
+    return table_scan("S.A", "Q1", 100), by_index("S.B", "Q2", 1e6, ("(Q1.K = Q2.K)", 1e-6))
+
+
+def test_the_rows_kept_are_named_only_where_some_are_discarded():
+    analyses = [Analysis(plan_of(report(top))) for top in (table_scan("S.A", "Q1", 1e6), half())]
+    assert [read_figures(analysis, analysis.accesses[2]) for analysis in analyses] == [
+        "1,000,000 rows of S.A",
+        "1,000,000 rows of S.A to keep 500,000",
+    ]
+
+
+def test_a_read_that_the_metrics_show_to_be_small_is_not_large():
+    top = by_index("S.A", "Q1", 1e6, ("(Q1.K = ?)", 0.5))
+    assert [len(list(large_reads(with_metrics(top, rows, rows), 1000))) for rows in (5, 5e5)] == [0, 2]

@@ -40,7 +40,9 @@ class _Items(Builder):
         words = " ".join("".join(message).split())
         missing = code.strip() in MISSING_STATISTICS
         unmeasured = unmeasured_in(words) if missing else ()
-        return Diagnostic(code.strip(), words, heading.line or 1, missing, unmeasured, code.strip() in REFUSAL_CODES)
+        # Db2 gives a line and a character only for a fault in a profile or a guideline.
+        refuses = code.strip() in REFUSAL_CODES or ("Line number" in words and "character number" in words)
+        return Diagnostic(code.strip(), words, heading.line or 1, missing, unmeasured, refuses)
 
     def diagnostics(self, items: list[Any]) -> list[Diagnostic]:
         return [item for item in items if isinstance(item, Diagnostic)]

@@ -15,6 +15,7 @@ from explainer.wording.text import listed, long_number
 
 _COLLAPSED = 0.01
 _FEW_READS = 1000
+_JOIN_INDEX = "index the join columns of the inner side, so that each row costs only a probe"
 
 
 @rule(
@@ -118,6 +119,7 @@ def empty_statistics(analysis: Analysis, options: Options) -> Claims:
     for use in analysis.table_uses:
         if use.accesses[0].object_rows != 0 or not use.table or use.top.actual_rows.value == 0:
             continue
+        remedy = _JOIN_INDEX if analysis.catalog.table(use.table).volatile else None
         outer = use.top
         while (join := analysis.parents.get(outer.id)) and not join.rows.value and join.input_ids[0] == outer.id:
             inner = [
@@ -131,6 +133,6 @@ def empty_statistics(analysis: Analysis, options: Options) -> Claims:
                     f"the statistics of {use.table} say 0 rows, and {named(join)} is built on that: "
                     f"for each row that it has, {long_number(read)} are read"
                 )
-                yield Claim(use.top, message, fixes=collect(use.table), rank_share=1)
+                yield Claim(use.top, message, remedy=remedy, fixes=collect(use.table), rank_share=1)
                 break
             outer = join

@@ -1,9 +1,16 @@
 """The optimizer did not do all that it could, or not what it was told."""
 
+import re
+
 from explainer.dialects import DB2
+from explainer.dialects.db2.guidelines import REFUSAL_CODES
 from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
+from explainer.properties.row_limits import tests_row_numbers
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
+from explainer.rules.support.reads import large_reads, read_figures
+from explainer.sql import code_only
+from explainer.wording.operators import named
 from explainer.wording.text import listed
 
 _SUBOPTIMAL, _HEAP_RAN_OUT = 437, 1
@@ -11,6 +18,7 @@ _CUT_SHORT = {_HEAP_RAN_OUT: "the statement heap ran out", 2: "the statement is 
 _FULL_SEARCH_LEVEL = 3
 _MANY_JOINS = 6
 _DEFAULT_HEAP_PAGES = 8192
+_APPROXIMATE_BY_PARAMETER = re.compile(r"(?i)\bFETCH\s+APPROX\s+(?:FIRST|NEXT)\s*(?:CAST\s*\(\s*)?[?:]")
 
 
 def _heap_pages(analysis: Analysis) -> int:
@@ -73,8 +81,42 @@ def guideline_refused(analysis: Analysis, options: Options) -> Claims:
         signs.append("the argument OPROFERR reports an error")
     if signs:
         line = refusals[0].line if refusals else None
-        yield Claim(analysis.root, f"Db2 did not follow the guideline: {listed(signs)}", line=line, rank_share=1)
+        codes = list(dict.fromkeys(item.code for item in refusals))
+        is_miswritten = codes and REFUSAL_CODES.isdisjoint(codes)
+        correction = (
+            f"correct the guideline at the line and character given in {listed(codes)}" if is_miswritten else None
+        )
+        message = f"Db2 did not follow the guideline: {listed(signs)}"
+        yield Claim(analysis.root, message, remedy=correction, line=line, rank_share=1)
     elif plan.profile.in_effect and not plan.profile.matched:
         message = "an optimization profile is in effect, but none of its statement keys matched this statement"
         remedy = "if one should, copy its STMTKEY from EXPLAIN_STATEMENT.STATEMENT_TEXT, and check its SCHEMA"
         yield Claim(analysis.root, message, remedy=remedy, rank_share=1)
+
+
+@rule(
+    "vector-limit-parameter",
+    floor=10_000,
+    dialects={DB2},
+    remedy="write the row limit as a literal, so that Db2 can use a vector index; create one if the column has none",
+)
+def vector_limit_parameter(analysis: Analysis, options: Options) -> Claims:
+    """A search for the nearest vectors reads every row, because its row limit is a parameter.
+
+    Db2 uses a vector index for `FETCH APPROX FIRST 10 ROWS`, but not for `FETCH APPROX FIRST ? ROWS`.
+
+    Example: samples/advice/vector-limit-parameter.exfmt
+    """
+    if not _APPROXIMATE_BY_PARAMETER.search(code_only(analysis.plan.statement or "")):
+        return
+    # In a masked statement a literal looks like a marker, but only a real one needs a FILTER to count the rows.
+    counts_rows = any(tests_row_numbers(analysis, operator) for operator in analysis.operators)
+    if not counts_rows or any(access.finds_nearest for access in analysis.accesses.values()):
+        return
+    reads = large_reads(analysis, options.floor)
+    if access := max(reads, key=lambda item: analysis.shares.get(item.operator.id, 0), default=None):
+        message = (
+            f"{named(access.operator)} reads {read_figures(analysis, access, with_kept=False)} to find the nearest "
+            "few, since FETCH APPROX uses no vector index when its row limit is a parameter"
+        )
+        yield Claim(access.operator, message, cost_share=analysis.shares.get(access.operator.id))

@@ -5,7 +5,7 @@ from explainer.ir import DataObject
 from explainer.ir.actions import CollectStatistics, Fix
 from explainer.properties import Analysis
 from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule
-from explainer.rules.support.statistics import collect
+from explainer.rules.support.statistics import collect, is_volatile_and_indexed
 from explainer.wording.text import listed
 
 _MOST_QUOTED = 3
@@ -27,7 +27,8 @@ def missing_statistics(analysis: Analysis, options: Options) -> Claims:
 
     Every estimate in the plan, and so the plan itself, is then a guess. This passes on Db2's
     EXP0020W to EXP0022W and EXP0045W, and Trafodion's warnings 6007, 6008, 6010 and 6011, as one note
-    for each plan that names every object. For an index, the command names its table.
+    for each plan that names every object. For an index, the command names its table. Left out are
+    an index of a tiny table, and a VOLATILE table that is read only through its indexes.
     The floor applies to Db2 alone: without statistics, Trafodion's figures are
     defaults that say nothing of a table's size.
 
@@ -38,17 +39,21 @@ def missing_statistics(analysis: Analysis, options: Options) -> Claims:
     if warnings and (cost is None or cost >= options.floor or not analysis.dialect.costs_without_statistics):
         lacking: dict[DataObject, list[tuple[str, ...]]] = {}
         for item in dict.fromkeys(item for warning in warnings for item in warning.unmeasured):
-            lacking.setdefault(item.object, []).append(item.columns)
+            if _matters(analysis, item.object):
+                lacking.setdefault(item.object, []).append(item.columns)
         names = [_lacking_name(item, groups) for item, groups in lacking.items()]
-        codes = ", ".join(dict.fromkeys(warning.code for warning in warnings if warning.unmeasured))
+        told = (warning for warning in warnings if any(item.object in lacking for item in warning.unmeasured))
+        codes = ", ".join(dict.fromkeys(warning.code for warning in told))
         lack = "are missing or made up" if any("fabricated" in item.text for item in warnings) else "are missing"
         texts = [f"statistics {lack} for {listed(names, len(names))} ({codes})"] if names else []
         texts += dict.fromkeys(f"{item.code} {_first_sentence(item.text)}" for item in warnings if not item.unmeasured)
         fixes = tuple(_fixes(analysis, lacking))
-        claim = Claim(analysis.root, _joined(texts), line=warnings[0].line, fixes=fixes, rank_share=1)
-        if lacking and all(_is_of_a_tiny_table(analysis, item) for item in lacking):
-            claim = claim._replace(remedy="its table has too few rows for that to matter", fixes=(), rank_share=0)
-        yield claim
+        if texts:
+            yield Claim(analysis.root, _joined(texts), line=warnings[0].line, fixes=fixes, rank_share=1)
+
+
+def _matters(analysis: Analysis, item: DataObject) -> bool:
+    return not _is_of_a_tiny_table(analysis, item) and not is_volatile_and_indexed(analysis, item)
 
 
 def _is_of_a_tiny_table(analysis: Analysis, item: DataObject) -> bool:

@@ -3,6 +3,7 @@ from explainer.ir import Isolation, Kind
 from explainer.ir.actions import Fix, Knob, Set
 from explainer.properties import Analysis
 from explainer.properties.accesses import isolation_of
+from explainer.properties.measured import best_figures
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.sql.statement import StatementKind
 from explainer.wording.operators import named
@@ -53,7 +54,8 @@ def heavy_locks(analysis: Analysis, options: Options) -> Claims:
             )
     for use in analysis.table_uses if analysis.statement.kind is StatementKind.QUERY else ():
         isolation = isolation_of(analysis, use.top) or Isolation.CURSOR_STABILITY
-        rows = min(use.size, use.rows_read if isolation is Isolation.REPEATABLE_READ else use.rows_kept)
+        read, kept = best_figures(analysis, use.heaviest[0]).read, best_figures(analysis, use.accesses[0]).kept
+        rows = min(use.size, (read if isolation is Isolation.REPEATABLE_READ and read else kept) or 0)
         if isolation >= Isolation.READ_STABILITY and rows >= options.floor and use.name not in locked:
             locked.add(use.name)
             message = f"{named(use.top)} holds locks on {long_number(rows)} rows of {use.name} until the commit"

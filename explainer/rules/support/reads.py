@@ -6,7 +6,9 @@ from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
+from explainer.properties.measured import best_figures, refutes
 from explainer.wording.conditions import predicate_text
+from explainer.wording.costs import NEARLY_ALL
 from explainer.wording.properties import data_under
 from explainer.wording.text import listed, long_number, shortened
 
@@ -22,21 +24,28 @@ def subtree_share(analysis: Analysis, operator: Operator) -> float | None:
 
 
 def large_reads(analysis: Analysis, floor: float) -> Iterator[Access]:
+    """Those that the plan expects to be large, unless a measurement shows that they are not."""
     for access in analysis.accesses.values():
         if (work := analysis.work[access.operator.id]).is_counted and work.read >= floor:
-            yield access
+            read = best_figures(analysis, access).read
+            if read is None or read >= floor:
+                yield access
 
 
 def read_figures(analysis: Analysis, access: Access, with_kept: bool = True) -> str:
-    """`5,000,000 rows of APP.ORDERS in 20 runs to keep 40`."""
-    operator = access.operator
-    runs = analysis.use_at[operator.id].runs
-    read = long_number(analysis.work[operator.id].read)
-    repeated = f" in {long_number(round(runs))} runs" if runs >= 2 else ""
-    kept = (
-        "" if operator.rows.value is None or not with_kept else f" to keep {long_number(analysis.rows_out(operator))}"
-    )
-    return f"{read} {'entries' if access.object.is_index else 'rows'} of {access.object}{repeated}{kept}"
+    """`5,000,000 rows of APP.ORDERS in 20 runs to keep 40`. The rows kept are named only if some are discarded."""
+    read, kept, runs, origin = best_figures(analysis, access)
+    estimate = analysis.work[access.operator.id]
+    count = f"an estimated {long_number(estimate.read)}" if read is None else long_number(read)
+    text = f"{count} {'entries' if access.object.is_index else 'rows'} of {access.object}"
+    if runs >= 2:
+        text += f" in {long_number(round(runs))} runs"
+    if not with_kept or kept is None or (read is not None and kept >= read * NEARLY_ALL):
+        return text
+    text += f" to keep {long_number(kept)}"
+    if origin and refutes(kept, estimate.kept):
+        text += f" {origin} (estimated: {long_number(estimate.kept)})"
+    return text
 
 
 def filter_texts(analysis: Analysis, operator: Operator, predicates: Iterable[Predicate]) -> str:

@@ -7,6 +7,7 @@ from explainer.ir import DataObject, ObjectKind, Operator, Predicate, Role
 from explainer.ir.actions import CollectStatistics, Fix
 from explainer.properties import Analysis
 from explainer.properties.sources import ColumnTerm
+from explainer.properties.work import TableUse
 from explainer.sql.expressions import Column, Expression, Parameter, conjuncts, equality, is_constant, subexpressions
 
 REOPT_ALWAYS = (
@@ -47,6 +48,24 @@ def large_tables(analysis: Analysis, operators: Iterable[Operator]) -> list[Data
     """Without those that are too small for their statistics to matter."""
     uses = [analysis.use_at[operator.id] for operator in operators if operator.id in analysis.use_at]
     return tables_of(analysis, (use.top for use in uses if not 0 < use.size < _FEW_ROWS))
+
+
+def is_volatile_and_indexed(analysis: Analysis, item: DataObject) -> bool:
+    """Whether this table, or this index's, is VOLATILE and read only through indexes, which is what that is for."""
+    uses = analysis.table_uses
+    names = {use.name for use in uses if str(item) in (use.name, *(str(scan.object) for scan in use.scans))}
+    entry = analysis.catalog.entry(item) if item.is_index else None
+    if entry and entry.index_facts and entry.index_facts.table:
+        names.add(str(entry.index_facts.table))
+    own = [use for use in uses if use.name in names]
+    return bool(own) and all(
+        _is_volatile(analysis, use) and all(scan.object.is_index for scan in use.scans) for use in own
+    )
+
+
+def _is_volatile(analysis: Analysis, use: TableUse) -> bool:
+    is_marked = any(access.operator.scan and access.operator.scan.volatile for access in use.accesses)
+    return is_marked or bool(use.table and analysis.catalog.table(use.table).volatile)
 
 
 def equated_columns(analysis: Analysis, operators: Iterable[Operator]) -> dict[tuple[int, int | None], set[str]]:

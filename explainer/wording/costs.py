@@ -141,7 +141,7 @@ def _why_read(analysis: Analysis, use: TableUse) -> str:
                 f"It scans {use.name} to keep {short_number(rows)} of {_rows(read)}. From Db2 11.1.3, "
                 "a column-organized table can have an index to find so few."
             )
-        return f"{use.name} is organized by column: its scan reads only the columns needed, and keeps {portion} of the rows."
+        return f"It scans only the needed columns of {use.name}, and keeps {portion} of the rows."
     if kept < _MUCH_KEPT and Shows.PREDICATES not in analysis.plan.shows:
         return f"Whether an index could narrow the read of {use.name}, only the predicates in Plan Details can tell."
     if not use.is_whole:

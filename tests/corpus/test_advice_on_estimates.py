@@ -29,5 +29,5 @@ def test_plans_under_a_guideline(corpus, name):
 
 def test_the_costly_scan_leads_and_a_table_of_one_row_gets_no_runstats(corpus):
     found = notes(corpus / "db2/needle-recursive-subquery-graph.txt")
-    assert (list(found), found["missing-statistics"].commands) == (["late-filter", "missing-statistics"], ())
+    assert list(found) == ["late-filter"]
     assert "IXSCAN 16" in found["late-filter"].message

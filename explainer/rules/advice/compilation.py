@@ -3,7 +3,6 @@
 import re
 
 from explainer.dialects import DB2
-from explainer.dialects.db2.guidelines import REFUSAL_CODES
 from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
 from explainer.properties.row_limits import tests_row_numbers
@@ -18,6 +17,7 @@ _CUT_SHORT = {_HEAP_RAN_OUT: "the statement heap ran out", 2: "the statement is 
 _FULL_SEARCH_LEVEL = 3
 _MANY_JOINS = 6
 _DEFAULT_HEAP_PAGES = 8192
+_DOES_NOT_FIT = {"EXP0009W", "EXP0012W", "EXP0035W"}  # Well formed, but not for these tables, indexes or methods.
 _APPROXIMATE_BY_PARAMETER = re.compile(r"(?i)\bFETCH\s+APPROX\s+(?:FIRST|NEXT)\s*(?:CAST\s*\(\s*)?[?:]")
 
 
@@ -81,11 +81,8 @@ def guideline_refused(analysis: Analysis, options: Options) -> Claims:
         signs.append("the argument OPROFERR reports an error")
     if signs:
         line = refusals[0].line if refusals else None
-        codes = list(dict.fromkeys(item.code for item in refusals))
-        is_miswritten = codes and REFUSAL_CODES.isdisjoint(codes)
-        correction = (
-            f"correct the guideline at the line and character given in {listed(codes)}" if is_miswritten else None
-        )
+        codes = sorted({item.code for item in refusals if "character number" in item.text} - _DOES_NOT_FIT)
+        correction = f"correct the guideline at the position given in {listed(codes)}" if codes else None
         message = f"Db2 did not follow the guideline: {listed(signs)}"
         yield Claim(analysis.root, message, remedy=correction, line=line, rank_share=1)
     elif plan.profile.in_effect and not plan.profile.matched:

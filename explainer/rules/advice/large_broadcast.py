@@ -3,7 +3,7 @@ from explainer.ir import ObjectKind, Scheme
 from explainer.ir.actions import CopyTable, Fix
 from explainer.properties import Analysis
 from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, subtree_share, tables_behind
+from explainer.rules.support.reads import is_overestimated, rows_of, subtree_share, tables_behind
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -29,6 +29,8 @@ def large_broadcast(analysis: Analysis, options: Options) -> Claims:
         to_one = analysis.placements[operator.id].many is False
         rows = (operator.rows.value or 0) * (analysis.runs[operator.id] or 1)  # Each receiver gets them all.
         if consumers.partitioning.scheme is Scheme.BROADCAST and not to_one and reaches(rows, options.floor):
+            if is_overestimated(analysis, operator):
+                continue
             receivers = place_name(analysis, operator.id)
             message = f"{named(operator)} copies {rows_of(analysis, operator, rows)} to each of the {receivers}"
             tables = tables_behind(analysis, operator)

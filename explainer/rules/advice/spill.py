@@ -5,7 +5,7 @@ from explainer.ir import Operator
 from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
 from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule
-from explainer.rules.support.reads import rows_of
+from explainer.rules.support.reads import is_overestimated, rows_of
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -39,12 +39,14 @@ def spill(analysis: Analysis, options: Options) -> Claims:
     """
     heap = analysis.plan.sort_heap_bytes
     for operator in analysis.operators:
-        sort = operator.sort
+        sort, held = operator.sort, analysis.inputs(operator)[-1:]
         if operator.spilled is not None:
             if operator.spilled:
                 message = f"{named(operator)} ran out of memory and spilled to disk"
                 remedy = _HASH_REMEDY if heap and operator.join else None
                 yield Claim(operator, message, remedy=remedy, rank_share=analysis.shares.get(operator.id))
+        elif (sort or operator.join) and held and is_overestimated(analysis, held[0]):
+            continue
         elif sort and sort.spilled_bytes and sort.spilled_bytes >= options.floor:
             message = f"{named(operator)} is expected to spill {_size(sort.spilled_bytes)} to disk"
             yield _claim(analysis, operator, message, max(sort.bytes or 0, sort.spilled_bytes))

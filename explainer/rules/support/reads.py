@@ -6,7 +6,7 @@ from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.properties.measured import best_figures, refutes
+from explainer.properties.measured import best_figures, counted_rows, refutes
 from explainer.wording.conditions import predicate_text
 from explainer.wording.costs import NEARLY_ALL
 from explainer.wording.properties import data_under
@@ -46,6 +46,14 @@ def read_figures(analysis: Analysis, access: Access, with_kept: bool = True) -> 
     if origin and refutes(kept, estimate.kept):
         text += f" {origin} (estimated: {long_number(estimate.kept)})"
     return text
+
+
+def is_overestimated(analysis: Analysis, operator: Operator) -> bool:
+    """Whether a measurement shows that far fewer rows leave it than the plan expects."""
+    if (rows := counted_rows(analysis, operator)) is not None:
+        return rows < analysis.rows_out(operator) and refutes(rows, analysis.rows_out(operator))
+    use = analysis.use_at.get(producer(analysis, operator).id)
+    return bool(use and use.measured_rows is not None and use.measured_rows < use.rows_kept)
 
 
 def filter_texts(analysis: Analysis, operator: Operator, predicates: Iterable[Predicate]) -> str:

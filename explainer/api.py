@@ -1,5 +1,6 @@
 """The Python API."""
 
+import math
 import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -100,11 +101,11 @@ def render(
     return output.draw(checked_plans, require_known("format", format, output.ALL_FORMATS), style)
 
 
-def tune(plans: Plans) -> "list[Action]":
-    """The plans' advice, merged into actions in running order."""
-    from explainer.workload import tuning
+def tune(plans: Plans, *, budget: float = math.inf) -> "list[Action]":
+    """The plans' advice, merged into actions in running order. New indexes take at most `budget` bytes."""
+    from explainer.workload import digest, tuning
 
-    return tuning.tune([tuning.digest(checked) for checked in _checked(plans, Workload())]).actions
+    return tuning.tune([digest.digest(checked) for checked in _checked(plans, Workload())], budget).actions
 
 
 def diff(old: Plans, new: Plans) -> "Diff":

@@ -1,8 +1,10 @@
 """The commands and their options."""
 
+import math
 import os
+import re
 import sys
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 
 from explainer import __version__, output
 from explainer.findings import Level
@@ -180,8 +182,21 @@ def _capture(parser: ArgumentParser) -> None:
     add("--to", metavar="FOLDER", help="where the script writes (default: plans, or the folder of --sql)")
 
 
+def _size(text: str) -> float:
+    if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([KMGT])(?:I?B)?|B)|0", text.strip().upper())):
+        raise ArgumentTypeError("give a number with its unit, such as 500MB or 20GB")
+    return float(match[1] or 0) * (1 << 10 * " KMGT".index(match[2] or " "))
+
+
 def _tune(parser: ArgumentParser) -> None:
-    """Merge the advice on many plans into one list of actions, ranked by their shares of the workload."""
+    """Merge the advice on many plans into one list of actions, ranked by what they would save."""
+    parser.add_argument(
+        "--budget",
+        metavar="SIZE",
+        type=_size,
+        default=math.inf,
+        help="the most that new indexes may take, such as 20GB",
+    )
     parser.add_argument(
         "--format",
         choices=("text", "sql", "json"),

@@ -8,10 +8,12 @@ from explainer.cli.arguments import workload_of
 from explainer.cli.facts import load_facts, tell_unused_rows
 from explainer.cli.files import Span, find_files, plans_in
 from explainer.cli.workers import over_files
-from explainer.output import tuning as formats
+from explainer.output.tuning import write_json, write_text
+from explainer.output.tuning.script import write_sql
 from explainer.workload import Workload
+from explainer.workload.digest import digest
 from explainer.workload.outcome import Outcome
-from explainer.workload.tuning import digest, tune
+from explainer.workload.tuning import tune
 
 
 def run(arguments: Namespace) -> int:
@@ -24,11 +26,11 @@ def run(arguments: Namespace) -> int:
     console.say_problems(messages)
     console.say_passed_over(outcome)
     if outcome.digests or arguments.format == "json":
-        write = getattr(formats, f"write_{arguments.format}")
+        write = {"text": write_text, "sql": write_sql, "json": write_json}[arguments.format]
         style = console.style()._replace(
             problems=messages, masked=workload.privacy.masks, renamed=workload.privacy.renames
         )
-        console.write(write(tune(outcome.digests), style))
+        console.write(write(tune(outcome.digests, arguments.budget), style))
     return 2 if outcome.problems else 0
 
 

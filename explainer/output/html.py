@@ -12,16 +12,25 @@ from explainer.output.page.drawing import drawing, operator_links
 from explainer.output.page.plan_list import entries, rankings
 from explainer.output.page.standalone import standalone_page
 from explainer.output.style import Style
-from explainer.output.tuning import caution, closing_paragraphs, plan_names, reservations, where
-from explainer.output.tuning import headline as tuning_headline
+from explainer.output.tuning.sentences import (
+    caution,
+    closing_paragraphs,
+    plan_names,
+    reservations,
+    saving,
+    where,
+    worth,
+)
+from explainer.output.tuning.sentences import headline as tuning_headline
 from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
 from explainer.wording.properties import headline, run_figures
 from explainer.wording.text import counted, location, percent
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import Diff
+from explainer.workload.digest import digest
 from explainer.workload.outcome import FileNotice, Problem, tally
-from explainer.workload.tuning import Action, digest, tune
+from explainer.workload.tuning import Action, tune
 
 _WORDING = (
     caution,
@@ -38,10 +47,12 @@ _WORDING = (
     ready_commands,
     remote_statements,
     run_figures,
+    saving,
     sides,
     tag,
     tally,
     where,
+    worth,
 )
 
 
@@ -50,7 +61,7 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
 
     def places(action: Action) -> dict[int, int]:
         """For the position of each plan that it serves, that of the finding."""
-        return {use.plan: tuning.plans[use.plan].findings.index(use.finding) for use in action.uses}
+        return {tuning.positions[use.plan]: tuning.plans[use.plan].findings.index(use.finding) for use in action.uses}
 
     return _page(
         checked_plans,
@@ -61,7 +72,8 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
         changes=None,
         tuning=tuning,
         tuning_headline=" ".join([tuning_headline(tuning), *reservations(tuning, style)]),
-        plan_names=plan_names(tuning),
+        plan_names=(names := plan_names(tuning)),
+        sheet_names=dict(zip(tuning.positions, names, strict=True)),
         places=places,
     )
 

@@ -14,7 +14,8 @@ from explainer.properties.interruption import is_fully_counted
 from explainer.wording.costs import cost_parts
 from explainer.wording.text import percent, short_number, shortened, span, telling_names
 from explainer.workload import CheckedPlan
-from explainer.workload.tuning import MEASURES, digest, measured, tune
+from explainer.workload.digest import MEASURES, digest, measured
+from explainer.workload.tuning import tune
 
 
 class Misestimate(NamedTuple):

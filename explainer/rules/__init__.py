@@ -52,9 +52,11 @@ _MODULES = (
     "verify.doubtful_text",
 )
 
-RULES = {
-    item.name: item
-    for module in _MODULES
-    for item in vars(import_module(f"{__name__}.{module}")).values()
-    if isinstance(item, Rule)
-}
+
+def _rules_in(module: str) -> list[Rule]:
+    """Its decorated functions, and the rows of its table `RULES`."""
+    names = vars(import_module(f"{__name__}.{module}"))
+    return [item for item in (*names.values(), *names.get("RULES", ())) if isinstance(item, Rule)]
+
+
+RULES = {item.name: item for module in _MODULES for item in _rules_in(module)}

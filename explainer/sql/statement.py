@@ -17,7 +17,7 @@ from explainer.sql.conditions import (
     row_conditions,
 )
 from explainer.sql.cuts import ends_early
-from explainer.sql.expressions import Column, Expression, Literal, Opaque
+from explainer.sql.expressions import AGGREGATES, Call, Column, Expression, Literal, Opaque, subexpressions
 from explainer.sql.lexer import code_only, tokens, without_hints
 from explainer.sql.nesting import CHANGE_WORDS, QUERY_WORDS, Pieces, find, folded_text, nest, split, word_at
 from explainer.sql.resolution import Resolver, expression_of
@@ -28,6 +28,7 @@ _ROW_LIMIT = re.compile("FETCH|LIMIT|FIRST", re.I)
 _LIMIT_WORDS = frozenset({"APPROX", "EXACT", "FIRST", "NEXT", "ROW", "ROWS", "ONLY", ","})
 _COUNT = re.compile(r"[0-9]{1,15}")
 _NOT_IN = re.compile(r"(?:\bNOT\s+IN|<>\s*ALL)[\s(]+SELECT\b", re.I)
+_MIN_OR_MAX = re.compile(r"\b(?:MIN|MAX)\b", re.I)
 _POSITION = re.compile(r"[1-9]\d{0,5}")
 
 
@@ -129,6 +130,30 @@ class Statement:
         """The outermost select list, resolved."""
         block = self._blocks.outermost
         return [self._resolver.result(block, position) for position in range(len(block.items))]
+
+    @cached_property
+    def min_max_columns(self) -> list[Expression]:
+        """For each select whose only aggregates are the MIN or MAX of one expression, that expression."""
+        found = []
+        for block in self._blocks.all if _MIN_OR_MAX.search(self._text) else ():
+            parts = [part for item in block.items for part in subexpressions(expression_of(item.pieces))]
+            calls = [part for part in parts if isinstance(part, Call) and part.name in AGGREGATES]
+            is_plain = "GROUP" not in block.clauses and not any(isinstance(part, Opaque) for part in parts)
+            arguments = {call.arguments if call.name in ("MIN", "MAX") else () for call in calls}
+            if is_plain and len(arguments) == 1:
+                found += [self._resolver.resolve(argument, block) for argument in arguments.pop()]
+        return found
+
+    @cached_property
+    def updated_columns(self) -> frozenset[str] | None:
+        """Those that an UPDATE or a MERGE sets. None where the text does not tell."""
+        pieces, targets = self._pieces, list[Expression]()
+        for at in (at + 1 for at, piece in enumerate(pieces) if piece.text == "SET"):
+            for item in split(pieces[at : find(pieces, ("WHERE", "FROM", "WHEN"), at)]):
+                left = item[: find(item, ("=",))]
+                targets += map(expression_of, split(left[0].inside) if left and left[0].inside else [left])
+        names = [target.name for target in targets if isinstance(target, Column)]
+        return frozenset(names) if names and len(names) == len(targets) and not self.cut else None
 
     @cached_property
     def has_not_in_subquery(self) -> bool:

@@ -123,3 +123,10 @@ def span(seconds: float) -> str:
     size, unit = next((size, unit) for least, size, unit in units if seconds >= least)
     value = seconds / size
     return f"{value:,.0f} {unit}" if value >= 10 else f"{max(value, 0.001) if value else 0:.2g} {unit}"
+
+
+def byte_size(count: float) -> str:
+    """`340 KB`, `9.2 GB`. As in Db2, a KB is 1,024 bytes."""
+    power = next((power for power in (4, 3, 2) if count >= 1000 * 1024 ** (power - 1)), 1)
+    value = max(count / 1024**power, 0.1) if count else 0
+    return f"{rough_number(value) if value >= 10 else f'{value:.2g}'} {'KMGT'[power - 1]}B"

@@ -10,8 +10,8 @@ from explainer.rules.rule import Rule
 from explainer.wording.text import counted
 
 if TYPE_CHECKING:
+    from explainer.workload.digest import Digest
     from explainer.workload.measurements import Candidate
-    from explainer.workload.tuning import Digest
 
 
 class Problem(NamedTuple):

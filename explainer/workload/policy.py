@@ -3,14 +3,17 @@
 from collections.abc import Collection, Hashable, Mapping
 from typing import NamedTuple
 
+from explainer.advisor.catalog import Obstacle
+from explainer.advisor.merging import merge
 from explainer.findings import Finding, Level, help_with_commands
+from explainer.ir import Operator
 from explainer.ir.actions import Fix
 from explainer.properties import Analysis
 from explainer.rules import RULES
 from explainer.rules.house import Requirement
 from explainer.rules.regression import Limits, plan_regression
 from explainer.rules.rule import Claim, Options, Rule, alike, as_one, unverified
-from explainer.workload.merging import merge
+from explainer.wording.operators import named
 
 EXPECTATIONS = ("parallel", "any")
 _LEAST_COST_SHARE = 0.05
@@ -54,7 +57,11 @@ class Policy(NamedTuple):
         kept = [(rule, as_one(analysis, group)) for rule, group in left if group]
         fixes = [fix for _, claim in kept for fix in claim.fixes]
         merged = merge(fixes, analysis.catalog) if fixes else {}
-        return sorted((_finding(analysis, rule, claim, merged) for rule, claim in kept), key=_rank)
+        told: dict[Fix, Operator] = {}
+        return [
+            _finding(analysis, rule, claim, merged, told)
+            for rule, claim in sorted(kept, key=lambda pair: _rank(pair[1]))
+        ]
 
 
 def _is_trivial(group: list[Claim]) -> bool:
@@ -70,8 +77,12 @@ def _gravity(claim: Claim) -> tuple[int, bool]:
     return claim.level.rank, claim.counted_only
 
 
-def _rank(finding: Finding) -> tuple[int, bool, float, int]:
-    return finding.level.rank, finding.unverified, -(finding.cost_share or 0), finding.line
+def _share(claim: Claim) -> float | None:
+    return claim.rank_share if claim.cost_share is None else claim.cost_share
+
+
+def _rank(claim: Claim) -> tuple[int, bool, float, int]:
+    return claim.level.rank, claim.unverified, -(_share(claim) or 0), claim.line or claim.operator.line
 
 
 def _claims(analysis: Analysis, rule: Rule, options: Options) -> Collection[Claim]:
@@ -91,16 +102,23 @@ def _claims(analysis: Analysis, rule: Rule, options: Options) -> Collection[Clai
     return gravest.values()
 
 
-def _finding(analysis: Analysis, rule: Rule, claim: Claim, merged: Mapping[Fix, Fix | str]) -> Finding:
+def _finding(
+    analysis: Analysis, rule: Rule, claim: Claim, merged: Mapping[Fix, Fix | Obstacle], told: dict[Fix, Operator]
+) -> Finding:
+    """`told` has the fixes whose commands an earlier finding gives, with that finding's operator."""
     advice, commands, remarks = claim.remedy or rule.remedy_for(analysis.dialect), [], []
     for fix in dict.fromkeys(merged[fix] for fix in claim.fixes):
-        if isinstance(fix, str):
-            remarks.append(fix)
+        if isinstance(fix, Obstacle):
+            remarks.append(fix.reason)
+        elif fix in told:
+            remarks.append(f"the command for {named(told[fix])} serves here too")
         elif (spelt := list(analysis.dialect.spell(fix))) and not fix.impact.is_safe:
             advice += f" ({'; '.join(command.text for command in spelt)}), which {spelt[-1].caution}"
         else:
             commands += [command.text for command in spelt]
             remarks += [command.caution for command in spelt if command.caution]
+        if not isinstance(fix, Obstacle):
+            told.setdefault(fix, claim.operator)
     return Finding(
         rule.name,
         claim.level,
@@ -110,8 +128,8 @@ def _finding(analysis: Analysis, rule: Rule, claim: Claim, merged: Mapping[Fix, 
         help_with_commands("; ".join([advice, *dict.fromkeys(remarks)]), tuple(commands)),
         claim.path,
         tuple(commands),
-        claim.rank_share if claim.cost_share is None else claim.cost_share,
+        _share(claim),
         claim.unverified,
         claim.counted_only,
-        tuple(fix for fix in claim.fixes if not isinstance(merged[fix], str)),
+        tuple(fix for fix in claim.fixes if not isinstance(merged[fix], Obstacle)),
     )

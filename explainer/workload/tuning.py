@@ -1,49 +1,39 @@
-"""The fixes of many plans as one list of actions, each with its share of the workload."""
+"""The fixes of many plans as one list of actions, each with what it would save and what it costs."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
-from statistics import median
+from math import inf
 from typing import NamedTuple
 
+from explainer.advisor.catalog import Obstacle
+from explainer.advisor.merging import merge
+from explainer.advisor.selection import Demand, Selection, Upkeep, Verdict, changes
 from explainer.dialects import DIALECTS
 from explainer.findings import Finding, Level
-from explainer.ir import Catalog, CatalogEntry, Metrics
-from explainer.ir.actions import CollectStatistics, Command, Fix, Impact, Stage
-from explainer.wording.costs import cost_sentence, why_it_costs
-from explainer.workload import CheckedPlan
+from explainer.ir import Catalog
+from explainer.ir.actions import CollectStatistics, Command, CreateIndex, Fix, Impact, Stage
 from explainer.workload.databases import Database, identify, titles
-from explainer.workload.merging import merge
+from explainer.workload.digest import Digest, Weights, weigh
 
-_COSTLY_SHARE = 0.03
-_CAPTURED = re.compile(r"q\d{4,}(-\d+)?")
-MEASURES = ("seconds", "cpu_seconds", "rows_read", "executions")
-
-
-class Digest(NamedTuple):
-    """What tuning keeps of a plan, so that a thousand need not stay in memory."""
-
-    file: str | None
-    line: int
-    database: Database  # As far as this plan shows it.
-    is_left_over: bool
-    cost: float | None
-    findings: list[Finding]  # As shown, and so numbered.
-    catalog: tuple[CatalogEntry, ...]
-    cause: str  # Where its cost goes, if no finding says.
-    is_doubtful: bool
-    metrics: Metrics | None
-    statement: str  # Its start, where the file is named by a checksum.
-
-    @property
-    def dialect(self) -> str:
-        return self.database.dialect
+COSTLY_FRACTION = 0.01  # Of the workload. Such a plan or action is always named.
 
 
 class Use(NamedTuple):
-    plan: int  # Its position in the workload.
+    plan: int  # Its position in `Tuning.plans`.
     finding: Finding
+
+
+class Writer(NamedTuple):
+    """A statement that a new index would slow."""
+
+    plan: int
+    kind: str
+    rows: float  # Over all its executions. 0 where those are not known.
+
+
+class Price(NamedTuple):
+    bytes: int
+    upkeep: float = 0  # The fraction of the workload that it adds to writes.
+    writers: tuple[Writer, ...] = ()  # The weightiest first.
 
 
 class Action(NamedTuple):
@@ -51,7 +41,9 @@ class Action(NamedTuple):
     impact: Impact
     undo: str | None
     files: tuple[str, ...]  # Of the plans that it serves, the weightiest first.
-    share: float  # Of the workload, from 0 to 1.
+    share: float  # The fraction of the workload that its notes touch.
+    saves: float  # The fraction that it would save, less its upkeep. 0 where that cannot be estimated.
+    price: Price | None
     waits: bool  # For an in-place REORG before it, which goes on in the background.
     database: Database
     fix: Fix
@@ -62,6 +54,21 @@ class Action(NamedTuple):
     def dialect(self) -> str:
         return self.database.dialect
 
+    @property
+    def bytes(self) -> int | None:
+        return self.price.bytes if self.price else None
+
+
+class LeftOut(NamedTuple):
+    """An index that a note calls for, and that is not worth its price or does not fit the budget."""
+
+    fix: CreateIndex
+    database: Database
+    verdict: Verdict
+    saves: float
+    price: Price
+    plans: tuple[int, ...]
+
 
 class Unhelped(NamedTuple):
     plan: int
@@ -70,107 +77,61 @@ class Unhelped(NamedTuple):
 
 
 class Tuning(NamedTuple):
-    plans: Sequence[Digest]
-    actions: list[Action]  # In running order.
-    unhelped: list[Unhelped]  # The costliest first.
-    share: float  # That the actions touch together.
-    measure: str  # The field of the metrics that the plans are weighed by. Empty for their estimated cost.
-    total: float  # Of that.
+    plans: Sequence[Digest]  # By name, so that the order of the files does not matter.
+    positions: Sequence[int]  # Where each stood among those that were given.
+    weights: Weights
     databases: dict[Database, str]  # With their titles.
+    actions: list[Action]  # In running order.
+    left_out: list[LeftOut]
+    unhelped: list[Unhelped]  # The costly plans that no safe command helps, the costliest first.
+    share: float  # That the actions touch together.
 
     @property
     def ranked(self) -> list[list[Action]]:
-        """The commands of each fix, the fix of the largest share first."""
+        """The commands of each fix, the fix that would save most first."""
         by_fix: dict[tuple[Database, Fix], list[Action]] = {}
-        for action in sorted(self.actions, key=lambda action: -action.share):
+        for action in self.actions:
             by_fix.setdefault((action.database, action.fix), []).append(action)
-        return list(by_fix.values())
+        return sorted(by_fix.values(), key=lambda own: (-own[0].saves, -own[0].share, own[0].command))
+
+    @property
+    def saves(self) -> float:
+        return min(1.0, sum(action.saves for action in self.actions))
 
     @property
     def failing(self) -> list[int]:
         return [at for at, plan in enumerate(self.plans) if any(item.level is not Level.NOTE for item in plan.findings)]
 
 
-def digest(checked: CheckedPlan) -> Digest:
-    analysis, findings = checked.analysis, checked.findings
-    known = analysis.catalog
-    catalog = (*known.tables.values(), *known.indexes.values())
-    cause = (
-        ""
-        if any(not finding.unverified for finding in findings)
-        else " ".join(why_it_costs(analysis)) or cost_sentence(analysis)
-    )
-    plan = checked.plan
-    statement = checked.statement(70) if _CAPTURED.fullmatch(PurePath(checked.file or "").stem) else ""
-    cost, is_doubtful = analysis.run_cost, bool(plan.caveats)
-    database = Database(plan.dialect, plan.database, checked.catalog_file)
-    return Digest(
-        checked.file,
-        plan.line,
-        database,
-        plan.is_left_over,
-        cost,
-        findings,
-        catalog,
-        cause,
-        is_doubtful,
-        plan.metrics,
-        statement,
-    )
-
-
-def tune(plans: Sequence[Digest]) -> Tuning:
-    measure, amounts = _measured(plans)
-    total = sum(amounts)
-    weights = [amount / total for amount in amounts] if measure else _weights(plans)
-    actions, refusals = list[Action](), dict[int, str]()
+def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
+    """`budget` is the most bytes that new indexes may take in each database."""
+    positions = sorted(range(len(given)), key=lambda at: _name(given[at]))
+    plans = [given[at] for at in positions]
+    weights = weigh(plans)
     by_database: dict[Database, list[int]] = {}
     for at, database in enumerate(identify([plan.database for plan in plans])):
         if not plans[at].is_left_over:
             by_database.setdefault(database, []).append(at)
-    for database, positions in by_database.items():
-        actions += _actions(plans, database, positions, weights, refusals)
-    actions.sort(key=lambda action: ([*Impact].index(action.impact), action.fix.stage, -action.share))
+    actions, left_out, reasons = list[Action](), list[LeftOut](), dict[int, str]()
+    for database, own in by_database.items():
+        tuner = _DatabaseTuner(database, {at: plans[at] for at in own}, weights.fractions, budget)
+        actions += tuner.actions()
+        left_out += tuner.left_out
+        reasons |= tuner.reasons
+    actions.sort(key=lambda action: ([*Impact].index(action.impact), action.fix.stage))
     served = {use.plan for action in actions if action.impact.is_safe for use in action.uses}
     unhelped = [
-        Unhelped(at, weight, refusals.get(at) or _reason(plans[at]))
-        for at, weight in enumerate(weights)
-        if at not in served and not plans[at].is_left_over and weight >= min(_COSTLY_SHARE, 0.99 / len(plans))
+        Unhelped(at, weight, reasons.get(at) or _reason(plans[at]))
+        for at, weight in sorted(enumerate(weights.fractions), key=lambda pair: -pair[1])
+        if at not in served and not plans[at].is_left_over and weight >= min(COSTLY_FRACTION, 0.99 / len(plans))
     ]
-    touched = _share([use for action in actions for use in action.uses], weights)
-    unhelped.sort(key=lambda item: -item.share)
-    return Tuning(plans, actions, unhelped, touched, measure, total, titles([*by_database]))
+    touched = _share([use for action in actions for use in action.uses], weights.fractions)
+    left_out.sort(key=lambda item: -item.saves)
+    return Tuning(plans, positions, weights, titles([*by_database]), actions, left_out, unhelped, touched)
 
 
-def _measured(plans: Sequence[Digest]) -> tuple[str, list[float]]:
-    """By the best figure that there is. The times are all zero where the database does not collect them."""
-    sharing = Counter(plan.metrics for plan in plans)
-    for measure in MEASURES:
-        amounts = [measured(plan.metrics, measure, plan.cost) / sharing[plan.metrics] for plan in plans]
-        if any(amounts):
-            return measure, amounts
-    return "", []
-
-
-def measured(metrics: Metrics | None, measure: str, cost: float | None) -> float:
-    return float(getattr(metrics, measure, None) or 0) * ((cost or 0) if measure == "executions" else 1)
-
-
-def _weights(plans: Sequence[Digest]) -> list[float]:
-    """Db2's and Neoview's costs have no common unit, so each product weighs as much as it has plans."""
-    current = [plan for plan in plans if not plan.is_left_over]
-    counts = Counter(plan.dialect for plan in current)
-    usual = {
-        name: median([plan.cost for plan in current if plan.dialect == name and plan.cost] or [1]) for name in counts
-    }
-    costs = [0 if plan.is_left_over else usual[plan.dialect] if plan.cost is None else plan.cost for plan in plans]
-    totals = {
-        name: sum(cost for plan, cost in zip(plans, costs, strict=True) if plan.dialect == name) for name in counts
-    }
-    return [
-        cost / totals[plan.dialect] * counts[plan.dialect] / len(current) if cost else 0.0
-        for plan, cost in zip(plans, costs, strict=True)
-    ]
+def _name(plan: Digest) -> tuple[str, str, float, int]:
+    return plan.file or "", "" if plan.file else plan.statement, 0 if plan.file else plan.cost or 0, plan.line
 
 
 def _touched(use: Use) -> float:
@@ -185,43 +146,107 @@ def _share(uses: Sequence[Use], weights: Sequence[float]) -> float:
     return min(1.0, sum(weights[at] * min(1.0, sum(parts.values())) for at, parts in by_plan.items()))
 
 
-def _actions(
-    plans: Sequence[Digest],
-    database: Database,
-    positions: list[int],
-    weights: Sequence[float],
-    refusals: dict[int, str],
-) -> Iterator[Action]:
-    """What one plan shows of a table holds for all. `refusals` gets the reasons why a plan's fix was dropped."""
-    own = [(at, plans[at]) for at in positions]
-    catalog = Catalog(dict.fromkeys(entry for _, plan in own for entry in plan.catalog))
-    uses = (Use(at, finding) for at, plan in own for finding in plan.findings)
-    wanted = [
-        (fix, use)
-        for use in sorted(uses, key=lambda use: -weights[use.plan] * _touched(use))
-        for fix in use.finding.fixes
-    ]
-    shares: dict[Fix, float] = {}
-    for fix, use in wanted:
-        shares[fix] = shares.get(fix, 0) + weights[use.plan] * _touched(use)
-    merged = merge(sorted(shares, key=lambda fix: -shares[fix]), catalog)
-    wanted += [(later, use) for fix, use in wanted if (later := _follow_up(merged[fix]))]
-    merged = merge(sorted((fix for fix, _ in wanted), key=lambda fix: -shares.get(fix, 0)), catalog)
-    served: dict[Fix, dict[Use, None]] = {}
-    for fix, use in wanted:
-        if isinstance(result := merged[fix], str):
-            refusals.setdefault(use.plan, f"{use.finding.message}; but {result}.")
-        else:
-            served.setdefault(result, {})[use] = None
-    for fix, users in served.items():
-        files = tuple(dict.fromkeys(file for use in users if (file := plans[use.plan].file)))
-        share, waits = _share([*users], weights), fix.stage is Stage.LATER
-        for spelt in DIALECTS[database.dialect].spell(fix):
-            yield Action(spelt.text, fix.impact, spelt.undo, files, share, waits, database, fix, spelt, (*users,))
+class _DatabaseTuner:
+    """What one plan shows of a table holds for all the plans of its database."""
+
+    def __init__(self, database: Database, plans: dict[int, Digest], weights: Sequence[float], budget: float) -> None:
+        self._database, self._plans, self._weights, self._budget = database, plans, weights, budget
+        self._catalog = Catalog(dict.fromkeys(entry for plan in plans.values() for entry in plan.catalog))
+        uses = (Use(at, finding) for at, plan in plans.items() for finding in plan.findings)
+        self._uses = sorted(uses, key=lambda use: -self._weight(use))
+        self._savings: dict[Fix, tuple[float, Price]] = {}
+        self.left_out: list[LeftOut] = []
+        self.reasons: dict[int, str] = {}  # Why a plan's fix was dropped.
+
+    def _weight(self, use: Use) -> float:
+        return self._weights[use.plan] * _touched(use)
+
+    def actions(self) -> Iterator[Action]:
+        wanted = [(fix, use) for use in self._uses for fix in use.finding.fixes if not isinstance(fix, CreateIndex)]
+        wanted += self._chosen_indexes()
+        weights: dict[Fix, float] = {}
+        for fix, use in wanted:
+            weights[fix] = weights.get(fix, 0) + self._weight(use)
+        merged = merge(sorted(weights, key=lambda fix: -weights[fix]), self._catalog)
+        if later := [(follow_up, use) for fix, use in wanted if (follow_up := _follow_up(merged[fix]))]:
+            wanted += later
+            merged = merge(sorted((fix for fix, _ in wanted), key=lambda fix: -weights.get(fix, 0)), self._catalog)
+        served: dict[Fix, dict[Use, None]] = {}
+        parts: dict[Fix, dict[Fix, tuple[float, Price]]] = {}
+        for fix, use in wanted:
+            if isinstance(result := merged[fix], Obstacle):
+                self.reasons.setdefault(use.plan, f"{use.finding.message}; but {result.reason}.")
+            else:
+                served.setdefault(result, {})[use] = None
+                parts.setdefault(result, {}).update({fix: self._savings[fix]} if fix in self._savings else {})
+        each = (
+            self._spelt(fix, sorted(uses, key=lambda use: -self._weight(use)), [*parts[fix].values()])
+            for fix, uses in served.items()
+        )
+        for own in sorted(filter(None, each), key=lambda own: (-own[0].saves, -own[0].share, own[0].command)):
+            yield from own
+
+    def _spelt(self, fix: Fix, uses: list[Use], savings: list[tuple[float, Price]]) -> list[Action]:
+        """Of a fix with several commands, the first has the saving and the price, so that they add up."""
+        files = tuple(dict.fromkeys(file for use in uses if (file := self._plans[use.plan].file)))
+        share, waits = _share(uses, self._weights), fix.stage is Stage.LATER
+        price = max((price for _, price in savings), default=None)
+        saves = max(0.0, sum(saves for saves, _ in savings) - price.upkeep) if price else 0
+        actions = [
+            Action(
+                spelt.text, fix.impact, spelt.undo, files, share, 0, None, waits, self._database, fix, spelt, (*uses,)
+            )
+            for spelt in DIALECTS[self._database.dialect].spell(fix)
+        ]
+        return [action._replace(saves=saves, price=price) for action in actions[:1]] + actions[1:]
+
+    def _chosen_indexes(self) -> Iterator[tuple[Fix, Use]]:
+        demands = self._demands()
+        plans = sorted(self._plans.items(), key=lambda pair: -self._weights[pair[0]])
+        writes: dict[str, list[tuple[int, Upkeep]]] = {}
+        for at, write in ((at, write) for at, plan in plans for write in plan.writes):
+            writes.setdefault(write.table, []).append((at, Upkeep(write, self._weights[at] * write.cost_fraction)))
+        upkeep = (item for own in writes.values() for _, item in own)
+        selection = Selection([*demands], upkeep, self._catalog, self._budget)
+        for candidate in selection.candidates:
+            index = candidate.index or candidate.whole
+            writers = (
+                Writer(at, write.kind, write.rows * self._plans[at].executions)
+                for at, (write, _) in writes.get(str(index.table), ())
+                if changes(write.columns, index)
+            )
+            price = Price(selection.sizes.of(index), selection.upkeep(index), tuple(writers))
+            if candidate.index:
+                self._savings[index] = candidate.saves, price
+                yield from ((index, demands[demand]) for demand in candidate.used_by)
+            elif candidate.verdict is not Verdict.NEEDLESS:
+                uses = [demands[demand] for demand in candidate.wanted_by]
+                wanting = tuple(dict.fromkeys(use.plan for use in uses))
+                self.left_out.append(LeftOut(index, self._database, candidate.verdict, candidate.saves, price, wanting))
+                self.reasons |= {use.plan: f"{use.finding.message}; but its index is left out." for use in uses}
+        for demand, use in demands.items():
+            if not selection.used_by(demand):
+                # It exists or is refused by what another plan shows, and `actions` learns why.
+                merged = merge(demand.wanted, self._catalog)
+                yield from ((index, use) for index in demand.wanted if isinstance(merged[index], Obstacle))
+
+    def _demands(self) -> dict[Demand, Use]:
+        """Only what a note calls for, so that the settings and a guideline that forces the plan are respected."""
+        demands: dict[Demand, Use] = {}
+        noted = {(use.plan, fix): use for use in reversed(self._uses) for fix in use.finding.fixes}
+        for at, plan in sorted(self._plans.items(), key=lambda pair: -self._weights[pair[0]]):
+            for advice in plan.advice:
+                if wanted := [index for scan in advice.scans for index in scan.indexes if (at, index) in noted]:
+                    fraction = 1 / len(plan.advice) if advice.saves is None else advice.block.cost_fraction or 0
+                    demand = Demand(
+                        advice.block, wanted, self._weights[at] * fraction, plan.executions, advice.existing
+                    )
+                    demands[demand] = noted[at, wanted[0]]
+        return demands
 
 
-def _follow_up(fix: Fix | str) -> Fix | None:
-    if isinstance(fix, str) or fix.stage is not Stage.REORGANIZE or not fix.impact.is_safe or not fix.table:
+def _follow_up(fix: Fix | Obstacle) -> Fix | None:
+    if isinstance(fix, Obstacle) or fix.stage is not Stage.REORGANIZE or not fix.impact.is_safe or not fix.table:
         return None
     return CollectStatistics(fix.table, after_reorganizing=True)
 

@@ -8,7 +8,7 @@ from explainer.output import FORMATS
 from explainer.privacy.anonymizer import Anonymizer
 from explainer.read import read
 from tests.support import db2
-from tests.support.helpers import ROOT, plan_of, sample
+from tests.support.helpers import NEED_LITERALS, ROOT, plan_of, sample
 
 MADE_UP = sorted(
     path for folder in ("samples", "tests/cases", "tests/faults") for path in (ROOT / folder).rglob("*.ex*")
@@ -16,7 +16,7 @@ MADE_UP = sorted(
 
 
 def verdicts(plan):
-    found = explainer.check(plan, unverified=True, ignore=["deep-offset"])  # That one needs a literal.
+    found = explainer.check(plan, unverified=True, ignore=NEED_LITERALS)
     return [(item.rule, item.level, item.operator) for item in found]
 
 

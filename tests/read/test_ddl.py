@@ -4,11 +4,12 @@ import json
 
 import pytest
 
+from explainer.advisor.catalog import fitted, is_met_by
+from explainer.advisor.merging import merge
 from explainer.errors import ReadError
 from explainer.ir import Catalog, DataObject
 from explainer.ir.actions import CreateIndex, IndexKey
 from explainer.read.ddl import read_ddl
-from explainer.workload.merging import merge
 from tests.support import db2
 from tests.support.helpers import sample
 
@@ -147,7 +148,7 @@ def test_no_merging_or_widening_outgrows_the_page(page, count):
         CREATE TABLE S.T (A INT, B CHAR(200), C VARCHAR(700), D VARCHAR(700)) IN D;"""
     fixes = [CreateIndex(T, ((IndexKey("A"),),), (covered,)) for covered in "CD"]
     assert len(set(merge(fixes, Catalog(read(script))).values())) == count
-    twin = fixes[0].given(Catalog(read(f"{script} CREATE INDEX S.I ON S.T (A, D);")))
+    twin = fitted(fixes[0], Catalog(read(f"{script} CREATE INDEX S.I ON S.T (A, D);")))
     assert bool(twin.widens) == (count == 1)
 
 
@@ -166,7 +167,7 @@ def test_no_merging_or_widening_outgrows_the_page(page, count):
 def test_which_index_gives_an_order(index, is_met):
     order = (IndexKey("B"), IndexKey("C", True))
     fix = CreateIndex(T, ((IndexKey("A"),), order[:1], order[1:]), order=order)
-    assert fix.is_met_by(read(f"{TABLE}; CREATE INDEX S.I ON S.T {index};")[1].index_facts) == is_met
+    assert is_met_by(fix, read(f"{TABLE}; CREATE INDEX S.I ON S.T {index};")[1].index_facts) == is_met
 
 
 def test_no_literal_in_an_indexs_name():

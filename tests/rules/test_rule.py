@@ -22,7 +22,7 @@ def test_a_rule_without_a_remedy_for_one_of_its_dialects_cannot_be_defined():
 
 def test_every_rule_that_is_written_is_listed():
     text = "".join(path.read_text() for path in (ROOT / "explainer/rules").rglob("*.py"))
-    assert sorted(re.findall(r'(?:@rule|= Rule)\(\s*"([\w-]+)"', text)) == sorted(RULES)
+    assert sorted(re.findall(r'(?:@rule|= Rule| _IndexRule)\(\s*"([\w-]+)"', text)) == sorted(RULES)
 
 
 def test_a_rule_that_lacks_its_evidence_is_counted_where_it_could_have_failed():

@@ -75,3 +75,6 @@ def drift(text):
 
 # Playwright can print, touch and change the colour scheme in no other browser that Debian has.
 chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+
+
+NEED_LITERALS = ["deep-offset", "vector-limit-parameter"]  # These rules are quiet on a masked plan.

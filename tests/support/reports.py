@@ -8,6 +8,7 @@ from explainer.ir import Figure, Form
 from explainer.privacy import redact
 from explainer.privacy.anonymizer import Anonymizer
 from explainer.read import read
+from tests.support.helpers import NEED_LITERALS
 
 MASKINGS = {"plain": lambda plan: plan, "redacted": redact, "anonymized": lambda plan: Anonymizer().plan(plan)}
 # These doubts are about flaws of the text, which a report that is drawn from the plan does not have.
@@ -19,7 +20,7 @@ def mended(plan):
 
 
 def findings(plan):
-    found = explainer.check(plan, unverified=True, ignore=["deep-offset"])  # That one needs a literal.
+    found = explainer.check(plan, unverified=True, ignore=NEED_LITERALS)
     return sorted((item.rule, item.level, item.operator) for item in found)
 
 

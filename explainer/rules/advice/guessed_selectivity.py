@@ -1,14 +1,13 @@
 from math import prod
 
+from explainer.advisor.predicates import starts_with_wildcard
 from explainer.dialects import DB2
 from explainer.ir import Predicate
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.indexes import proposals_by_use
-from explainer.rules.support.indexes.bounds import starts_with_wildcard
-from explainer.rules.support.indexes.notes import with_proposal
+from explainer.rules.support.index_notes import diagnoses_by_read, with_advice
 from explainer.rules.support.reads import SELECTIVE
 from explainer.sql import code_only
 from explainer.sql.expressions import Column, Comparison, Parameter, conjuncts, is_constant, subexpressions
@@ -57,10 +56,8 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
                 f"of {table}, which is a guess: the optimizer did not see the value in {texts}"
             )
             claim = Claim(operator, message, rank_share=analysis.costs.subtree_shares.get(operator.id))
-            if (proposal := proposals_by_use(analysis).get(operator.id)) and proposal.pays:
-                claim = with_proposal(
-                    analysis, claim, proposal, f"{_REMEDY}; and if the guess is near, index the range"
-                )
+            if (diagnosis := diagnoses_by_read(analysis).get(operator.id)) and diagnosis.advice.pays:
+                claim = with_advice(analysis, claim, diagnosis, f"{_REMEDY}; and if the guess is near, index the range")
             yield claim
 
 
@@ -68,7 +65,7 @@ def _wants_index_anyway(analysis: Analysis, access: Access, guessed: float) -> b
     """Whether a table scan is selective even if the guessed predicates keep every row."""
     if not access.is_whole or access.object.is_index or access.share_kept is None:
         return False
-    return access.share_kept < SELECTIVE * guessed and access.operator.id in proposals_by_use(analysis)
+    return access.share_kept < SELECTIVE * guessed and access.operator.id in diagnoses_by_read(analysis)
 
 
 def _is_guess(predicate: Predicate) -> bool:

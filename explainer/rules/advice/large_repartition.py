@@ -1,9 +1,9 @@
+from explainer.advisor.predicates import Reader
 from explainer.dialects import DB2
 from explainer.ir import Keys, Kind, Operator, Scheme
 from explainer.ir.actions import CopyTable, Fix
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.indexes.bounds import Reader
 from explainer.rules.support.reads import rows_of, subtree_share, tables_behind
 from explainer.wording.operators import key_names, named
 

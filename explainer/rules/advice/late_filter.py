@@ -4,8 +4,7 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.indexes import proposals_by_use
-from explainer.rules.support.indexes.notes import with_indexes
+from explainer.rules.support.index_notes import diagnoses_by_read, with_indexes
 from explainer.rules.support.reads import (
     costliest_accesses,
     filter_texts,
@@ -48,7 +47,7 @@ def late_filter(analysis: Analysis, options: Options) -> Claims:
             continue
         costliest = costliest or costliest_accesses(analysis)
         access = costliest.get(below.id)
-        if kept >= made * _MOST_KEPT and not (access and access.operator.id in proposals_by_use(analysis)):
+        if kept >= made * _MOST_KEPT and not (access and access.operator.id in diagnoses_by_read(analysis)):
             continue
         maker = producer(analysis, below)
         message = (

@@ -1,141 +1,189 @@
-"""Reads that an index would shorten. One note names all the indexes of a join, under its costliest read's rule."""
+"""Reads that an index would shorten. One note names all the indexes of a block, under its costliest read's symptom."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from inspect import cleandoc
+from typing import NamedTuple
 
 from explainer.dialects import DB2
 from explainer.ir import Kind, Shows
 from explainer.properties import Analysis
 from explainer.properties.row_limits import GUESSED_LIMIT
-from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.indexes import Proposal, Waste
-from explainer.rules.support.indexes.notes import graph_claims, index_claim, paying, present_read
-from explainer.rules.support.reads import SELECTIVE, read_figures
+from explainer.rules.rule import Claim, Claims, Options, Rule
+from explainer.rules.support.index_notes import Diagnosis, Symptom, diagnoses, hides_columns, with_advice, with_indexes
+from explainer.rules.support.reads import SELECTIVE, filter_texts, floor_of_a_run, large_reads, read_figures
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, rough_number
 
-INDEX_RULES = (
-    "selective-table-scan",
-    "full-index-scan",
-    "wide-index-range",
-    "fetch-discards",
-    "many-fetches",
-    "unindexed-join",
-    "unindexed-order",
-)
-_FILTERED = "index the filtered columns"
-_LEADING = "create an index that leads with the filtered columns"
-_EQUALITIES_FIRST = "create an index with the equalities first, and then the range"
-_WIDER = "create an index that has the filtered columns too"
-_COVERING = "create an index that holds all the columns needed, so that no row is fetched"
-_JOINED = "index the join columns"
-_ORDERED = "index the equalities and then the order"
+_LARGE_FOR_A_GRAPH = 10  # Times the floor, since less is known.
 
 
-def _claims(analysis: Analysis, waste: Waste, options: Options, remedy: str, remark: str = "") -> Claims:
-    for proposal in paying(analysis, waste, options.floor):
-        yield index_claim(analysis, proposal, present_read(analysis, proposal) + remark, remedy)
+def _present_read(analysis: Analysis, diagnosis: Diagnosis) -> str:
+    """`TBSCAN 2 reads 5,000,000 rows of APP.ORDERS to keep 40, by A = 1`."""
+    access = diagnosis.access
+    # After a sort of row ids, the fetch applies the index's keys again.
+    keys = {key.text for scan in diagnosis.use.scans for key in scan.keys}
+    filters = filter_texts(analysis, access.operator, (item for item in access.filters if item.text not in keys))
+    verb = "fetches" if access.operator.kind is Kind.FETCH else "reads"
+    return f"{named(access.operator)} {verb} {read_figures(analysis, access)}{filters}"
 
 
-@rule("selective-table-scan", floor=5000, dialects={DB2}, remedy=_FILTERED)
-def selective_table_scan(analysis: Analysis, options: Options) -> Claims:
-    """A table scan keeps few of the rows that it reads.
-
-    An index on the filtered columns would find them directly. Like all index advice, it is given
-    where the indexes would save about half of the statement's cost or more. Column-organized tables
-    are left alone. A graph shows no predicates, so there it takes under 1% kept, and ten times the floor.
-
-    Example: samples/advice/selective-table-scan.exfmt
-    """
-    yield from _claims(analysis, Waste.TABLE_SCAN, options, _FILTERED)
-    yield from graph_claims(analysis, Kind.SCAN, options.floor, SELECTIVE, _FILTERED)
+def _fetches(analysis: Analysis, diagnosis: Diagnosis) -> str:
+    use, columns = diagnosis.use, diagnosis.scans[0].indexes[0].covered
+    if not columns:
+        return _present_read(analysis, diagnosis)
+    return f"{named(use.top)} fetches {long_number(use.rows_fetched)} rows of {use.name}, only for {listed(columns)}"
 
 
-@rule("full-index-scan", floor=5000, dialects={DB2}, requires=Shows.PREDICATES, remedy=_LEADING)
-def full_index_scan(analysis: Analysis, options: Options) -> Claims:
-    """An index is read from one end, to keep few of its entries.
-
-    The scan has no start or stop key, because the index leads with another column than the filtered one.
-
-    Example: samples/advice/full-index-scan.exfmt
-    """
-    return _claims(analysis, Waste.INDEX_SCAN, options, _LEADING, "; it has no start or stop key")
+def _read_for(analysis: Analysis, diagnosis: Diagnosis) -> str:
+    return f"{named(diagnosis.access.operator)} reads {read_figures(analysis, diagnosis.access, with_kept=False)}"
 
 
-@rule("wide-index-range", floor=5000, dialects={DB2}, requires=Shows.PREDICATES, remedy=_EQUALITIES_FIRST)
-def wide_index_range(analysis: Analysis, options: Options) -> Claims:
-    """An index is read by a wide range, and the selective predicate is only tested.
-
-    Behind a range, or a column that is left out, the next column of an index bounds nothing.
-
-    Example: samples/advice/wide-index-range.exfmt
-    """
-    return _claims(analysis, Waste.INDEX_RANGE, options, _EQUALITIES_FIRST, ", which is no key there")
+def _join(analysis: Analysis, diagnosis: Diagnosis) -> str:
+    probes = rough_number(max(diagnosis.scans[0].probes, 1))
+    return f"{_read_for(analysis, diagnosis)}, to join about {probes} {'row' if probes == '1' else 'rows'}"
 
 
-@rule("fetch-discards", floor=1000, dialects={DB2}, remedy=_WIDER)
-def fetch_discards(analysis: Analysis, options: Options) -> Claims:
-    """A FETCH keeps few of the rows that it fetches.
-
-    The index lacks the filtered columns, so each row is read from the table only to be tested.
-
-    Example: samples/advice/fetch-discards.exfmt
-    """
-    yield from _claims(analysis, Waste.DISCARDED_FETCHES, options, _WIDER)
-    yield from graph_claims(analysis, Kind.FETCH, options.floor, 0.1, _WIDER)
+def _order(analysis: Analysis, diagnosis: Diagnosis) -> str:
+    scan = diagnosis.scans[0]
+    assert scan.first
+    order = listed([key.column for key in scan.first.keys_of(scan.table.source) or ()])
+    is_guess = analysis.row_limits.is_guess and scan.first.rows == GUESSED_LIMIT
+    count = "few" if is_guess else long_number(scan.first.rows)
+    goal = f"the least or greatest {order}" if scan.first.is_min_or_max else f"the first {count} by {order}"
+    return f"{_read_for(analysis, diagnosis)} for {goal}"
 
 
-@rule("many-fetches", floor=5000, dialects={DB2}, requires=Shows.PREDICATES, remedy=_COVERING)
-def many_fetches(analysis: Analysis, options: Options) -> Claims:
-    """Many rows are fetched for one or two columns that the index lacks.
+class _IndexRule(NamedTuple):
+    name: str
+    symptom: Symptom
+    floor: float
+    remedy: str
+    manual: str
+    message: Callable[[Analysis, Diagnosis], str] = _present_read
+    remark: str = ""
+    in_a_graph: tuple[Kind, float] | None = None  # The kind of operator that shows it, and the most that this keeps.
 
-    The fetches are most of the cost, and a covering index would need none.
+    def claims(self, analysis: Analysis, options: Options) -> Claims:
+        floor = floor_of_a_run(analysis, options.floor)
+        for diagnosis in diagnoses(analysis):
+            reads = (analysis.use_at[scan.table.operator].rows_read for scan in diagnosis.scans)
+            if diagnosis.symptom is self.symptom and diagnosis.advice.pays and max(reads) >= floor:
+                message = self.message(analysis, diagnosis) + self.remark
+                claim = Claim(diagnosis.access.operator, message, cost_share=diagnosis.advice.saves)
+                index = diagnosis.scans[0].indexes[0]
+                has_only_order = self.symptom is Symptom.ORDER and len(index.keys) == len(index.order)
+                yield with_advice(analysis, claim, diagnosis, "index that order" if has_only_order else self.remedy)
+        if self.in_a_graph:
+            yield from self._graph_claims(analysis, options.floor * _LARGE_FOR_A_GRAPH, *self.in_a_graph)
 
-    Example: samples/advice/many-fetches.exfmt
-    """
-    for proposal in paying(analysis, Waste.FETCHES, options.floor):
-        columns = [column for index in proposal.changes[0].step.indexes for column in index.covered]
-        fetched = (
-            f"{named(proposal.use.top)} fetches {long_number(proposal.use.rows_fetched)} rows of {proposal.use.name}"
+    def _graph_claims(self, analysis: Analysis, floor: float, kind: Kind, most_kept: float) -> Claims:
+        """For a text that shows how little is kept, but not by which predicates."""
+        for access in large_reads(analysis, floor):
+            operator, work = access.operator, analysis.work[access.operator.id]
+            is_wasteful = operator.kind is kind and not access.object.is_index and work.kept < work.read * most_kept
+            if (
+                is_wasteful
+                and operator.rows.value is not None
+                and not work.stops_early
+                and hides_columns(analysis, access)
+            ):
+                message = (
+                    f"{named(operator)} {'fetches' if kind is Kind.FETCH else 'reads'} {read_figures(analysis, access)}"
+                )
+                claim = Claim(operator, message, cost_share=analysis.shares.get(operator.id))
+                yield with_indexes(analysis, claim, access, self.remedy)
+
+    def as_rule(self) -> Rule:
+        return Rule(
+            self.name,
+            f"{cleandoc(self.manual)}\n\nExample: samples/advice/{self.name}.exfmt",
+            self.claims,
+            self.remedy,
+            {DB2},
+            Shows.NOTHING if self.in_a_graph else Shows.PREDICATES,
+            floor=self.floor,
+            floor_unit="rows",
+            supersedes=("spill",) if self.symptom is Symptom.ORDER else (),
         )
-        message = f"{fetched}, only for {listed(columns)}" if columns else present_read(analysis, proposal)
-        yield index_claim(analysis, proposal, message, _COVERING)
 
 
-@rule("unindexed-join", floor=5000, dialects={DB2}, requires=Shows.PREDICATES, remedy=_JOINED)
-def unindexed_join(analysis: Analysis, options: Options) -> Claims:
-    """Much of a table is read to join a few rows.
+_TABLE = (
+    _IndexRule(
+        "selective-table-scan",
+        Symptom.TABLE_SCAN,
+        5000,
+        "index the filtered columns",
+        """A table scan keeps few of the rows that it reads.
 
-    With an index on its join columns, those few rows could probe it. That is followed through the
-    joins: an index that makes one table's read small lets the next be probed. A column that seems to
-    be the table's key is taken to have its index, unless the probes would be very few.
+        An index on the filtered columns would find them directly. Like all index advice, it is given
+        where the indexes would save about half of the statement's cost or more. A column-organized table
+        gets one only to find 1 row in 100,000 or fewer. A graph shows no predicates, so there the scan must
+        keep under 1% and read ten times the floor.""",
+        in_a_graph=(Kind.SCAN, SELECTIVE),
+    ),
+    _IndexRule(
+        "full-index-scan",
+        Symptom.INDEX_SCAN,
+        5000,
+        "create an index that leads with the filtered columns",
+        """An index is read from one end, to keep few of its entries.
 
-    Example: samples/advice/unindexed-join.exfmt
-    """
-    for proposal in paying(analysis, Waste.JOIN, options.floor):
-        access, probes = proposal.access, rough_number(max(proposal.changes[0].step.probes, 1))
-        read = read_figures(analysis, access, with_kept=False)
-        message = f"{named(access.operator)} reads {read}, to join about {probes} row{'s' * (probes != '1')}"
-        yield index_claim(analysis, proposal, message, _JOINED)
+        The scan has no start or stop key, because the index leads with another column than the filtered one.""",
+        remark="; it has no start or stop key",
+    ),
+    _IndexRule(
+        "wide-index-range",
+        Symptom.INDEX_RANGE,
+        5000,
+        "create an index with the equalities first, and then the range",
+        """An index is read over a wide range, and the selective predicate is not a start or stop key.
 
+        After a range, or a column without a predicate, the next column of an index does not narrow the scan.""",
+        remark=", which is not a start or stop key",
+    ),
+    _IndexRule(
+        "fetch-discards",
+        Symptom.DISCARDED_FETCHES,
+        1000,
+        "create an index that has the filtered columns too",
+        """A FETCH keeps few of the rows that it fetches.
 
-@rule("unindexed-order", floor=1000, dialects={DB2}, requires=Shows.PREDICATES, remedy=_ORDERED, supersedes=("spill",))
-def unindexed_order(analysis: Analysis, options: Options) -> Claims:
-    """Many rows are read for the first few in some order, or for a MIN or MAX.
+        The index lacks the filtered columns, so each row is read from the table only to be tested.""",
+        in_a_graph=(Kind.FETCH, 0.1),
+    ),
+    _IndexRule(
+        "many-fetches",
+        Symptom.FETCHES,
+        5000,
+        "create an index that holds all the columns needed, so that no row is fetched",
+        """Many rows are fetched for one or two columns that the index lacks.
 
-    An index in that order gives them at once, and the read stops.
+        The fetches are most of the cost, and index-only access would need none.""",
+        _fetches,
+    ),
+    _IndexRule(
+        "unindexed-join",
+        Symptom.JOIN,
+        5000,
+        "index the join columns",
+        """Much of a table is read to join a few rows.
 
-    Example: samples/advice/unindexed-order.exfmt
-    """
-    return _order_claims(analysis, paying(analysis, Waste.ORDER, options.floor))
+        With an index on its join columns, those few rows could probe it. They can come from a filtered table,
+        a row limit, a group or a subquery, and can probe each leg of a UNION ALL. An index that makes one
+        table's read small lets the next table be probed. A column that seems to be the table's key is taken to
+        have its index, unless the plan scans the table for very few rows.""",
+        _join,
+    ),
+    _IndexRule(
+        "unindexed-order",
+        Symptom.ORDER,
+        1000,
+        "index the equalities and then the order",
+        """Many rows are read for the first few in some order, or for a MIN or MAX.
 
-
-def _order_claims(analysis: Analysis, proposals: Iterator[Proposal]) -> Iterator[Claim]:
-    for proposal in proposals:
-        access, first = proposal.access, proposal.first
-        assert first
-        order = listed([key.column for key in first.keys])
-        count = "few" if analysis.row_limits.is_guess and first.rows == GUESSED_LIMIT else long_number(first.rows)
-        goal = f"the least or greatest {order}" if first.is_extreme else f"the first {count} by {order}"
-        message = f"{named(access.operator)} reads {read_figures(analysis, access, with_kept=False)} for {goal}"
-        has_equalities = len(proposal.changes[0].step.indexes[0].parts) > len(first.keys)
-        yield index_claim(analysis, proposal, message, _ORDERED if has_equalities else "index that order")
+        An index in that order gives them at once, and the read stops. Over a UNION ALL, each leg needs one.""",
+        _order,
+    ),
+)
+RULES = tuple(row.as_rule() for row in _TABLE)
+INDEX_RULES = tuple(row.name for row in _TABLE)

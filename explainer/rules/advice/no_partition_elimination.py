@@ -5,7 +5,7 @@ from explainer.properties.accesses import data_partition_count
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.advice.scan_per_outer_row import MANY_RUNS
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.indexes.notes import with_indexes
+from explainer.rules.support.index_notes import with_indexes
 from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
 

@@ -3,7 +3,7 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.indexes.notes import with_indexes
+from explainer.rules.support.index_notes import with_indexes
 from explainer.rules.support.reads import costliest_accesses, costly_loops, loop_cause
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent

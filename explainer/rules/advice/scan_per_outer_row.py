@@ -4,7 +4,7 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import scanned_temp
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.indexes.notes import with_indexes
+from explainer.rules.support.index_notes import with_indexes
 from explainer.rules.support.reads import filter_texts, large_reads, read_figures
 from explainer.wording.operators import named
 from explainer.wording.text import long_number

@@ -2,13 +2,13 @@
 
 from itertools import permutations
 
+from explainer.advisor.predicates import Reader
 from explainer.dialects import DB2
 from explainer.ir import JoinType, Kind, Operator, Shows
 from explainer.properties import Analysis
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.indexes import proposals_by_use
-from explainer.rules.support.indexes.bounds import Reader
+from explainer.rules.support.index_notes import diagnoses_by_read
 from explainer.rules.support.reads import (
     costly_loops,
     floor_of_a_run,
@@ -47,7 +47,7 @@ def optional_parameter(analysis: Analysis, options: Options) -> Claims:
             for item in access.filters
             if not item.masks_literals and any(_is_optional(reader, part) for part in conjuncts(item.expression))
         ]
-        if optional and operator.id not in proposals_by_use(analysis):
+        if optional and operator.id not in diagnoses_by_read(analysis):
             texts = listed([shortened(predicate_text(analysis, operator, item), 80) for item in optional], 3)
             message = (
                 f"{named(operator)} reads {read_figures(analysis, access, with_kept=False)}, since one plan must "

@@ -1,13 +1,13 @@
+from explainer.advisor.catalog import Obstacle, fitted
+from explainer.advisor.cost import WELL_CLUSTERED
 from explainer.dialects import DB2
 from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import Kind, ObjectKind, Shows
 from explainer.ir.actions import Reorganize, Wear
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.properties.effort import WELL_CLUSTERED
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.indexes import Waste, proposals_by_use
-from explainer.rules.support.indexes.notes import with_proposal
+from explainer.rules.support.index_notes import Symptom, diagnoses_by_read, with_advice
 from explainer.rules.support.reads import large_reads
 from explainer.wording.operators import named
 from explainer.wording.text import long_number, percent
@@ -48,8 +48,8 @@ def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
             or access.object.kind is not ObjectKind.TABLE
         ):
             continue
-        rows, proposal = long_number(analysis.work[fetch.id].read), proposals_by_use(analysis).get(fetch.id)
-        if proposal and proposal.pays and proposal.waste is not Waste.FETCHES:
+        rows, diagnosis = long_number(analysis.work[fetch.id].read), diagnoses_by_read(analysis).get(fetch.id)
+        if diagnosis and diagnosis.advice.pays and diagnosis.symptom is not Symptom.FETCHES:
             continue  # With that index, these rows are not fetched at all.
         claim = Claim(
             fetch,
@@ -61,9 +61,9 @@ def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
         if scan and _serves_no_purpose(analysis, scan):
             message = f"{claim.message}, though the index gives it no start or stop key and no order"
             claim = claim._replace(message=message, remedy=_SCAN, fixes=())
-        elif isinstance(claim.fixes[0].given(analysis.catalog), str):
+        elif isinstance(fitted(claim.fixes[0], analysis.catalog), Obstacle):
             claim = claim._replace(remedy=_COVER)
-        yield with_proposal(analysis, claim, proposal, _COVER) if proposal and proposal.pays else claim
+        yield with_advice(analysis, claim, diagnosis, _COVER) if diagnosis and diagnosis.advice.pays else claim
 
 
 def _serves_no_purpose(analysis: Analysis, scan: Access) -> bool:

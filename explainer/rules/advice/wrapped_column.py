@@ -1,14 +1,13 @@
 from collections.abc import Iterator
 
+from explainer.advisor.predicates import Reader, is_added_cast, starts_with_wildcard
 from explainer.dialects import DB2
 from explainer.ir import ObjectKind, Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.indexes import Waste, proposals_by_use
-from explainer.rules.support.indexes.bounds import Reader, is_added_cast, starts_with_wildcard
-from explainer.rules.support.indexes.notes import with_proposal
+from explainer.rules.support.index_notes import Symptom, diagnoses_by_read, with_advice
 from explainer.rules.support.reads import SELECTIVE, floor_of_a_run, large_reads, read_figures
 from explainer.sql.expressions import Call, Comparison, Expression, Literal
 from explainer.sql.keywords import identifier
@@ -42,21 +41,21 @@ def wrapped_column(analysis: Analysis, options: Options) -> Claims:
     for access in large_reads(analysis, floor_of_a_run(analysis, options.floor)):
         operator, use = access.operator, analysis.use_at[access.operator.id]
         wrapped = min(_wrapped(analysis, access), key=lambda pair: _factor(pair[0]), default=None)
-        proposal = proposals_by_use(analysis).get(operator.id)
+        diagnosis = diagnoses_by_read(analysis).get(operator.id)
         # Where the bare columns select well enough, an index on those is the advice.
-        if not wrapped or (proposal and proposal.waste is not Waste.EXPRESSION):
+        if not wrapped or (diagnosis and diagnosis.symptom is not Symptom.EXPRESSION):
             continue
         predicate, side = wrapped
         is_large = use.rows_read >= options.floor * _LARGE_WITHOUT_INDEX and _factor(predicate) <= _MOST_KEPT
-        if not is_large and not (proposal and proposal.pays):
+        if not is_large and not (diagnosis and diagnosis.advice.pays):
             continue
-        why, remedy = _diagnosis(analysis, access, predicate, side)
+        why, remedy = _cause_and_remedy(analysis, access, predicate, side)
         text = shortened(predicate_text(analysis, operator, predicate), 120)
         read = read_figures(analysis, access, with_kept=bool(access.filters))
         message = f"{named(operator)} reads {read}; {text} cannot be an index key, since {why}"
-        share = proposal.saved if proposal else analysis.shares.get(operator.id)
+        share = diagnosis.advice.saves if diagnosis else analysis.shares.get(operator.id)
         claim = Claim(operator, message, remedy=remedy, cost_share=share)
-        yield with_proposal(analysis, claim, proposal, f"{remedy}, or else index the expression") if proposal else claim
+        yield with_advice(analysis, claim, diagnosis, f"{remedy}, or else index the expression") if diagnosis else claim
 
 
 def _wrapped(analysis: Analysis, access: Access) -> Iterator[tuple[Predicate, Expression]]:
@@ -71,7 +70,7 @@ def _wrapped(analysis: Analysis, access: Access) -> Iterator[tuple[Predicate, Ex
                 yield predicate, side[0]
 
 
-def _diagnosis(analysis: Analysis, access: Access, predicate: Predicate, side: Expression) -> tuple[str, str]:
+def _cause_and_remedy(analysis: Analysis, access: Access, predicate: Predicate, side: Expression) -> tuple[str, str]:
     column = identifier(Reader.of(analysis, access).own_columns(side)[0])
     if starts_with_wildcard(predicate.expression):
         other = "" if (access.table or access.object).is_catalog else ", or use a text search index"

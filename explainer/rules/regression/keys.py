@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from math import prod
 
 from explainer import sql
+from explainer.advisor.cost import FETCH_COST, INDEX_ENTRY_COST, STATEMENT_COST
 from explainer.ir import Kind, Predicate
 from explainer.properties.accesses import Access
-from explainer.properties.effort import ENTRY, FETCH, STATEMENT
 from explainer.rules.regression.versions import Read, Versions
 from explainer.wording.regressions import DemotedKeys
 
@@ -18,7 +18,7 @@ _QUANTIFIER = re.compile(r"\bQ\d+\.")  # Its number differs from plan to plan.
 
 def find(versions: Versions) -> Iterator[DemotedKeys]:
     for item in demotions(versions):
-        before = STATEMENT + sum(read.effort for reads in versions.reads[0].values() for read in reads)
+        before = STATEMENT_COST + sum(read.effort for reads in versions.reads[0].values() for read in reads)
         is_dearer = before + item.effort > before * versions.limits.max_cost_ratio
         if is_dearer and item.new_rows >= versions.limits.min_rows_read:
             yield item
@@ -81,5 +81,5 @@ def _by_old_estimates(
     rows *= more_runs
     is_fetched = new.use.top.kind is Kind.FETCH and not any(key in scan.filters for key in keys)
     falls = [(_text(key), factor, _factor(key)) for key, factor in fallen]
-    effort = rows * (ENTRY + FETCH if is_fetched else ENTRY)
+    effort = rows * (INDEX_ENTRY_COST + FETCH_COST if is_fetched else INDEX_ENTRY_COST)
     return DemotedKeys(table, scan.operator, [_text(key) for key in keys], falls, old.rows, rows, effort)

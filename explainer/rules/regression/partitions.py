@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from explainer.advisor.cost import PROBE_COST
 from explainer.properties import Analysis
 from explainer.properties.accesses import data_partition_count, eliminates_partitions
-from explainer.properties.effort import PROBE
 from explainer.rules.regression.versions import Read, Versions
 from explainer.wording.regressions import LostElimination
 
@@ -23,7 +23,7 @@ def lost_elimination(versions: Versions, table: str) -> LostElimination | None:
     old, new = had[0], max(lacks, key=lambda read: read.rows)
     few, every = old.use.data_partitions_read, new.use.data_partitions_read
     # A probe of each partition's index takes as long as reading many rows.
-    rows = new.rows + (every or 0) * PROBE
+    rows = new.rows + (every or 0) * PROBE_COST
     if rows < versions.limits.min_rows_read or (few and every and every <= few * versions.limits.max_cost_ratio):
         return None
     total = data_partition_count(versions.old, old.use.scans[0]) or every

@@ -5,11 +5,11 @@ from math import prod
 from typing import NamedTuple
 
 from explainer import sql
+from explainer.advisor.cost import FETCH_COST, STATEMENT_COST, processing_cost, read_cost
 from explainer.compare.matching import Tree
 from explainer.compare.reads import seems_keyed, uses_by_table
 from explainer.ir import Operator
 from explainer.properties.accesses import keyed_columns
-from explainer.properties.effort import FETCH, STATEMENT, effort_between_reads, effort_of
 from explainer.properties.work import TableUse
 from explainer.rules.regression import Limits
 
@@ -62,20 +62,20 @@ class Versions:
         if not use.size and is_keyed is False:
             return Read(use, is_keyed, cardinality, cardinality)
         growth = cardinality / max(use.size, 1) if use.size and _shows_size(use) else 1
-        return Read(use, is_keyed, use.rows_read * growth, effort_of(self.old, use) * growth)
+        return Read(use, is_keyed, use.rows_read * growth, read_cost(self.old, use) * growth)
 
     def _new_read(self, table: str, use: TableUse) -> Read:
         """A read by key is left as it is: it need not grow with its table."""
         cardinality, is_keyed = max(self.sizes[table]), seems_keyed(self.new, use.scans[0])
         if not use.size and is_keyed and not self._has_its_old_keys(table, use):
             rows = cardinality * prod(key.filter_factor or 1 for key in use.scans[0].keys)
-            return Read(use, is_keyed, rows, rows * FETCH)
+            return Read(use, is_keyed, rows, rows * FETCH_COST)
         is_whole = use.is_whole or (not use.size and is_keyed is False)
         if not is_whole or use.data_partitions_read:
-            return Read(use, is_keyed, use.rows_read, effort_of(self.new, use))
+            return Read(use, is_keyed, use.rows_read, read_cost(self.new, use))
         loop, more = self.more_runs(use)
         rows = cardinality * use.runs * more
-        effort = effort_of(self.new, use) * rows / use.rows_read if use.rows_read else rows
+        effort = read_cost(self.new, use) * rows / use.rows_read if use.rows_read else rows
         return Read(use, is_keyed, rows, effort, loop)
 
     def _has_its_old_keys(self, table: str, use: TableUse) -> bool:
@@ -106,7 +106,7 @@ class Versions:
     def growth(self) -> float:
         """How much more work the old plan would do on the tables as they are now."""
         reads = [item for items in self.reads[0].values() for item in items]
-        then = sum(effort_of(self.old, item.use) for item in reads)
+        then = sum(read_cost(self.old, item.use) for item in reads)
         return max(1.0, sum(item.effort for item in reads) / max(then, 1))
 
     @cached_property
@@ -117,8 +117,11 @@ class Versions:
         old = sum(item.effort for items in before.values() for item in items)
         new = sum(item.effort for table in tables for item in after[table])
         if tables == after.keys():
-            old, new = old + effort_between_reads(self.old) * self.growth, new + effort_between_reads(self.new)
-        return (STATEMENT + new) / (STATEMENT + old)
+            old, new = (
+                old + processing_cost(self.old, self.old.operators) * self.growth,
+                new + processing_cost(self.new, self.new.operators),
+            )
+        return (STATEMENT_COST + new) / (STATEMENT_COST + old)
 
     @cached_property
     def doubts_costs(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from explainer.advisor.tables import HOT_EXECUTIONS, is_hot
 from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
 from explainer.properties import Analysis
@@ -14,7 +15,6 @@ from explainer.wording.text import listed, long_number, shortened
 
 SELECTIVE = 0.01
 _COSTLY_LOOP = 0.3  # Of the cost.
-_HOT = 1000  # Executions.
 PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
 _SHORTEST_CUT_NAME = 20
 
@@ -130,11 +130,7 @@ def loop_cause(analysis: Analysis, repeated: Operator) -> int:
     return repeated.id
 
 
-def is_hot(analysis: Analysis) -> bool:
-    return bool(analysis.plan.metrics and (analysis.plan.metrics.executions or 0) >= _HOT)
-
-
 def floor_of_a_run(analysis: Analysis, floor: float) -> float:
     """Small waste adds up in a statement that runs very often."""
     executions = (analysis.plan.metrics.executions or 0) if analysis.plan.metrics and is_hot(analysis) else 0
-    return min(floor, max(floor * _HOT / executions / 10, floor / 50)) if executions else floor
+    return min(floor, max(floor * HOT_EXECUTIONS / executions / 10, floor / 50)) if executions else floor

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from explainer.advisor.catalog import fitted
 from explainer.ir.actions import CollectStatistics
 from explainer.properties import Analysis
 from tests.support.db2 import Object, Op, join, report, table_scan
@@ -33,7 +34,7 @@ def test_a_volatile_table_that_is_read_by_index_needs_no_statistics(cli, diagnos
 
 def test_no_rule_can_advise_runstats_on_a_table_that_only_its_index_scan_marks_volatile():
     analysis = Analysis(plan_of(plan(index_only(VOLATILE="CARDINALITY"))))
-    assert "VOLATILE" in CollectStatistics(analysis.table_uses[0].table).given(analysis.catalog)
+    assert "VOLATILE" in fitted(CollectStatistics(analysis.table_uses[0].table), analysis.catalog).reason
 
 
 def test_the_index_of_a_tiny_table_needs_no_statistics(cli):

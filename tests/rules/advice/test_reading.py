@@ -67,7 +67,7 @@ def test_odd_names_are_quoted():
 @pytest.mark.parametrize(
     "top",
     [
-        table_scan("(Q1.A = 1)", kind="CO-TABLE"),
+        table_scan("(Q1.A = 1)", kind="CO-TABLE", rows=2000),
         table_scan("(Q1.A = 1)", rows=600_000),
         table_scan("(Q1.A = 1)", size=4000),
         table_scan("(Q1.A = Q1.B)"),

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from explainer.advisor.catalog import Obstacle
+from explainer.advisor.merging import merge
 from explainer.ir import Catalog, CatalogEntry, DataObject, Index, Key, ObjectKind
 from explainer.ir.actions import CollectStatistics, CreateIndex, IndexKey, Reorganize, Wear
 from explainer.sql.expressions import Column
-from explainer.workload.merging import merge
 
 T, U = DataObject("S", "T"), DataObject("S", "U")
 
@@ -68,7 +69,7 @@ def test_every_wish_is_served_and_no_index_starts_another(wishes):
     [(existing("BACD"), True), (existing("AB"), False), (existing("ACB"), False), (existing("ABC", U), False)],
 )
 def test_only_an_index_of_the_same_table_with_all_the_keys_meets_a_wish(entry, is_met):
-    assert isinstance(*merged(index("AB", "C"), entries=[entry]), str) is is_met
+    assert isinstance(*merged(index("AB", "C"), entries=[entry]), Obstacle) is is_met
 
 
 def test_no_two_indexes_have_one_name():
@@ -85,4 +86,8 @@ def test_one_runstats_has_every_group():
 def test_a_table_is_put_in_one_order():
     first, second = (Reorganize(T, Wear.DISORDER, DataObject("S", name)) for name in "XY")
     kept, reason = merged(Reorganize(T, Wear.OVERFLOWS), first, second)
-    assert (kept, "only one index" in reason) == (first, True)
+    assert (kept, "only one index" in reason.reason) == (first, True)
+
+
+def test_the_longest_indexes_are_merged_first():
+    assert sorted(map(columns, merged(index("AB"), index("A"), index("B", "A", "C"), index("A", "D")))) == ["AD", "BAC"]

@@ -1,13 +1,18 @@
-"""Which key of an index a condition could bound."""
+"""Which predicates are sargable, and so could be start or stop keys of an index; and their filter factors."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from math import log, prod
 from typing import NamedTuple
 
+from explainer.advisor.origins import origins
+from explainer.ir import Operator
 from explainer.ir.actions import IndexKey
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
-from explainer.properties.sources import ColumnTerm
+from explainer.properties.sources import columns_in
 from explainer.sql.expressions import Call, Column, Comparison, Expression, Literal, Not, Or, columns_of, conjuncts
 from explainer.sql.keywords import identifier
 from explainer.sql.lexer import tokens
@@ -54,8 +59,8 @@ class Reader(NamedTuple):
         return cls(analysis, analysis.columns.sources.read_by[access.operator.id], access.operator.id)
 
     def own_columns(self, expression: Expression) -> list[str]:
-        terms = (self.analysis.columns.term(column, self.at) for column in columns_of(expression))
-        return [term.name for term in terms if isinstance(term, ColumnTerm) and term.source == self.source]
+        found = (origins(self.analysis, column, self.at) for column in columns_of(expression))
+        return [names[self.source] for names in found if self.source in names]
 
     def tested_side(self, condition: Expression) -> tuple[Expression, Test] | None:
         """The table's side of a comparison with values from elsewhere."""
@@ -129,3 +134,97 @@ def is_added_cast(analysis: Analysis, expression: Expression) -> bool:
     if name not in _CASTS or not statement or statement == analysis.plan.rewritten_statement:
         return False
     return {name, name[:3], "CAST"}.isdisjoint(token[0].upper() for token in tokens(statement))
+
+
+@dataclass(eq=False)
+class Condition:
+    """One conjunct of a predicate. A table is known by its source, which tells two uses of it apart."""
+
+    text: str
+    filter_factor: float
+    sources: frozenset[int]  # The tables that it names.
+    bounds: dict[int, Bound]  # Those for which it is sargable.
+    subquery_columns: frozenset[Column] = frozenset()  # Those of its columns that belong to no table.
+    # Of an OR whose every branch is sargable, for the table that applies it.
+    branches: "dict[int, list[list[Condition]]]" = field(default_factory=dict)
+    is_key_now: bool = False  # A start or stop key in the plan.
+    is_join: bool = False
+    indexed_in: set[int] = field(default_factory=set)  # The tables that have an index for this join predicate.
+
+
+def conditions_of(analysis: Analysis, operator: Operator) -> Iterator[Condition]:
+    access = analysis.accesses.get(operator.id)
+    reader = Reader.of(analysis, access) if access else None
+    for predicate in {item.text: item for item in operator.predicates}.values():
+        parts = list(conjuncts(predicate.expression))
+        factor = min(1.0, predicate.filter_factor or 1) ** (1 / len(parts))
+        for number, part in enumerate(parts):
+            named = {column: _sources_of(analysis, column, operator) for column in columns_of(part)}
+            sources = frozenset[int]().union(*named.values(), [reader.source] if reader else ())
+            bounds = {
+                source: bound for source in sources if (bound := Reader(analysis, source, operator.id).bound(part))
+            }
+            unowned = frozenset(column for column, owners in named.items() if not owners)
+            condition = Condition(f"{number} {predicate.text}", factor, sources, bounds, unowned)
+            condition.is_key_now = access is not None and any(key.text == predicate.text for key in access.keys)
+            if reader and reader.source not in bounds and (branches := reader.branches(part)):
+                condition.branches[reader.source] = [
+                    [
+                        Condition("", (factor / len(branches)) ** (1 / len(branch)), sources, {reader.source: bound})
+                        for bound in branch
+                    ]
+                    for branch in branches
+                ]
+            yield condition
+
+
+def _sources_of(analysis: Analysis, column: Column, operator: Operator) -> set[int]:
+    inside = {item.source for item in columns_in(analysis.columns.term(column, operator.id)) if item.source is not None}
+    return inside | origins(analysis, column, operator.id).keys()
+
+
+def with_ranges_joined(conditions: list[Condition], source: int) -> list[Condition]:
+    """The two ends of a range are not independent: each leaves out rows that the other keeps."""
+    ends = {(item.bounds[source], item.sources): item for item in conditions if source in item.bounds}
+    for (bound, sources), lower in ends.items():
+        upper = ends.get((bound._replace(test=Test.UPPER), sources))
+        if bound.test is Test.LOWER and upper:
+            overlap = lower.filter_factor + upper.filter_factor - 1
+            factor = overlap if overlap > 0 else lower.filter_factor * upper.filter_factor
+            both = replace(lower, filter_factor=factor, bounds={source: bound._replace(test=Test.RANGE)})
+            conditions = [both if item is lower else item for item in conditions if item is not upper]
+    return conditions
+
+
+def calibrate(conditions: Sequence[Condition], source: int, kept: float) -> None:
+    """Makes the filter factors multiply to the fraction `kept`, which was measured or is the optimizer's own result.
+
+    A range takes the whole correction, since its factor is the least certain. Else the sargable predicates share it.
+    """
+    sargable = [item for item in conditions if source in item.bounds or item.branches]
+    ranges = [item for item in sargable if not item.branches and item.bounds[source].test is Test.RANGE]
+    uncertain = ranges or sargable
+    whole, theirs = (prod(item.filter_factor for item in group) for group in (conditions, uncertain))
+    if not whole or not (target := min(1.0, kept * theirs / whole)):
+        return
+    for item in uncertain:
+        item.filter_factor = target ** (log(item.filter_factor) / log(theirs) if theirs < 1 else 1 / len(uncertain))
+
+
+def filter_factor(conditions: Iterable[Condition], relation_rows: float, sources: frozenset[int]) -> float:
+    """Of several predicates on one relation, for one outer row.
+
+    Of two join predicates on one column, the second follows from the first. The columns of a composite join key are not
+    independent, so together they keep at least one row.
+    """
+    factor, seen = 1.0, set[Bound]()
+    by_partner: dict[frozenset[int], list[float]] = {}
+    for item in conditions:
+        bound = next((bound for source, bound in item.bounds.items() if source in sources), None)
+        if not item.is_join:
+            factor *= item.filter_factor
+        elif bound not in seen:
+            by_partner.setdefault(item.sources, []).append(item.filter_factor)
+            seen.update([bound] if bound and len(sources) == 1 else ())
+    one_row = 1 / max(relation_rows, 1)
+    return factor * prod(max(prod(factors), min(one_row, *factors)) for factors in by_partner.values())

@@ -1,0 +1,292 @@
+"""Choose the indexes that are worth their price, within a budget.
+
+It starts with every candidate, and cuts each back to the columns that pay, which may be none. Starting from all of them
+keeps indexes together that help only together, such as one for a filter and one for the join that follows it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from itertools import islice
+from math import inf, log
+from typing import NamedTuple
+
+from explainer.advisor.catalog import Obstacle, fitted_index
+from explainer.advisor.cost import INDEX_BYTE_COST
+from explainer.advisor.indexes import Sizes, kept_keys
+from explainer.advisor.merging import merge
+from explainer.advisor.predicates import Condition
+from explainer.advisor.query import Block, Table, Write
+from explainer.advisor.whatif import Path, best_path
+from explainer.ir import Catalog, DataObject
+from explainer.ir.actions import CreateIndex, IndexKey
+
+# An index, or one more column of it, counts only for the blocks that it makes this much faster. Less is noise.
+MIN_SPEEDUP = 1.25
+# Metrics cover a short time and an index stays, so every statement is taken to run at least this often.
+MIN_EXECUTIONS = 100
+# Of other statements' indexes that start with one column, a block tries this many. It keeps the search linear.
+MAX_BORROWED = 8
+
+
+@dataclass(eq=False)
+class Demand:
+    """A block that wants indexes."""
+
+    block: Block
+    wanted: Sequence[CreateIndex]
+    workload_fraction: float
+    executions: float = 0
+    existing: Sequence[CreateIndex] = ()  # Those that it could use at no price.
+
+
+class Upkeep(NamedTuple):
+    """A write, with the fraction of the workload that it takes now."""
+
+    write: Write
+    workload_fraction: float
+
+
+class Verdict(Enum):
+    CHOSEN = auto()
+    NEEDLESS = auto()  # Other indexes do its work.
+    TOO_LARGE = auto()
+    SLOWS_WRITES = auto()
+    OVER_BUDGET = auto()
+
+
+@dataclass(eq=False)
+class Candidate:
+    whole: CreateIndex
+    index: CreateIndex | None  # What is left of it.
+    wanted_by: list[Demand] = field(default_factory=list)
+    used_by: dict[Demand, None] = field(default_factory=dict)
+    verdict: Verdict = Verdict.CHOSEN
+    saves: float = 0  # The fraction of the workload. For one that is left out, what it would have saved.
+
+
+class Gain(NamedTuple):
+    benefit: float  # In the unit of cost.py.
+    saves: float  # The fraction of the workload.
+
+
+class Selection:
+    def __init__(
+        self, demands: Sequence[Demand], upkeep: Iterable[Upkeep], catalog: Catalog, budget: float = inf
+    ) -> None:
+        self._catalog = catalog
+        self.sizes = Sizes((demand.block for demand in demands), catalog)
+        self._writes: dict[str, dict[frozenset[str] | None, float]] = {}
+        for write, fraction in upkeep:
+            by_columns = self._writes.setdefault(write.table, {})
+            by_columns[write.columns] = by_columns.get(write.columns, 0) + fraction
+        self._own: dict[Demand, list[Candidate]] = {demand: [] for demand in demands}
+        self._existing = {demand: [*demand.existing] for demand in demands}
+        self._by_first_column: dict[tuple[DataObject, IndexKey], dict[Candidate, None]] = {}
+        self.candidates = self._merged_candidates(demands)
+        self.paths: dict[Demand, Path] = {}
+        self._used: dict[Demand, list[Candidate]] = {}
+        self._replan(demands)
+        self._cut_what_does_not_pay()
+        if self._bytes() > budget:
+            self._cut_to(budget)
+        self._share_out_savings(demands)
+
+    def used_by(self, demand: Demand) -> list[Candidate]:
+        return self._used[demand]
+
+    def upkeep(self, index: CreateIndex) -> float:
+        """The fraction of the workload that it adds to writes. The table and each of its indexes take about as much."""
+        parts = 1 + max(len(self._catalog.indexes_of(index.table)), 1)
+        writes = self._writes.get(str(index.table), {})
+        return sum(fraction for columns, fraction in writes.items() if changes(columns, index)) / parts
+
+    def _merged_candidates(self, demands: Sequence[Demand]) -> list[Candidate]:
+        merged = merge((index for demand in demands for index in demand.wanted), self._catalog)
+        candidates: dict[CreateIndex, Candidate] = {}
+        for demand in demands:
+            for wanted in demand.wanted:
+                if isinstance(index := merged[wanted], CreateIndex):
+                    candidate = candidates.setdefault(index, Candidate(index, index))
+                    candidate.wanted_by.append(demand)
+                    self._own[demand].append(candidate)
+                    self._by_first_column.setdefault((index.table, index.columns[0]), {})[candidate] = None
+                elif isinstance(index, Obstacle) and index.exists:
+                    self._existing[demand].append(wanted)
+        return [*candidates.values()]
+
+    def _path(self, demand: Demand, only_existing: bool = False) -> tuple[Path, list[Candidate]]:
+        """With the indexes as they stand, and the candidates among them that it uses."""
+        offered: dict[CreateIndex, Candidate] = {}
+
+        def design(table: Table, conditions: Sequence[Condition], order: Sequence[IndexKey]) -> Iterator[CreateIndex]:
+            yield from (index for index in self._existing[demand] if index.table == table.object)
+            if only_existing or not table.is_indexable:
+                return
+            starts = [item.bounds[table.source].key for item in conditions if table.source in item.bounds]
+            others = (self._by_first_column.get((table.object, key), ()) for key in dict.fromkeys(starts))
+            borrowed = [item for some in others for item in islice(some, MAX_BORROWED)] if not table.is_columnar else []
+            for candidate in dict.fromkeys((*self._own[demand], *borrowed)):
+                if candidate.index and candidate.index.table == table.object:
+                    offered.setdefault(candidate.index, candidate)
+                    yield candidate.index
+
+        path = best_path(demand.block, design)
+        used = (offered[index] for scan in path.scans for index in scan.indexes if index in offered)
+        return path, [*dict.fromkeys(used)]
+
+    def _replan(self, demands: Iterable[Demand]) -> None:
+        for demand in demands:
+            for candidate in self._used.get(demand, ()):
+                del candidate.used_by[demand]
+            self.paths[demand], self._used[demand] = self._path(demand)
+            for candidate in self._used[demand]:
+                candidate.used_by[demand] = None
+
+    def _set(self, candidate: Candidate, index: CreateIndex | None) -> None:
+        candidate.index = index
+        starting_alike = self._by_first_column[candidate.whole.table, candidate.whole.columns[0]]
+        if index:
+            starting_alike[candidate] = None
+        else:
+            starting_alike.pop(candidate, None)
+        self._replan(dict.fromkeys((*candidate.used_by, *candidate.wanted_by)))
+
+    def _options(self, candidate: Candidate) -> Iterator[tuple[CreateIndex | None, dict[Demand, float]]]:
+        """No index, each of its prefixes, and the index as it stands; with what its users would then cost."""
+        index = candidate.index
+        assert index
+        scans = (scan for demand in candidate.used_by for scan in self.paths[demand].scans if index in scan.indexes)
+        kept = {key for scan in scans for key in kept_keys(scan)}
+        shortest = max((at + 1 for at, key in enumerate(index.columns) if key in kept), default=1)
+        prefixes = (fitted_index(_prefix(index, length), self._catalog) for length in range(shortest, len(index.keys)))
+        for option in (None, *(item for item in prefixes if isinstance(item, CreateIndex))):
+            candidate.index = option
+            costs = {demand: self._path(demand)[0].cost for demand in candidate.used_by}
+            candidate.index = index
+            yield option, costs
+        yield index, {demand: self.paths[demand].cost for demand in candidate.used_by}
+
+    def _cut_what_does_not_pay(self) -> None:
+        """The largest first, so that of two indexes that do the same work the smaller stays."""
+        has_changed = True
+        while has_changed:
+            has_changed = False
+            for candidate in sorted(self._alive(), key=lambda item: (-self._size(item.index), str(item.whole.name))):
+                (best, costs), *wider = self._options(candidate)
+                for option, new_costs in wider:
+                    gain = _gain(costs, new_costs, is_widening=best is not None)
+                    verdict = self._verdict(gain, best, option)
+                    if verdict is Verdict.CHOSEN:
+                        best, costs = option, new_costs
+                    candidate.verdict, candidate.saves = Verdict.CHOSEN if best else verdict, gain.saves
+                if best != candidate.index:
+                    self._set(candidate, best)
+                    has_changed = True
+
+    def _verdict(self, gain: Gain, narrow: CreateIndex | None, wide: CreateIndex | None) -> Verdict:
+        """On the step from one form of an index to a wider one."""
+        assert wide
+        if not gain.benefit:
+            return Verdict.NEEDLESS
+        if gain.saves < self.upkeep(wide) - (self.upkeep(narrow) if narrow else 0):
+            return Verdict.SLOWS_WRITES
+        is_too_large = gain.benefit < INDEX_BYTE_COST * (self._size(wide) - self._size(narrow))
+        return Verdict.TOO_LARGE if is_too_large else Verdict.CHOSEN
+
+    def _cut_to(self, budget: float) -> None:
+        """Each step takes the cut that loses least for each byte that has to go. What then fits again is put back."""
+        before = {candidate: candidate.index for candidate in self._alive()}
+        cuts = {candidate: self._cuts(candidate) for candidate in before}
+        excess = self._bytes() - budget
+        while excess > 0:
+            candidate, (_, freed, index) = min(
+                ((candidate, cut) for candidate, own in cuts.items() for cut in own),
+                key=lambda pair: pair[1][0] / min(pair[1][1], excess),
+            )
+            demands = [*candidate.used_by]
+            neighbours = [other for demand in demands for other in self._used[demand]]
+            self._set(candidate, index)
+            excess -= freed
+            for other in {*neighbours, *(other for demand in demands for other in self._used[demand]), candidate}:
+                cuts[other] = self._cuts(other) if other.index else []
+        self._cut_what_does_not_pay()
+        for candidate, index in sorted(
+            before.items(), key=lambda pair: -sum(item.workload_fraction for item in pair[0].wanted_by)
+        ):
+            if not candidate.index and self._bytes() + self._size(index) <= budget:
+                self._set(candidate, index)
+        self._cut_what_does_not_pay()
+        for candidate in before:
+            if not candidate.index:
+                candidate.verdict = Verdict.OVER_BUDGET
+        self._note_what_is_lost(before)
+
+    def _note_what_is_lost(self, before: dict[Candidate, CreateIndex | None]) -> None:
+        """What the indexes that the budget leaves out would have saved, all of them together."""
+        lost = [candidate for candidate in before if not candidate.index]
+        for candidate in lost:
+            candidate.index, candidate.saves = before[candidate], 0
+        for demand in dict.fromkeys(demand for candidate in lost for demand in candidate.wanted_by):
+            path, used = self._path(demand)
+            used = [candidate for candidate in used if candidate.verdict is Verdict.OVER_BUDGET]
+            for candidate in used:
+                candidate.saves += _saved(demand, self.paths[demand].cost, path.cost) / len(used)
+        for candidate in lost:
+            candidate.index = None
+
+    def _cuts(self, candidate: Candidate) -> list[tuple[float, float, CreateIndex | None]]:
+        """For each narrower form: the saving that is lost, and the bytes that are freed."""
+        *narrower, (index, costs) = self._options(candidate)
+        cuts = ((_gain(own, costs).saves, self._size(index) - self._size(option), option) for option, own in narrower)
+        return [cut for cut in cuts if cut[1] > 0]
+
+    def _share_out_savings(self, demands: Sequence[Demand]) -> None:
+        """Indexes that help a block together get equal parts of what it saves, so that the parts add up."""
+        for candidate in self._alive():
+            candidate.saves = 0
+        for demand in demands:
+            if used := self._used[demand]:
+                saved = _saved(demand, self._path(demand, only_existing=True)[0].cost, self.paths[demand].cost)
+                for candidate in used:
+                    candidate.saves += saved / len(used)
+
+    def _alive(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.index]
+
+    def _size(self, index: CreateIndex | None) -> int:
+        return self.sizes.of(index) if index else 0
+
+    def _bytes(self) -> int:
+        return sum(self._size(candidate.index) for candidate in self.candidates)
+
+
+def changes(columns: frozenset[str] | None, index: CreateIndex) -> bool:
+    """Whether a write of these columns, or of whole rows, has to change the index."""
+    return columns is None or any(key.column in columns for key in index.keys)
+
+
+def _prefix(index: CreateIndex, length: int) -> CreateIndex:
+    keys = index.keys[:length]
+    parts = (tuple(key for key in part if key in keys) for part in index.parts)
+    covered = tuple(column for column in index.covered if IndexKey(column) in keys)
+    order = tuple(key for key in index.order if any(key.column == own.column for own in keys))
+    return replace(index, parts=tuple(filter(None, parts)), covered=covered, order=order, widens=None)
+
+
+def _saved(demand: Demand, before: float, after: float) -> float:
+    return demand.workload_fraction * max(before - after, 0) / demand.block.present_cost
+
+
+def _gain(before: dict[Demand, float], after: dict[Demand, float], is_widening: bool = False) -> Gain:
+    """Each halving of a block's cost counts the same, since its users feel it as much as the one before."""
+    benefit = saves = 0.0
+    for demand, cost in before.items():
+        # One more column is cheap once the index is there, so it is judged by the block's own work alone.
+        overhead = demand.block.overhead if is_widening else 0
+        if (speedup := (cost - overhead) / max(after[demand] - overhead, 1)) >= MIN_SPEEDUP:
+            # A block on a large table is worth a large index, even if it reads little of that table.
+            scale = max(demand.block.present_cost, *(table.cardinality for table in demand.block.tables))
+            benefit += max(demand.executions, MIN_EXECUTIONS) * scale * log(speedup)
+            saves += _saved(demand, cost, after[demand])
+    return Gain(benefit, saves)

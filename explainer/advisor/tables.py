@@ -1,0 +1,142 @@
+"""What a plan and its catalog show of one use of a table."""
+
+from collections.abc import Iterable, Sequence
+from math import prod
+
+from explainer.advisor.cost import read_cost
+from explainer.advisor.predicates import Condition, Test, calibrate, conditions_of, filter_factor, with_ranges_joined
+from explainer.advisor.query import Table
+from explainer.ir import Kind, ObjectKind, Operator
+from explainer.properties import Analysis
+from explainer.properties.accesses import keyed_columns
+from explainer.properties.work import TableUse
+
+HOT_EXECUTIONS = 1000  # From here on, even a small waste adds up.
+# A smaller table has only a few pages. If it is scanned again and again, a tenth of this is enough.
+MIN_TABLE_ROWS = 1000
+# Had there been an index, the optimizer would have used it to join so small a fraction of a table's rows.
+FEW_PROBES = 1 / 500
+_FIRST_WITH_COLUMNAR_INDEXES = "11.01.3"
+
+
+def is_hot(analysis: Analysis) -> bool:
+    return bool(analysis.plan.metrics and (analysis.plan.metrics.executions or 0) >= HOT_EXECUTIONS)
+
+
+def rows_of_a_run(analysis: Analysis, operator: Operator) -> float:
+    return (analysis.in_all(operator, operator.rows.value) or 0) / (analysis.runs[operator.id] or 1)
+
+
+def can_be_indexed(analysis: Analysis, use: TableUse) -> bool:
+    item = use.table or use.accesses[0].object
+    if item.is_catalog or any(access.finds_nearest for access in use.accesses):
+        return False
+    if item.kind is ObjectKind.COLUMN_TABLE:
+        version = dict(analysis.plan.environment).get("version")
+        return all(access.operator.described for access in use.accesses) and (
+            not version or version >= _FIRST_WITH_COLUMNAR_INDEXES
+        )
+    # Under a queue of an unknown kind, the table may be organized by column.
+    may_be_columnar = analysis.placements[use.top.id].columnar is None and not analysis.plan.catalog
+    return item.kind in (ObjectKind.TABLE, ObjectKind.INDEX) and not may_be_columnar
+
+
+def is_worth_indexing(analysis: Analysis, use: TableUse) -> bool:
+    is_rescanned = use.is_whole and (use.runs > 1 or is_hot(analysis))
+    is_large = use.size >= (MIN_TABLE_ROWS / 10 if is_rescanned else MIN_TABLE_ROWS)
+    return is_large and all(access.operator.described for access in use.accesses) and can_be_indexed(analysis, use)
+
+
+def table_of(analysis: Analysis, use: TableUse) -> Table:
+    item, runs = use.table or use.accesses[0].object, analysis.runs[use.top.id] or 1
+    # A list prefetch applies its index's keys again in the fetch, so the scans come last and win.
+    printed = {part.text: part for access in use.accesses for part in conditions_of(analysis, access.operator)}
+    conditions = with_ranges_joined([*printed.values()], use.source)
+    rows = rows_of_a_run(analysis, use.top)
+    if use.measurement and use.measured_rows is not None:
+        rows = max(use.measured_rows, 1) / max(use.measurement.runs or runs, 1)
+    by_factors = use.size * prod(part.filter_factor for part in conditions)
+    if use.stops_early:
+        rows = by_factors
+    elif rows and use.size and max(rows, by_factors) > 1:
+        calibrate(conditions, use.source, rows / use.size)
+    cost = read_cost(analysis, use) / runs
+    indexes = (entry.index_facts for entry in analysis.catalog.indexes_of(item))
+    forward_only = (key.column for index in indexes if index and index.forward_only for key in index.columns)
+    return Table(
+        rows,
+        frozenset({use.source}),
+        use.source,
+        use.top.id,
+        item.bare,
+        use.size,
+        conditions,
+        present_rows=use.rows_read,
+        present_cost=cost / analysis.row_limits.work.get(use.top.id, 1),
+        early_cost=cost if use.stops_early else None,
+        is_scanned=use.top.kind is Kind.SCAN and bool(use.accesses[0].is_whole),
+        present_keys=frozenset(() if use.scans[1:] else keyed_columns(analysis, use.accesses[-1]) or ()),
+        is_indexable=is_worth_indexing(analysis, use),
+        is_columnar=ObjectKind.COLUMN_TABLE in (item.kind, analysis.catalog.table(item).object.kind),
+        needed_columns=_needed_columns(analysis, use),
+        forward_only=frozenset(column.name for column in forward_only if column),
+        distinct_values={},
+    )
+
+
+def _needed_columns(analysis: Analysis, use: TableUse) -> frozenset[str] | None:
+    """A change has to fetch its rows anyway."""
+    is_changed = any(
+        operator.kind is Kind.WRITE and use.name in map(str, operator.objects) for operator in analysis.operators
+    )
+    columns = (name for name in analysis.columns.sources.all[use.source].columns if not name.startswith("$"))
+    return None if is_changed or not use.table else frozenset(columns)
+
+
+def note_distinct_values(table: Table, conditions: Iterable[Condition]) -> None:
+    for item in conditions:
+        if (bound := item.bounds.get(table.source)) and bound.test is Test.EQUAL and item.filter_factor:
+            table.distinct_values.setdefault(bound.key, 1 / item.filter_factor)
+
+
+def mark_indexed(analysis: Analysis, table: Table, conditions: Sequence[Condition], joins: Sequence[Operator]) -> None:
+    """Marks the join predicates for which the table has an index already, as far as the text shows."""
+    use = analysis.use_at[table.operator]
+    equalities = [
+        item for item in conditions if table.source in item.bounds and item.bounds[table.source].test is Test.EQUAL
+    ]
+    if (
+        not equalities
+        or table.is_columnar
+        or not can_be_indexed(analysis, use)
+        or _shows_no_index(analysis, use, joins)
+    ):
+        return
+    if analysis.catalog.table(table.object).lists_indexes:
+        indexes = (
+            entry.index_facts.current for entry in analysis.catalog.indexes_of(table.object) if entry.index_facts
+        )
+        leading = {key.column.name for index in indexes for key in index.columns[:1] if key.column}
+        indexed = [
+            item for item in equalities if item.bounds[table.source].key in {(name, False, "") for name in leading}
+        ]
+    else:
+        indexed = [item for item in equalities if _seems_unique(analysis, table, item, equalities)]
+    for item in indexed:
+        item.indexed_in.add(table.source)
+
+
+def _shows_no_index(analysis: Analysis, use: TableUse, joins: Sequence[Operator]) -> bool:
+    """Whether the plan scans the table where any optimizer would have probed it."""
+    is_under = analysis.structure.is_under
+    nearest = next(join for join in reversed(joins) if is_under(use.top.id, join.id))
+    others = [side for side in analysis.inputs(nearest) if not is_under(use.top.id, side.id)]
+    return use.is_whole and (use.runs > 1 or sum(map(analysis.rows_out, others)) <= use.size * FEW_PROBES)
+
+
+def _seems_unique(analysis: Analysis, table: Table, condition: Condition, equalities: Sequence[Condition]) -> bool:
+    """A join's filter factor is one over the number of values on the side that has more. A key has one for each row."""
+    key = [item for item in equalities if item.sources == condition.sources]
+    factor = filter_factor(key, table.cardinality, table.sources)
+    uses = (analysis.use_at.get(analysis.columns.sources.all[source].readers[0]) for source in condition.sources)
+    return [use.source for use in uses if use and abs(use.size * factor - 1) < 0.02] == [table.source]

@@ -1,0 +1,170 @@
+"""What the list, the script and the web page all say about a workload's actions."""
+
+from collections.abc import Iterator, Sequence
+
+from explainer.advisor.selection import Verdict
+from explainer.ir.actions import CreateIndex
+from explainer.output.style import Style
+from explainer.wording.text import byte_size, counted, listed, percent, short_number, span, telling_names
+from explainer.workload.outcome import FileNotice
+from explainer.workload.tuning import COSTLY_FRACTION, Action, LeftOut, Price, Tuning
+
+_ALWAYS_NAMED = 5  # Of a longer list, the rest are named only if they are costly.
+_MEASURES = {
+    "seconds": "{} of run time",
+    "cpu_seconds": "{} of CPU time",
+    "rows_read": "weighed by the rows that they read",
+    "executions": "weighed by executions times estimated cost",
+    "": "weighed by estimated cost",
+}
+
+
+def plan_names(tuning: Tuning) -> list[str]:
+    return telling_names([(plan.file, plan.line) for plan in tuning.plans])
+
+
+def _with_statement(tuning: Tuning, at: int, names: Sequence[str]) -> str:
+    plan = tuning.plans[at]
+    return f"{names[at]} ({plan.statement})" if plan.is_named_by_checksum and plan.statement else names[at]
+
+
+def _named(tuning: Tuning, plans: Sequence[int], names: Sequence[str]) -> str:
+    """`plans` has the weightiest first."""
+    costly = sum(tuning.weights.fractions[at] >= COSTLY_FRACTION for at in plans)
+    return listed([names[at] for at in plans], max(costly + 1, _ALWAYS_NAMED))
+
+
+def _amount(tuning: Tuning, fraction: float) -> str:
+    if tuning.weights.measure in ("seconds", "cpu_seconds"):
+        return f"about {span(fraction * tuning.weights.total)}"
+    return f"{percent(fraction)} of the workload"
+
+
+def headline(tuning: Tuning) -> str:
+    plans, ranked, weights = counted(len(tuning.plans), "plan"), tuning.ranked, tuning.weights
+    if tuning.plans and all(plan.is_left_over for plan in tuning.plans):
+        return f"{plans}, and none of the latest capture."
+    weighed = f"{plans}, {_MEASURES[weights.measure].format(span(weights.total))}."
+    if not ranked:
+        return f"{weighed} No command is {'worth its price' if tuning.left_out else 'called for'}."
+    if not (estimated := sum(bool(own[0].price) for own in ranked)):
+        verb = "addresses" if len(ranked) == 1 else "address"
+        addressed = f"{counted(len(ranked), 'action')} {verb} {percent(tuning.share)} of it"
+        return f"{weighed} {addressed}, with a saving that cannot be estimated."
+    size = byte_size(sum(action.bytes or 0 for action in tuning.actions))
+    saves = f"would save about {percent(tuning.saves)} of it, for {size} of storage"
+    text = f"{weighed} {counted(estimated, 'action')} {saves}."
+    others = len(ranked) - estimated
+    return f"{text} The saving of {others:,} more cannot be estimated." if others else text
+
+
+def reservations(tuning: Tuning, style: Style) -> Iterator[str]:
+    if unread := sum(not isinstance(problem, FileNotice) for problem in style.problems):
+        yield f"{counted(unread, 'input')} could not be read, so advice may be missing."
+    if doubtful := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_doubtful]:
+        yield f"Advice may be missing for {listed(doubtful)}, whose text is cut or doubtful: see explainer check."
+    if len(tuning.databases) > 1:
+        titles = sorted(tuning.databases.values())
+        yield f"The plans are of {len(titles)} databases, which are tuned apart: {listed(titles, len(titles))}."
+    if left := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_left_over]:
+        yield (
+            f"No advice is given for {counted(len(left), 'plan')} left from an earlier capture, which may no longer "
+            f"be in use: {listed(left)}."
+        )
+    if unmeasured := sum(not plan.metrics and not plan.is_left_over for plan in tuning.plans) * bool(
+        tuning.weights.measure
+    ):
+        yield f"{counted(unmeasured, 'plan')} without metrics weigh{'s' * (unmeasured == 1)} nothing."
+    if style.renamed:
+        yield "The names are stand-ins, so no command will run as it stands."
+    elif style.masked:
+        yield "The literals are masked, so advice that depends on them is missing."
+
+
+def saving(action: Action) -> str:
+    """For a column of figures."""
+    return percent(action.saves) if action.price else "?"
+
+
+def purpose(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
+    """The note of the weightiest plan that it serves, and the other plans."""
+    first, *others = dict.fromkeys(use.plan for use in action.uses)
+    finding = action.uses[0].finding
+    sentences = [f"{where(tuning, action)}{_with_statement(tuning, first, names)}: {finding.message}."]
+    if isinstance(action.fix, CreateIndex) and finding.fixes[0].table != action.fix.table:
+        sentences.append(f"{action.fix.table} is read by the same statement, and needs its index too.")
+    if others:
+        sentences.append(f"Also for {_named(tuning, others, names)}.")
+    return " ".join(sentences)
+
+
+def worth(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
+    if not action.price:
+        return f"It addresses {percent(action.share)} of the workload."
+    text = f"It would save {_amount(tuning, action.saves)}, and take {byte_size(action.price.bytes)}."
+    if not action.price.writers:
+        return text
+    return (
+        f"{text} That allows for {_amount(tuning, action.price.upkeep)} more in {_writes(tuning, action.price, names)}."
+    )
+
+
+def _writes(tuning: Tuning, price: Price, names: Sequence[str]) -> str:
+    """`150M inserts (audit_ins)`."""
+    kinds = listed([f"{kind}s" for kind in dict.fromkeys(writer.kind for writer in price.writers)])
+    rows = sum(writer.rows for writer in price.writers)
+    plans = _named(tuning, [*dict.fromkeys(writer.plan for writer in price.writers)], names)
+    return f"{short_number(rows) if rows else 'the'} {kinds} ({plans})"
+
+
+def where(tuning: Tuning, action: Action) -> str:
+    """The start of a sentence that goes on with the plans that an action serves."""
+    return f"In {tuning.databases[action.database]}, for " if len(tuning.databases) > 1 else ""
+
+
+def caution(actions: Sequence[Action]) -> str:
+    last = actions[-1]
+    remark, condition = last.spelling.caution, last.spelling.condition
+    sentences = [
+        f"only if {condition}" * bool(condition),
+        remark if last.impact.is_safe else f"it {remark}",
+        "run it once the table's REORG has ended" * last.waits,
+    ]
+    return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences if text)
+
+
+def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+    indexes = (action for action in tuning.actions if isinstance(action.fix, CreateIndex) and action.price)
+    if unwritten := sorted({str(action.fix.table) for action in indexes if action.price and not action.price.writers}):
+        yield f"Writes were not seen for the new indexes on {listed(unwritten)}, so their upkeep is not priced.", []
+    for heading, is_over in (("Not worth it:", False), ("Over the budget:", True)):
+        if items := [item for item in tuning.left_out if (item.verdict is Verdict.OVER_BUDGET) == is_over]:
+            lines = [_left_out(tuning, item, names) for item in items]
+            yield heading, _first_of(lines, [item.saves for item in items], "indexes, which would save")
+    served = {use.plan for action in tuning.actions for use in action.uses}
+    if unhelped := [item for item in tuning.unhelped if item.plan not in served]:
+        lines = [f"{_with_statement(tuning, at, names)}, {percent(share)}: {why}" for at, share, why in unhelped]
+        shares = [item.share for item in unhelped]
+        heading = f"No command here helps these plans, {percent(sum(shares))} of the workload:"
+        yield heading, _first_of(lines, shares, "plans, which take")
+    if failing := [names[at] for at in tuning.failing]:
+        yield f"explainer check has an error or a warning for {listed(failing)}.", []
+
+
+def _first_of(lines: list[str], fractions: list[float], what: str) -> list[str]:
+    """The largest come first. Only small ones are left out, and never just one."""
+    count = max(_ALWAYS_NAMED, sum(fraction >= COSTLY_FRACTION for fraction in fractions))
+    if len(lines) <= count + 1:
+        return lines
+    rest = f"and {len(lines) - count:,} more {what} {percent(sum(fractions[count:]))} together, and under 1% each"
+    return [*lines[:count], rest]
+
+
+def _left_out(tuning: Tuning, item: LeftOut, names: Sequence[str]) -> str:
+    columns = ", ".join(key.expression or key.column for key in item.fix.keys)
+    database = f" in {tuning.databases[item.database]}" if len(tuning.databases) > 1 else ""
+    text = f"An index on {item.fix.table} ({columns}){database}, {byte_size(item.price.bytes)}."
+    text += f" It would save {_amount(tuning, item.saves)} ({_named(tuning, item.plans, names)})"
+    if item.verdict is Verdict.SLOWS_WRITES:
+        return f"{text}, and add {_amount(tuning, item.price.upkeep)} to {_writes(tuning, item.price, names)}."
+    return f"{text}, which is little for its size." if item.verdict is Verdict.TOO_LARGE else f"{text}."

@@ -74,7 +74,7 @@ def shared_table(folder, plans):
 CASES = {
     "catalog": ("with a catalog and metrics", catalog_and_metrics, 3000),
     "select-list": ("that share a long select list", shared_select_list, 3000),
-    "table": ("that share a table", shared_table, 1000),
+    "table": ("that share a table", shared_table, 3000),
 }
 
 

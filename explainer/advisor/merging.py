@@ -1,6 +1,6 @@
 """Make fixes agree: for a table one RUNSTATS and one REORG, and no index that another makes needless."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from explainer.advisor.catalog import Obstacle, fits_as_well, fitted, serving_both, with_page_size
@@ -14,6 +14,7 @@ MAX_MERGED_COLUMNS = 5  # An index that is made of two, and is wider than this, 
 class _Merged:
     fix: Fix
     serves: list[Fix]
+    starts: frozenset[IndexKey | None]  # The columns that an index can start with.
 
 
 def merge(fixes: Iterable[Fix], catalog: Catalog) -> dict[Fix, Fix | Obstacle]:
@@ -26,19 +27,20 @@ def merge(fixes: Iterable[Fix], catalog: Catalog) -> dict[Fix, Fix | Obstacle]:
         result[fix] = own = fitted(fix, catalog)
         if isinstance(own, Obstacle):
             continue
-        starts = own.parts[0] if isinstance(own, CreateIndex) else (None,)
+        starts: Sequence[IndexKey | None] = own.parts[0] if isinstance(own, CreateIndex) else (None,)
+        start_set = frozenset(starts)
         places = [mergeable.setdefault((fix.table, start), []) for start in starts]
-        others = [other for place in places for other in place]
+        others = [other for place in places for other in place if _may_merge(start_set, other)]
         for other in others:
             if both := _merged(other.fix, own, catalog):
-                other.fix = both
+                other.fix, other.starts = both, other.starts & start_set
                 other.serves.append(fix)
                 break
         else:
             if own.stage is Stage.REORGANIZE and any(other.fix.stage is own.stage for other in others):
                 result[fix] = Obstacle(f"{fix.table} can be in the order of only one index, and another serves more")
             else:
-                new = _Merged(own, [fix])
+                new = _Merged(own, [fix], start_set)
                 for place in (kept, *places):
                     place.append(new)
     names = set(catalog.indexes)
@@ -50,6 +52,11 @@ def merge(fixes: Iterable[Fix], catalog: Catalog) -> dict[Fix, Fix | Obstacle]:
             item.fix = _with_free_name(replace(item.fix, after_reorganizing=waits), names)
         result |= dict.fromkeys(item.serves, item.fix)
     return result
+
+
+def _may_merge(starts: frozenset[IndexKey | None], other: _Merged) -> bool:
+    """A quick test, which spares most of the work where thousands of statements share a table."""
+    return starts <= other.starts or starts >= other.starts
 
 
 def _longest_index_first(fix: Fix) -> int:

@@ -26,7 +26,7 @@ MIN_SPEEDUP = 1.25
 # Metrics cover a short time and an index stays, so every statement is taken to run at least this often.
 MIN_EXECUTIONS = 100
 # Of other statements' indexes that start with one column, a block tries this many. It keeps the search linear.
-MAX_BORROWED = 8
+MAX_BORROWED = 3
 
 
 @dataclass(eq=False)

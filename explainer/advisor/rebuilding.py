@@ -16,8 +16,8 @@ from explainer.properties import Analysis
 from explainer.properties.row_limits import tests_row_numbers
 from explainer.sql.expressions import Column
 
-# These keep the search quick. Each input of a larger join is a block by itself, and so is what is nested deeper.
-MAX_JOIN_INPUTS, MAX_NESTING = 12, 6
+# These keep the search quick. Each input of a larger join or union is a block by itself, as is what is nested deeper.
+MAX_JOIN_INPUTS, MAX_UNION_LEGS, MAX_NESTING = 12, 100, 6
 _PASS_ROWS_ON = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN, Kind.ROW_BY_ROW)
 
 
@@ -85,7 +85,7 @@ class _BlockBuilder:
             return table
         if is_open and _is_free_join(top) and (join := self._join(top, depth)):
             return join
-        if is_open and top.kind is Kind.UNION:
+        if is_open and top.kind is Kind.UNION and len(top.input_ids) <= MAX_UNION_LEGS:
             self.between.append(top)
             legs = [self._relation(leg, depth + 1) for leg in analysis.inputs(top)]
             return UnionAll(sum(leg.rows for leg in legs), _all_sources(legs), legs)

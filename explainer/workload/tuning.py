@@ -7,6 +7,7 @@ from typing import NamedTuple
 from explainer.advisor.catalog import Obstacle
 from explainer.advisor.merging import merge
 from explainer.advisor.selection import Demand, Selection, Upkeep, Verdict, changes
+from explainer.advisor.traffic import Traffic
 from explainer.dialects import DIALECTS
 from explainer.findings import Finding, Level
 from explainer.ir import Catalog
@@ -85,6 +86,7 @@ class Tuning(NamedTuple):
     left_out: list[LeftOut]
     unhelped: list[Unhelped]  # The costly plans that no safe command helps, the costliest first.
     share: float  # That the actions touch together.
+    traffic: dict[Database, Traffic]  # Of the partitioned ones.
 
     @property
     def ranked(self) -> list[list[Action]]:
@@ -127,7 +129,7 @@ def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
     ]
     touched = _share([use for action in actions for use in action.uses], weights.fractions)
     left_out.sort(key=lambda item: -item.saves)
-    return Tuning(plans, positions, weights, titles([*by_database]), actions, left_out, unhelped, touched)
+    return Tuning(plans, positions, weights, titles([*by_database]), actions, left_out, unhelped, touched, {})
 
 
 def _name(plan: Digest) -> tuple[str, str, float, int]:

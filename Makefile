@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 WORKLOAD := desk
+# The job `spread` is for a warehouse: make lab JOBS=spread WORKLOAD=tpch
 JOBS := advice tune guard
 OUT := build/lab
 

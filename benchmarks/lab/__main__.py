@@ -1,4 +1,4 @@
-"""Scores explainer's index advice and its guard against measured run times."""
+"""Scores explainer's index advice and its guard against measured run times, and its distribution keys by a model."""
 
 import argparse
 import json
@@ -8,12 +8,13 @@ import shutil
 import subprocess
 import tempfile
 from contextlib import suppress
+from functools import partial
 from math import exp, log
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from benchmarks.lab import postgres, whatif, workloads
+from benchmarks.lab import postgres, spread, whatif, workloads
 from benchmarks.lab.translate import Untranslatable, report
 
 SLOW, WORTH, HARMLESS, HARMED = 5, 1.5, 1.3, 2  # ratios of run times
@@ -217,7 +218,7 @@ def guard(explainer, out):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["advice", "tune", "guard"])
+    parser.add_argument("job", choices=["advice", "tune", "guard", "spread"])
     parser.add_argument(
         "workload", type=Path, help="a folder named after its schema, with schema.sql and queries.sql, or duckdb.toml"
     )
@@ -229,6 +230,13 @@ def main():
     # The guard runs it in another folder.
     arguments.explainer = os.path.abspath(shutil.which(arguments.explainer) or arguments.explainer)
     out = arguments.out.resolve()
+    if arguments.job == "spread":
+        out.mkdir(parents=True, exist_ok=True)
+        with postgres.started(out / "server", arguments.workload.name) as server:
+            workloads.load(server, arguments.workload)
+            house = spread.grown(server, arguments.workload)
+        spread.score(house, out / "spread", partial(asked, arguments.explainer))
+        return
     plans, paired = out / "plans", out / "pairs"
     plans.mkdir(parents=True, exist_ok=True)
     paired.mkdir(exist_ok=True)

@@ -29,8 +29,9 @@ def _is_object(node):
     return "object" in node.info
 
 
-# info: on=MULT|COOR (where the output stream is), cols (its Column Names), cost (cumulative), arguments in
-# capitals, and pred (one text) or preds (role, text, filter factor). An object's stats go into the objects section.
+# info: on=MULT|COOR (where the output stream is), key (its Partition Column Names), cols (its Column Names),
+# cost (cumulative), arguments in capitals, and pred (one text) or preds (role, text, filter factor).
+# An object's stats go into the objects section.
 
 
 def _number_db2(root):
@@ -111,6 +112,7 @@ DESCRIBE = {
     "TABLOCK": "Table Lock intent", "TBISOLVL": "Table access Isolation Level", "OUTERJN": "Outer Join type",
     "DPNUMPRT": "Number of data partitions accessed", "RIDSCN": "Row Identifier Scan", "INSERT": "Insert",
     "IXAND": "Index ANDing", "EARLYOUT": "Early Out flag", "SCANDIR": "Scan Direction",
+    "PARTCOLS": "Table partitioning columns",
 }  # fmt: skip
 TQ_LETTERS = {
     "D": ("TQSEND", "DIRECTED"), "B": ("TQSEND", "BROADCAST"), "S": ("TQSEND", "SCATTER"), "L": ("TQTYPE", "LOCAL"),
@@ -143,7 +145,8 @@ def _stream(number, way, end, source):
     ]
     out += ["\t\t\t\tColumn Names:", "\t\t\t\t------------", f"\t\t\t\t{cols}", ""]
     if on:
-        out += ["\t\t\t\tPartition Column Names:", "\t\t\t\t----------------------", "\t\t\t\t+NONE", ""]
+        key = "".join(f"+{at}: {name}" for at, name in enumerate(source.info.get("key", ()), 1)) or "+NONE"
+        out += ["\t\t\t\tPartition Column Names:", "\t\t\t\t----------------------", f"\t\t\t\t{key}", ""]
     return out
 
 

@@ -45,6 +45,7 @@ _MODULES = (
     "advice.repeated_scan",
     "advice.unclustered_fetch",
     "advice.no_partition_elimination",
+    "advice.date_range_scan",
     "advice.not_pushed_down",
     "advice.heavy_locks",
     "advice.early_ctq",

@@ -15,7 +15,7 @@ from explainer.wording.text import duration, long_number, percent, short_number
 
 _MOST_PARTS = 3
 _SMALL_SHARE = 0.25
-_MUCH_KEPT, _MOST_KEPT = 0.03, 0.2
+_MUCH_KEPT = 0.03
 NEARLY_ALL = 0.995  # What rounds to 100%.
 _NEEDLE = 1e-4  # A column scan is so fast that only a smaller fraction of the rows is worth an index.
 _NOTABLE_ROWS = 1000
@@ -150,8 +150,9 @@ def _why_read(analysis: Analysis, use: TableUse) -> str:
     while _rows_above(analysis, use, reader) >= read * _MUCH_KEPT:
         reader = analysis.parents.get(reader.id, analysis.root)
         if reader.kind in (Kind.ROOT, Kind.GROUP, Kind.WRITE) or _feeds_grouping(analysis, reader):
-            verdict = ", too much for an index to pay" if kept < _MOST_KEPT else ""
-            return f"It reads all of {use.name} because it uses {portion} of it{verdict}."
+            if kept > NEARLY_ALL:
+                return f"It needs every row of {use.name}, so a scan is the cheapest way to read it."
+            return f"It scans {use.name}, and it uses {portion} of the rows: too many for an index to pay."
     if Shows.PREDICATES not in analysis.plan.shows:
         return f"Whether an index could spare the scan of {use.name}, only Plan Details can tell."
     return f"It reads all of {use.name}, of which {named(reader)} keeps little; no index was found that would pay."

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 
 from explainer.dialects.vocabulary import Place, RequiredDistribution
-from explainer.ir import Operator, Route, Scheme
+from explainer.ir import DataObject, Kind, Operator, Route, Scheme, Shows
 from explainer.properties import Analysis
 from explainer.properties.finishing import is_finished
 from explainer.properties.parallelism import Fetch
 from explainer.sql.statement import read_statement
-from explainer.wording.costs import cost_sentence
+from explainer.wording.costs import NEARLY_ALL, cost_sentence
 from explainer.wording.operators import key_names, named, object_names
 from explainer.wording.properties import data_under, master_name, run_figures, serial_place, the_place
-from explainer.wording.text import counted, listed
+from explainer.wording.text import counted, listed, percent
 
 _MOST_OF_A_KIND = 3
+_PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN, Kind.FETCH)
 
 
 def narrate(analysis: Analysis, with_costs: bool = True) -> list[str]:
@@ -64,8 +65,14 @@ def _processes(analysis: Analysis) -> Iterator[str]:
         if producers.many is False:
             sentences.append(f"One {noun[:-1]} passes its rows to the {master}.")
             continue
+        keys = f" on {key_names(exchange.merge_keys)}" if exchange.merge_keys else ""
+        # Without their number, that workers work in parallel is no news in a parallel plan.
+        if producers.many and not producers.processes and exchange.route is Route.PROCESSES:
+            if exchange.merges:
+                sentences.append(f"The {master} merges the {workers}' sorted streams{keys}.")
+            continue
         if exchange.merges:
-            how = f"merges their sorted streams{f' on {key_names(exchange.merge_keys)}' if exchange.merge_keys else ''}"
+            how = f"merges their sorted streams{keys}"
         else:
             how = "collects their rows" + (" as they arrive" if exchange.merges is False else "")
         work = (
@@ -159,9 +166,10 @@ def _strategy(analysis: Analysis, join: Operator) -> str:
         distribution = analysis.distributions[side.id]
         arrives = analysis.plan.operators[distribution.source]
         if distribution.is_known and distribution.scheme is Scheme.BROADCAST:
-            return f"gives each {worker} a full copy of {name}, by broadcast"
+            part = _part_of(analysis, side, name)
+            return f"gives each {worker} {f'a copy of {part}' if part else f'a full copy of {name}'}, by broadcast"
         if distribution.is_known and distribution.scheme is Scheme.REPLICATED:
-            return f"has each {worker} read all of {name} itself"
+            return f"has each {worker} read {_part_of(analysis, side, name) or f'all of {name}'} itself"
         # Rows that were moved for a join further down lie where they are for this one.
         if arrives.route is Route.PROCESSES and analysis.leaves[arrives.id] is analysis.leaves[side.id]:
             moved.append(name)
@@ -175,6 +183,30 @@ def _strategy(analysis: Analysis, join: Operator) -> str:
     if stays:
         return f"joins {listed(names)} where they lie; the text does not show that matching rows lie together"
     return f"joins {listed(names)}; the text does not show how they are distributed"
+
+
+def _part_of(analysis: Analysis, side: Operator, name: str) -> str:
+    """`0.05% of DW.SALES`, where a join's input may be less than the table under it. Empty for all of it."""
+    if not data_under(analysis, side):
+        return ""
+    leaf, path = analysis.leaves[side.id], [side]
+    while path[-1] is not leaf and path[-1].input_ids and len(path) < len(analysis.operators):
+        path.append(analysis.inputs(path[-1])[0])
+    some = f"the rows that it takes from {name}"
+    if any(item.kind not in _PASSING or item.predicates or _drops_rows(item) for item in path[:-1]):
+        return some
+    sizes = [stream.rows.value for stream in leaf.inputs if isinstance(stream.source, DataObject)]
+    if sizes and sizes[0] and leaf.rows.value is not None:
+        share = leaf.rows.value / sizes[0]
+        if share < NEARLY_ALL:
+            use = analysis.use_at.get(leaf.id)
+            return some if use and use.measured_rows is not None else f"{percent(share)} of {name}"
+        return some if leaf.predicates else ""
+    return "" if Shows.PREDICATES in analysis.plan.shows and leaf.described and not leaf.predicates else some
+
+
+def _drops_rows(operator: Operator) -> bool:
+    return bool(operator.sort and (operator.sort.unique or operator.sort.keeps_first_rows))
 
 
 def _is_sound_below(analysis: Analysis, join: Operator) -> bool:

@@ -9,12 +9,18 @@ from explainer.wording.operators import named
     "large-serial-fetch",
     floor=1_000_000,
     dialects={DB2},
-    remedy="enable parallel fetching for the nickname, or let more predicates run remotely",
+    remedy=(
+        "ship fewer rows, by predicates or grouping that the source can run, or join a local copy if older rows "
+        "will do; refresh the nickname's statistics with SYSPROC.NNSTAT; and see that its wrapper is fenced "
+        "(DB2_FENCED 'Y'), since a trusted one keeps joins with it on the coordinator"
+    ),
 )
 def large_serial_fetch(analysis: Analysis, options: Options) -> Claims:
     """One partition fetches many rows of a nickname and then spreads them.
 
-    The plan is parallel above the fetch, but every row passes through one connection.
+    The plan is parallel above the fetch, but every row passes through one connection. Serial
+    fetching is Db2's default. A fenced wrapper lets other partitions join the rows, but does not make
+    the fetch itself parallel.
 
     Example: samples/advice/large-serial-fetch.exfmt
     """

@@ -7,7 +7,7 @@ from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
-_FACTOR = 3
+_FACTOR = 1.45  # Times the mean of all. Among 16 partitions, that is 1.5 times the others.
 
 
 @rule(
@@ -19,7 +19,7 @@ _FACTOR = 3
     },
 )
 def skewed_partitions(analysis: Analysis, options: Options) -> Claims:
-    """One partition handles three times the rows of the others.
+    """One partition handles about 1.5 times the mean number of rows, or more.
 
     The statement waits for its busiest partition. The figures are a table's `rows_reads` for each
     member, or an operator's actual rows for each partition. Partitions without any rows, such as a
@@ -62,7 +62,7 @@ def _skew(counters: Sequence[RowsRead], is_spread: bool, floor: float) -> str | 
     if busiest.rows < floor or not (others or (is_spread and rest[1:])):
         return None
     mean = sum(others) / max(len(others), 1)
-    if busiest.rows < mean * _FACTOR:
+    if others and busiest.rows < (busiest.rows + sum(others)) / (len(others) + 1) * _FACTOR:
         return None
     most = f"{long_number(busiest.rows)} rows on partition {busiest.member}"
     return f"{most}, against a mean of {long_number(mean)} on the others"

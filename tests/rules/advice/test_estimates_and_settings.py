@@ -103,7 +103,16 @@ def test_a_run_without_a_spill_overrules_the_estimate():
 
 @pytest.mark.parametrize(
     ("rows", "count"),
-    [((9e5, 1e5, 1e5), 1), ((2e5, 1e5, 1e5), 0), ((0, 0, 0, 2e5, 2e5), 0), ((900, 1, 1), 0), ((9e5,), 0)],
+    [
+        ((9e5, 1e5, 1e5), 1),
+        ((2e5, 1e5, 1e5), 1),
+        ((1.5e5, *[1e5] * 15), 1),
+        ((1.3e5, *[1e5] * 15), 0),
+        ((1.5e5, 1e5), 0),
+        ((0, 0, 0, 2e5, 2e5), 0),
+        ((900, 1, 1), 0),
+        ((9e5,), 0),
+    ],
 )
 def test_skewed_actual_rows(rows, count):
     counters = tuple(RowsRead(*pair) for pair in enumerate(rows))
@@ -114,7 +123,7 @@ def test_skewed_actual_rows(rows, count):
 @pytest.mark.parametrize(
     ("rule", "old", "new"),
     [
-        ("skewed-partitions", "rows_reads:900000", "rows_reads:200000"),
+        ("skewed-partitions", "rows_reads:900000", "rows_reads:130000"),
         ("serial-column-engine", "None", "Intra-Partition Parallelism"),
         ("stale-statistics", "2022-05-20", "2026-01-20"),
         ("needs-reorg", "1500000", "150000"),

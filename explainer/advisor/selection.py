@@ -7,7 +7,8 @@ keeps indexes together that help only together, such as one for a filter and one
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from itertools import islice
+from heapq import heappop, heappush
+from itertools import chain, islice
 from math import inf, log
 from typing import NamedTuple
 
@@ -70,6 +71,16 @@ class Gain(NamedTuple):
     saves: float  # The fraction of the workload.
 
 
+Forms = dict[Candidate, CreateIndex | None]  # What is left of each candidate.
+
+
+class Addition(NamedTuple):
+    """Indexes that a budget may buy in one step, with the blocks by which they are judged."""
+
+    forms: Forms
+    demands: list[Demand]
+
+
 class Selection:
     def __init__(
         self, demands: Sequence[Demand], upkeep: Iterable[Upkeep], catalog: Catalog, budget: float = inf
@@ -89,7 +100,7 @@ class Selection:
         self._replan(demands)
         self._cut_what_does_not_pay()
         if self._bytes() > budget:
-            self._cut_to(budget)
+            self._spend(budget)
         self._share_out_savings(demands)
 
     def used_by(self, demand: Demand) -> list[Candidate]:
@@ -144,13 +155,16 @@ class Selection:
                 candidate.used_by[demand] = None
 
     def _set(self, candidate: Candidate, index: CreateIndex | None) -> None:
+        self._place(candidate, index)
+        self._replan(dict.fromkeys((*candidate.used_by, *candidate.wanted_by)))
+
+    def _place(self, candidate: Candidate, index: CreateIndex | None) -> None:
         candidate.index = index
         starting_alike = self._by_first_column[candidate.whole.table, candidate.whole.columns[0]]
         if index:
             starting_alike[candidate] = None
         else:
             starting_alike.pop(candidate, None)
-        self._replan(dict.fromkeys((*candidate.used_by, *candidate.wanted_by)))
 
     def _options(self, candidate: Candidate) -> Iterator[tuple[CreateIndex | None, dict[Demand, float]]]:
         """No index, each of its prefixes, and the index as it stands; with what its users would then cost."""
@@ -194,10 +208,90 @@ class Selection:
         is_too_large = gain.benefit < INDEX_BYTE_COST * (self._size(wide) - self._size(narrow))
         return Verdict.TOO_LARGE if is_too_large else Verdict.CHOSEN
 
+    def _spend(self, budget: float) -> None:
+        """The better of two ways, since each has its blind spot.
+
+        Cutting down may give up a small index because a large one does its work, and then has to keep the large one.
+        Building up may fill the room that one large index would have used better.
+        """
+        before: Forms = {candidate: candidate.index for candidate in self._alive()}
+        users = self._possible_users()
+        additions = [*self._additions(users)]
+        self._cut_to(budget)
+        results = []
+        for start in ({candidate: candidate.index for candidate in before}, dict.fromkeys(before)):
+            self._adopt(start, self.paths)
+            self._cut_what_does_not_pay()
+            self._fill(budget, additions, users)
+            self._cut_what_does_not_pay()
+            forms = {candidate: candidate.index for candidate in before}
+            load = sum(_saved(demand, path.cost, 0) for demand, path in self.paths.items())
+            results.append((load + sum(self.upkeep(index) for index in forms.values() if index), forms))
+        self._adopt(min(results, key=lambda result: result[0])[1], self.paths)
+        for candidate in before:
+            candidate.verdict = Verdict.CHOSEN if candidate.index else Verdict.OVER_BUDGET
+        self._note_what_is_lost(before)
+
+    def _possible_users(self) -> dict[Candidate, list[Demand]]:
+        """With the blocks that would borrow an index if they lost their own, which starts alike."""
+        users: dict[Candidate, list[Demand]] = {}
+        for alike in self._by_first_column.values():
+            own = {candidate: [*candidate.used_by, *candidate.wanted_by] for candidate in alike}
+            for at, (candidate, demands) in enumerate(own.items()):
+                borrowers = chain(*own.values()) if at < MAX_BORROWED else ()
+                users[candidate] = [*dict.fromkeys((*demands, *borrowers))]
+        return users
+
+    def _additions(self, users: dict[Candidate, list[Demand]]) -> Iterator[Addition]:
+        """Each form of each index, and the indexes that a block uses together, which may not help apart."""
+        for candidate, demands in users.items():
+            yield from (Addition({candidate: option}, demands) for option, _ in [*self._options(candidate)] if option)
+        together: dict[tuple[Candidate, ...], list[Demand]] = {}
+        for demand, used in self._used.items():
+            if len(used) > 1:
+                together.setdefault((*used,), []).append(demand)
+        for group, demands in together.items():
+            yield Addition({candidate: candidate.index for candidate in group}, demands)
+
+    def _adopt(self, forms: Forms, affected: Iterable[Demand]) -> None:
+        for candidate, index in forms.items():
+            self._place(candidate, index)
+        self._replan(dict.fromkeys(affected))
+
+    def _fill(self, budget: float, additions: Sequence[Addition], users: dict[Candidate, list[Demand]]) -> None:
+        """Each step buys what saves most for each byte. An addition is judged anew only when it comes to the top."""
+        room, has_bought = budget - self._bytes(), True
+        while has_bought:  # One index can make another useful.
+            has_bought = False
+            queue = [(-inf, at) for at in range(len(additions))]
+            while queue:
+                _, at = heappop(queue)
+                forms, demands = additions[at]
+                forms = {item: form for item, form in forms.items() if self._size(form) > self._size(item.index)}
+                size = sum(self._size(form) - self._size(item.index) for item, form in forms.items())
+                if not 0 < size <= room or (saves := self._would_save(forms, demands)) <= 0:
+                    continue
+                if queue and -saves / size > queue[0][0]:
+                    heappush(queue, (-saves / size, at))
+                else:
+                    self._adopt(forms, (demand for item in forms for demand in (*item.used_by, *users[item])))
+                    room, has_bought = room - size, True
+
+    def _would_save(self, forms: Forms, demands: Sequence[Demand]) -> float:
+        """The fraction of the workload, less the upkeep that is added."""
+        present = {candidate: candidate.index for candidate in forms}
+        for candidate, index in forms.items():
+            self._place(candidate, index)
+        costs = {demand: self._path(demand)[0].cost for demand in demands}
+        for candidate, index in present.items():
+            self._place(candidate, index)
+        now = {demand: self.paths[demand].cost for demand in demands}
+        added, had = (sum(self.upkeep(index) for index in side.values() if index) for side in (forms, present))
+        return _gain(now, costs, is_widening=all(present.values())).saves - (added - had)
+
     def _cut_to(self, budget: float) -> None:
-        """Each step takes the cut that loses least for each byte that has to go. What then fits again is put back."""
-        before = {candidate: candidate.index for candidate in self._alive()}
-        cuts = {candidate: self._cuts(candidate) for candidate in before}
+        """Each step takes the cut that loses least for each byte that has to go."""
+        cuts = {candidate: self._cuts(candidate) for candidate in self._alive()}
         excess = self._bytes() - budget
         while excess > 0:
             candidate, (_, freed, index) = min(
@@ -210,19 +304,8 @@ class Selection:
             excess -= freed
             for other in {*neighbours, *(other for demand in demands for other in self._used[demand]), candidate}:
                 cuts[other] = self._cuts(other) if other.index else []
-        self._cut_what_does_not_pay()
-        for candidate, index in sorted(
-            before.items(), key=lambda pair: -sum(item.workload_fraction for item in pair[0].wanted_by)
-        ):
-            if not candidate.index and self._bytes() + self._size(index) <= budget:
-                self._set(candidate, index)
-        self._cut_what_does_not_pay()
-        for candidate in before:
-            if not candidate.index:
-                candidate.verdict = Verdict.OVER_BUDGET
-        self._note_what_is_lost(before)
 
-    def _note_what_is_lost(self, before: dict[Candidate, CreateIndex | None]) -> None:
+    def _note_what_is_lost(self, before: Forms) -> None:
         """What the indexes that the budget leaves out would have saved, all of them together."""
         lost = [candidate for candidate in before if not candidate.index]
         for candidate in lost:

@@ -111,6 +111,21 @@ def test_a_budget_cuts_an_index_back_before_it_gives_it_up(tuned):
     assert [keys(tuned(plans, "--budget", size)) for size in ("1GB", "100MB")] == [["T (A, B)"], ["T (A)"]]
 
 
+def equalities(table, columns, size, factor):
+    return report(table_scan(f"S.{table}", "Q1", size, *((f"(Q1.{column} = 5)", factor) for column in columns)))
+
+
+def test_room_in_the_budget_goes_to_the_prefix_of_an_index_that_was_cut(tuned):
+    plans = {"t": (equalities("T", "A", 1e7, 1e-3), 100, 300), "u": (equalities("U", "AB", 3e6, 1e-4), 100, 100)}
+    assert keys(tuned(plans, "--budget", "30MB")) == ["U (A)"]
+
+
+def test_under_a_budget_statements_share_the_column_that_their_indexes_start_with(tuned):
+    plans = {columns: (equalities("U", columns, 3e6, 1e-3), 100, 100) for columns in ("AB", "AC")}
+    result = tuned(plans, "--budget", "30MB")
+    assert (keys(result), result["summary"]["saves"]) == (["U (A)"], pytest.approx(1, abs=0.02))
+
+
 @pytest.mark.parametrize("size", ["20", "-1GB", "GB", "1e400GB"])
 def test_a_budget_needs_a_number_and_a_unit(cli, size):
     result = cli("tune", f"--budget={size}", "samples/workload")

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from explainer.advisor.cost import WELL_CLUSTERED
 from explainer.ir import Catalog, CatalogEntry, Index, ObjectKind
-from explainer.ir.actions import CollectStatistics, CopyTable, CreateIndex, Fix, IndexKey, Parts, Reorganize, Wear
+from explainer.ir.actions import CollectStatistics, CreateIndex, Fix, IndexKey, Parts, Reorganize, Replicate, Wear
 from explainer.ir.keys import KEYS_IN_A_PAGE, LOB_TYPES, PAGE_SIZES, key_bytes
+from explainer.ir.objects import Replica
 
 # Many columns have only a few values, so a smaller count does not tell which of them an index is on.
 MIN_TELLING_VALUES = 10
@@ -30,11 +31,18 @@ def fitted(fix: Fix, catalog: Catalog) -> Fix | Obstacle:
             return replace(fix, has_groups=fix.has_groups or bool(catalog.table(fix.table).column_groups))
         case Reorganize():
             return _fitted_reorg(fix, catalog)
-        case CopyTable() if catalog.table(fix.table).object.kind is ObjectKind.COLUMN_TABLE:
-            return Obstacle(f"no copy can be kept up of {fix.table}, which is organized by column")
-        case CopyTable() if catalog.table(fix.table).large_columns:
-            return Obstacle(f"no copy can be kept up of {fix.table}, which has LOB or XML columns")
+        case Replicate() if replicas := catalog.table(fix.table).replicas:
+            return Obstacle(_why_unused(fix, replicas[0]), exists=True)
     return fix
+
+
+def _why_unused(fix: Replicate, replica: Replica) -> str:
+    if replica.is_deferred:
+        cause = "it is REFRESH DEFERRED, so a connection uses it only after SET CURRENT REFRESH AGE ANY"
+    else:
+        beside = f"is not in the partition group of {fix.beside}" if fix.beside else "is in another partition group"
+        cause = f"see whether it lacks statistics or a column, is in set integrity pending state, or {beside}"
+    return f"{fix.table} has the replica {replica.object}, and the plan does not use it: {cause}"
 
 
 def fitted_index(index: CreateIndex, catalog: Catalog) -> CreateIndex | Obstacle:

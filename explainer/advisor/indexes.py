@@ -138,11 +138,11 @@ class Sizes:
         rows = self._rows.get(name, 0)
         counted = {IndexKey(column.name): column.distinct_values for column in entry.columns}
         keys = prod(counted.get(key) or self._distinct.get((name, key), rows) for key in index.columns)
-        width = sum(_average_bytes(entry, key) for key in index.columns)
+        width = sum(average_bytes(entry, key) for key in index.columns)
         return round(rows * ROW_ID_BYTES + min(keys, rows) * (width + KEY_OVERHEAD_BYTES))
 
 
-def _average_bytes(table: CatalogEntry, key: IndexKey) -> float:
+def average_bytes(table: CatalogEntry, key: IndexKey) -> float:
     """A string of varying length is taken to be half full."""
     declared = key_bytes(table, [(key.column, key.expression)]) or USUAL_COLUMN_BYTES
     varies = any(column.name == key.column and column.type.startswith("VAR") for column in table.definitions)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from explainer.advisor.catalog import Obstacle, fits_as_well, fitted, serving_both, with_page_size
 from explainer.ir import Catalog, CatalogEntry, DataObject
-from explainer.ir.actions import CollectStatistics, CopyTable, CreateIndex, Fix, IndexKey, Reorganize, Set, Stage
+from explainer.ir.actions import CollectStatistics, CreateIndex, Fix, IndexKey, Reorganize, Set, Stage
 
 MAX_MERGED_COLUMNS = 5  # An index that is made of two, and is wider than this, is slow for both statements.
 
@@ -92,8 +92,6 @@ def _merged(one: Fix, other: Fix, catalog: Catalog) -> Fix | None:
             return max(one, other, key=lambda fix: fix.wear) if has_one_order else None
         case Set() as one, Set() as other if (one.knob, one.server) == (other.knob, other.server):
             return replace(one, value=max(one.value, other.value))
-        case CopyTable() as one, CopyTable() as other if set(one.hashed_on) == set(other.hashed_on):
-            return one
     return one if one == other else None
 
 

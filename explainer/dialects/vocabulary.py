@@ -160,6 +160,7 @@ class Dialect:
     costs_add_up: bool = False  # An operator costs at least as much as the part of its inputs that it takes.
     row_count_marker: str = ""  # What a predicate has in place of a row limit's count.
     costs_without_statistics: bool = False  # Whether costs still tell a small plan when statistics are missing.
+    has_replicas: bool = False  # A table can have a copy on every partition.
     master_without_workers: str | None = None  # Its name in a database that has none.
     notable_fields: frozenset[str] = frozenset()  # Those that say most about an operator's work.
     bare_name: Callable[[str], str] = str  # An operator's name without the marks of its variant.

@@ -174,11 +174,29 @@ class Set(Fix):
 
 
 @dataclass(frozen=True)
-class CopyTable(Fix):
-    """A copy that the database keeps up, on every partition or distributed on other columns."""
+class MoveTable(Fix):
+    """Distribute a table on another key."""
 
     table: DataObject
-    hashed_on: tuple[str, ...] = ()
+    key: tuple[str, ...]
+    old_key: tuple[str, ...]  # Empty where it is random or not known.
+    table_space: str  # Empty where it stays in its partition group.
+    old_table_space: str
+    partitions: int
+    is_columnar: bool
+
+    impact = Impact.BLOCKING
+
+
+@dataclass(frozen=True)
+class Replicate(Fix):
+    """A copy of a table on every partition, which the database keeps up."""
+
+    table: DataObject
+    beside: DataObject | None  # The large table whose partition group it belongs in.
+    table_space: str  # That table's, if it is known.
+    is_columnar: bool
+    is_key_known: bool  # Otherwise no catalog shows whether the table has the unique key that it needs.
 
     impact = Impact.BLOCKING
 

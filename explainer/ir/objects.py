@@ -86,6 +86,20 @@ class ColumnDefinition(NamedTuple):
     nullable: bool = True
 
 
+class TableDistribution(NamedTuple):
+    """As the catalog defines it."""
+
+    key: tuple[Name, ...] = ()  # Empty where it is random or replicated.
+    is_replicated: bool = False
+    group: Name | None = None  # The database partition group of its table space.
+    partitions: int | None = None
+
+
+class Replica(NamedTuple):
+    object: DataObject
+    is_deferred: bool
+
+
 class RowsRead(NamedTuple):
     """A counter of the run, for one database partition."""
 
@@ -117,6 +131,10 @@ class CatalogEntry(NamedTuple):
     index_space: Name | None = None  # Where its indexes have one of their own.
     page_size: int | None = None  # Bytes.
     index_page_size: int | None = None
+    distribution: TableDistribution | None = None
+    replicas: tuple[Replica, ...] = ()
+    is_summary: bool = False  # A materialized query table.
+    has_unenforced_key: bool = False
 
 
 class Catalog:

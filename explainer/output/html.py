@@ -61,7 +61,10 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
 
     def places(action: Action) -> dict[int, int]:
         """For the position of each plan that it serves, that of the finding."""
-        return {tuning.positions[use.plan]: tuning.plans[use.plan].findings.index(use.finding) for use in action.uses}
+        return {
+            tuning.positions[at]: tuning.plans[at].findings.index(finding) if finding else 0
+            for at, finding in action.uses
+        }
 
     return _page(
         checked_plans,

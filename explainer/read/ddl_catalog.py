@@ -8,8 +8,9 @@ from typing import Any
 
 from explainer.ir import CatalogEntry, DataObject, Index, Key, ObjectKind
 from explainer.ir.keys import is_large
-from explainer.ir.objects import ColumnDefinition
+from explainer.ir.objects import ColumnDefinition, Replica, TableDistribution
 from explainer.read.ddl_columns import column_of
+from explainer.read.ddl_distribution import copied_table, distribution_of, partition_count
 from explainer.read.ddl_syntax import Item, Name, after, keys_of, plain, word, words
 from explainer.sql.expressions import Column, columns_of
 from explainer.sql.keywords import identifier
@@ -34,6 +35,8 @@ class _Table:
     entry: CatalogEntry
     columns: dict[str, ColumnDefinition] = field(default_factory=dict)
     indexes: list[_Index] = field(default_factory=list)
+    replica_of: Name | None = None
+    is_deferred: bool = False
 
 
 class ScriptCatalog:
@@ -43,15 +46,23 @@ class ScriptCatalog:
         self._aliases: dict[Name, Name] = {}
         self._distinct_types: dict[str, Item] = {}
         self._page_sizes: dict[str, int] = {}
+        self._groups: dict[str, str] = {}  # By table space.
+        self._group_sizes: dict[str, int | None] = {"IBMCATGROUP": 1}
         self._schema = ""
         self._numbers = count()
 
     def entries(self) -> list[CatalogEntry]:
+        replicas: dict[Name, list[Replica]] = {}
+        for name, table in self._tables.items():
+            if table.replica_of:
+                replicas.setdefault(table.replica_of, []).append(Replica(DataObject(*name), table.is_deferred))
         tables = [
             table.entry._replace(
                 object=table.entry.object._replace(schema=name.schema, name=name.name),
                 definitions=tuple(table.columns.values()),
                 large_columns=tuple(column.name for column in table.columns.values() if is_large(column)),
+                distribution=self._distribution(table.entry),
+                replicas=tuple(replicas.get(name, ())),
                 page_size=self._page_sizes.get(table.entry.table_space or ""),
                 index_page_size=self._page_sizes.get(table.entry.index_space or table.entry.table_space or ""),
             )
@@ -66,6 +77,13 @@ class ScriptCatalog:
             for index in table.indexes
         ]
         return tables + indexes
+
+    def _distribution(self, entry: CatalogEntry) -> TableDistribution | None:
+        """A table on one partition needs no key."""
+        group = self._groups.get(entry.table_space or "")
+        partitions = self._group_sizes.get(group or "")
+        distribution = entry.distribution or (TableDistribution() if partitions == 1 else None)
+        return distribution and distribution._replace(group=group, partitions=partitions)
 
     def take(self, statement: Any) -> None:
         match statement.data, statement.children:
@@ -83,6 +101,10 @@ class ScriptCatalog:
                 size = re.search(r" PAGESIZE ([0-9]{1,5}) ?(K?) ", words(options))
                 if size:
                     self._page_sizes[name.name] = int(size[1]) * (1024 if size[2] else 1)
+                group = after(options, "IN( DATABASE PARTITION GROUP| NODEGROUP)?")
+                self._groups[name.name] = plain(group[0]) if group else "IBMDEFAULTGROUP"
+            case "partition_group", [name, options]:
+                self._group_sizes[name.name] = partition_count(options)
             case "alias", [name, table, _]:
                 self._aliases[self._qualified(name)] = self._table_name(table)
             case "distinct_type", [name, options]:
@@ -129,9 +151,13 @@ class ScriptCatalog:
             lists_indexes=True,
             table_space=next(map(plain, after(options, "(?<!INDEX )(?<!LONG )IN")), None),
             index_space=next(map(plain, after(options, "INDEX IN")), None),
+            distribution=distribution_of(options),
+            is_summary=" DATA INITIALLY DEFERRED " in text,
         )
         earlier = self._tables.get(name)
         table = self._tables[name] = _Table(entry, indexes=earlier.indexes if earlier else [])
+        if entry.distribution and entry.distribution.is_replicated and (source := copied_table(options)):
+            table.replica_of, table.is_deferred = self._table_name(source), " REFRESH DEFERRED " in text
         if text.startswith(" LIKE ") and options[1:]:
             is_qualified = options[3:] and options[2] == "."
             model = Name(plain(options[1]).rstrip(), plain(options[3])) if is_qualified else Name("", plain(options[1]))
@@ -147,6 +173,7 @@ class ScriptCatalog:
         text, entry = words(options), table.entry
         table.entry = entry._replace(
             volatile=(entry.volatile or " VOLATILE " in text) and " NOT VOLATILE " not in text,
+            distribution=distribution_of(options) or entry.distribution,
             appends=(entry.appends or " APPEND ON " in text) and " APPEND OFF " not in text,
         )
         for verb, *clause in _clauses(options):
@@ -179,7 +206,10 @@ class ScriptCatalog:
         starts = [at for at, piece in enumerate(element) if word(piece) in _CONSTRAINTS and (at or not is_column)]
         for start, stop in pairwise([*starts, len(element)]):
             constraint = element[start:stop]
-            if word(constraint[0]) not in ("PRIMARY", "UNIQUE") or " NOT ENFORCED " in words(constraint):
+            if word(constraint[0]) not in ("PRIMARY", "UNIQUE"):
+                continue
+            if " NOT ENFORCED " in words(constraint):
+                table.entry = table.entry._replace(has_unenforced_key=True)
                 continue
             listed = [[element[0]]] if is_column else next((item for item in constraint if isinstance(item, list)), [])
             name = plain(element[start - 1]) if start > 1 and word(element[start - 2]) == "CONSTRAINT" else ""

@@ -15,7 +15,8 @@ WANTED = re.compile(
     r"""(?: CREATE \s (?:OR\sREPLACE\s)? (?:
             (?:SUMMARY\s|GLOBAL\sTEMPORARY\s)? TABLE
           | (?:(?:UNIQUE|WHERE\sNOT\sNULL|VECTOR|\w*CLUSTERED|BITMAP|TYPE\s\d)\s)* INDEX (?!\sEXTENSION\s(?!ON\b))
-          | (?:LARGE\s|REGULAR\s)? TABLESPACE | ALIAS | SYNONYM | DISTINCT\sTYPE )
+          | (?:LARGE\s|REGULAR\s)? TABLESPACE | ALIAS | SYNONYM | DISTINCT\sTYPE
+          | DATABASE\sPARTITION\sGROUP | NODEGROUP )
       | ALTER\sTABLE | DROP\s(?:TABLE|INDEX|ALIAS|SYNONYM) | RENAME (?!\s(?:TABLESPACE|STOGROUP)\b)
       | SET\s(?:CURRENT[\s_])?(?:SCHEMA|SQLID) )\b""",
     re.I | re.X,

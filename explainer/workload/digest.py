@@ -8,6 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from explainer.advisor import Advice, advise
+from explainer.advisor.dataflow import Dataflow, dataflow_of
 from explainer.advisor.query import Write
 from explainer.advisor.rebuilding import writes_of
 from explainer.findings import Finding
@@ -18,6 +19,7 @@ from explainer.workload import CheckedPlan
 from explainer.workload.databases import Database
 
 _CAPTURED = re.compile(r"q\d{4,}(-\d+)?")
+_ON_DISTRIBUTION = frozenset({"large-broadcast", "large-repartition"})  # Without these rules, a plan has no say.
 MEASURES = ("seconds", "cpu_seconds", "rows_read", "executions")
 
 
@@ -35,6 +37,7 @@ class Digest(NamedTuple):
     statement: str  # Its start.
     advice: list[Advice]
     writes: list[Write]
+    dataflow: Dataflow | None
 
     @property
     def dialect(self) -> str:
@@ -67,6 +70,7 @@ def digest(checked: CheckedPlan) -> Digest:
         checked.statement(70),
         advise(analysis) if wants_index else [],
         [*writes_of(analysis)],
+        dataflow_of(analysis) if _ON_DISTRIBUTION & (checked.policy.select - checked.policy.ignore) else None,
     )
 
 

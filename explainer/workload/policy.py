@@ -7,7 +7,7 @@ from explainer.advisor.catalog import Obstacle
 from explainer.advisor.merging import merge
 from explainer.findings import Finding, Level, help_with_commands
 from explainer.ir import Operator
-from explainer.ir.actions import Fix
+from explainer.ir.actions import Fix, MoveTable, Replicate
 from explainer.properties import Analysis
 from explainer.rules import RULES
 from explainer.rules.house import Requirement
@@ -114,6 +114,8 @@ def _finding(
             remarks.append(f"the command for {named(told[fix])} serves here too")
         elif (spelt := list(analysis.dialect.spell(fix))) and not fix.impact.is_safe:
             advice += f" ({'; '.join(command.text for command in spelt)}), which {spelt[-1].caution}"
+            if isinstance(fix, MoveTable | Replicate) and spelt[-1].condition:
+                remarks.append(f"do so only if {spelt[-1].condition}")
         else:
             commands += [command.text for command in spelt]
             remarks += [command.caution for command in spelt if command.caution]

@@ -1,17 +1,18 @@
 """The fixes of many plans as one list of actions, each with what it would save and what it costs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
-from explainer.advisor.catalog import Obstacle
+from explainer.advisor.catalog import Obstacle, fitted
+from explainer.advisor.distribution import Change, Design, Statement
 from explainer.advisor.merging import merge
 from explainer.advisor.selection import Demand, Selection, Upkeep, Verdict, changes
 from explainer.advisor.traffic import Traffic
 from explainer.dialects import DIALECTS
 from explainer.findings import Finding, Level
 from explainer.ir import Catalog
-from explainer.ir.actions import CollectStatistics, Command, CreateIndex, Fix, Impact, Stage
+from explainer.ir.actions import CollectStatistics, Command, CreateIndex, Fix, Impact, MoveTable, Replicate, Stage
 from explainer.workload.databases import Database, identify, titles
 from explainer.workload.digest import Digest, Weights, weigh
 
@@ -20,7 +21,15 @@ COSTLY_FRACTION = 0.01  # Of the workload. Such a plan or action is always named
 
 class Use(NamedTuple):
     plan: int  # Its position in `Tuning.plans`.
-    finding: Finding
+    finding: Finding | None  # None where the advice comes from the workload, and no note of this plan has it.
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        return self.finding.fixes if self.finding else ()
+
+    @property
+    def message(self) -> str:
+        return self.finding.message if self.finding else ""
 
 
 class Writer(NamedTuple):
@@ -32,7 +41,7 @@ class Writer(NamedTuple):
 
 
 class Price(NamedTuple):
-    bytes: int
+    bytes: int | None
     upkeep: float = 0  # The fraction of the workload that it adds to writes.
     writers: tuple[Writer, ...] = ()  # The weightiest first.
 
@@ -50,6 +59,7 @@ class Action(NamedTuple):
     fix: Fix
     spelling: Command
     uses: tuple[Use, ...]
+    change: Change | None = None  # For a new distribution key or a replica.
 
     @property
     def dialect(self) -> str:
@@ -87,6 +97,7 @@ class Tuning(NamedTuple):
     unhelped: list[Unhelped]  # The costly plans that no safe command helps, the costliest first.
     share: float  # That the actions touch together.
     traffic: dict[Database, Traffic]  # Of the partitioned ones.
+    in_words: list[tuple[Change, str]]  # Changes that have no command, each with the reason if one is needless.
 
     @property
     def ranked(self) -> list[list[Action]]:
@@ -115,11 +126,16 @@ def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
         if not plans[at].is_left_over:
             by_database.setdefault(database, []).append(at)
     actions, left_out, reasons = list[Action](), list[LeftOut](), dict[int, str]()
+    traffic, in_words = dict[Database, Traffic](), list[tuple[Change, str]]()
     for database, own in by_database.items():
         tuner = _DatabaseTuner(database, {at: plans[at] for at in own}, weights.fractions, budget)
         actions += tuner.actions()
         left_out += tuner.left_out
         reasons |= tuner.reasons
+        if design := tuner.design():
+            actions += tuner.distribution_actions(design)
+            traffic[database] = design.traffic()
+            in_words += tuner.in_words
     actions.sort(key=lambda action: ([*Impact].index(action.impact), action.fix.stage))
     served = {use.plan for action in actions if action.impact.is_safe for use in action.uses}
     unhelped = [
@@ -127,24 +143,31 @@ def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
         for at, weight in sorted(enumerate(weights.fractions), key=lambda pair: -pair[1])
         if at not in served and not plans[at].is_left_over and weight >= min(COSTLY_FRACTION, 0.99 / len(plans))
     ]
-    touched = _share([use for action in actions for use in action.uses], weights.fractions)
+    touched = _share([use for action in actions for use in action.uses], plans, weights.fractions)
+    # An index can serve more of a plan than its note foresaw.
+    touched = min(1.0, max(touched, sum(action.saves for action in actions)))
     left_out.sort(key=lambda item: -item.saves)
-    return Tuning(plans, positions, weights, titles([*by_database]), actions, left_out, unhelped, touched, {})
+    return Tuning(
+        plans, positions, weights, titles([*by_database]), actions, left_out, unhelped, touched, traffic, in_words
+    )
 
 
 def _name(plan: Digest) -> tuple[str, str, float, int]:
     return plan.file or "", "" if plan.file else plan.statement, 0 if plan.file else plan.cost or 0, plan.line
 
 
-def _touched(use: Use) -> float:
+def _touched(use: Use, plan: Digest) -> float:
+    """The fraction of the plan's cost. A new key or a replica touches only its table queues."""
+    if use.finding is None:
+        return plan.dataflow.queue_cost_fraction if plan.dataflow else 0
     return 1 if use.finding.cost_share is None else use.finding.cost_share
 
 
-def _share(uses: Sequence[Use], weights: Sequence[float]) -> float:
-    by_plan: dict[int, dict[int, float]] = {}
+def _share(uses: Sequence[Use], plans: Sequence[Digest] | Mapping[int, Digest], weights: Sequence[float]) -> float:
+    by_plan: dict[int, dict[int | None, float]] = {}
     for use in uses:
-        parts = by_plan.setdefault(use.plan, {})
-        parts[use.finding.operator] = max(parts.get(use.finding.operator, 0), _touched(use))
+        parts, operator = by_plan.setdefault(use.plan, {}), use.finding.operator if use.finding else None
+        parts[operator] = max(parts.get(operator, 0), _touched(use, plans[use.plan]))
     return min(1.0, sum(weights[at] * min(1.0, sum(parts.values())) for at, parts in by_plan.items()))
 
 
@@ -158,13 +181,20 @@ class _DatabaseTuner:
         self._uses = sorted(uses, key=lambda use: -self._weight(use))
         self._savings: dict[Fix, tuple[float, Price]] = {}
         self.left_out: list[LeftOut] = []
+        self.in_words: list[tuple[Change, str]] = []
         self.reasons: dict[int, str] = {}  # Why a plan's fix was dropped.
 
     def _weight(self, use: Use) -> float:
-        return self._weights[use.plan] * _touched(use)
+        return self._weights[use.plan] * _touched(use, self._plans[use.plan])
 
     def actions(self) -> Iterator[Action]:
-        wanted = [(fix, use) for use in self._uses for fix in use.finding.fixes if not isinstance(fix, CreateIndex)]
+        # Indexes, keys and replicas are chosen afresh for the whole workload.
+        wanted = [
+            (fix, use)
+            for use in self._uses
+            for fix in use.fixes
+            if not isinstance(fix, CreateIndex | MoveTable | Replicate)
+        ]
         wanted += self._chosen_indexes()
         weights: dict[Fix, float] = {}
         for fix, use in wanted:
@@ -177,7 +207,7 @@ class _DatabaseTuner:
         parts: dict[Fix, dict[Fix, tuple[float, Price]]] = {}
         for fix, use in wanted:
             if isinstance(result := merged[fix], Obstacle):
-                self.reasons.setdefault(use.plan, f"{use.finding.message}; but {result.reason}.")
+                self.reasons.setdefault(use.plan, f"{use.message}; but {result.reason}.")
             else:
                 served.setdefault(result, {})[use] = None
                 parts.setdefault(result, {}).update({fix: self._savings[fix]} if fix in self._savings else {})
@@ -188,11 +218,29 @@ class _DatabaseTuner:
         for own in sorted(filter(None, each), key=lambda own: (-own[0].saves, -own[0].share, own[0].command)):
             yield from own
 
+    def design(self) -> Design | None:
+        statements = [
+            Statement(at, plan.dataflow, plan.executions or 1, self._weights[at])
+            for at, plan in self._plans.items()
+            if plan.dataflow
+        ]
+        return Design(statements, self._catalog, DIALECTS[self._database.dialect].has_replicas) if statements else None
+
+    def distribution_actions(self, design: Design) -> Iterator[Action]:
+        for change in sorted(design.changes(), key=lambda change: -change.saves):
+            result, uses = fitted(change.fix, self._catalog), [Use(at, None) for at in change.plans]
+            actions = (
+                [] if isinstance(result, Obstacle) else self._spelt(result, uses, [(change.saves, Price(change.bytes))])
+            )
+            if not actions:
+                self.in_words.append((change, result.reason if isinstance(result, Obstacle) else ""))
+            yield from (action._replace(change=change) for action in actions)
+
     def _spelt(self, fix: Fix, uses: list[Use], savings: list[tuple[float, Price]]) -> list[Action]:
         """Of a fix with several commands, the first has the saving and the price, so that they add up."""
         files = tuple(dict.fromkeys(file for use in uses if (file := self._plans[use.plan].file)))
-        share, waits = _share(uses, self._weights), fix.stage is Stage.LATER
-        price = max((price for _, price in savings), default=None)
+        share, waits = _share(uses, self._plans, self._weights), fix.stage is Stage.LATER
+        price = max((price for _, price in savings), key=lambda price: price.bytes or 0, default=None)
         saves = max(0.0, sum(saves for saves, _ in savings) - price.upkeep) if price else 0
         actions = [
             Action(
@@ -225,7 +273,7 @@ class _DatabaseTuner:
                 uses = [demands[demand] for demand in candidate.wanted_by]
                 wanting = tuple(dict.fromkeys(use.plan for use in uses))
                 self.left_out.append(LeftOut(index, self._database, candidate.verdict, candidate.saves, price, wanting))
-                self.reasons |= {use.plan: f"{use.finding.message}; but its index is left out." for use in uses}
+                self.reasons |= {use.plan: f"{use.message}; but its index is left out." for use in uses}
         for demand, use in demands.items():
             if not selection.used_by(demand):
                 # It exists or is refused by what another plan shows, and `actions` learns why.
@@ -235,7 +283,7 @@ class _DatabaseTuner:
     def _demands(self) -> dict[Demand, Use]:
         """Only what a note calls for, so that the settings and a guideline that forces the plan are respected."""
         demands: dict[Demand, Use] = {}
-        noted = {(use.plan, fix): use for use in reversed(self._uses) for fix in use.finding.fixes}
+        noted = {(use.plan, fix): use for use in reversed(self._uses) for fix in use.fixes}
         for at, plan in sorted(self._plans.items(), key=lambda pair: -self._weights[pair[0]]):
             for advice in plan.advice:
                 if wanted := [index for scan in advice.scans for index in scan.indexes if (at, index) in noted]:
@@ -257,4 +305,6 @@ def _reason(plan: Digest) -> str:
     top = next((finding for finding in plan.findings if not finding.unverified), None)
     if not top:
         return plan.cause or "its text does not show where the cost goes."
+    if any(isinstance(fix, MoveTable | Replicate) for fix in top.fixes):
+        return f"{top.message}; but the workload as a whole is better off without that change."
     return f"{top.message}." if top.fixes else f"{top.message}. {top.advice[:1].upper()}{top.advice[1:]}."

@@ -77,4 +77,4 @@ def drift(text):
 chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 
-NEED_LITERALS = ["deep-offset", "vector-limit-parameter"]  # These rules are quiet on a masked plan.
+NEED_LITERALS = ["date-range-scan", "deep-offset", "vector-limit-parameter"]  # These rules are quiet on a masked plan.

@@ -256,6 +256,7 @@ DB2 = Dialect(
     harmless_diagnostics=NOTHING_AMISS,
     trivial_cost=1000,
     spell=lambda fix: import_module(f"{__name__}.commands").spell(fix),
+    has_replicas=True,
     script_head=(
         "Save it as tune.sql, and run it with: db2 connect to YOURDB && db2 -tvf tune.sql",
         "Over JDBC, send each line that is marked as a CLP command as CALL SYSPROC.ADMIN_CMD('...'), "

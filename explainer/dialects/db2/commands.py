@@ -7,13 +7,14 @@ from explainer.ir import DataObject, ObjectKind
 from explainer.ir.actions import (
     CollectStatistics,
     Command,
-    CopyTable,
     CreateIndex,
     FindWrapper,
     Fix,
     Impact,
     Knob,
+    MoveTable,
     Reorganize,
+    Replicate,
     Set,
     Stage,
     Wear,
@@ -45,8 +46,10 @@ def spell(fix: Fix) -> Iterator[Command]:
             yield Command("SET CURRENT DEGREE 'ANY'", caution="it holds from the next transaction, so commit")
         case Set():
             yield _set(fix)
-        case CopyTable():
-            yield from _copy(fix)
+        case MoveTable():
+            yield from _move(fix)
+        case Replicate():
+            yield from _replica(fix)
         case FindWrapper(server, nickname):
             test = f"= {string(server)}"
             if nickname and not server:
@@ -168,11 +171,53 @@ def _set(fix: Set) -> Command:
             return Command(add, drop, caution, condition=condition)
 
 
-def _copy(fix: CopyTable) -> Iterator[Command]:
-    copy = object_name(named_after(fix.table, fix.hashed_on, "_DIST" if fix.hashed_on else "_REPL"))
-    distribution = f"HASH {column_list(fix.hashed_on)}" if fix.hashed_on else "REPLICATION"
-    query = f"(SELECT * FROM {object_name(fix.table)}) DATA INITIALLY DEFERRED REFRESH IMMEDIATE"
-    yield Command(f"CREATE TABLE {copy} AS {query} DISTRIBUTE BY {distribution}", f"DROP TABLE {copy}")
+def _move(fix: MoveTable) -> Iterator[Command]:
+    def call(key: tuple[str, ...], space: str) -> str:
+        columns = ", ".join('"{}"'.format(column.replace('"', '""')) for column in key)
+        arguments = (
+            fix.table.schema,
+            fix.table.name,
+            space,
+            space,
+            space,
+            "",
+            columns,
+            "",
+            "",
+            "ALLOW_READ_ACCESS",
+            "MOVE",
+        )
+        return f"CALL SYSPROC.ADMIN_MOVE_TABLE({', '.join(map(string, arguments))})".replace(
+            "TABLE('',", "TABLE(CURRENT SCHEMA,"
+        )
+
+    value = " || ".join(f"VARCHAR({identifier(column)})" if fix.key[1:] else identifier(column) for column in fix.key)
+    bucket = f"MOD(ABS(BIGINT(HASH4({value}))), {fix.partitions})"
+    yield Command(f"SELECT {bucket}, COUNT_BIG(*) FROM {object_name(fix.table)} GROUP BY {bucket}")
+    caution = "copies the table, needs room for the copy, and blocks writers until it is done"
+    if fix.is_columnar:
+        caution += "; older releases cannot move a column-organized table"
+    undo = call(fix.old_key, fix.old_table_space) if fix.old_key else None
+    condition = "the first query gives about equal counts"
+    yield Command(call(fix.key, fix.table_space), undo, caution, condition=condition)
+
+
+def _replica(fix: Replicate) -> Iterator[Command]:
+    replica = named_after(fix.table, (), "_REPL")
+    name, space = object_name(replica), f" IN {identifier(fix.table_space)}" if fix.table_space else ""
+    refresh = "DEFERRED MAINTAINED BY SYSTEM" if fix.is_columnar else "IMMEDIATE"
+    query = f"(SELECT * FROM {object_name(fix.table)}) DATA INITIALLY DEFERRED REFRESH {refresh}"
+    organization = " ORGANIZE BY COLUMN" if fix.is_columnar else ""
     yield Command(
-        f"REFRESH TABLE {copy}", caution="blocks writers while it fills the copy, and slows every later write"
+        f"CREATE TABLE {name} AS {query} DISTRIBUTE BY REPLICATION{space}{organization}", f"DROP TABLE {name}"
     )
+    yield Command(f"REFRESH TABLE {name}")
+    if fix.is_columnar:
+        effect = "returns old rows until it is refreshed again; only a connection with CURRENT REFRESH AGE ANY uses it"
+    else:
+        effect = "slows every later write to the table"
+    conditions = [] if fix.is_key_known or fix.is_columnar else [f"{fix.table} has a unique key"]
+    if fix.beside and not fix.table_space:
+        conditions.append(f"you add IN and the table space of {fix.beside}")
+    caution = f"blocks writers while it fills the replica, and {effect}"
+    yield _runstats(CollectStatistics(replica))._replace(caution=caution, condition=", and ".join(conditions))

@@ -14,6 +14,7 @@ from explainer.output.tuning.sentences import (
     saving,
     worth,
 )
+from explainer.output.tuning.traffic import traffic_lines
 from explainer.wording.text import counted
 from explainer.workload.tuning import COSTLY_FRACTION, Action, Tuning
 
@@ -23,7 +24,9 @@ _ALWAYS_LISTED, _MOST_RECURRING = 15, 5
 def write_text(tuning: Tuning, style: Style) -> str:
     names, ranked, width = plan_names(tuning), tuning.ranked, style.width
     blocks = [wrap(" ".join([headline(tuning), *reservations(tuning, style)]), width=width)]
-    shown = [own for at, own in enumerate(ranked) if at < _ALWAYS_LISTED or own[0].share >= COSTLY_FRACTION]
+    shown = [
+        own for at, own in enumerate(ranked) if at < _ALWAYS_LISTED or own[0].share >= COSTLY_FRACTION or own[0].change
+    ]
     for number, actions in enumerate(shown, 1):
         first = actions[0]
         lead = f"{number:>2}. {saving(first):>4}  {first.impact:<8}  "
@@ -37,6 +40,8 @@ def write_text(tuning: Tuning, style: Style) -> str:
         blocks.append(block + [f"{' ' * 10}undo: {action.undo};" for action in actions if action.undo])
     if rest := len(ranked) - len(shown):
         blocks.append([f"And {counted(rest, 'smaller action')}, under 1% each. --format sql has them all."])
+    if traffic := traffic_lines(tuning, width):
+        blocks.append(traffic)
     for heading, items in closing_paragraphs(tuning, names):
         blocks.append(
             [*wrap(heading, width=width), *(line for item in items for line in wrap(item, "  ", "    ", width))]

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from explainer.advisor.distribution import Change
 from explainer.advisor.selection import Verdict
+from explainer.findings import Finding
 from explainer.ir.actions import CreateIndex
 from explainer.output.style import Style
+from explainer.wording.distribution import change_in_words
 from explainer.wording.text import byte_size, counted, listed, percent, short_number, span, telling_names
 from explainer.workload.outcome import FileNotice
 from explainer.workload.tuning import COSTLY_FRACTION, Action, LeftOut, Price, Tuning
 
+_BY_HAND = ("large-serial-fetch", "date-range-scan")
 _ALWAYS_NAMED = 5  # Of a longer list, the rest are named only if they are costly.
 _MEASURES = {
     "seconds": "{} of run time",
@@ -36,7 +40,7 @@ def _named(tuning: Tuning, plans: Sequence[int], names: Sequence[str]) -> str:
 
 def _amount(tuning: Tuning, fraction: float) -> str:
     if tuning.weights.measure in ("seconds", "cpu_seconds"):
-        return f"about {span(fraction * tuning.weights.total)}"
+        return f"about {span(fraction * tuning.weights.total)}" if fraction else "next to nothing"
     return f"{percent(fraction)} of the workload"
 
 
@@ -46,13 +50,16 @@ def headline(tuning: Tuning) -> str:
         return f"{plans}, and none of the latest capture."
     weighed = f"{plans}, {_MEASURES[weights.measure].format(span(weights.total))}."
     if not ranked:
+        if any(item.verdict is Verdict.OVER_BUDGET for item in tuning.left_out):
+            return f"{weighed} No index fits the budget."
         return f"{weighed} No command is {'worth its price' if tuning.left_out else 'called for'}."
     if not (estimated := sum(bool(own[0].price) for own in ranked)):
         verb = "addresses" if len(ranked) == 1 else "address"
         addressed = f"{counted(len(ranked), 'action')} {verb} {percent(tuning.share)} of it"
         return f"{weighed} {addressed}, with a saving that cannot be estimated."
-    size = byte_size(sum(action.bytes or 0 for action in tuning.actions))
-    saves = f"would save about {percent(tuning.saves)} of it, for {size} of storage"
+    saves = f"would save {'about ' if tuning.saves > 0.005 else ''}{percent(tuning.saves)} of it"
+    if size := sum(action.bytes or 0 for action in tuning.actions):
+        saves += f", for {byte_size(size)} of storage"
     text = f"{weighed} {counted(estimated, 'action')} {saves}."
     others = len(ranked) - estimated
     return f"{text} The saving of {others:,} more cannot be estimated." if others else text
@@ -62,7 +69,7 @@ def reservations(tuning: Tuning, style: Style) -> Iterator[str]:
     if unread := sum(not isinstance(problem, FileNotice) for problem in style.problems):
         yield f"{counted(unread, 'input')} could not be read, so advice may be missing."
     if doubtful := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_doubtful]:
-        yield f"Advice may be missing for {listed(doubtful)}, whose text is cut or doubtful: see explainer check."
+        yield f"Advice may be missing for {listed(doubtful, 10)}, whose text is cut or doubtful: see explainer check."
     if len(tuning.databases) > 1:
         titles = sorted(tuning.databases.values())
         yield f"The plans are of {len(titles)} databases, which are tuned apart: {listed(titles, len(titles))}."
@@ -88,20 +95,45 @@ def saving(action: Action) -> str:
 
 def purpose(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
     """The note of the weightiest plan that it serves, and the other plans."""
+    if action.change:
+        return f"{where(tuning, action).removesuffix('for ')}{_redistribution(tuning, action.change, names)}"
     first, *others = dict.fromkeys(use.plan for use in action.uses)
-    finding = action.uses[0].finding
-    sentences = [f"{where(tuning, action)}{_with_statement(tuning, first, names)}: {finding.message}."]
-    if isinstance(action.fix, CreateIndex) and finding.fixes[0].table != action.fix.table:
+    use = action.uses[0]
+    sentences = [f"{where(tuning, action)}{_with_statement(tuning, first, names)}: {use.message}."]
+    if isinstance(action.fix, CreateIndex) and use.fixes[0].table != action.fix.table:
         sentences.append(f"{action.fix.table} is read by the same statement, and needs its index too.")
     if others:
         sentences.append(f"Also for {_named(tuning, others, names)}.")
     return " ".join(sentences)
 
 
+def _redistribution(tuning: Tuning, change: Change, names: Sequence[str]) -> str:
+    def joins(pairs: Sequence[tuple[int, str]]) -> str:
+        by_table: dict[str, list[int]] = {}
+        for plan, table in pairs:
+            by_table.setdefault(table or "a subquery", []).append(plan)
+        return listed([f"{table} ({_named(tuning, plans, names)})" for table, plans in by_table.items()], 6)
+
+    sentences = [_sentence(change_in_words(change.fix))]
+    if change.collocated:
+        sentences.append(f"It is then joined without a table queue to {joins(change.collocated)}.")
+    else:
+        sentences.append(f"Fewer rows are then shipped in {_named(tuning, change.plans, names)}.")
+    if change.no_longer:
+        sentences.append(f"It is no longer collocated with {joins(change.no_longer)}.")
+    before, after = short_number(change.rows_before), short_number(change.rows_after)
+    return " ".join(
+        [*sentences, f"Rows shipped by the statements that read it: {before} without this, {after} with it."]
+    )
+
+
 def worth(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
     if not action.price:
         return f"It addresses {percent(action.share)} of the workload."
-    text = f"It would save {_amount(tuning, action.saves)}, and take {byte_size(action.price.bytes)}."
+    text = f"It would save {_amount(tuning, action.saves)}"
+    text += (
+        f", and take {byte_size(action.price.bytes)}." if action.price.bytes else " in table queues; the scans remain."
+    )
     if not action.price.writers:
         return text
     return (
@@ -137,18 +169,44 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
     indexes = (action for action in tuning.actions if isinstance(action.fix, CreateIndex) and action.price)
     if unwritten := sorted({str(action.fix.table) for action in indexes if action.price and not action.price.writers}):
         yield f"Writes were not seen for the new indexes on {listed(unwritten)}, so their upkeep is not priced.", []
+    if tuning.in_words:
+        items = [f"{why}." if why else _redistribution(tuning, change, names) for change, why in tuning.in_words]
+        yield "To ship fewer rows between partitions, for which there is no command:", items
     for heading, is_over in (("Not worth it:", False), ("Over the budget:", True)):
-        if items := [item for item in tuning.left_out if (item.verdict is Verdict.OVER_BUDGET) == is_over]:
-            lines = [_left_out(tuning, item, names) for item in items]
-            yield heading, _first_of(lines, [item.saves for item in items], "indexes, which would save")
+        if left := [item for item in tuning.left_out if (item.verdict is Verdict.OVER_BUDGET) == is_over]:
+            lines = [_left_out(tuning, item, names) for item in left]
+            yield heading, _first_of(lines, [item.saves for item in left], "indexes, which would save")
     served = {use.plan for action in tuning.actions for use in action.uses}
+    if by_hand := _by_hand(tuning, names):
+        yield "These take more than a command:", by_hand
     if unhelped := [item for item in tuning.unhelped if item.plan not in served]:
-        lines = [f"{_with_statement(tuning, at, names)}, {percent(share)}: {why}" for at, share, why in unhelped]
+        told = {at for at, plan in enumerate(tuning.plans) for item in plan.findings[:1] if item.rule in _BY_HAND}
+        lines = [
+            f"{_with_statement(tuning, at, names)}, {percent(share)}: {'see above.' if at in told else why}"
+            for at, share, why in unhelped
+        ]
         shares = [item.share for item in unhelped]
         heading = f"No command here helps these plans, {percent(sum(shares))} of the workload:"
         yield heading, _first_of(lines, shares, "plans, which take")
     if failing := [names[at] for at in tuning.failing]:
         yield f"explainer check has an error or a warning for {listed(failing)}.", []
+
+
+def _by_hand(tuning: Tuning, names: Sequence[str]) -> list[str]:
+    """Notes on a warehouse's design that have no fix, and would else be lost behind a plan's other actions."""
+    alike: dict[tuple[str, str], list[tuple[int, Finding]]] = {}
+    for at in sorted(range(len(tuning.plans)), key=lambda at: -tuning.weights.fractions[at]):
+        for finding in () if tuning.plans[at].is_left_over else tuning.plans[at].findings:
+            if finding.rule in _BY_HAND:
+                alike.setdefault((finding.rule, finding.advice), []).append((at, finding))
+    return [
+        f"{_named(tuning, [*dict.fromkeys(at for at, _ in own)], names)}: {own[0][1].message}. {_sentence(advice)}"
+        for (_, advice), own in alike.items()
+    ]
+
+
+def _sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def _first_of(lines: list[str], fractions: list[float], what: str) -> list[str]:
@@ -163,7 +221,7 @@ def _first_of(lines: list[str], fractions: list[float], what: str) -> list[str]:
 def _left_out(tuning: Tuning, item: LeftOut, names: Sequence[str]) -> str:
     columns = ", ".join(key.expression or key.column for key in item.fix.keys)
     database = f" in {tuning.databases[item.database]}" if len(tuning.databases) > 1 else ""
-    text = f"An index on {item.fix.table} ({columns}){database}, {byte_size(item.price.bytes)}."
+    text = f"An index on {item.fix.table} ({columns}){database}, {byte_size(item.price.bytes or 0)}."
     text += f" It would save {_amount(tuning, item.saves)} ({_named(tuning, item.plans, names)})"
     if item.verdict is Verdict.SLOWS_WRITES:
         return f"{text}, and add {_amount(tuning, item.price.upkeep)} to {_writes(tuning, item.price, names)}."

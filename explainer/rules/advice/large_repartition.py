@@ -1,10 +1,10 @@
-from explainer.advisor.predicates import Reader
+from explainer.advisor.dataflow import dataflow_of
 from explainer.dialects import DB2
-from explainer.ir import Keys, Kind, Operator, Scheme
-from explainer.ir.actions import CopyTable, Fix
+from explainer.ir import Kind, Scheme
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, subtree_share, tables_behind
+from explainer.rules.support.distribution_notes import with_distribution
+from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import key_names, named
 
 _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)
@@ -13,14 +13,15 @@ _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)
 @rule(
     "large-repartition",
     floor=1_000_000,
-    dialects={DB2},
-    remedy="if the query is frequent, distribute the table on these columns in the other table's partition group, "
-    "or keep a copy that is",
+    remedy="ship fewer rows or columns; to distribute the table on these columns is not advised, since they seem to "
+    "have too few values, Db2 would refuse them as a key, or the move would not pay",
 )
 def large_repartition(analysis: Analysis, options: Options) -> Claims:
     """A large table is redistributed for a join or a group-by.
 
     Every row crosses the network on every run, because the table is distributed on other columns.
+    The note names a better [distribution key](tuning.md#distribution-keys-and-replicas), if there is one. For Neoview
+    it is given only then.
 
     Example: samples/advice/large-repartition.exfmt
     """
@@ -39,19 +40,10 @@ def large_repartition(analysis: Analysis, options: Options) -> Claims:
                 is_average = analysis.is_per_partition(below) and not analysis.partition_count
                 rows = rows_of(analysis, below, total) + (" per partition" if is_average else "")
                 message = f"{named(operator)} repartitions {rows}{keys} for {named(consumer)}"
-                yield Claim(
-                    operator,
-                    message,
-                    fixes=_copy(analysis, below, dealt.keys),
-                    rank_share=subtree_share(analysis, operator),
-                )
-
-
-def _copy(analysis: Analysis, below: Operator, keys: Keys) -> tuple[Fix, ...]:
-    """Only where every key is a bare column of the table."""
-    access, tables = analysis.accesses.get(analysis.leaves[below.id].id), tables_behind(analysis, below)
-    if not access or not tables:
-        return ()
-    reader = Reader.of(analysis, access)
-    columns = [name for key in keys if key.column for name in reader.own_columns(key.column)]
-    return (CopyTable(tables[0].bare, tuple(columns)),) if keys and len(columns) == len(keys) else ()
+                claim = Claim(operator, message, rank_share=subtree_share(analysis, operator))
+                if not dataflow_of(analysis):
+                    claim = claim._replace(remedy="if the query is frequent, distribute the table on these columns")
+                advised = with_distribution(analysis, claim, operator)
+                # ESPs repartition as a matter of course, so there it takes a better key to be worth a note.
+                if advised.fixes or analysis.dialect is DB2:
+                    yield advised

@@ -175,7 +175,6 @@ def test_a_cheap_broadcast_is_ranked_and_kept():
     (note,) = [note for note in found if note.rule == "large-broadcast"]
     assert "2,000,000 rows" in note.message
     assert 0 < note.cost_share < 0.05
-    assert "DISTRIBUTE BY REPLICATION; REFRESH TABLE APP.ITEMS_REPL), which blocks" in note.help
     assert note.commands == ()
 
 
@@ -207,10 +206,3 @@ def test_a_table_under_a_temp_is_not_read_for_each_run_of_a_subquery(is_stored):
     top = Op("FILTER", scan(rows=20_000), group(inner, rows=1), cost=2e7)
     (note,) = explainer.check(report(top), select=["repeated-subquery"])
     assert ("each time" in note.message) != is_stored
-
-
-@pytest.mark.parametrize(("keys", "is_copied"), [(["Q2.K"], True), (["Q2.K", "Q7.$C0"], False)])
-def test_a_copy_is_distributed_on_all_the_keys_or_not_advised(keys, is_copied):
-    moved = tq(scan("APP.ITEMS", "Q2", rows=5e7, on="MULT"), "MULT", PARTCOLS=keys)
-    (note,) = explainer.check(report(tq(join(scan(on="MULT"), moved))), select=["large-repartition"])
-    assert ("CREATE TABLE" in note.help) == is_copied

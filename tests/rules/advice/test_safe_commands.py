@@ -7,7 +7,6 @@ import pytest
 
 import explainer
 from explainer.read import read
-from tests.support import db2
 from tests.support.helpers import ROOT, plan_of, sample
 from tests.support.reports import MASKINGS, differences
 
@@ -48,13 +47,6 @@ def test_where_db2_cannot_reorganize_in_place_the_help_says_what_it_costs(fact):
 def test_the_statement_heap_answers_only_one_reason(reason, is_advised):
     text = sample("advice/optimizer-cut-short.exfmt").replace("token '1'", f"token '{reason}'")
     assert ("STMTHEAP" in note("optimizer-cut-short", text).help) is is_advised
-
-
-@pytest.mark.parametrize(("kind", "is_advised"), [("TABLE", True), ("CO-TABLE", False)])
-def test_a_column_organized_table_gets_no_copy(kind, is_advised):
-    copied = db2.tq(db2.scan("APP.ITEMS", "Q2", kind, rows=5e5, on="MULT"), "MULT", "BROADCAST", rows=2e6)
-    text = db2.report(db2.tq(db2.join(db2.scan(on="MULT"), copied)))
-    assert ("CREATE TABLE" in note("large-broadcast", text).help) is is_advised
 
 
 @pytest.mark.parametrize("masking", MASKINGS)

@@ -1,0 +1,189 @@
+"""Which distribution keys and replicas each table could have."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from explainer.advisor.dataflow import ColumnId, Dataflow, Does, Equijoin
+from explainer.advisor.indexes import ESTIMATE_ERROR, USUAL_COLUMN_BYTES, average_bytes
+from explainer.advisor.traffic import Place
+from explainer.ir import Catalog, CatalogEntry, ObjectKind
+from explainer.ir.actions import IndexKey
+
+# With fewer, hashing leaves some partitions with clearly more rows than others.
+MIN_VALUES_FOR_A_PARTITION = 100
+# Equal values of these types hash alike.
+_COMPATIBLE = {
+    "SMALLINT": "INTEGER",
+    "BIGINT": "INTEGER",
+    "VARCHAR": "CHAR",
+    "VARGRAPHIC": "GRAPHIC",
+    "VARBINARY": "BINARY",
+}
+
+Move = tuple[tuple[str, Place], ...]  # For one table or two, their new places.
+
+
+@dataclass
+class DesignTable:
+    """What a workload's plans and its catalog show of a table."""
+
+    entry: CatalogEntry
+    rows: float = 0
+    place: Place | None = None
+    unique_keys: list[frozenset[str]] = field(default_factory=list)
+    distinct_values: dict[str, float] = field(default_factory=dict)  # The fewest that anything shows.
+
+    @property
+    def is_columnar(self) -> bool:
+        return self.entry.object.kind is ObjectKind.COLUMN_TABLE
+
+    @property
+    def bytes(self) -> float:
+        """Without a catalog, as if it had ten columns."""
+        widths = [average_bytes(self.entry, IndexKey(column.name)) for column in self.entry.definitions]
+        return self.rows * (sum(widths) or 10 * USUAL_COLUMN_BYTES)
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.entry.object.is_catalog or self.entry.object.is_temporary or self.entry.is_summary
+
+    @property
+    def can_be_replicated(self) -> bool:
+        """Db2 keeps a replica up by a unique key. That of a column-organized table is refreshed whole."""
+        has_key = bool(self.unique_keys) or (self.is_columnar and self.entry.has_unenforced_key)
+        return not self.is_fixed and not self.entry.large_columns and (has_key or not self.entry.lists_indexes)
+
+    def takes(self, key: Sequence[str], partitions: int) -> bool:
+        """Whether Db2 would move it to this key, and its rows would be evenly spread."""
+        if self.is_fixed or any(not unique >= set(key) for unique in self.unique_keys):
+            return False
+        if self.entry.large_columns and (not self.unique_keys or set(key) & set(self.entry.large_columns)):
+            return False
+        commonest = {column.name: column.most_frequent_rows or 0 for column in self.entry.columns}
+        return any(
+            min(self.distinct_values.get(name, 0), self.rows) >= MIN_VALUES_FOR_A_PARTITION * partitions
+            and commonest.get(name, 0) <= self.rows / partitions
+            for name in key
+        )
+
+    def note_values(self, column: str, count: float) -> None:
+        self.distinct_values[column] = min(self.distinct_values.get(column, count), count)
+
+
+def design_tables(flows: Sequence[Dataflow], catalog: Catalog) -> dict[str, DesignTable]:
+    tables: dict[str, DesignTable] = {}
+    for seen in (seen for flow in flows for seen in flow.tables.values()):
+        if (name := str(seen.object)) not in tables:
+            tables[name] = _from_catalog(catalog, catalog.table(seen.object))
+        table = tables[name]
+        table.rows, table.place = max(table.rows, seen.rows), table.place or seen.place
+        if seen.clustering_key and frozenset(seen.clustering_key) not in table.unique_keys:
+            table.unique_keys.append(frozenset(seen.clustering_key))
+        for column, count in seen.max_values.items():
+            table.note_values(column, count)
+    for flow in flows:
+        _note_values_in(flow, tables)
+    for table in tables.values():
+        table.distinct_values |= {
+            item.name: item.distinct_values for item in table.entry.columns if item.distinct_values
+        }
+    return tables
+
+
+def _from_catalog(catalog: Catalog, entry: CatalogEntry) -> DesignTable:
+    indexes = (item.index_facts.current for item in catalog.indexes_of(entry.object) if item.index_facts)
+    unique = [
+        frozenset(key.column.name for key in index.columns if key.column and key.descending is not None)
+        for index in indexes
+        if index.unique and index.columns
+    ]
+    defined = entry.distribution
+    place = defined and Place(defined.key, defined.group or "", defined.partitions == 1, defined.is_replicated)
+    return DesignTable(entry, 0, place, unique)
+
+
+def _note_values_in(flow: Dataflow, tables: dict[str, DesignTable]) -> None:
+    """A join column has no more values than the join's filter factor shows, and a grouping column as many as groups."""
+    for step in flow.steps:
+        for equijoin in step.equijoins:
+            sides = [(tables[own], column) for own, column in table_columns(flow, equijoin[:2])]
+            count = equijoin.distinct_values or min((table.rows for table, _ in sides), default=0)
+            for table, column in sides:
+                # The count of a foreign key is its dimension's, of which few values may be in use, as in a calendar.
+                is_foreign_key = any(other.rows < table.rows and other.rows <= count * 1.02 for other, _ in sides)
+                table.note_values(column, count / ESTIMATE_ERROR if is_foreign_key else count)
+            # Without a catalog: a column with a value for each row, in the smaller table, is its primary key.
+            for table, column in sorted(sides, key=lambda side: side[0].rows)[: len(sides) - 1]:
+                if not table.entry.lists_indexes and not table.unique_keys and abs(table.rows - count) < count * 0.02:
+                    table.unique_keys.append(frozenset({column}))
+    joined = {(name, column) for name, table in tables.items() for column in table.distinct_values}
+    for step in flow.steps:
+        if step.does is Does.GROUP and len(step.group_keys) == 1:
+            for name, column in table_columns(flow, step.group_keys):
+                # After a filter there are fewer groups than values, so a join's figure is the better one.
+                if (name, column) not in joined:
+                    tables[name].note_values(column, step.rows)
+
+
+def table_columns(flow: Dataflow, columns: Sequence[ColumnId]) -> list[tuple[str, str]]:
+    """Those that belong to a table, each with its table's name."""
+    return [
+        (str(flow.tables[owner].object), name)
+        for owner, name in columns
+        if isinstance(owner, int) and owner in flow.tables
+    ]
+
+
+def hashes_alike(flow: Dataflow, equijoin: Equijoin, tables: dict[str, DesignTable]) -> bool:
+    types = {
+        _COMPATIBLE.get(definition.type, definition.type)
+        for name, column in table_columns(flow, equijoin[:2])
+        for definition in tables[name].entry.definitions
+        if definition.name == column and definition.type
+    }
+    return len(types) <= 1
+
+
+def candidate_moves(flows: Sequence[Dataflow], tables: dict[str, DesignTable], partitions: int) -> list[Move]:
+    """One table onto a join or grouping column, or two onto the columns that join them."""
+    moves: set[Move] = set()
+
+    def moved(name: str, key: tuple[str, ...], partner: str) -> Move:
+        """A table space decides the partition group, so the table can join its partner only in a known one."""
+        own, other = tables[name].place or Place(), tables[partner].place or Place()
+        group = other.group if tables[partner].entry.table_space and not other.is_single else own.group
+        is_possible = tables[name].takes(key, partitions) and (not own.is_single or group != own.group)
+        return ((name, Place(key, group)),) if is_possible else ()
+
+    for flow in flows:
+        for columns in _equal_columns(flow):
+            moves.update(moved(name, (column,), partner) for name, column in columns for partner, _ in columns)
+            for (one, key), (other, other_key) in combinations(columns, 2):
+                larger = max(one, other, key=lambda name: tables[name].rows)
+                if one != other:
+                    moves.add(moved(one, (key,), larger) + moved(other, (other_key,), larger))
+        moves.update(moved(*composite) for composite in _composite_keys(flow, tables))
+    return sorted(moves - {()})
+
+
+def _equal_columns(flow: Dataflow) -> Iterator[list[tuple[str, str]]]:
+    """The sets of table columns that a plan's joins make equal, and each grouping column by itself."""
+    sets: dict[ColumnId, frozenset[ColumnId]] = {}
+    for step in flow.steps:
+        for pair in (*(item[:2] for item in step.equijoins), *((key,) for key in step.group_keys)):
+            merged = frozenset(pair).union(*(sets.get(column, ()) for column in pair))
+            sets |= dict.fromkeys(merged, merged)
+    return (sorted(set(table_columns(flow, [*columns]))) for columns in set(sets.values()))
+
+
+def _composite_keys(flow: Dataflow, tables: dict[str, DesignTable]) -> Iterator[tuple[str, tuple[str, ...], str]]:
+    """To meet a partner whose key has several columns: the table, its key and the partner."""
+    for step in flow.steps:
+        pairs = [columns for item in step.equijoins if len(columns := table_columns(flow, item[:2])) == 2]
+        equal = {one: other for pair in pairs for one, other in (pair, pair[::-1])}
+        for partner in {name for name, _ in equal}:
+            wanted = (tables[partner].place or Place()).key
+            key = [equal[partner, column] for column in wanted if (partner, column) in equal]
+            if len(key) == len(wanted) > 1 and len({name for name, _ in key}) == 1:
+                yield key[0][0], tuple(column for _, column in key), partner

@@ -65,7 +65,8 @@ def test_rules_lists_every_rule_and_prints_a_page(cli):
 def test_output_shown_in_the_docs_is_real(cli, page, command, output):
     result = cli(*shlex.split(command)[1:])
     assert result.status != 2
-    assert result.out.startswith(output.removesuffix("...\n")) if output.endswith("...\n") else result.out == output
+    # A line of three dots stands for any lines.
+    assert re.fullmatch(r"(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", output))), result.out)
 
 
 def test_make_demo_shows_the_readmes_first_plan_with_one_cause_and_every_check_made(cli):

@@ -14,7 +14,7 @@ _PREPARING = (Kind.SORT, Kind.SCAN, Kind.TEMP, Kind.ROW_BY_ROW)
     "large-repartition",
     floor=1_000_000,
     remedy="ship fewer rows or columns; to distribute the table on these columns is not advised, since they seem to "
-    "have too few values, Db2 would refuse them as a key, or the move would not pay",
+    "have too few values, they are not allowed as a key, or the move would not pay",
 )
 def large_repartition(analysis: Analysis, options: Options) -> Claims:
     """A large table is redistributed for a join or a group-by.

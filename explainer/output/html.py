@@ -11,6 +11,7 @@ from explainer.output.page.comparison import changes, side_by_side, sides
 from explainer.output.page.drawing import drawing, operator_links
 from explainer.output.page.plan_list import entries, rankings
 from explainer.output.page.standalone import standalone_page
+from explainer.output.page.traffic_map import traffic_maps
 from explainer.output.style import Style
 from explainer.output.tuning.sentences import (
     caution,
@@ -22,10 +23,11 @@ from explainer.output.tuning.sentences import (
     worth,
 )
 from explainer.output.tuning.sentences import headline as tuning_headline
+from explainer.output.tuning.traffic import link_name, place_name, shipped
 from explainer.wording.costs import cost_sentence
 from explainer.wording.narration import narrate, remote_statements
 from explainer.wording.properties import headline, run_figures
-from explainer.wording.text import counted, location, percent
+from explainer.wording.text import counted, location, percent, short_number
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import Diff
 from explainer.workload.digest import digest
@@ -40,14 +42,18 @@ _WORDING = (
     counted,
     footnotes,
     headline,
+    link_name,
     location,
     narrate,
     operator_links,
     percent,
+    place_name,
     ready_commands,
     remote_statements,
     run_figures,
     saving,
+    shipped,
+    short_number,
     sides,
     tag,
     tally,
@@ -78,6 +84,7 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
         plan_names=(names := plan_names(tuning)),
         sheet_names=dict(zip(tuning.positions, names, strict=True)),
         places=places,
+        maps=traffic_maps(tuning) if len(checked_plans) > 1 else [],
     )
 
 
@@ -92,7 +99,7 @@ def draw_diff(diff: Diff, problems: Sequence[Problem]) -> str:
     outcome = summary(diff) if diff.plans else "No plans were compared."
     title = change_title(diff.plans[0]) if len(diff.plans) == 1 else outcome
     return _page(
-        listed, sheets, items, problems, title=title, summary=outcome, changes=changes(diff.plans), tuning=None
+        listed, sheets, items, problems, title=title, summary=outcome, changes=changes(diff.plans), tuning=None, maps=[]
     )
 
 

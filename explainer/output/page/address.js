@@ -8,6 +8,7 @@ function currentAddress() {
   if (state.selected?.side) address.set("side", state.selected.side);
   if (state.selected) address.set("operator", state.selected.id);
   if (sorting() !== "given") address.set("sort", sorting());
+  if (trafficMap?.open) address.set("map", "open");
   return `#${address}`;
 }
 
@@ -32,6 +33,7 @@ function sortAs(order) {
 
 // Returns what the address names and the page lacks.
 function goTo(address) {
+  showMap(address.has("map"));
   const [key, finding, id] = ["plan", "finding", "operator"].map((name) => address.get(name));
   const position = entries.findIndex((entry) => entry.key === key);
   const view = address.get("view") ?? viewsOf(entries[Math.max(0, position)])[0];

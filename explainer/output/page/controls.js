@@ -19,6 +19,8 @@ const BUTTONS = {
   whole: () => zoomBy(wholeZoom() / state.zoom),
   expand: expandAll,
   theme: switchTheme,
+  "open-map": () => showMap(true),
+  "close-map": () => showMap(false),
   "next-change": () => stepChange(1),
   "previous-change": () => stepChange(-1),
 };
@@ -52,11 +54,14 @@ const enterDrawing = () => openView().select(state.selected ?? (state.view === "
 const ENTRY_KEYS = { ArrowUp: enterDrawing, ArrowDown: enterDrawing, ArrowLeft: enterDrawing, ArrowRight: enterDrawing };
 const LIST_KEYS = { ArrowUp: PAGE_KEYS["["], ArrowDown: PAGE_KEYS["]"] };
 const SEARCH_KEYS = { Enter: ({ shiftKey }) => search.text && goToMatch(shiftKey ? -1 : 1), Escape: endSearch };
+const MAP_KEYS = { m: BUTTONS["close-map"], Escape: BUTTONS["close-map"] };
 
 function keysAt(target) {
+  if (trafficMap?.open) return MAP_KEYS;
   if (target === byId("search")) return SEARCH_KEYS;
   return {
     ...PAGE_KEYS,
+    ...(trafficMap && { m: BUTTONS["open-map"] }),
     ...(state.view !== "both" && ZOOM_KEYS),
     ...(stories.length && CHANGE_KEYS),
     ...(target.matches("body, #viewport, header button, #views button") && ENTRY_KEYS),
@@ -70,6 +75,12 @@ const visit = (hash) => goTo(new URLSearchParams(hash.slice(1)));
 
 // The first selector that a click falls in takes it.
 const CLICKS = {
+  ...MAP_CLICKS,
+  "#map a": ({ hash }) => {
+    visit(hash);
+    openView().focus();
+    announcePlan();
+  },
   "a[href^='#']": ({ hash }) => visit(hash),
   ".copy": copyCommand,
   ".command": () => {},

@@ -8,7 +8,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from explainer import __version__
 
-_STYLES = ("page", "frame", "drawing", "panel", "comparison", "phone", "print")
+_STYLES = ("page", "frame", "drawing", "panel", "comparison", "phone", "print", "traffic")
 _SCRIPTS = (
     "layout",
     "drawing",
@@ -17,6 +17,7 @@ _SCRIPTS = (
     "selection",
     "comparison",
     "plans",
+    "traffic",
     "address",
     "search",
     "print",

@@ -31,10 +31,11 @@ def by_rows_shipped(links: Sequence[Link]) -> list[Link]:
     return sorted(links, key=lambda link: -max(link.rows_now, link.rows_then))
 
 
-def link_name(link: Link) -> str:
-    """`SALES (CUST_ID) with CUSTOMER (ID)`, or `SALES (STORE_ID) grouped or self-joined`."""
+def link_name(link: Link, schema: str = "") -> str:
+    """`SALES (CUST_ID) with CUSTOMER (ID)`, or `SALES (STORE_ID) grouped or self-joined`. `schema` is left out."""
+    tables = [table.removeprefix(schema) for table in link.tables]
     one, other = (
-        f"{table} ({columns})" if columns else table for table, columns in zip(link.tables, link.columns, strict=True)
+        f"{table} ({columns})" if columns else table for table, columns in zip(tables, link.columns, strict=True)
     )
     return f"{one} grouped or self-joined" if one == other else f"{one} with {other}"
 

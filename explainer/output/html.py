@@ -65,10 +65,10 @@ _WORDING = (
 def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
     tuning, keys = tune([*map(digest, checked_plans)]), [*plan_keys(checked_plans)]
 
-    def places(action: Action) -> dict[int, int]:
-        """For the position of each plan that it serves, that of the finding."""
+    def places(action: Action) -> dict[int, int | None]:
+        """For the position of each plan that it serves, that of the finding, if one calls for it."""
         return {
-            tuning.positions[at]: tuning.plans[at].findings.index(finding) if finding else 0
+            tuning.positions[at]: tuning.plans[at].findings.index(finding) if finding else None
             for at, finding in action.uses
         }
 

@@ -73,7 +73,7 @@ function stepPlan(step) {
   announcePlan();
 }
 
-// Each place is a plan and one of its findings. They come in the order of the list, round and round.
+// Each place is a plan and one of its findings, or null. They come in the order of the list, round and round.
 function showNextPlace(places) {
   const findings = new Map(places);
   const order = rankings[sorting()];
@@ -81,7 +81,7 @@ function showNextPlace(places) {
   const next = [...order.slice(start), ...order].find((entry) => findings.has(entry));
   const button = document.activeElement;
   showEntry(next);
-  showFinding(findings.get(next));
+  if (findings.get(next) !== null) showFinding(findings.get(next));
   button.focus({ preventScroll: true });
   announcePlan();
 }

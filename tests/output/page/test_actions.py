@@ -57,3 +57,16 @@ def test_a_command_is_copied_and_the_plans_stay_in_reach(show):
 def test_they_say_which_plans_weigh_nothing(show_files):
     page = show_files("samples/workload", "samples/db2-slow-join.exfmt")
     assert "1 plan without metrics weighs nothing" in page.text_content("#actions")
+
+
+def test_a_new_distribution_key_leads_to_its_plans_and_to_no_unrelated_finding(show_files):
+    page = show_files("samples/warehouse")
+    page.click("#actions summary")
+    card = page.locator(".action:has-text('ADMIN_MOVE_TABLE')")
+    card.locator("[data-places]").click()
+    first = open_plan(page)
+    card.locator("[data-places]").click()
+    assert open_plan(page) != first
+    card.locator("a:text-is('cust2')").click()
+    assert "cust2.exfmt" in page.inner_text("#source")
+    assert "finding=" not in page.url

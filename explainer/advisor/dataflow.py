@@ -87,6 +87,7 @@ def dataflow_of(analysis: Analysis) -> Dataflow | None:
             steps.append(step._replace(rows=_rows(analysis, operator), width=_width(analysis, operator) or 1))
     uses = (use for use in analysis.table_uses if _is_stored(use))
     tables = {use.source: _table_seen(analysis, use) for use in uses}
+    tables |= {source: tables[source]._replace(place=Place(has_replica=True)) for source in _replicas(analysis, tables)}
     shipped = sum(_shipped(analysis, queue, partitions or 1) for queue in analysis.crossings)
     fraction = sum(analysis.shares.get(queue.id, 0) for queue in analysis.crossings)
     return Dataflow(steps, tables, partitions, shipped, fraction) if tables else None
@@ -94,6 +95,27 @@ def dataflow_of(analysis: Analysis) -> Dataflow | None:
 
 def _is_stored(use: TableUse) -> bool:
     return use.table is not None and use.table.kind in (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE)
+
+
+def _replicas(analysis: Analysis, tables: dict[int, TableSeen]) -> Iterator[int]:
+    """Db2 does not mark one. It shows no key, and yet is joined without a queue to a larger table that does."""
+    if not analysis.dialect.has_replicas:
+        return
+    uses = [use for use in analysis.table_uses if use.source in tables]
+    for use in (use for use in uses if not tables[use.source].place):
+        join = analysis.parents.get(use.top.id)
+        while join and not join.join:
+            join = analysis.parents.get(join.id)
+        if join and not any(_comes_by_queue(analysis, side) for side in analysis.inputs(join)):
+            others = (tables[other.source] for other in uses if analysis.structure.is_under(other.top.id, join.id))
+            if any(other.rows > use.size and other.place and other.place.key for other in others):
+                yield use.source
+
+
+def _comes_by_queue(analysis: Analysis, operator: Operator) -> bool:
+    while operator.input_ids and not operator.exchange and not operator.join:
+        operator = analysis.inputs(operator)[0]
+    return bool(operator.exchange)
 
 
 def _step(analysis: Analysis, operator: Operator, steps: list[FlowStep], position: dict[int, int]) -> FlowStep | None:
@@ -155,7 +177,7 @@ def _shipped(analysis: Analysis, queue: Operator, partitions: int) -> float:
     return sum(_rows(analysis, below) * (_width(analysis, below) or 1) for below in analysis.inputs(queue)) * copies
 
 
-def _column_id(analysis: Analysis, expression: Expression, at: int) -> ColumnId | None:
+def column_id(analysis: Analysis, expression: Expression, at: int) -> ColumnId | None:
     if not isinstance(expression, Column):
         return None
     term = analysis.columns.term(expression, at)
@@ -171,7 +193,7 @@ def _equijoins(analysis: Analysis, join: Operator, probes: bool) -> Iterator[Equ
             parts = list(conjuncts(predicate.expression))
             values = 1 / predicate.filter_factor if predicate.filter_factor and len(parts) == 1 else None
             for pair in filter(None, map(equality, parts)):
-                ids = [id for column in pair if (id := _column_id(analysis, column, operator.id))]
+                ids = [id for column in pair if (id := column_id(analysis, column, operator.id))]
                 sides = [_side_of(analysis, join, id) for id in ids]
                 if len(ids) == 2 and sides[0] != sides[1]:
                     left, right = ids if sides[0] == 0 or sides[1] == 1 else ids[::-1]
@@ -193,7 +215,7 @@ def _group_keys(analysis: Analysis, operator: Operator) -> tuple[ColumnId, ...]:
     """A group-by that does not name its keys groups by the order of its input."""
     assert operator.group
     keys = () if operator.group.scalar else operator.group.keys or operator.inputs[0].order
-    return tuple(_column_id(analysis, key.expression, operator.id) or ("", key.text) for key in keys)
+    return tuple(column_id(analysis, key.expression, operator.id) or ("", key.text) for key in keys)
 
 
 def _can_preaggregate(analysis: Analysis, operator: Operator) -> bool:
@@ -228,7 +250,7 @@ def _place(analysis: Analysis, use: TableUse) -> Place | None:
     if not partitioning or partitioning.scheme is not Scheme.HASHED:
         return None
     columns = [
-        _column_id(analysis, column, use.top.id) for key in partitioning.keys for column in columns_of(key.expression)
+        column_id(analysis, column, use.top.id) for key in partitioning.keys for column in columns_of(key.expression)
     ]
     names = tuple(id[1] for id in columns if id and id[0] == use.source and id[1] != analysis.dialect.salt_column)
     return Place(names) if names and len(names) == len(columns) else None

@@ -4,15 +4,16 @@
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from explainer.advisor.dataflow import Dataflow, Does, dataflow_of
-from explainer.advisor.keys import Move, candidate_moves, design_tables, hashes_alike, table_columns
+from explainer.advisor.keys import DesignTable, Move, candidate_moves, design_tables, hashes_alike, table_columns
 from explainer.advisor.queues import Layout, Shipment, cheapest_queues
 from explainer.advisor.selection import MIN_EXECUTIONS
 from explainer.advisor.traffic import Link, MappedTable, Place, Traffic
-from explainer.ir import Catalog, CatalogEntry
+from explainer.ir import Catalog
 from explainer.ir.actions import MoveTable, Replicate
 from explainer.properties import Analysis
 
@@ -54,6 +55,7 @@ def advise_distribution(analysis: Analysis) -> list[Change]:
 
 class Design:
     def __init__(self, statements: Sequence[Statement], catalog: Catalog, has_replicas: bool) -> None:
+        self._catalog = catalog
         self._tables = tables = design_tables([item.flow for item in statements], catalog)
         self._statements = [item._replace(flow=self._without_mismatches(item.flow)) for item in statements]
         counts = [item.flow.partitions for item in statements]
@@ -66,6 +68,11 @@ class Design:
                 self._readers[name].append(at)
         self._known: dict[tuple[int, tuple[Place, ...]], Shipment] = {}
         self._now = {name: table.place or Place() for name, table in tables.items()}
+        self._largest_read = [self._largest(names) for names in self._names]
+        self._beside = {
+            name: self._largest({other for at in readers for other in self._names[at]} - {name})
+            for name, readers in self._readers.items()
+        }
         self._weights = [self._weight(at) for at in range(len(statements))]
         self._replicable = sorted(name for name, table in tables.items() if has_replicas and table.can_be_replicated)
         moves = candidate_moves([item.flow for item in self._statements], tables, self._partitions)
@@ -87,9 +94,18 @@ class Design:
         return statement.executions * (min(1.0, statement.flow.shipped / reckoned) if reckoned else 1)
 
     def _shipment(self, at: int, layout: Layout) -> Shipment:
-        if (key := (at, tuple(layout[name] for name in self._names[at]))) not in self._known:
-            self._known[key] = cheapest_queues(self._statements[at].flow, layout, self._partitions)
+        places = {name: self._place_for(at, name, layout) for name in self._names[at]}
+        if (key := (at, tuple(places.values()))) not in self._known:
+            self._known[key] = cheapest_queues(self._statements[at].flow, places, self._partitions)
         return self._known[key]
+
+    def _place_for(self, at: int, name: str, layout: Layout) -> Place:
+        """A new replica lies in one partition group, and is of no use to a statement that works in another."""
+        place, ends = layout[name], (self._beside[name], self._largest_read[at])
+        if not place.has_replica or self._now[name].has_replica or name in ends:
+            return place
+        groups = {layout[end].group for end in ends if end} - {""}
+        return place._replace(has_replica=len(groups) < 2)
 
     def _shipped(self, layout: Layout, statements: Iterable[int]) -> float:
         return sum(self._weights[at] * self._shipment(at, layout).shipped for at in statements)
@@ -159,27 +175,49 @@ class Design:
 
     def _fixes(self) -> Iterator[tuple[str, MoveTable | Replicate, Place]]:
         """Each with its table's name, and the place that the table would have without it."""
+        taken = {*self._catalog.tables, *self._tables}
+        taken.update(str(replica.object) for entry in self._catalog.tables.values() for replica in entry.replicas)
         for name, then in sorted(self._then.items()):
-            table, now = self._tables[name], self._now[name]
-            entry = table.entry
+            now = self._now[name]
             if then[:3] != now[:3]:
-                partner = self._largest_partner(name, then.group) if then.group != now.group else None
-                spaces = (partner.table_space or "", entry.table_space or "") if partner else ("", "")
-                fix = MoveTable(entry.object.bare, then.key, now.key, *spaces, self._partitions, table.is_columnar)
-                yield name, fix, now._replace(has_replica=then.has_replica)
+                yield name, self._move(name), now._replace(has_replica=then.has_replica)
             if then.has_replica and not now.has_replica:
-                partner = self._largest_partner(name)
-                space = (partner.table_space or "") if partner else ""
-                beside = partner.object.bare if partner else None
-                replica = Replicate(entry.object.bare, beside, space, table.is_columnar, entry.lists_indexes)
+                replica = self._replica(name)
+                while str(replica.name) in taken:
+                    replica = replace(replica, serial=replica.serial + 1)
+                taken.add(str(replica.name))
                 yield name, replica, then._replace(has_replica=False)
 
-    def _largest_partner(self, name: str, group: str | None = None) -> CatalogEntry | None:
-        others = {
-            other for at in self._readers[name] for other in self._names[at] if group in (None, self._now[other].group)
-        }
-        largest = max(sorted(others - {name}), key=lambda other: self._tables[other].rows, default=None)
-        return self._tables[largest].entry if largest else None
+    def _move(self, name: str) -> MoveTable:
+        table, now, then = self._tables[name], self._now[name], self._then[name]
+        entry, host = table.entry, self._host(name, then.group) if then.group != now.group else None
+        spaces = (host.entry.table_space or "", entry.table_space or "") if host else ("", "")
+        partitions = (host or table).partitions or self._partitions
+        index_space = (entry.index_space or "") if host else ""
+        return MoveTable(entry.object.bare, then.key, now.key, *spaces, partitions, table.is_columnar, index_space)
+
+    def _replica(self, name: str) -> Replicate:
+        table = self._tables[name]
+        fix = Replicate(table.entry.object.bare, None, "", table.is_columnar, table.entry.lists_indexes)
+        if not (beside := self._beside[name]):
+            return fix
+        partner, group = self._tables[beside], self._then[beside].group
+        stays = group == self._now[beside].group
+        host = partner if stays and table.fits_beside(partner) else self._host(name, group) if group else None
+        space = (host.entry.table_space or "") if host else ""
+        page = table.page_size_needed if not host and partner.entry.page_size else None
+        return replace(fix, beside=partner.entry.object.bare, table_space=space, page_size_needed=page)
+
+    def _host(self, name: str, group: str) -> DesignTable | None:
+        """The largest table of a partition group whose table space can take this one."""
+        hosts = (table for other, table in sorted(self._tables.items()) if self._now[other].group == group)
+        return max(filter(self._tables[name].fits_beside, hosts), key=lambda table: table.rows, default=None)
+
+    def _largest(self, names: Iterable[str]) -> str | None:
+        """Of those on several partitions, if there are any."""
+        return max(
+            sorted(names), key=lambda name: (not self._now[name].is_single, self._tables[name].rows), default=None
+        )
 
     def _change(self, name: str, fix: MoveTable | Replicate, place: Place) -> Change:
         without, readers = self._then | {name: place}, self._readers[name]

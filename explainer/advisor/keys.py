@@ -9,9 +9,11 @@ from explainer.advisor.indexes import ESTIMATE_ERROR, USUAL_COLUMN_BYTES, averag
 from explainer.advisor.traffic import Place
 from explainer.ir import Catalog, CatalogEntry, ObjectKind
 from explainer.ir.actions import IndexKey
+from explainer.ir.keys import LOB_TYPES, PAGE_SIZES, key_bytes
 
 # With fewer, hashing leaves some partitions with clearly more rows than others.
 MIN_VALUES_FOR_A_PARTITION = 100
+_PAGE_OVERHEAD = 91  # Bytes. A row may take the rest of a page.
 # Equal values of these types hash alike.
 _COMPATIBLE = {
     "SMALLINT": "INTEGER",
@@ -46,26 +48,53 @@ class DesignTable:
 
     @property
     def is_fixed(self) -> bool:
-        return self.entry.object.is_catalog or self.entry.object.is_temporary or self.entry.is_summary
+        is_copy = self.entry.is_summary or bool(self.place and self.place.has_replica)
+        return self.entry.object.is_catalog or self.entry.object.is_temporary or is_copy
+
+    @property
+    def has_lobs(self) -> bool:
+        return any(column.type in LOB_TYPES for column in self.entry.definitions)
+
+    @property
+    def partitions(self) -> int | None:
+        return self.entry.distribution.partitions if self.entry.distribution else None
+
+    @property
+    def page_size_needed(self) -> int:
+        """The smallest that holds its longest row, or else the one that it has."""
+        columns = () if self.is_columnar else self.entry.definitions
+        row = key_bytes(self.entry, ((column.name, "") for column in columns if column.type not in LOB_TYPES))
+        most = self.entry.page_size or PAGE_SIZES[-1]
+        return next((size for size in PAGE_SIZES if row + _PAGE_OVERHEAD <= size <= most), most)
+
+    def fits_beside(self, other: "DesignTable") -> bool:
+        """Whether the other's table space is known, and is not known to have pages too small for it."""
+        return bool(other.entry.table_space) and (other.entry.page_size or PAGE_SIZES[-1]) >= self.page_size_needed
 
     @property
     def can_be_replicated(self) -> bool:
         """Db2 keeps a replica up by a unique key. That of a column-organized table is refreshed whole."""
         has_key = bool(self.unique_keys) or (self.is_columnar and self.entry.has_unenforced_key)
-        return not self.is_fixed and not self.entry.large_columns and (has_key or not self.entry.lists_indexes)
+        return not self.is_fixed and not self.has_lobs and (has_key or not self.entry.lists_indexes)
 
-    def takes(self, key: Sequence[str], partitions: int) -> bool:
-        """Whether Db2 would move it to this key, and its rows would be evenly spread."""
-        if self.is_fixed or any(not unique >= set(key) for unique in self.unique_keys):
-            return False
-        if self.entry.large_columns and (not self.unique_keys or set(key) & set(self.entry.large_columns)):
-            return False
+    def objection_to(self, key: Sequence[str], partitions: int) -> str | None:
+        """Why Db2 would not move it to this key, or its rows might not be evenly spread."""
+        if self.is_fixed:
+            return "a materialized query table, a catalog table or a temporary one cannot be moved"
+        if unique := next((unique for unique in self.unique_keys if not unique >= set(key)), None):
+            verb = "has" if self.entry.lists_indexes else "seems to have"
+            return f"it {verb} a unique key on {', '.join(sorted(unique))}, which must contain the distribution key"
+        if set(key) & set(self.entry.large_columns):
+            return "a LOB or a very long string cannot be in the key"
+        if self.has_lobs and not self.unique_keys:
+            return "a table with a LOB or XML column can be moved only if it has a unique index"
         commonest = {column.name: column.most_frequent_rows or 0 for column in self.entry.columns}
-        return any(
+        is_even = any(
             min(self.distinct_values.get(name, 0), self.rows) >= MIN_VALUES_FOR_A_PARTITION * partitions
             and commonest.get(name, 0) <= self.rows / partitions
             for name in key
         )
+        return None if is_even else "nothing shows that its values are many and evenly spread"
 
     def note_values(self, column: str, count: float) -> None:
         self.distinct_values[column] = min(self.distinct_values.get(column, count), count)
@@ -152,8 +181,11 @@ def candidate_moves(flows: Sequence[Dataflow], tables: dict[str, DesignTable], p
     def moved(name: str, key: tuple[str, ...], partner: str) -> Move:
         """A table space decides the partition group, so the table can join its partner only in a known one."""
         own, other = tables[name].place or Place(), tables[partner].place or Place()
-        group = other.group if tables[partner].entry.table_space and not other.is_single else own.group
-        is_possible = tables[name].takes(key, partitions) and (not own.is_single or group != own.group)
+        table, host = tables[name], tables[partner]
+        # On fewer partitions, every scan of it would take longer.
+        is_squeezed = table.rows > host.rows and (table.partitions or 0) > (host.partitions or partitions)
+        group = other.group if table.fits_beside(host) and not other.is_single and not is_squeezed else own.group
+        is_possible = not table.objection_to(key, partitions) and (not own.is_single or group != own.group)
         return ((name, Place(key, group)),) if is_possible else ()
 
     for flow in flows:

@@ -182,8 +182,9 @@ class MoveTable(Fix):
     old_key: tuple[str, ...]  # Empty where it is random or not known.
     table_space: str  # Empty where it stays in its partition group.
     old_table_space: str
-    partitions: int
+    partitions: int  # Those that it will be on.
     is_columnar: bool
+    old_index_space: str = ""  # Where it leaves one that is apart from its data's.
 
     impact = Impact.BLOCKING
 
@@ -194,11 +195,17 @@ class Replicate(Fix):
 
     table: DataObject
     beside: DataObject | None  # The large table whose partition group it belongs in.
-    table_space: str  # That table's, if it is known.
+    table_space: str  # One in that group, if any is known that holds its rows.
     is_columnar: bool
     is_key_known: bool  # Otherwise no catalog shows whether the table has the unique key that it needs.
+    serial: int = 1  # Above 1 where other tables have the names before it.
+    page_size_needed: int | None = None  # Where that of the large table is too small for its rows.
 
     impact = Impact.BLOCKING
+
+    @property
+    def name(self) -> DataObject:
+        return named_after(self.table, (), f"_REPL{self.serial if self.serial > 1 else ''}")
 
 
 @dataclass(frozen=True)

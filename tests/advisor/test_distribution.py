@@ -8,7 +8,7 @@ import pytest
 
 import explainer
 from explainer.read.ddl import read_ddl
-from tests.support import neoview
+from tests.support import db2, neoview
 from tests.support.helpers import ROOT
 
 STAR = ROOT / "tests/faults/warehouse/star"
@@ -129,3 +129,122 @@ def test_neoview_gets_its_key_in_words(cli):
     assert "distribute CAT.SCH.T on K, in place of ID" in explainer.check(text)[0].help
     assert "Distribute CAT.SCH.T on K, in place of ID" in " ".join(cli("tune", stdin=text).out.split())
     assert explainer.tune(text) == []
+
+
+def read(table, alias, rows, key):
+    source = db2.Object(f"DW.{table}", "TABLE", alias, rows / 16, "MULT", "ID K N")
+    source.spread = f"+1: {alias}.{key}" * bool(key)
+    return db2.Op("TBSCAN", source, rows=source.rows, columns=source.columns, spread=source.spread)
+
+
+def counted(left, right, values):
+    joined = db2.join(left, right, equal=("(Q1.K = Q2.K)", 1 / values), spread=left.spread)
+    return db2.report(db2.group(db2.tq(db2.group(joined, mode="PARTIAL", rows=1), rows=16), mode="FINAL", rows=1))
+
+
+def broadcasting(fact="F", rows=2e9, small="D"):
+    scan = read(small, "Q2", 2e5, "K")
+    return counted(read(fact, "Q1", rows, "ID"), db2.tq(scan, "MULT", "BROADCAST", rows=2e5, columns=scan.columns), 2e5)
+
+
+def directing():
+    scan = read("F", "Q1", 2e9, "ID")
+    return counted(db2.tq(scan, "MULT", columns=scan.columns, spread="+1: Q1.K"), read("C", "Q2", 2e8, "K"), 2e8)
+
+
+def table(name, key, space="TS_DATA", more="", type="INT"):
+    return f"CREATE TABLE DW.{name} (ID INT, K {type}, N INT{more}) DISTRIBUTE BY HASH ({key}) IN {space};"
+
+
+DIMENSION = table("D", "K", more=", PRIMARY KEY (K)")
+WIDE_ROWS = ", NOTE VARCHAR(9000)"
+BIG_PAGES = "CREATE TABLESPACE TS_BIG IN HALF PAGESIZE 32768;"
+
+
+@pytest.fixture
+def designed(cli, tmp_path):
+    def run(plans, *tables):
+        for at, plan in enumerate(plans):
+            (tmp_path / f"q{at}.exfmt").write_text(plan)
+        rows = "".join(f"q{at}.exfmt,500,9000000\n" for at in range(len(plans)))
+        (tmp_path / "workload.csv").write_text(f"FILE,NUM_EXECUTIONS,STMT_EXEC_TIME\n{rows}")
+        if tables:
+            (tmp_path / "catalog.ddl").write_text(SPACES + BIG_PAGES + "\n".join(tables))
+        run.text = " ".join(cli("tune", tmp_path).out.split())
+        run.actions = json.loads(cli("tune", "--format", "json", tmp_path).out)["actions"]
+        return [action["command"] for action in run.actions if action["impact"] == "blocking"]
+
+    return run
+
+
+def test_a_replica_serves_only_its_own_partition_group(designed):
+    plans = [broadcasting(), broadcasting("G", 1e9)]
+    facts = (table(name, "ID", space, ", PRIMARY KEY (ID)") for name, space in (("F", "TS_DATA"), ("G", "TS_HALF")))
+    assert designed(plans, *facts, DIMENSION)[0].endswith("IN TS_DATA")
+    assert "without a table queue to DW.F (q0). Rows" in designed.text
+
+
+def test_a_replica_follows_a_table_that_moves_to_another_group(designed):
+    plans = [directing(), broadcasting("C", 2e8), broadcasting("C", 2e8)]
+    commands = designed(plans, table("F", "K"), table("C", "K", "TS_HALF"), table("D", "ID", more=", PRIMARY KEY (ID)"))
+    assert "'C', 'TS_DATA'" in commands[1]
+    assert commands[2].endswith("REPLICATION IN TS_DATA")
+
+
+def test_a_replica_is_not_put_on_pages_too_small_for_its_rows(designed):
+    commands = designed(
+        [broadcasting(rows=2e10)], table("F", "ID"), table("D", "K", "TS_BIG", f"{WIDE_ROWS}, PRIMARY KEY (K)")
+    )
+    assert commands[0].endswith("BY REPLICATION")
+    assert "a table space with pages of 16 KB in the partition group of DW.F" in designed.text
+
+
+def test_a_table_is_not_moved_to_pages_too_small_for_its_rows(designed):
+    commands = designed([directing()], table("F", "ID", "TS_BIG", WIDE_ROWS), table("C", "K"))
+    assert moves(commands) == {"F": "K", "C": "K"}
+    assert "TS_DATA" not in "".join(commands)
+    assert all(", 8), COUNT_BIG" in query for query in commands[::2])
+
+
+def test_a_large_table_is_not_moved_to_fewer_partitions(designed):
+    commands = designed([directing()], table("F", "ID"), table("C", "K", "TS_HALF INDEX IN TS_BIG"))
+    assert "'F', '', '', ''" in commands[1]
+    assert "'C', 'TS_DATA', 'TS_DATA', 'TS_DATA'" in commands[3]
+    assert "'C', 'TS_HALF', 'TS_BIG', 'TS_HALF'" in designed.actions[3]["undo"]
+
+
+def test_a_replica_that_a_plan_reads_is_neither_copied_nor_created_again(designed):
+    using = counted(read("F", "Q1", 2e9, "ID"), read("D_REPL", "Q2", 2e5, ""), 2e5)
+    commands = designed([using, broadcasting()])
+    assert replicas(commands) == ["D"]
+    assert commands[0].startswith("CREATE TABLE DW.D_REPL2 ")
+    assert "DW.D_REPL is not a replica of it already" in designed.text
+    assert "DW.D_REPL (K)" not in designed.text
+
+
+def test_two_replicas_never_share_a_name(designed):
+    commands = designed([broadcasting(small="D"), broadcasting(small="D#")])
+    assert {command for command in commands if "REFRESH TABLE" in command} == {
+        "REFRESH TABLE DW.D_REPL",
+        "REFRESH TABLE DW.D_REPL2",
+    }
+
+
+def test_a_move_without_an_undo_says_so(designed):
+    designed([directing()], table("F", "ID").replace("HASH (ID)", "RANDOM"), table("C", "K"))
+    assert "no undo is given" in designed.actions[1]["caution"]
+    assert not designed.actions[0]["caution"]
+
+
+@pytest.mark.parametrize(
+    ("fact", "reason"),
+    [
+        (table("F", "ID", more=", PRIMARY KEY (ID)"), "it has a unique key on ID, which must contain"),
+        (table("F", "ID", type="DECIMAL(9)"), "it is joined to a column of another type"),
+        (table("F", "ID", more=", DOC XML"), "a table with a LOB or XML column can be moved only if"),
+    ],
+)
+def test_a_note_says_why_the_table_keeps_its_key(designed, cli, tmp_path, fact, reason):
+    assert designed([directing()], fact, table("C", "K")) == []
+    shown = " ".join(cli("show", tmp_path).out.split())
+    assert f"to distribute DW.F on K is not advised, since {reason}" in shown

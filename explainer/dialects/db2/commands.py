@@ -18,7 +18,6 @@ from explainer.ir.actions import (
     Set,
     Stage,
     Wear,
-    named_after,
 )
 from explainer.sql.keywords import column_list, identifier, string
 
@@ -172,13 +171,13 @@ def _set(fix: Set) -> Command:
 
 
 def _move(fix: MoveTable) -> Iterator[Command]:
-    def call(key: tuple[str, ...], space: str) -> str:
+    def call(key: tuple[str, ...], space: str, index_space: str) -> str:
         columns = ", ".join('"{}"'.format(column.replace('"', '""')) for column in key)
         arguments = (
             fix.table.schema,
             fix.table.name,
             space,
-            space,
+            index_space,
             space,
             "",
             columns,
@@ -197,13 +196,15 @@ def _move(fix: MoveTable) -> Iterator[Command]:
     caution = "copies the table, needs room for the copy, and blocks writers until it is done"
     if fix.is_columnar:
         caution += "; older releases cannot move a column-organized table"
-    undo = call(fix.old_key, fix.old_table_space) if fix.old_key else None
+    undo = call(fix.old_key, fix.old_table_space, fix.old_index_space or fix.old_table_space) if fix.old_key else None
+    if not undo:
+        caution += "; no undo is given, since it has no known key to go back to"
     condition = "the first query gives about equal counts"
-    yield Command(call(fix.key, fix.table_space), undo, caution, condition=condition)
+    yield Command(call(fix.key, fix.table_space, fix.table_space), undo, caution, condition=condition)
 
 
 def _replica(fix: Replicate) -> Iterator[Command]:
-    replica = named_after(fix.table, (), "_REPL")
+    replica = fix.name
     name, space = object_name(replica), f" IN {identifier(fix.table_space)}" if fix.table_space else ""
     refresh = "DEFERRED MAINTAINED BY SYSTEM" if fix.is_columnar else "IMMEDIATE"
     query = f"(SELECT * FROM {object_name(fix.table)}) DATA INITIALLY DEFERRED REFRESH {refresh}"
@@ -217,7 +218,13 @@ def _replica(fix: Replicate) -> Iterator[Command]:
     else:
         effect = "slows every later write to the table"
     conditions = [] if fix.is_key_known or fix.is_columnar else [f"{fix.table} has a unique key"]
-    if fix.beside and not fix.table_space:
+    if fix.serial > 1 and not fix.is_key_known:
+        conditions.append(f"{replace(fix, serial=1).name} is not a replica of it already")
+    if page := fix.page_size_needed:
+        conditions.append(
+            f"you add IN and a table space with pages of {page // 1024} KB in the partition group of {fix.beside}"
+        )
+    elif fix.beside and not fix.table_space:
         conditions.append(f"you add IN and the table space of {fix.beside}")
     caution = f"blocks writers while it fills the replica, and {effect}"
     yield _runstats(CollectStatistics(replica))._replace(caution=caution, condition=", and ".join(conditions))

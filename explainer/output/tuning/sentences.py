@@ -159,7 +159,7 @@ def caution(actions: Sequence[Action]) -> str:
     remark, condition = last.spelling.caution, last.spelling.condition
     sentences = [
         f"only if {condition}" * bool(condition),
-        remark if last.impact.is_safe else f"it {remark}",
+        remark if last.impact.is_safe or not remark else f"it {remark}",
         "run it once the table's REORG has ended" * last.waits,
     ]
     return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences if text)

@@ -3,7 +3,7 @@ from explainer.dialects import DB2
 from explainer.ir import Kind, Scheme
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.distribution_notes import with_distribution
+from explainer.rules.support.distribution_notes import why_not_moved, with_distribution
 from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import key_names, named
 
@@ -43,6 +43,8 @@ def large_repartition(analysis: Analysis, options: Options) -> Claims:
                 claim = Claim(operator, message, rank_share=subtree_share(analysis, operator))
                 if not dataflow_of(analysis):
                     claim = claim._replace(remedy="if the query is frequent, distribute the table on these columns")
+                elif reason := why_not_moved(analysis, operator):
+                    claim = claim._replace(remedy=f"ship fewer rows or columns; {reason}")
                 advised = with_distribution(analysis, claim, operator)
                 # ESPs repartition as a matter of course, so there it takes a better key to be worth a note.
                 if advised.fixes or analysis.dialect is DB2:

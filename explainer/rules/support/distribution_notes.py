@@ -1,13 +1,35 @@
 """The better key or the replica for a table queue, from the advisor."""
 
 from explainer.advisor.catalog import Obstacle, fitted
-from explainer.advisor.distribution import advise_distribution
+from explainer.advisor.dataflow import column_id, dataflow_of
+from explainer.advisor.distribution import USUAL_PARTITIONS, advise_distribution
+from explainer.advisor.keys import design_tables, hashes_alike, table_columns
 from explainer.ir import Operator
 from explainer.ir.actions import MoveTable
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim
 from explainer.wording.distribution import change_in_words
 from explainer.wording.text import listed
+
+
+def why_not_moved(analysis: Analysis, queue: Operator) -> str | None:
+    """What speaks against the columns of a directed queue as their table's key, where they are one table's."""
+    if not (flow := dataflow_of(analysis)) or not queue.exchange:
+        return None
+    keys = queue.exchange.consumers.partitioning.keys
+    ids = [id for key in keys if (id := column_id(analysis, key.expression, queue.id))]
+    columns = table_columns(flow, ids)
+    if len(columns) != len(keys) or len({name for name, _ in columns}) != 1:
+        return None
+    tables, name, key = design_tables([flow], analysis.catalog), columns[0][0], [column for _, column in columns]
+    table = tables[name]
+    equijoins = (item for step in flow.steps for item in step.equijoins if item.left in ids or item.right in ids)
+    if table.place and table.place.key == tuple(key):
+        return None
+    reason = table.objection_to(key, flow.partitions or USUAL_PARTITIONS)
+    if not all(hashes_alike(flow, item, tables) for item in equijoins):
+        reason = "it is joined to a column of another type, which hashes differently"
+    return f"to distribute {name} on {', '.join(key)} is not advised, since {reason or 'the move would not pay'}"
 
 
 def with_distribution(analysis: Analysis, claim: Claim, queue: Operator) -> Claim:

@@ -66,7 +66,7 @@ class _IndexRule(NamedTuple):
     def claims(self, analysis: Analysis, options: Options) -> Claims:
         floor = floor_of_a_run(analysis, options.floor)
         for diagnosis in diagnoses(analysis):
-            reads = (analysis.use_at[scan.table.operator].rows_read for scan in diagnosis.scans)
+            reads = (analysis.use_at[scan.table.operator].rows_read for scan in diagnosis.advice.scans)
             if diagnosis.symptom is self.symptom and diagnosis.advice.pays and max(reads) >= floor:
                 message = self.message(analysis, diagnosis) + self.remark
                 claim = Claim(diagnosis.access.operator, message, cost_share=diagnosis.advice.saves)

@@ -1,6 +1,6 @@
 """The advisor's indexes as a note: which read is at fault and how, and about how much would be read then."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
@@ -58,23 +58,31 @@ def diagnoses(analysis: Analysis) -> list[Diagnosis]:
 
 @lru_cache(maxsize=1)
 def diagnoses_by_read(analysis: Analysis) -> dict[int, Diagnosis]:
-    """By the id of each scan and fetch that an index would change."""
-    uses = ((analysis.use_at[scan.table.operator], item) for item in diagnoses(analysis) for scan in item.scans)
-    return {access.operator.id: item for use, item in uses for access in use.accesses}
+    """By the id of each scan and fetch that an index would change. Its own come first, as a remedy means those."""
+    return {
+        access.operator.id: item._replace(scans=_led_by(analysis, scan, item.scans))
+        for item in diagnoses(analysis)
+        for scan in item.advice.scans
+        for access in analysis.use_at[scan.table.operator].accesses
+    }
+
+
+def _led_by(analysis: Analysis, lead: IndexScan, scans: Iterable[IndexScan]) -> tuple[IndexScan, ...]:
+    return (lead, *(scan for scan in scans if scan is not lead and not _obstacle(analysis, scan)))
 
 
 def _diagnosis(analysis: Analysis, advice: Advice) -> Diagnosis:
-    def rank(scan: IndexScan) -> tuple[bool, bool, float]:
+    def rank(scan: IndexScan) -> tuple[bool, bool, bool, float]:
         saved = read_cost(analysis, analysis.use_at[scan.table.operator]) - scan.cost
-        gives_order = scan.first is not None and not _obstacle(analysis, scan)
-        return _has_expression(scan), gives_order, saved
+        # The note is the reason for its commands, so it tells of a read that gets one.
+        gets_index = not _obstacle(analysis, scan)
+        return _has_expression(scan), gets_index, gets_index and scan.first is not None, saved
 
     lead, *others = sorted(advice.scans, key=rank, reverse=True)
     use = analysis.use_at[lead.table.operator]
     # Where several indexes are combined, each of them is read by its key, and the fetch is at fault.
     access = use.accesses[0] if use.scans[1:] else use.heaviest[0]
-    scans = (lead, *(scan for scan in others if not _obstacle(analysis, scan)))
-    return Diagnosis(advice, scans, use, access, _symptom(lead, use, access))
+    return Diagnosis(advice, _led_by(analysis, lead, others), use, access, _symptom(lead, use, access))
 
 
 def _symptom(scan: IndexScan, use: TableUse, access: Access) -> Symptom:

@@ -149,3 +149,19 @@ def test_an_order_that_the_equalities_settle_takes_no_key_of_its_own():
     top = sort(orders(("(Q1.STORE = 3)", 0.1)), "Q1.STORE(A)", rows=10)
     statement = "SELECT * FROM S.ORDERS WHERE STORE = 3 ORDER BY STORE FETCH FIRST 10 ROWS ONLY"
     assert advised(top, statement) == {"unindexed-order": ["ORDERS (STORE)"]}
+
+
+def test_a_remedy_means_the_table_of_its_own_note():
+    top = join(orders(), customers(("(Q2.BORN < ?)", 1e-6)), equal=BY_CUSTOMER, rows=40)
+    (note,) = explainer.check(report(top))
+    assert "of S.CUSTOMER, which is a guess" in note.message
+    assert "index the range, and index S.ORDERS too" in note.help
+
+
+def test_the_note_tells_of_a_read_that_gets_an_index(cli, tmp_path):
+    (tmp_path / "a.exfmt").write_text(report(join(orders(), customers(EMAIL), equal=BY_CUSTOMER, rows=8)))
+    (tmp_path / "catalog.ddl").write_text(
+        "CREATE TABLE S.ORDERS (CUST_ID INT);\nCREATE INDEX S.I ON S.ORDERS (CUST_ID);"
+    )
+    text = " ".join(cli("tune", tmp_path).out.split())
+    assert re.findall(r"ON (S\.\w+) .*? rows of (S\.\w+)", text) == [("S.CUSTOMER", "S.CUSTOMER")]

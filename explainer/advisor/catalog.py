@@ -11,6 +11,7 @@ from explainer.ir.objects import Replica
 
 # Many columns have only a few values, so a smaller count does not tell which of them an index is on.
 MIN_TELLING_VALUES = 10
+_MOST_KEY_COLUMNS = 64  # Db2's limit.
 
 
 class Obstacle(NamedTuple):
@@ -132,6 +133,8 @@ def _key_bytes(index: CreateIndex, table: CatalogEntry) -> int:
 
 
 def _refusal(index: CreateIndex, table: CatalogEntry) -> str | None:
+    if len(index.keys) > _MOST_KEY_COLUMNS:
+        return f"the index would have {len(index.keys)} columns, and Db2 allows {_MOST_KEY_COLUMNS}"
     lobs = {column.name for column in table.definitions if column.type in LOB_TYPES}
     for key in index.keys:
         if key.expression and key.column in lobs:

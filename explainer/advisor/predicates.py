@@ -19,6 +19,7 @@ from explainer.sql.lexer import tokens
 
 RANGES = ("<", "<=", ">", ">=")
 _LEADING_WILDCARD = re.compile(r"\w*'[%_]")
+_ROW_ID = "$RID$"  # A plan prints it as a column, but no index can be made on it.
 _ARITHMETIC = ("+", "-", "*", "/", "||")
 # Those that a plan prints as SQL spells them, and that always give the same result.
 _FUNCTIONS = frozenset(
@@ -84,6 +85,8 @@ class Reader(NamedTuple):
         side = self.tested_side(condition)
         if not side or starts_with_wildcard(condition) or len(columns := set(self.own_columns(side[0]))) != 1:
             return None
+        if _ROW_ID in columns:
+            return None
         if isinstance(side[0], Column):
             return Bound(IndexKey(columns.pop()), side[1])
         spelling = None if is_added_cast(self.analysis, side[0]) else self._spelling(side[0])
@@ -145,7 +148,7 @@ class Condition:
     sources: frozenset[int]  # The tables that it names.
     bounds: dict[int, Bound]  # Those for which it is sargable.
     subquery_columns: frozenset[Column] = frozenset()  # Those of its columns that belong to no table.
-    # Of an OR whose every branch is sargable, for the table that applies it.
+    # Of an OR whose every branch is sargable, for each table that could apply it.
     branches: "dict[int, list[list[Condition]]]" = field(default_factory=dict)
     is_key_now: bool = False  # A start or stop key in the plan.
     is_join: bool = False
@@ -167,15 +170,21 @@ def conditions_of(analysis: Analysis, operator: Operator) -> Iterator[Condition]
             unowned = frozenset(column for column, owners in named.items() if not owners)
             condition = Condition(f"{number} {predicate.text}", factor, sources, bounds, unowned)
             condition.is_key_now = access is not None and any(key.text == predicate.text for key in access.keys)
-            if reader and reader.source not in bounds and (branches := reader.branches(part)):
-                condition.branches[reader.source] = [
-                    [
-                        Condition("", (factor / len(branches)) ** (1 / len(branch)), sources, {reader.source: bound})
-                        for bound in branch
+            # In a join's OR, a branch of several predicates may owe its filter factor to another table.
+            for source in [reader.source] if reader else sorted(sources) if _has_plain_branches(part) else ():
+                if source not in bounds and (branches := Reader(analysis, source, operator.id).branches(part)):
+                    condition.branches[source] = [
+                        [
+                            Condition("", (factor / len(branches)) ** (1 / len(branch)), sources, {source: bound})
+                            for bound in branch
+                        ]
+                        for branch in branches
                     ]
-                    for branch in branches
-                ]
             yield condition
+
+
+def _has_plain_branches(condition: Expression) -> bool:
+    return isinstance(condition, Or) and all(isinstance(term, Comparison) for term in condition.terms)
 
 
 def _sources_of(analysis: Analysis, column: Column, operator: Operator) -> set[int]:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from explainer.advisor.cost import JOIN_ROW_COST, SORT_ROW_COST, STATEMENT_COST, processing_cost, read_cost
 from explainer.advisor.origins import Origins, origins
-from explainer.advisor.predicates import Condition, conditions_of
+from explainer.advisor.predicates import Condition, calibrate, conditions_of
 from explainer.advisor.query import Block, FirstRows, GroupBy, Join, JoinInput, Limit, Relation, Table, UnionAll, Write
 from explainer.advisor.tables import is_hot, mark_indexed, note_distinct_values, rows_of_a_run, table_of
 from explainer.ir import JoinType, Kind, ObjectKind, Operator
 from explainer.ir.actions import IndexKey
 from explainer.properties import Analysis
+from explainer.properties.measured import counted_rows, refutes
 from explainer.properties.row_limits import tests_row_numbers
 from explainer.sql.expressions import Column
 
@@ -89,7 +90,7 @@ class _BlockBuilder:
             self.between.append(top)
             legs = [self._relation(leg, depth + 1) for leg in analysis.inputs(top)]
             return UnionAll(sum(leg.rows for leg in legs), _all_sources(legs), legs)
-        rows = rows_of_a_run(analysis, top)
+        rows = _rows_of(analysis, top)
         if is_open and _groups(top) and len(top.input_ids) == 1:
             below = self._input(top, depth, JOIN_ROW_COST)
             # HAVING.
@@ -135,8 +136,35 @@ class _BlockBuilder:
         for table in self._tables[first_table:]:
             note_distinct_values(table, (item for _, item in conditions))
             mark_indexed(analysis, table, [item for _, item in conditions], joins)
+        for join in joins:
+            texts = {item.text for item in conditions_of(analysis, join)} - applied
+            _calibrate_join(analysis, join, [item for _, item in conditions if item.text in texts])
         joined = [_join_input(analysis, at, inputs, inside[at], joins) for at in range(len(inputs))]
-        return Join(rows_of_a_run(analysis, top), _all_sources([item.relation for item in inputs]), joined, conditions)
+        return Join(_rows_of(analysis, top), _all_sources([item.relation for item in inputs]), joined, conditions)
+
+
+def _rows_of(analysis: Analysis, operator: Operator) -> float:
+    """Of one run. Only more actual rows refute the estimate, since its reader may have stopped early."""
+    estimated, counted = rows_of_a_run(analysis, operator), counted_rows(analysis, operator) or 0
+    return counted if counted > estimated and refutes(counted, estimated) else estimated
+
+
+def _calibrate_join(analysis: Analysis, join: Operator, conditions: list[Condition]) -> None:
+    """Corrects the filter factors of its predicates, where the actual rows that went in and came out refute them."""
+    returned, *sides = (counted_rows(analysis, operator) for operator in (join, *analysis.inputs(join)))
+    pairs, semantics = prod(rows or 0 for rows in sides), analysis.semantics[join.id]
+    source = min((source for item in conditions for source in item.bounds), default=None)
+    if not join.join or semantics.repeats_inner or returned is None or not pairs or source is None:
+        return
+    expected = pairs * prod(item.filter_factor for item in conditions)
+    # An outer join returns unmatched rows too, and a merge join may leave its inputs unread.
+    unmatched = sum(sides[side] or 0 for side in join.join.type.kept_sides)
+    matches = max(returned - unmatched, 1)
+    is_exact = join.join.type is JoinType.INNER and semantics.builds_hash_table
+    # A predicate that no index can apply may have dropped the missing rows.
+    can_be_lowered = is_exact and all(source in item.bounds for item in conditions)
+    if refutes(matches, expected) and (matches > expected or can_be_lowered):
+        calibrate(conditions, source, matches / pairs)
 
 
 def _idle_readers(analysis: Analysis, top: Operator) -> Iterator[Operator]:
@@ -295,5 +323,13 @@ def _in_order(analysis: Analysis, rows: float, order: Sequence[tuple[Origins, bo
     if not order:
         return FirstRows(rows)
     sources = sorted(set.intersection(*(set(column) for column, _ in order)))
-    keys = tuple((source, tuple(IndexKey(column[source], down) for column, down in order)) for source in sources)
+    keys = tuple((source, _order_keys(order, source)) for source in sources)
     return FirstRows(rows, keys) if keys and not analysis.as_written.places_nulls else None
+
+
+def _order_keys(order: Sequence[tuple[Origins, bool]], source: int) -> tuple[IndexKey, ...]:
+    """A column's second mention changes no order, and Db2 refuses it in an index."""
+    keys: dict[str, IndexKey] = {}
+    for column, is_descending in order:
+        keys.setdefault(column[source], IndexKey(column[source], is_descending))
+    return tuple(keys.values())

@@ -59,7 +59,12 @@ def table_of(analysis: Analysis, use: TableUse) -> Table:
     if use.stops_early:
         rows = by_factors
     elif rows and use.size and max(rows, by_factors) > 1:
-        calibrate(conditions, use.source, rows / use.size)
+        residual = [part for part in conditions if use.source not in part.bounds and not part.branches]
+        if residual and use.measured_rows is not None and rows < by_factors:
+            # A predicate that no index can apply may have dropped the missing rows, so the others get no credit.
+            residual[0].filter_factor *= rows / by_factors
+        else:
+            calibrate(conditions, use.source, rows / use.size)
     cost = read_cost(analysis, use) / runs
     indexes = (entry.index_facts for entry in analysis.catalog.indexes_of(item))
     forward_only = (key.column for index in indexes if index and index.forward_only for key in index.columns)

@@ -133,3 +133,50 @@ def test_a_column_organized_table_gets_an_index_only_where_db2_has_them(version,
     source = Object("S.CLICKS", "CO-TABLE", "Q1", 2e9)
     text = report(Op("TBSCAN", source, rows=10, cost=1e6, predicates=[("(Q1.A = ?)", 5e-9)]))
     assert len(explainer.tune(text.replace("11.05.8", version))) == count
+
+
+@pytest.mark.parametrize("side", [None, "RIGHT"])
+@pytest.mark.parametrize(("actual", "expected"), [(9, ["CUSTOMER (EMAIL)", "ORDERS (CUST_ID)"]), (3e7, [])])
+def test_a_join_that_really_returns_most_of_a_table_gets_no_index(side, actual, expected):
+    one = table_scan("S.CUSTOMER", "Q2", 5e6, EMAIL, actual=1)
+    top = join(orders(actual=4e7), one, equal=("(Q1.CUST_ID = Q2.ID)", 2e-7), rows=8, actual=actual, OUTERJN=side)
+    assert indexes(top) == expected
+
+
+@pytest.mark.parametrize(("actual", "expected"), [(10, ["ORDERS (CODE)"]), (4e7, [])])
+def test_a_join_that_really_matches_few_rows_gets_its_index(actual, expected):
+    codes = table_scan("S.CODES", "Q2", 500, actual=500)
+    assert (
+        indexes(join(orders(actual=4e7), codes, equal=("(Q1.CODE = Q2.ID)", 2e-3), rows=4e7, actual=actual)) == expected
+    )
+
+
+@pytest.mark.parametrize(("actual", "expected"), [(10, ["ORDERS (CUST_ID)"]), (4e6, [])])
+def test_the_actual_rows_of_a_group_are_the_probes(actual, expected):
+    groups = group(table_scan("S.CUSTOMER", "Q2", 5e6, actual=5e6), "Q2.ID", rows=10, actual=actual)
+    top = join(orders(actual=4e7), groups, equal=("(Q1.CUST_ID = Q2.ID)", 2e-7), rows=80, actual=actual * 8)
+    assert indexes(top) == expected
+
+
+@pytest.mark.parametrize(("other", "expected"), [([], ["ORDERS (A)"]), ([("(Q1.B LIKE '%x%')", 0.1)], [])])
+def test_an_index_gets_no_credit_for_rows_that_another_predicate_may_have_dropped(other, expected):
+    assert indexes(orders(("(Q1.A = 1)", 0.4), *other, actual=5)) == expected
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"), [(["Q1.A(A)", "Q1.A(D)"], ["ORDERS (A)"]), ([f"Q1.C{n}(A)" for n in range(65)], [])]
+)
+def test_an_order_gets_no_index_that_db2_would_refuse(keys, expected):
+    assert indexes(sort(orders(), *keys, rows=10), "SELECT * FROM S.ORDERS ORDER BY A LIMIT 10") == expected
+
+
+def test_the_row_id_is_no_key():
+    assert indexes(orders(("(Q1.$RID$ = ?)", 2.5e-8))) == []
+
+
+def test_an_or_that_a_join_applies_gets_an_index_for_each_branch():
+    either = ("((Q1.BUYER = Q2.ID) OR (Q1.SELLER = Q2.ID))", 4e-7)
+    stored = Op("TBSCAN", Op("TEMP", customers(EMAIL)), predicates=[either], rows=4e-7)
+    for sides in ((customers(EMAIL), orders()), (orders(), stored)):
+        top = join(*sides, name="NLJOIN", equal=either, rows=16)
+        assert {"ORDERS (BUYER)", "ORDERS (SELLER)"} <= set(indexes(top))

@@ -9,12 +9,13 @@ from explainer.errors import ReadError
 from explainer.ir import CatalogEntry
 from explainer.read.ddl_catalog import ScriptCatalog
 from explainer.read.ddl_script import CUT_OFF, statements
-from explainer.read.ddl_syntax import PARSER, WANTED
+from explainer.read.ddl_syntax import PARSER, WANTED, Name
 from explainer.read.decoding import decode
 from explainer.read.limits import require_input_size
 
-_CLOSING = re.compile(r"(?:COMMIT|TERMINATE|CONNECT RESET)\b", re.I)
-_MAY_BE_CUT = "db2look ends with COMMIT WORK and this file does not; if it was cut off, indexes may be missing from it"
+_CLOSING = re.compile(r"(?:TERMINATE|CONNECT RESET)\b", re.I)
+_TWO_DATABASES = "this table is in two databases of the file; give each database a catalog of its own"
+_MAY_BE_CUT = "db2look ends with CONNECT RESET and this file does not; if it was cut, indexes may be missing from it"
 
 
 def read_ddl(data: bytes, encoding: str | None, notify: Callable[[str], None] | None = None) -> list[CatalogEntry]:
@@ -23,23 +24,27 @@ def read_ddl(data: bytes, encoding: str | None, notify: Callable[[str], None] | 
     text, _, error = decode(data, encoding)
     if error:
         raise error
-    text, catalog = re.sub(r"\r\n?", "\n", text), ScriptCatalog()
-    is_connected = False
+    # Each of several scripts in one file may start with a byte order mark.
+    text, catalog = re.sub(r"\r\n?", "\n", text.replace("\ufeff", "")), ScriptCatalog()
+    is_connected, database, homes = False, "", dict[Name, str]()
     for statement in statements(text):
-        if statement.text.upper().startswith("CONNECT TO"):
-            is_connected = True
+        if connection := re.match(r'CONNECT TO "?([^ "]+)', statement.text, re.I):
+            is_connected, database = True, connection[1].upper()
         elif _CLOSING.match(statement.text):
             is_connected = False
         if not WANTED.match(statement.text):
             continue
         try:
-            catalog.take(PARSER.parse(statement.text))
+            catalog.take(parsed := PARSER.parse(statement.text))
         except (UnexpectedInput, RecursionError):
             cause = "this statement cannot be read as db2look's" if statement.is_ended else CUT_OFF
             raise ReadError(cause, text.count("\n", 0, statement.start) + 1) from None
+        # Merged, an index of TEST would cancel the advice for PROD.
+        if database and parsed.data == "table" and homes.setdefault(parsed.children[1], database) != database:
+            raise ReadError(_TWO_DATABASES, text.count("\n", 0, statement.start) + 1)
     if not (entries := catalog.entries()):
         raise ReadError("no table found: expected the SQL that db2look -e writes", 1)
     # A script of one's own may end anywhere.
-    if notify and is_connected and re.match(r"\s*--.*DB2LOOK", text):
+    if notify and is_connected and re.search(r"^ *--.*DB2LOOK", text[:2000], re.M):
         notify(_MAY_BE_CUT)
     return entries

@@ -18,6 +18,7 @@ from explainer.sql.keywords import identifier
 _CONSTRAINTS = ("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "REFERENCES")
 _NO_COLUMN = re.compile(
     r" (CONSTRAINT|PRIMARY KEY|UNIQUE|FOREIGN KEY|CHECK|LIKE|PERIOD (SYSTEM|BUSINESS)_TIME|RESTRICT ON|VERSIONING"
+    r"|PART( \S+)? (STARTING|ENDING)"
     r"|PARTITION(ING)?|DISTRIBUTE BY|DISTRIBUTION|MATERIALIZED|QUERY|SECURITY POLICY) "
 )
 
@@ -91,7 +92,7 @@ class ScriptCatalog:
                 name = next((piece for piece in options if piece != "="), "USER")
                 is_unknown = word(name) in ("USER", "CURRENT", "CURRENT_USER", "SESSION_USER", "SYSTEM_USER")
                 self._schema = "" if is_unknown else (name[1:-1] if name[0] == "'" else plain(name)).rstrip()
-            case "table", [name, options]:
+            case "table", [if_new, name, options] if not (if_new and self._qualified(name) in self._tables):
                 self._create(self._qualified(name), options)
             case "alteration", [name, options]:
                 self._alter(self._table(name), options)
@@ -113,6 +114,11 @@ class ScriptCatalog:
                 self._aliases.pop(self._qualified(name), None)
             case "drop_table", [name, _]:
                 self._tables.pop(self._table_name(name), None)
+            case "drop_table_space", [first, others]:
+                spaces = {first.name, *map(plain, others)}
+                self._tables = {
+                    name: table for name, table in self._tables.items() if table.entry.table_space not in spaces
+                }
             case "drop_index", [name, _]:
                 self._rename_index(name, None)
             case "rename_index", [name, new, _]:
@@ -236,8 +242,9 @@ class ScriptCatalog:
             forward_only=" DISALLOW REVERSE " in text,
             is_random=any(word(item[-1]) == "RANDOM" for item in listed if item[1:]),
         )
-        self._indexed[name] = self._table(table)
-        self._indexed[name].indexes.append(_Index(name, facts))
+        owner = self._indexed[name] = self._table(table)
+        # Scripts that overlap create an index twice, and it would pass for its own twin.
+        owner.indexes = [*(index for index in owner.indexes if index.name != name), _Index(name, facts)]
         next(self._numbers)
 
     def _rename_index(self, name: Name, new: str | None) -> None:

@@ -8,9 +8,13 @@ from explainer.errors import ReadError
 
 CUT_OFF = "the file is cut off in this statement"
 
+_REMARK = r"(?:(?!/\*|\*/).)*"
+_NESTED_COMMENT = rf"/\*{_REMARK}(?:/\*{_REMARK}\*/{_REMARK}){{1,50}}\*/"
+_SHELL_COMMAND = r"(?m:^)[ \t]*![ \t]*(?!(?i:CREATE|ALTER|DROP)\s)[\w/.][^\n]*"
 # A name may hold $, # and @, but each of them also serves as a terminator.
 _TOKEN = re.compile(
-    r"""(?P<comment>--[^\n]*|/\*.*?\*/)|(?P<literal>'[^']*')|"[^"\n]*"|(?P<unclosed>['"]|/\*)"""
+    rf"(?P<comment>--[^\n]*|{_NESTED_COMMENT}|/\*.*?\*/|{_SHELL_COMMAND})"
+    r"""|(?P<literal>'[^']*')|"[^"\n]*"|(?P<unclosed>['"]|/\*)"""
     r"|\.?\w+(?:[.$#@]+\w+)*|(?P<mark>[^\s\w'\"(),;.*:=<>+-])(?P=mark)?|\S",
     re.S,
 )
@@ -59,8 +63,8 @@ def statements(text: str) -> Iterator[Statement]:
     blocks, brackets, is_routine = 0, 0, False
     for at, token in enumerate(tokens):
         is_end = token.is_terminator or (token.text == ";" and blocks <= 0)
-        is_assignment = token.word == "SET" and own and own[0].word in ("UPDATE", "MERGE")
-        if own and (is_end or (token.starts_statement and not is_assignment and blocks <= 0 and not brackets)):
+        may_start = own and token.starts_statement and blocks <= 0 and not brackets
+        if own and (is_end or (may_start and not _goes_on(own, token, text))):
             yield _statement(own, is_ended=True)
             own, blocks, brackets = [], 0, 0
         if is_end:
@@ -82,6 +86,18 @@ def statements(text: str) -> Iterator[Statement]:
         yield _statement(own, is_ended=False)
 
 
+def _goes_on(own: list[_Token], token: _Token, text: str) -> bool:
+    """Whether words that would start a statement are a part of this one."""
+    match own[0].word:
+        case "UPDATE" | "MERGE":
+            return token.word == "SET"
+        case "GRANT" | "REVOKE":
+            return len(own) == 1 or own[-1].text == ","
+        case "ECHO":
+            return "\n" not in text[own[-1].start : token.start]
+    return False
+
+
 def _statement(tokens: list[_Token], is_ended: bool) -> Statement:
     parts, end = [], tokens[0].start
     for token in tokens:
@@ -96,6 +112,8 @@ def _nesting(tokens: list[_Token], at: int) -> int:
     after = tokens[at + 1].word if at + 1 < len(tokens) else ""
     match tokens[at].word:
         case "BEGIN" | "END" if before in _BEFORE_A_COLUMN:
+            return 0
+        case "END" if before == "AS":
             return 0
         case "BEGIN":
             return 1

@@ -74,6 +74,11 @@ def test_any_terminator(end, is_declared):
         (f"{TABLE}; CREATE ALIAS S.V FOR TABLE S.T; CREATE INDEX S.I ON S.V (A);", ["S.T(A)"]),
         ("UPDATE U SET SCHEMA = 'Z'; CREATE TABLE T (QUERY INT UNIQUE);", ["T(QUERY)"]),
         (f"{TABLE}; CREATE INDEX I ON T (A);", ["S.T(A)"]),
+        (f"{TABLE}; {INDEX}; {TABLE}; {INDEX};", ["S.T(A)"]),
+        (f"{TABLE} IN X; {INDEX}; DROP TABLESPACE X; CREATE TABLE U (A INT);", []),
+        (f"{TABLE} IN X; {INDEX}; DROP TABLESPACES Y, X; CREATE TABLE U (A INT);", []),
+        (f"{TABLE} IN X; {INDEX}; DROP TABLESPACE Y;", ["S.T(A)"]),
+        (f"{TABLE}; {INDEX};\n\ufeffDROP INDEX S.I;\n\ufeffRENAME S.T TO U; CREATE INDEX J ON U (B)", ["S.U(B)"]),
     ],
 )
 def test_the_indexes_that_a_script_leaves(script, expected):
@@ -96,6 +101,43 @@ def test_no_statement_is_lost_without_a_word(script, cause):
     with pytest.raises(ReadError, match=cause) as error:
         read(script)
     assert error.value.line == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ECHO Next we drop table S.T;",
+        "echo create table done",
+        "!rm /tmp/*.del;",
+        "  ! echo it's done;",
+        "/* Old: /* why */ DROP TABLE S.T; */",
+        "/* See /tmp/*.sql */",
+        "GRANT CREATE TABLE, ALTER TABLE TO U;",
+        "CREATE TABLE IF NOT EXISTS S.T (Z INT);",
+        "ALTER TABLE S.T ADD PART P3 STARTING 1 ENDING 2;",
+        "CREATE PROCEDURE P() BEGIN INSERT INTO U SELECT 1 AS END FROM V; DROP TABLE S.T; END;",
+    ],
+)
+def test_what_changes_no_table(text):
+    assert read(f"{TABLE};\n{text}\n{INDEX}; /* Done. */") == read(f"{TABLE}; {INDEX};")
+
+
+@pytest.mark.parametrize("prompt", ["", "$ db2look -d D -e\n"])
+@pytest.mark.parametrize(
+    ("end", "count"),
+    [("COMMIT WORK;", 1), (f"COMMIT WORK; {INDEX};", 1), (f"COMMIT WORK; CONNECT RESET; TERMINATE; {INDEX};", 0)],
+)
+def test_db2look_cut_after_a_commit(prompt, end, count):
+    notes = []
+    read_ddl(f"{prompt}-- Created using DB2LOOK\nCONNECT TO D; {TABLE}; {end}".encode(), None, notes.append)
+    assert len(notes) == count
+
+
+def test_two_databases_are_not_merged():
+    assert indexes(f"CONNECT TO PROD; {TABLE}; connect to prod; {TABLE}; {INDEX};") == ["S.T(A)"]
+    assert indexes(f"CONNECT TO PROD; CREATE TABLE U (A INT); CONNECT TO TEST; {TABLE}; {INDEX};") == ["S.T(A)"]
+    with pytest.raises(ReadError, match="line 2: this table is in two databases"):
+        read(f"CONNECT TO PROD; {TABLE}; CONNECT TO TEST;\n{TABLE}; {INDEX};")
 
 
 def test_columns_and_pages():

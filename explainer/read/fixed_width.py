@@ -9,6 +9,7 @@ from explainer.read.delimited import Record
 
 _DASHES = re.compile(r" *-+(?: +-+)+\s*")
 _ROW_COUNT = re.compile(r" {0,10}(\d+) (?:record\(s\) selected|[^\W\d][^=,]{1,50})[.\u3002]\s*")  # In any language.
+_COLOUR = re.compile(r"\x1b\[[0-?]*[A-Za-z]")
 _WARNING = re.compile(r"SQL\d{4,5}W ")
 _FIGURE = re.compile(r" *(?:-|[-+]?[\d.,]+(?:E[-+]?\d+)?)|x'[\dA-F]+' *", re.I)
 
@@ -31,7 +32,7 @@ class PrintedTable(NamedTuple):
         rows: list[tuple[int, list[str]]] = []
         size, is_after_blank = 0, False
         for number, line in body:
-            if rows and layout.continues(size, line) and (count is not None or not is_after_blank):
+            if rows and layout.continues(rows[-1][1], size, line) and (count is not None or not is_after_blank):
                 rows[-1][1].append(line)
                 size += len(line.encode(errors="replace")) + 1
             elif line.strip() and (count is not None or not is_after_blank or layout.starts_row(line)):
@@ -58,6 +59,7 @@ class PrintedTable(NamedTuple):
 
 
 def printed_tables(text: str) -> Iterator[PrintedTable]:
+    text = _COLOUR.sub("", text)
     lines = text.replace("\r\n", "\n").split("\n") if "- -" in text or "-  -" in text else []
     headings = [
         (index - 1, columns)
@@ -70,6 +72,9 @@ def printed_tables(text: str) -> Iterator[PrintedTable]:
 
 def _columns(names: str, dashes: str) -> list[Column]:
     columns = [Column(names[run.start() : run.end()].strip().upper(), *run.span()) for run in re.finditer("-+", dashes)]
+    # A statement's comment can be ruled with dashes too, under an empty line or another comment.
+    if not all(re.search(r"\w", column.name) for column in columns):
+        return []
     return columns if " ".join(column.name for column in columns).split() == names.upper().split() else []
 
 
@@ -91,17 +96,27 @@ class _Layout:
         are_apart = not any(line[column.end : column.end + 1].strip() for column in self._before)
         return are_apart and any(_holds_figure(line, column) for column in self._figures_before)
 
-    def continues(self, size: int, line: str) -> bool:
+    def continues(self, lines: list[str], size: int, line: str) -> bool:
         if self._figures_after:
-            return self.lacks_figures(size)
+            # Each line break may have had a CR, which the padding counted.
+            may_be_whole = not self.lacks_figures(size + len(lines) - 1)
+            return self.lacks_figures(size) and not (may_be_whole and self._ends_in_figures(lines))
         return self._text is not None and size < self._text.end and not self.starts_row(line)
 
+    def _ends_in_figures(self, lines: list[str]) -> bool:
+        figures_width = self._figures_after[-1].end - self._figures_after[0].start
+        return len(lines[-1]) > figures_width and self._shift("\n".join(lines)) is not None
+
+    def _shift(self, row: str) -> int | None:
+        """Of the columns after the text. It is padded to a number of bytes, and an editor may have trimmed lines."""
+        wide = len(row) - len(row.encode(errors="replace"))
+        shifts = (0, wide, wide - row.count("\n"), len(row.rstrip()) - self._width)
+        return next(
+            (by for by in shifts if all(_holds_figure(row, column, by) for column in self._figures_after)), None
+        )
+
     def cells(self, row: str, line: int) -> list[str]:
-        cells = [row[column.start : column.end] for column in self._before]
-        # Text is padded to a number of bytes, and an editor may have trimmed the ends of its lines.
-        shifts = (0, len(row) - len(row.encode(errors="replace")), len(row.rstrip()) - self._width)
-        fitting = (by for by in shifts if all(_holds_figure(row, column, by) for column in self._figures_after))
-        shift = next(fitting, None)
+        cells, shift = [row[column.start : column.end] for column in self._before], self._shift(row)
         if shift is None or any(row[column.end : column.end + 1].strip() for column in self._before):
             raise ReadError("this row does not fit the dashes under the column names; it is cut or wrapped", line)
         if self._text:

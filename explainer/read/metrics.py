@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -42,7 +43,12 @@ _COUNTED = [name for names in _FIGURES.values() for name in names]
 _MEANS = frozenset(name for name in _COUNTED if name.startswith("AV"))
 _NULLS = ("", "-", "NULL", "(NULL)", "[NULL]", "<NULL>")
 _GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*")
+_LAKHS = re.compile(r"\d{1,2}(,)(?:\d\d,)+\d{3}(?:\.\d+)?")
 _SPACED = re.compile(r"\d{1,3}([ '\u2019\u00a0\u2009\u202f])\d{3}(?:\1\d{3})*(?:[.,]\d+)?")
+_CELL = r"""(?=(?:.*[,;\t|])?[ "]*(?:{})[ "\r]*(?:[,;\t|]|$))"""
+# A title or the query may stand above the header, and name a column too.
+_HEADER = r"^(?! *SELECT\b)" + "".join(_CELL.format("|".join(names)) for names in (_KEYS, _COUNTED))
+_RULE_OR_COUNT = re.compile(r"[-+:=\s]{3,}|\s*\(?\d+ (?:record|row)[\w .()]*", re.I)
 _AROUND_ID = re.compile(r"^(?:0?X)?'?|['\s]")
 
 
@@ -53,18 +59,37 @@ class Row(NamedTuple):
     member: str
     metrics: Metrics
     width: int | None = None  # Of the statement's column, where the table shows it.
+    returns: int = 0  # The CRs that its line breaks may have had when it was cut.
 
 
 def read_metrics(data: bytes, encoding: str | None) -> list[Row]:
     """Raises ReadError."""
-    text = re.sub(r"\r\n?", "\n", decoded(_NAME, data, encoding)[0])
+    # Each of several exports in one file may start with a byte order mark.
+    text = re.sub(r"\r\r\n", "\r\n", decoded(_NAME, data, encoding)[0].replace("\ufeff", ""))
+    text = re.sub(r"\r(?!\n)", "\n", text)
     if tables := [table for table in printed_tables(text) if _names(table).intersection(_KEYS)]:
-        return _report_rows(tables)
-    heading, *body = records_of(_NAME, text, rf"\b({'|'.join((*_KEYS[1:], *_COUNTED))})\b")[0] or [Record(1, [])]
+        rows = _report_rows(tables)
+        return [row._replace(returns=row.statement.count("\n")) for row in rows] if "\r" in text else rows
+    heading, *body = records_of(_NAME, text, _HEADER)[0] or [Record(1, [])]
     header = [cell.strip().upper() for cell in heading.cells]
     _require_columns(header, heading.line)
     # Exports that were appended to each other repeat the header.
-    return _rows(header, (record for record in body if record.cells != heading.cells))
+    starts = [record.line for record in body if record.cells == heading.cells]
+    rows = _rows(header, (record for record in body if record.cells != heading.cells and not _is_trimming(record)))
+    return _latest(rows, starts) if starts else rows
+
+
+def _latest(rows: list[Row], starts: list[int]) -> list[Row]:
+    """The counters only grow, so a statement's rows in a later export include those in an earlier one."""
+    keys = [(row.member, row.file, row.executable_id, row.statement) for row in rows]
+    exports = [bisect(starts, row.metrics.lines[0]) for row in rows]
+    last = dict(zip(keys, exports, strict=True))
+    return [row for row, key, export in zip(rows, keys, exports, strict=True) if export == last[key]]
+
+
+def _is_trimming(record: Record) -> bool:
+    """The rule under the names, or the count of rows, as clients print them."""
+    return all(_RULE_OR_COUNT.fullmatch(cell) for cell in record.cells if cell)
 
 
 def _names(table: PrintedTable) -> set[str]:
@@ -130,6 +155,10 @@ def _rows(header: list[str], records: Iterable[Record], width: int | None = None
         values = dict(zip(header, cells, strict=True))
         rows.append((line, values | {name: _without_spaces(values[name].strip()) for name in counted}))
     mark = decimal_mark(values[name] for _, values in rows for name in counted)
+    # A mean of 1,234 can be read either way, unless a whole number shows which mark groups the digits.
+    wholes = (_GROUPED.fullmatch(values[name]) for _, values in rows for name in counted if name not in _MEANS)
+    if not mark and (grouped := next(filter(None, wholes), None)):
+        mark = "." if grouped[1] == "," else ","
 
     def counts(name: str) -> bool:
         return any(_number(name, values[name], line, mark) for line, values in rows)
@@ -151,14 +180,13 @@ def _row(values: dict[str, str], columns: dict[str, str], line: int, mark: str |
         figures[field] = None if value is None or times is None else value * times * _FIGURES[field][name]
     file, id, statement = ("" if values.get(name, "").strip().upper() in _NULLS else values[name] for name in _KEYS)
     member = next((values[name].strip() for name in _MEMBERS if name in values), "")
-    return Row(
-        file.strip(), _AROUND_ID.sub("", id.strip().upper()), statement, member, Metrics((line,), **figures), width
-    )
+    id, text = _AROUND_ID.sub("", id.strip().upper()), statement.replace("\r\n", "\n")
+    return Row(file.strip(), id, text, member, Metrics((line,), **figures), width, len(statement) - len(text))
 
 
 def _without_spaces(figure: str) -> str:
-    """Blanks and apostrophes only ever group digits."""
-    spaced = _SPACED.fullmatch(figure)
+    """Blanks and apostrophes only ever group digits, as do the commas of India's 12,34,567."""
+    spaced = _SPACED.fullmatch(figure) or _LAKHS.fullmatch(figure)
     return figure.replace(spaced[1], "") if spaced else figure
 
 

@@ -31,15 +31,14 @@ class StatementTexts:
     def __init__(self, statements: Mapping[str, str], rows: Sequence[Row]) -> None:
         """The plans' statements are given by their comparable texts."""
         self._statements, self._texts = statements, sorted(statements)
-        self._longest = max((len(row.statement) for row in rows), default=0)
-        # Where one of the longest texts is plainly cut, that length is the client's limit.
-        self._is_limit = any(map(ends_early, {row.statement for row in rows if len(row.statement) == self._longest}))
+        # A CR was there when the text was cut, or came when the file was saved. So lengths are taken both ways.
+        self._rulers = [_Ruler(rows, counts_returns) for counts_returns in (False, True)]
 
     def begun_by(self, row: Row) -> list[str]:
         """At most two of the comparable texts that this row's was cut from. None if it looks whole."""
         text = row.statement.strip()
         start = comparable(text.rstrip(".\u2026\ufffd-/"))  # The cut may have split a character, or a comment's mark.
-        if len(row.statement) < _TELLING_START or len(start) < _LEAST_CODE:
+        if len(row.statement) + row.returns < _TELLING_START or len(start) < _LEAST_CODE:
             return []
         at = bisect_left(self._texts, start)
         begun = [whole for whole in self._texts[at : at + 2] if whole.startswith(start)]
@@ -49,20 +48,42 @@ class StatementTexts:
     def _splits_name(self, row: Row, start: str, whole: str) -> bool:
         """Whether the table's longest text stops inside a name. ORDERS is no part of ORDERS_OLD, or of ORDERS2."""
         name = _NAME_AT_END.search(row.statement[-128:])
-        if not name or len(row.statement) < self._longest or not whole[len(start) :][:1].isalpha():
+        if (
+            not name
+            or not any(ruler.is_longest(row) for ruler in self._rulers)
+            or not whole[len(start) :][:1].isalpha()
+        ):
             return False
         return name[0].casefold() not in re.findall(r"\w+", self._statements[whole].casefold())
 
     def looks_cut(self, row: Row) -> bool:
-        text = row.statement
-        sizes = (len(text), len(text.encode(errors="replace")))
+        is_at_limit = any(ruler.is_at_limit(row) for ruler in self._rulers)
+        return is_at_limit or row.statement.rstrip().endswith(_ELLIPSES) or ends_early(row.statement)
+
+
+class _Ruler:
+    """What the lengths of a table's texts say of the limit that cut them."""
+
+    def __init__(self, rows: Sequence[Row], counts_returns: bool) -> None:
+        self._counts_returns = counts_returns
+        self._longest = max(map(self._length, rows), default=0)
+        # Where one of the longest texts is plainly cut, that length is the client's limit.
+        self._is_limit = any(map(ends_early, {row.statement for row in rows if self.is_longest(row)}))
+
+    def _length(self, row: Row) -> int:
+        return len(row.statement) + (row.returns if self._counts_returns else 0)
+
+    def is_longest(self, row: Row) -> bool:
+        return self._length(row) == self._longest
+
+    def is_at_limit(self, row: Row) -> bool:
+        length = self._length(row)
+        size = length + len(row.statement.encode(errors="replace")) - len(row.statement)
         if row.width:
-            is_at_limit = sizes[1] >= row.width - _SLACK
-        else:
-            is_at_limit = sizes[1] >= self._longest - _SLACK and (
-                self._is_limit or any(_is_round(size + lost) for size in sizes for lost in (0, 1))
-            )
-        return is_at_limit or text.rstrip().endswith(_ELLIPSES) or ends_early(text)
+            return size >= row.width - _SLACK
+        return size >= self._longest - _SLACK and (
+            self._is_limit or any(_is_round(kept + lost) for kept in (length, size) for lost in (0, 1))
+        )
 
 
 def _is_round(length: int) -> bool:

@@ -168,3 +168,57 @@ def test_db2mon_counts_a_statement_once():
 )
 def test_other_names_and_numbers(names, figures):
     assert read(f"STMT_TEXT;{names}\nVALUES 1;{figures}\n") == [("VALUES 1", 2900, 5800, None, None, None)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Top statements by ROWS_READ\nSTMT_TEXT,NUM_EXEC\nVALUES 1,1234567\n",
+        "select MEMBER, STMT_TEXT, NUM_EXEC, X from T\r\nSTMT_TEXT,NUM_EXEC\r\nVALUES 1,1234567\r\n",
+        "STMT_TEXT|NUM_EXEC|\n---------+--------+\nVALUES 1 | 1234567|\n\n1 row(s) fetched.\n",
+        "|STMT_TEXT|NUM_EXEC|\n|---------|-------:|\n|VALUES 1 | 1234567|\n",
+        "\ufeffSTMT_TEXT,NUM_EXEC\n\ufeffSTMT_TEXT,NUM_EXEC\nVALUES 1,1234567\n",
+        'STMT_TEXT,NUM_EXEC\nVALUES 1,"12,34,567"\n',
+        printed("NUM_EXEC STMT_TEXT", [1234567, "VALUES 1"]).replace("\n", "\r\r\n"),
+        printed("NUM_EXEC STMT_TEXT", [1234567, "VALUES 1"]).replace("T", "\x1b[01;31m\x1b[KT\x1b[m\x1b[K"),
+    ],
+)
+def test_as_clients_and_terminals_save_it(text):
+    assert read(text) == [("VALUES 1", 1234567, None, None, None, None)]
+
+
+@pytest.mark.parametrize(
+    ("figures", "seconds"), [("2,000;1,500", 3000), ("2.000;1.500", 3000), ("2,000;1.500", 3), ("2000;1,500", 3)]
+)
+def test_a_mean_is_grouped_as_the_counts_are(figures, seconds):
+    assert read(f"STMT_TEXT;NUM_EXEC;AVG_STMT_EXEC_TIME\nVALUES 1;{figures}\n")[0][1:3] == (2000, seconds)
+
+
+@pytest.mark.parametrize("comment", ["\n-- -----", "-- Daily\n-- -----"])
+def test_a_ruled_comment_starts_no_table(comment):
+    text = printed("NUM_EXEC STMT_TEXT", [1, f"SELECT A\n{comment}\nFROM T"], [2, "VALUES 2"])
+    assert [(row[0].split()[-1], row[1]) for row in read(text)] == [("T", 1), ("2", 2)]
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: text.replace("\n", "\r\n")])
+@pytest.mark.parametrize("after", [[], ["X"]])
+def test_the_clp_pads_a_text_with_its_crs(saved, after):
+    texts = ["VALUES" + "\r\n1" * 15, "VALUES 2"]
+    text = printed(" ".join(["STMT_TEXT", "N", *after]), *([text, 5, *after] for text in texts))
+    narrow = text.replace("N" + " " * 23, "NUM_EXEC").replace(" " * 23 + "5", " " * 7 + "5")
+    narrow = narrow.replace(" " + "-" * 24, " " + "-" * 8, 1)
+    assert [row[:2] for row in read(saved(narrow))] == [("VALUES" + " 1" * 15, 5), ("VALUES 2", 5)]
+
+
+@pytest.mark.parametrize("is_saved_with_crs", [False, True])
+def test_a_cut_text_with_crs(cli, tmp_path, is_saved_with_crs):
+    lines = "SELECT A\nFROM S.T\nWHERE A = 1\n" + "AND B = 22\n" * 9 + "AND C = "
+    whole = lines + "1234567890" * 3 + " AND D = 1"
+    cut = whole[:150].replace("\n", "\r\n") if is_saved_with_crs else whole.replace("\n", "\r\n")[:160]
+    write(tmp_path, [report(whole)], table_of(cut))
+    assert executions(cli("--format", "json", tmp_path).out) == [1]
+
+
+def test_appended_exports_count_a_statement_once():
+    text = table_of("VALUES 1", "VALUES 2") + table_of("VALUES 3", "VALUES 1", "VALUES 1")
+    assert [row[:2] for row in read(text)] == [("VALUES 2", 2), ("VALUES 3", 1), ("VALUES 1", 2), ("VALUES 1", 3)]

@@ -148,11 +148,16 @@ class Statement:
     def updated_columns(self) -> frozenset[str] | None:
         """Those that an UPDATE or a MERGE sets. None where the text does not tell."""
         pieces, targets = self._pieces, list[Expression]()
+        # A MERGE's next clause starts WHEN MATCHED or WHEN NOT MATCHED. Any other WHEN is of a CASE.
+        words = [piece.text for piece in pieces]
+        pieces = [
+            piece for at, piece in enumerate(pieces) if piece.text != "WHEN" or "MATCHED" in words[at + 1 : at + 3]
+        ]
         for at in (at + 1 for at, piece in enumerate(pieces) if piece.text == "SET"):
             for item in split(pieces[at : find(pieces, ("WHERE", "FROM", "WHEN"), at)]):
                 left = item[: find(item, ("=",))]
                 targets += map(expression_of, split(left[0].inside) if left and left[0].inside else [left])
-        names = [target.name for target in targets if isinstance(target, Column)]
+        names = [target.name for target in targets if isinstance(target, Column) and target.name != "ROW"]
         return frozenset(names) if names and len(names) == len(targets) and not self.cut else None
 
     @cached_property

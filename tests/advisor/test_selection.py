@@ -67,6 +67,8 @@ def test_an_index_has_a_row_id_for_each_row_and_each_key_once():
         ("INSERT", "INSERT INTO S.T VALUES (?)", True),
         ("DELETE", "DELETE FROM S.T WHERE K = ?", True),
         ("UPDATE", "UPDATE S.T SET V = 1, A = COALESCE(?, 2) WHERE K = ?", True),
+        ("UPDATE", "UPDATE S.T SET V = CASE WHEN K = 1 THEN 1 END, A = 2", True),
+        ("UPDATE", "UPDATE S.T SET ROW = (?, ?, ?)", True),
         ("UPDATE", "UPDATE S.T X SET (V, X.A) = (1, 2)", True),
         ("UPDATE", "UPDATE S.T SET V = A WHERE A = ?", False),
     ],

@@ -5,12 +5,23 @@ from collections.abc import Iterator, Sequence
 from explainer.advisor.distribution import Change
 from explainer.advisor.selection import Verdict
 from explainer.findings import Finding
-from explainer.ir.actions import CreateIndex
+from explainer.ir.actions import CreateIndex, Fix
 from explainer.output.style import Style
 from explainer.wording.distribution import change_in_words
-from explainer.wording.text import byte_size, counted, listed, percent, short_number, span, telling_names
+from explainer.wording.text import (
+    byte_size,
+    counted,
+    listed,
+    long_number,
+    percent,
+    rough_number,
+    short_number,
+    span,
+    telling_names,
+)
+from explainer.workload.digest import Digest
 from explainer.workload.outcome import FileNotice
-from explainer.workload.tuning import COSTLY_FRACTION, Action, LeftOut, Price, Tuning
+from explainer.workload.tuning import COSTLY_FRACTION, Action, LeftOut, Price, Tuning, Use
 
 _BY_HAND = ("large-serial-fetch", "date-range-scan")
 _ALWAYS_NAMED = 5  # Of a longer list, the rest are named only if they are costly.
@@ -99,12 +110,30 @@ def purpose(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
         return f"{where(tuning, action).removesuffix('for ')}{_redistribution(tuning, action.change, names)}"
     first, *others = dict.fromkeys(use.plan for use in action.uses)
     use = action.uses[0]
-    sentences = [f"{where(tuning, action)}{_with_statement(tuning, first, names)}: {use.message}."]
-    if isinstance(action.fix, CreateIndex) and use.fixes[0].table != action.fix.table:
-        sentences.append(f"{action.fix.table} is read by the same statement, and needs its index too.")
+    reason = _further_read(tuning.plans[first], use, action.fix) or use.message
+    sentences = [f"{where(tuning, action)}{_with_statement(tuning, first, names)}: {reason}."]
     if others:
         sentences.append(f"Also for {_named(tuning, others, names)}.")
     return " ".join(sentences)
+
+
+def _further_read(plan: Digest, use: Use, fix: Fix) -> str:
+    """A note tells of one read, and may call for indexes on others too. Empty for the index of the note's own."""
+
+    def is_served(index: Fix) -> bool:
+        if not (isinstance(fix, CreateIndex) and isinstance(index, CreateIndex)):
+            return False
+        return index.table == fix.table and index.keys[0].column in {key.column for key in fix.keys}
+
+    scans = (scan for advice in plan.advice for scan in advice.scans if any(map(is_served, scan.indexes)))
+    scan = next(scans, None)
+    if not scan or not use.fixes or use.fixes[0] in scan.indexes or is_served(use.fixes[0]):
+        return ""
+    now, then = long_number(scan.table.present_rows), rough_number(max(scan.entries, 1))
+    return (
+        f"it reads {now} rows of {scan.table.object}, and would read about {then}. It also needs "
+        f"{'another' if use.fixes[0].table == fix.table else 'an'} index on {use.fixes[0].table}"
+    )
 
 
 def _redistribution(tuning: Tuning, change: Change, names: Sequence[str]) -> str:

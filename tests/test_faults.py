@@ -33,7 +33,7 @@ class Trial:
         self.rules = [finding["rule"] for finding in self.report["findings"]]
 
     def printed(self):
-        results = [self.cli(command, *self.options, self.path) for command in ("show", "check")]
+        results = [self.cli(command, *self.options, self.path.name) for command in ("show", "check")]
         return " ".join(" ".join(result.out + result.err for result in results).split())
 
     def plans(self, path=None):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from math import sqrt
 
 from explainer.advisor.dataflow import ColumnId, Dataflow, Does, Equijoin
 from explainer.advisor.indexes import ESTIMATE_ERROR, USUAL_COLUMN_BYTES, average_bytes
@@ -10,6 +11,7 @@ from explainer.advisor.traffic import Place
 from explainer.ir import Catalog, CatalogEntry, ObjectKind
 from explainer.ir.actions import IndexKey
 from explainer.ir.keys import LOB_TYPES, PAGE_SIZES, key_bytes
+from explainer.ir.objects import ColumnDefinition
 
 # With fewer, hashing leaves some partitions with clearly more rows than others.
 MIN_VALUES_FOR_A_PARTITION = 100
@@ -43,8 +45,12 @@ class DesignTable:
     @property
     def bytes(self) -> float:
         """Without a catalog, as if it had ten columns."""
-        widths = [average_bytes(self.entry, IndexKey(column.name)) for column in self.entry.definitions]
-        return self.rows * (sum(widths) or 10 * USUAL_COLUMN_BYTES)
+        return self.rows * (sum(map(self._column_bytes, self.entry.definitions)) or 10 * USUAL_COLUMN_BYTES)
+
+    def _column_bytes(self, column: ColumnDefinition) -> float:
+        """The longer a VARCHAR is declared, the less of it is used: 13 bytes of 40, and 32 of 255."""
+        half_full = average_bytes(self.entry, IndexKey(column.name))
+        return min(half_full, 2 * sqrt(column.length)) if column.type.startswith("VAR") and column.length else half_full
 
     @property
     def is_fixed(self) -> bool:
@@ -89,12 +95,15 @@ class DesignTable:
         if self.has_lobs and not self.unique_keys:
             return "a table with a LOB or XML column can be moved only if it has a unique index"
         commonest = {column.name: column.most_frequent_rows or 0 for column in self.entry.columns}
-        is_even = any(
-            min(self.distinct_values.get(name, 0), self.rows) >= MIN_VALUES_FOR_A_PARTITION * partitions
-            and commonest.get(name, 0) <= self.rows / partitions
-            for name in key
-        )
-        return None if is_even else "nothing shows that its values are many and evenly spread"
+        values = {name: min(self.distinct_values[name], self.rows) for name in key if name in self.distinct_values}
+        many = [name for name, count in values.items() if count >= MIN_VALUES_FOR_A_PARTITION * partitions]
+        if any(commonest.get(name, 0) <= self.rows / partitions for name in many):
+            return None
+        if many:
+            return "its most frequent value would overfill one partition"
+        if len(values) == len(key):
+            return "it seems to have too few values to fill the partitions evenly"
+        return "nothing shows that it has enough values to fill the partitions evenly"
 
     def note_values(self, column: str, count: float) -> None:
         self.distinct_values[column] = min(self.distinct_values.get(column, count), count)

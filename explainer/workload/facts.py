@@ -1,7 +1,7 @@
 """What the catalog says of a plan's tables."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from explainer.ir import Catalog, CatalogEntry, DataObject, Plan
@@ -17,7 +17,7 @@ class KnownTables:
         self.file = file
         self.same_as = file  # The first catalog that is of the same database.
         self._catalog = Catalog(entries)
-        self._index_names = sorted(self._catalog.indexes)
+        self._table_names, self._index_names = sorted(self._catalog.tables), sorted(self._catalog.indexes)
 
     def fits(self, plan: Plan) -> bool | None:
         """Whether it defines any table of the plan. None for a plan with no table that it could define."""
@@ -50,12 +50,11 @@ class KnownTables:
             for entry in self._entries(table):
                 key = (str(entry.object), entry.object.is_index)
                 own[key] = _with_definition(own[key], entry) if key in own else entry
-            # An index is named after its table, and the name must be free in the whole schema.
-            start = str(named_after(table, (), "_"))
-            for at in range(bisect_left(self._index_names, start), len(self._index_names)):
-                if not (name := self._index_names[at]).startswith(start):
-                    break
+            # An index or a replica is named after its table, and the name must be free in the whole schema.
+            for name in _starting_with(self._index_names, str(named_after(table, (), "_"))):
                 own.setdefault((name, True), CatalogEntry(self._catalog.indexes[name].object))
+            for name in _starting_with(self._table_names, str(named_after(table, (), "_REPL"))):
+                own.setdefault((name, False), CatalogEntry(self._catalog.tables[name].object))
         return replace(plan, catalog=tuple(own.values()))
 
     def _entries(self, table: DataObject) -> list[CatalogEntry]:
@@ -74,6 +73,13 @@ class KnownTables:
                 if index.index_facts
             ),
         ]
+
+
+def _starting_with(sorted_names: list[str], start: str) -> Iterator[str]:
+    for at in range(bisect_left(sorted_names, start), len(sorted_names)):
+        if not sorted_names[at].startswith(start):
+            return
+        yield sorted_names[at]
 
 
 def link_alike(catalogs: Iterable[KnownTables]) -> None:

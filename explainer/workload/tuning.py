@@ -138,8 +138,9 @@ def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
             in_words += tuner.in_words
     actions.sort(key=lambda action: ([*Impact].index(action.impact), action.fix.stage))
     served = {use.plan for action in actions if action.impact.is_safe for use in action.uses}
+    moved = {use.plan for action in actions if action.change for use in action.uses}
     unhelped = [
-        Unhelped(at, weight, reasons.get(at) or _reason(plans[at]))
+        Unhelped(at, weight, reasons.get(at) or _reason(plans[at], at in moved))
         for at, weight in sorted(enumerate(weights.fractions), key=lambda pair: -pair[1])
         if at not in served and not plans[at].is_left_over and weight >= min(COSTLY_FRACTION, 0.99 / len(plans))
     ]
@@ -301,7 +302,9 @@ def _follow_up(fix: Fix | Obstacle) -> Fix | None:
     return CollectStatistics(fix.table, after_reorganizing=True)
 
 
-def _reason(plan: Digest) -> str:
+def _reason(plan: Digest, is_moved: bool) -> str:
+    if is_moved:
+        return "only a new distribution key or a replica helps it, and these block the table for a while."
     top = next((finding for finding in plan.findings if not finding.unverified), None)
     if not top:
         return plan.cause or "its text does not show where the cost goes."

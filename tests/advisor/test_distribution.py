@@ -248,3 +248,15 @@ def test_a_note_says_why_the_table_keeps_its_key(designed, cli, tmp_path, fact, 
     assert designed([directing()], fact, table("C", "K")) == []
     shown = " ".join(cli("show", tmp_path).out.split())
     assert f"to distribute DW.F on K is not advised, since {reason}" in shown
+
+
+def test_a_replica_takes_no_name_that_the_catalog_has(tuned):
+    commands = tuned(CATALOG.replace("COMMIT WORK;", "CREATE TABLE DW.STORE_REPL (NOTE INTEGER);\nCOMMIT WORK;"))
+    assert "REFRESH TABLE DW.STORE_REPL2" in commands
+    assert "DROP TABLE DW.STORE_REPL" not in [action["undo"] for action in tuned.json["actions"]]
+
+
+def test_a_plan_that_a_move_helps_is_not_said_to_be_better_off_without_it(tuned):
+    tuned()
+    reasons = {item["file"].rpartition("/")[2]: item["reason"] for item in tuned.json["unhelped"]}
+    assert reasons["cust1.exfmt"].startswith("only a new distribution key or a replica helps it")

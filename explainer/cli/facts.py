@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -25,33 +25,61 @@ if TYPE_CHECKING:
 Facts = TypeVar("Facts")
 
 
-def load_facts(arguments: Namespace, files: list[str], workload: Workload, outcome: Outcome) -> None:
-    folders, encoding = [Path(name) for name in arguments.files if os.path.isdir(name)], workload.settings.encoding
+class _FactFiles:
+    """Finds the files that stand beside the plans, and reads each once. What is wrong goes into the outcome."""
 
-    def read(path: str | None, reader: Callable[[str, bytes, str | None], Facts]) -> Facts | None:
-        if path is None:
-            return None
-        try:
-            require_input_size(os.path.getsize(path))
-            return reader(path, bytes_of(path), encoding)
-        except OSError as error:
-            outcome.problems.append(Problem(str(path), None, f"cannot read this file: {error.strerror}"))
-        except ReadError as error:
-            outcome.problems.append(Problem(str(path), error.line, error.message))
-        return None
+    def __init__(self, named: Sequence[str], encoding: str | None, outcome: Outcome) -> None:
+        self._folders = [Path(name) for name in named if os.path.isdir(name)]
+        self._encoding, self._outcome = encoding, outcome
+        self._nearest = cache(self._search)
 
-    @cache
-    def nearest(folder: Path, name: str) -> str | None:
-        inside = (parent for parent in folder.parents if any(parent.is_relative_to(top) for top in folders))
+    def beside(self, file: str, name: str) -> str | None:
+        """In the plan's folder, or above it within a folder that was named."""
+        return None if file == STANDARD_INPUT else self._nearest(Path(file).parent, name)
+
+    def _search(self, folder: Path, name: str) -> str | None:
+        inside = (parent for parent in folder.parents if any(parent.is_relative_to(top) for top in self._folders))
         return next((str(place / name) for place in (folder, *inside) if os.path.isfile(place / name)), None)
 
-    def beside(file: str, name: str) -> str | None:
-        return None if file == STANDARD_INPUT else nearest(Path(file).parent, name)
+    def reading(self, reader: Callable[[str, bytes, str | None], Facts]) -> Callable[[str | None], Facts | None]:
+        @cache
+        def read(path: str | None) -> Facts | None:
+            if path is None:
+                return None
+            try:
+                require_input_size(os.path.getsize(path))
+                return reader(path, bytes_of(path), self._encoding)
+            except OSError as error:
+                self._outcome.problems.append(Problem(path, None, f"cannot read this file: {error.strerror}"))
+            except ReadError as error:
+                self._outcome.problems.append(Problem(path, error.line, error.message))
+            return None
 
-    catalog, rows_in = cache(lambda path: read(path, partial(_tables, outcome))), cache(lambda path: read(path, _rows))
+        return read
+
+
+def load_facts(arguments: Namespace, files: list[str], workload: Workload, outcome: Outcome) -> None:
+    metrics = load_metrics(arguments.files, arguments.metrics, files, workload, outcome)
+    fact_files = _FactFiles(arguments.files, workload.settings.encoding, outcome)
+    catalog = fact_files.reading(partial(_tables, outcome))
+    for file in files:
+        if any(found := (catalog(arguments.catalog or fact_files.beside(file, CATALOG)), metrics.get(file))):
+            workload.facts[file] = found
+    if len(catalogs := {tables for tables, _ in workload.facts.values() if tables}) > 1:
+        from explainer.workload.facts import link_alike
+
+        link_alike(catalogs)
+
+
+def load_metrics(
+    named: Sequence[str], named_table: str | None, files: list[str], workload: Workload, outcome: Outcome
+) -> "dict[str, Measurements]":
+    """For each file that has any. The workload learns which files an earlier capture left."""
+    fact_files = _FactFiles(named, workload.settings.encoding, outcome)
+    rows_in = fact_files.reading(_rows)
     by_table: dict[str | None, list[str]] = defaultdict(list)
     for file in files:
-        by_table[beside(file, METRICS)].append(file)
+        by_table[fact_files.beside(file, METRICS)].append(file)
     for path, own in by_table.items():
         if path:
             from explainer.workload.measurements import has_captured_name, left_over
@@ -59,16 +87,11 @@ def load_facts(arguments: Namespace, files: list[str], workload: Workload, outco
             # A capture's own table tells which plans are current, even where other metrics are named.
             if any(map(has_captured_name, own)):
                 workload.left_over.update(left_over(rows_in(path) or (), own))
-    for path, own in ({arguments.metrics: files} if arguments.metrics else by_table).items():
-        rows = rows_in(path)
-        table = None if path is None or rows is None else _measurements(path, rows, own, workload, arguments)
-        for file in own:
-            if any(found := (catalog(arguments.catalog or beside(file, CATALOG)), table)):
-                workload.facts[file] = found
-    if len(catalogs := {tables for tables, _ in workload.facts.values() if tables}) > 1:
-        from explainer.workload.facts import link_alike
-
-        link_alike(catalogs)
+    found: dict[str, Measurements] = {}
+    for path, own in ({named_table: files} if named_table else by_table).items():
+        if path and (rows := rows_in(path)) is not None:
+            found |= dict.fromkeys(own, _measurements(path, rows, own, workload, bool(named_table)))
+    return found
 
 
 def _tables(outcome: Outcome, path: str, data: bytes, encoding: str | None) -> "KnownTables":
@@ -86,9 +109,7 @@ def _rows(path: str, data: bytes, encoding: str | None) -> "list[Row]":
     return read_metrics(data, encoding)
 
 
-def _measurements(
-    path: str, rows: "list[Row]", files: list[str], workload: Workload, arguments: Namespace
-) -> "Measurements":
+def _measurements(path: str, rows: "list[Row]", files: list[str], workload: Workload, is_named: bool) -> "Measurements":
     """Whose a row is depends on all the plans, so they are read once for this before any is judged."""
     from explainer.workload.measurements import Candidate, Measurements, is_captured
 
@@ -96,7 +117,7 @@ def _measurements(
         return Measurements(path, rows, map(Candidate, files))
     plans = _candidates(files, workload)
     table = Measurements(path, rows, plans)
-    if table.uses_cut_texts and not arguments.metrics:
+    if table.uses_cut_texts and not is_named:
         # A plan must fare the same alone, as pre-commit names it, as with the rest of its folder.
         named = set(map(os.path.abspath, files))
         folder = find_files([os.path.dirname(path) or "."], workload.settings, Outcome())

@@ -19,7 +19,7 @@ from explainer.workload.outcome import FileNotice, Outcome, Problem
 from explainer.workload.settings import Settings
 
 STANDARD_INPUT = "<stdin>"
-CATALOG, METRICS = "catalog.ddl", "workload.csv"
+CATALOG, METRICS, TABLES, INDEXES = FACT_FILES = "catalog.ddl", "workload.csv", "tables.csv", "indexes.csv"
 
 
 def input_name(argument: str) -> str:
@@ -33,9 +33,7 @@ def find_files(arguments: list[str], settings: Settings, outcome: Outcome) -> li
         if not os.path.isdir(argument):
             files.append(input_name(argument))
             continue
-        paths = sorted(
-            path for path in _files_under(argument, outcome) if os.path.basename(path) not in (CATALOG, METRICS)
-        )
+        paths = sorted(path for path in _files_under(argument, outcome) if os.path.basename(path) not in FACT_FILES)
         fitting = [path for path in paths if settings.includes(path) or _is_wanted_table(path, argument, settings)]
         outcome.counts["passed_over"] += len(paths) - len(fitting)
         if not fitting:

@@ -1,5 +1,6 @@
 """The capture script, run by sh and ksh against stand-ins for Db2's tools."""
 
+import csv
 import json
 import shutil
 import subprocess
@@ -26,9 +27,9 @@ def capture(request, cli, tmp_path, monkeypatch):
     (tools := tmp_path / "tools").mkdir()
     monkeypatch.chdir(tmp_path)
 
-    def run(*options, reports=REPORTS, ids=IDS, figures=FIGURES, texts=TEXTS, leaves_rows=False, **state):
+    def run(*options, reports=REPORTS, ids=IDS, figures=FIGURES, texts=TEXTS, waits=(), leaves_rows=False, **state):
         cache = [
-            {"id": id, "text": text, "report": report, "figures": counts}
+            {"id": id, "text": text, "report": report, "figures": counts, "waits": dict(waits)}
             for id, text, report, counts in zip(ids, texts, reports, figures, strict=True)
         ]
         state = {"cache": cache, "ddl": sample("workload/catalog.ddl"), "instances": [OTHERS], **state}
@@ -79,7 +80,7 @@ def test_a_name_outlives_a_compilation_and_two_sections_keep_apart(capture, tmp_
     )
     assert files(tmp_path / "plans").keys() == names
     capture("--to", "twice", reports=[REPORTS[0]] * 3)
-    assert len(files(tmp_path / "twice")) == 5
+    assert len(files(tmp_path / "twice")) == 7
 
 
 @pytest.mark.parametrize(
@@ -318,3 +319,54 @@ def test_an_interrupted_capture_keeps_the_rows_of_plans_still_in_use(capture, tm
     capture()
     before = files(tmp_path / "plans")
     assert (capture(terminate_after=1).returncode, files(tmp_path / "plans")) == (2, before)
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+@pytest.mark.parametrize("lacks", [[], ["FED_WAIT_TIME", "LOG_DISK_WAIT_TIME"]])
+def test_the_waits_that_this_db2_has(capture, tmp_path, lacks):
+    waits = {"TOTAL_ACT_WAIT_TIME": 70, "LOCK_WAIT_TIME": None, "POOL_READ_TIME": 8, "FCM_TQ_RECV_WAIT_TIME": 9}
+    done = capture("--top", "1", waits=waits, lacks=lacks, figures=[[10, 9000, None, 5, 1]] * 3, texts=["1 - 2"] * 3)
+    (row,) = rows_of(tmp_path / "plans/workload.csv")
+    assert (done.returncode, len(row), row.keys() & lacks) == (0, 17 - len(lacks), set())
+    assert [row[name] for name in ("TOTAL_CPU_TIME", "ROWS_RETURNED", *waits)] == ["", "1", "70", "", "8", "9"]
+
+
+def test_a_db2_that_lacks_another_column_stops_it(capture):
+    done = capture(lacks=["PLANID"])
+    assert (done.returncode, "PLANID" in done.stderr) == (2, True)
+
+
+ODD, CREATED = 'my  "T", $(touch ran)', "2025-01-01-00.00.00.000000"
+VIEWS = {
+    "SYSCAT.TABLES": [["APP     ", ODD, "T", "U"], ["APP     ", "IDLE", "T", "U"], ["APP     ", "A_VIEW", "V", "U"]],
+    "SYSCAT.INDEXES": [
+        ["APP     ", ODD, "APP     ", "é, 1", 1, "2026-03-01", CREATED],
+        ["APP     ", ODD, "APP     ", "IDLE_IX", 2, "0001-01-01", CREATED],
+    ],
+    "MON_GET_TABLE": [["APP", ODD, 1, 2, 3, 4, 5], ["APP", ODD, 10, 20, 30, 40, 5]],
+    "MON_GET_INDEX": [["APP", ODD, 1, 7, 1, 0], ["APP", ODD, 1, 70, 1, 0]],
+    "MON_GET_DATABASE": [[CREATED], [db2_tools.ACTIVATED]],
+}
+
+
+def test_the_counters_of_tables_and_indexes(capture, tmp_path):
+    assert capture("--top", "1", views=VIEWS).returncode == 0
+    period = [db2_tools.ACTIVATED, db2_tools.NOW]
+    assert [[*row.values()] for row in rows_of(tmp_path / "plans/tables.csv")] == [
+        ["APP", "IDLE", "0", "0", "0", "0", "0", *period],
+        ["APP", ODD, "11", "22", "33", "44", "5", *period],
+    ]
+    assert [[*row.values()] for row in rows_of(tmp_path / "plans/indexes.csv")] == [
+        ["APP", ODD, "APP", "é, 1", "1", "77", "2", "0", "2026-03-01", CREATED, *period],
+        ["APP", ODD, "APP", "IDLE_IX", "2", "0", "0", "0", "0001-01-01", CREATED, *period],
+    ]
+
+
+def test_counters_that_cannot_be_had_leave_no_old_ones(capture, tmp_path):
+    capture("--top", "1", views=VIEWS)
+    done = capture("--top", "1", errors={"MON_GET_INDEX": "SQL0551N"})
+    assert (done.returncode, "skipped indexes.csv: SQL0551N" in done.stderr) == (1, True)
+    assert {"indexes.csv", "indexes.csv.old", "tables.csv"} - files(tmp_path / "plans").keys() == {"indexes.csv"}

@@ -2,12 +2,14 @@
 
 The state is a JSON file: `cache`, the statements with their reports and figures; `errors`, an SQL code for each text
 that a command holds; `ddl`; the CLP's `labels` and `encoding`; and what has happened, as `instances` and `commands`.
+A statement's `waits` and the columns that this Db2 `lacks` go by Db2's names. `views` has the rows of those in VIEWS.
 """
 
 import json
 import os
 import re
 import signal
+import sqlite3
 import sys
 from pathlib import Path
 
@@ -29,6 +31,14 @@ PREAMBLE = (
     "valid Command Line Processor command.  During SQL processing it returned:"
 )
 TABLE_SPACES = 'CREATE LARGE TABLESPACE "WIDE" IN DATABASE PARTITION GROUP IBMDEFAULTGROUP\n\t PAGESIZE 8192;\n'
+VIEWS = {
+    "SYSCAT.TABLES": "TABSCHEMA, TABNAME, TYPE, OWNERTYPE",
+    "SYSCAT.INDEXES": "TABSCHEMA, TABNAME, INDSCHEMA, INDNAME, IID, LASTUSED, CREATE_TIME",
+    "MON_GET_TABLE": "TABSCHEMA, TABNAME, ROWS_INSERTED, ROWS_UPDATED, ROWS_DELETED, ROWS_READ, TABLE_SCANS",
+    "MON_GET_INDEX": "TABSCHEMA, TABNAME, IID, INDEX_SCANS, INDEX_ONLY_SCANS, KEY_UPDATES",
+    "MON_GET_DATABASE": "DB_CONN_TIME",
+}
+ACTIVATED, NOW = "2026-01-01-10.00.00.000000", "2026-03-02-10.00.00.000000"
 
 
 def fail(code, command=""):
@@ -82,6 +92,9 @@ def db2(state, arguments):
             return 1
         state["instances"] = [item for item in state["instances"] if item["time"] != found[1]]
         return 0
+    if lacking := [name for name in state.get("lacks", []) if re.search(rf"\b{name}\b", command)]:
+        print(f'SQL0206N  "{lacking[0]}" is not valid in the context where it is \nused.  SQLSTATE=42703')
+        return 4
     rows = select(state, command)
     print(*rows, sep="\n", end="\n" * bool(rows))
     return 0 if rows else 1
@@ -92,7 +105,29 @@ def substr(text, length):
     return text.encode()[:length].ljust(length).decode(errors="surrogateescape")
 
 
+def figures(item, command):
+    waits = re.findall(r"SUM\((\w+_(?:WAIT|READ)_TIME)\)", command)
+    values = [*item["figures"], *(item.get("waits", {}).get(name, 0) for name in waits)]
+    return " ".join(f"{'-' if value is None else value:>20}" for value in values)
+
+
+def activity(state, command):
+    """SQLite runs the query, so that its joins and sums are tested. As in Db2, trailing blanks do not count."""
+    database, rows = sqlite3.connect(":memory:"), {"MON_GET_DATABASE": [[ACTIVATED]], **state.get("views", {})}
+    database.execute("ATTACH ':memory:' AS SYSCAT")
+    database.execute("PRAGMA automatic_index = OFF")  # Such an index would tell names apart by their blanks.
+    database.create_function("VARCHAR", 1, lambda value: None if value is None else str(value))
+    for view, columns in VIEWS.items():
+        database.execute(f"CREATE TABLE {view} ({columns.replace(',', ' COLLATE RTRIM,')})")
+        database.executemany(f"INSERT INTO {view} VALUES ({re.sub(r'[A-Z_]+', '?', columns)})", rows.get(view, []))
+    command = re.sub(r"TABLE\((\w+)\((?:NULL, NULL, )?-2\)\)", r"\1", command)
+    command = re.sub(r"\bCHAR\((\S+), ISO\)", r"\1", command).replace("CURRENT_TIMESTAMP", f"'{NOW}'")
+    return [f"{line:<1200}" for (line,) in database.execute(command)]
+
+
 def select(state, command):
+    if "MON_GET_DATABASE" in command:
+        return activity(state, command)
     if "MON_GET_PKG_CACHE_STMT" in command:
         ranking = re.search(r"ORDER BY SUM\((\w+)\)", command)[1]
         column = ["COORD_STMT_EXEC_TIME", "TOTAL_CPU_TIME", "ROWS_READ"].index(ranking) + 1
@@ -100,7 +135,7 @@ def select(state, command):
         wanted = [item for item in state["cache"] if not any(part in item["text"] for part in unwanted)]
         top = sorted(wanted, key=lambda item: -item["figures"][column])
         return [
-            f"{item['id']} {0:>6} {' '.join(f'{figure:>20}' for figure in item['figures'])} {substr(item['text'], 70)}"
+            f"{item['id']} {0:>6} {figures(item, command)} {substr(item['text'], 70)}"
             for item in top[: int(re.search(r"FETCH FIRST (\d+)", command)[1])]
         ]
     if "SYSCAT.TABLES" in command:

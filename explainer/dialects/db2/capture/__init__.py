@@ -16,10 +16,10 @@ def script(database: str, top: int, by: str, sql_folder: str | None, folder: str
     if top < 1:
         raise UsageError("--top must be 1 or more")
     if sql_folder is None:
-        part, values = "cache", {"to": _path(folder or "plans"), "top": str(top), "by": RANKINGS[by]}
+        parts, values = ["activity", "cache"], {"to": _path(folder or "plans"), "top": str(top), "by": RANKINGS[by]}
         purpose = "explains the top statements of the package cache"
     else:
-        part, values = "files", {"from": _path(sql_folder), "to": _path(folder or sql_folder)}
+        parts, values = ["files"], {"from": _path(sql_folder), "to": _path(folder or sql_folder)}
         values["default_schema"] = "" if schema is None else _identifier(schema)
         purpose = "explains the statement in each .sql file"
     lines = [
@@ -29,7 +29,9 @@ def script(database: str, top: int, by: str, sql_folder: str | None, folder: str
         "# Exit status: 0 all captured, 1 some were skipped or left rows behind, 2 it could not go on.",
         *(f"{name}={shlex.quote(value)}" for name, value in {"database": database, **values}.items()),
     ]
-    return "\n".join([*lines, "", *((files(__name__) / f"{name}.sh").read_text("utf-8") for name in ("common", part))])
+    return "\n".join(
+        [*lines, "", *((files(__name__) / f"{name}.sh").read_text("utf-8") for name in ("common", *parts))]
+    )
 
 
 def _identifier(name: str) -> str:

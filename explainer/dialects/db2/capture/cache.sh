@@ -11,17 +11,43 @@ for name in ACTUALS ARGUMENT DIAGNOSTIC GET!_MSGS INSTANCE OBJECT OPERATOR PREDI
   not_ours="$not_ours AND STMT_TEXT NOT LIKE '%EXPLAIN!_$name%' ESCAPE '!'"
 done
 
+waits='TOTAL_ACT_WAIT_TIME LOCK_WAIT_TIME LOG_DISK_WAIT_TIME LOG_BUFFER_WAIT_TIME POOL_READ_TIME DIRECT_READ_TIME
+  PREFETCH_WAIT_TIME FCM_TQ_SEND_WAIT_TIME FCM_TQ_RECV_WAIT_TIME FED_WAIT_TIME'
+
 # One row for each section, over all members. The text is only for messages.
-sql "SELECT /* explainer capture */ HEX(EXECUTABLE_ID), MIN(MEMBER), MAX(NUM_EXEC_WITH_METRICS),
-  SUM(COORD_STMT_EXEC_TIME), SUM(TOTAL_CPU_TIME), SUM(ROWS_READ), SUM(ROWS_RETURNED),
-  MAX(REPLACE(REPLACE(VARCHAR(SUBSTR(STMT_TEXT, 1, 70), 70), CHR(10), ' '), CHR(13), ' '))
-  FROM TABLE(MON_GET_PKG_CACHE_STMT(NULL, NULL, NULL, -2))
-  WHERE STMT_TYPE_ID LIKE 'DML%' AND PLANID IS NOT NULL AND $not_ours
-  GROUP BY EXECUTABLE_ID ORDER BY SUM($by) DESC, SUM(ROWS_READ) DESC FETCH FIRST $top ROWS ONLY" ||
-  case $(said) in
+read_cache() {
+  header=FILE,EXECUTABLE_ID,NUM_EXEC_WITH_METRICS,COORD_STMT_EXEC_TIME,TOTAL_CPU_TIME,ROWS_READ,ROWS_RETURNED
+  sums='' figure_count=5
+  for name in $waits; do
+    header="$header,$name" sums="$sums SUM($name)," figure_count=$((figure_count + 1))
+  done
+  sql "SELECT /* explainer capture */ HEX(EXECUTABLE_ID), MIN(MEMBER), MAX(NUM_EXEC_WITH_METRICS),
+    SUM(COORD_STMT_EXEC_TIME), SUM(TOTAL_CPU_TIME), SUM(ROWS_READ), SUM(ROWS_RETURNED),$sums
+    MAX(REPLACE(REPLACE(VARCHAR(SUBSTR(STMT_TEXT, 1, 70), 70), CHR(10), ' '), CHR(13), ' '))
+    FROM TABLE(MON_GET_PKG_CACHE_STMT(NULL, NULL, NULL, -2))
+    WHERE STMT_TYPE_ID LIKE 'DML%' AND PLANID IS NOT NULL AND $not_ours
+    GROUP BY EXECUTABLE_ID ORDER BY SUM($by) DESC, SUM(ROWS_READ) DESC FETCH FIRST $top ROWS ONLY"
+}
+
+# An older Db2 lacks some of the waits, and its error names one at a time. Fails if it names none of them.
+leave_out_unknown_wait() {
+  message=$(said) known='' unknown=''
+  for name in $waits; do
+    case $message in
+      *SQL0206N*"$name"*) unknown=$name ;;
+      *) known="$known $name" ;;
+    esac
+  done
+  waits=$known
+  [ -n "$unknown" ]
+}
+
+until read_cache; do
+  leave_out_unknown_wait || case $(said) in
     *SQL0551N*) no_authority ;;
     *) give_up "cannot read the package cache: $(said)" ;;
   esac
+done
 # SUBSTR can cut a character in two, so only ASCII is kept.
 tr -c '\n -~' '[?*]' <"$work/out" | grep -E '^ *[0-9A-F]{32,} ' >"$work/top"
 case $? in
@@ -32,8 +58,14 @@ esac
 awk '$4 + $5 + $6 > 0 { measured = 1 } END { exit !measured }' "$work/top" ||
   say "Db2 has measured none of these statements, so they may not be the top ones. Is mon_act_metrics set to NONE?"
 
-echo FILE,EXECUTABLE_ID,NUM_EXEC_WITH_METRICS,COORD_STMT_EXEC_TIME,TOTAL_CPU_TIME,ROWS_READ,ROWS_RETURNED >"$work/csv" ||
-  give_up "cannot write in $to"
+# The figures become one word, with commas. The CLP prints a NULL as a dash, which becomes an empty cell.
+{ echo "$header" >"$work/csv" && awk -v last=$((figure_count + 2)) '{
+    line = $1 " " $2 " "
+    for (i = 3; i <= NF; i++) line = line (i > last ? " " $i : "," ($i == "-" ? "" : $i))
+    print line
+  }' "$work/top" >"$work/sections"; } || give_up "cannot write in $to"
+count_activity
+
 # The files of the last run whose sections are still among the top. They keep their names, and their rows if skipped.
 : >"$work/held"
 while read -r id _; do
@@ -65,16 +97,19 @@ new_name() {
   done
 }
 
-while read -r id member executions time cpu rows_read rows_returned text; do
+while read -r id member figures text; do
   file=$(sed -n "s/,$id,.*//p" "$work/held" | head -n 1)
   if [ -z "$interrupted" ] && explain; then
     [ -n "$file" ] || new_name
     keep "$file"
   fi
-  [ -z "$file" ] || echo "$file,$id,$executions,$time,$cpu,$rows_read,$rows_returned" >>"$work/csv" ||
+  [ -z "$file" ] || echo "$file,$id$figures" >>"$work/csv" ||
     give_up "cannot write in $to"
-done <"$work/top"
-[ "$captured" -eq 0 ] || mv -f "$work/csv" "$to/workload.csv" || give_up "cannot write $to/workload.csv"
+done <"$work/sections"
+if [ "$captured" -gt 0 ]; then
+  mv -f "$work/csv" "$to/workload.csv" || give_up "cannot write $to/workload.csv"
+  keep_activity
+fi
 
 # -a takes every user's objects, and -l the table spaces, whose page size limits an index key.
 if [ -n "$interrupted" ]; then

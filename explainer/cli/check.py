@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
-from explainer.cli.facts import load_facts, tell_unused_rows
+from explainer.cli.facts import load_facts, tell_unused_facts
 from explainer.cli.files import STANDARD_INPUT, Span, find_files, plans_in
 from explainer.cli.workers import over_files
 from explainer.errors import UsageError
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
 
     work = partial(_check_file, workload, arguments.unverified, pushed, history)
     outcome.add(over_files(work, files, workload, may_split=not (pushed or history)))
-    tell_unused_rows(arguments, workload, outcome)
+    tell_unused_facts(arguments, workload, outcome)
     outcome.house_rules = [item.rule(hides_names=privacy.renames) for item in workload.settings.requirements]
     for folder in filter(os.path.isdir, arguments.files):
         for file, finding in history.deleted_files(folder, outcome.counts) if history else ():

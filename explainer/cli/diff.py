@@ -2,17 +2,20 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Callable
 
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
+from explainer.cli.facts import load_metrics, tell_unused_rows
 from explainer.cli.files import export_files, find_files, input_name, is_in, plans_in
 from explainer.compare.pairing import are_unrelated
 from explainer.errors import UsageError
 from explainer.output.difference import diff_json, draw_diff
 from explainer.workload import CheckedPlan, Workload
 from explainer.workload.comparison import Diff, PlanDiff, compare, masked
-from explainer.workload.outcome import Outcome
+from explainer.workload.outcome import FileNotice, Outcome
 from explainer.workload.sections import compare_sections, families
+from explainer.workload.timing import Sections, timed
 
 # The plans of each file, by what pairs it with a file of the other side.
 Side = dict[str, list[CheckedPlan]]
@@ -26,6 +29,7 @@ def run(arguments: Namespace) -> int:
     in_folders = not all(map(_is_one_input, paths, found))
     if in_folders and not all(map(os.path.isdir, paths)):
         raise UsageError("diff takes two files or two folders")
+    metrics = [_metrics(path, files, workload, outcome) for path, files in zip(paths, found, strict=True)]
     old, new = (
         _read_side(path if in_folders else None, files, workload, outcome)
         for path, files in zip(paths, found, strict=True)
@@ -41,7 +45,8 @@ def run(arguments: Namespace) -> int:
         return draw_diff(diff.worst_first(), console.style()) if diff.plans else ""
 
     try:
-        diff = Diff(tuple(masked(change, workload) for change in _changes(old, new, not outcome.problems)))
+        changes = timed(_changes(old, new, not outcome.problems), *metrics)
+        diff = Diff(tuple(masked(change, workload) for change in changes))
         text = drawn(diff)
     except Exception as error:
         outcome.problems.append(privacy.failure(input_name(arguments.new), None, error))
@@ -51,6 +56,21 @@ def run(arguments: Namespace) -> int:
     console.say_passed_over(outcome)
     console.write(text)
     return 2 if outcome.problems else int(bool(diff))
+
+
+def _metrics(path: str, files: list[str], workload: Workload, outcome: Outcome) -> Callable[[CheckedPlan], Sections]:
+    """They are kept apart from the plans, and so cannot change a verdict. Nor can a table that is unreadable."""
+    own, told = Workload(workload.settings), Outcome()
+    own.piped = workload.piped
+    tables = load_metrics([path], None, files, own, told)
+    outcome.notices += [FileNotice(*item[:2], f"times are not compared: {item.message}") for item in told.problems]
+    tell_unused_rows(tables.values(), os.path.isdir(path), outcome)
+
+    def sections(checked: CheckedPlan) -> Sections:
+        table = tables.get(checked.file or "")
+        return table.sections_of(checked.plan, checked.file) if table and checked.file not in own.left_over else {}
+
+    return sections
 
 
 def _is_one_input(path: str, files: list[str]) -> bool:

@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -148,15 +148,18 @@ def _candidates_in(workload: Workload, file: str, span: Span | None = None) -> O
     return Outcome(candidates=[candidate(checked.plan, file) for checked in plans_in(file, workload, Outcome(), span)])
 
 
-def tell_unused_rows(arguments: Namespace, workload: Workload, outcome: Outcome) -> None:
-    """And a catalog that was of no use."""
+def tell_unused_facts(arguments: Namespace, workload: Workload, outcome: Outcome) -> None:
     for file, fits in sorted(outcome.catalog_fits):
         if not fits and (file, True) not in outcome.catalog_fits:
             message = "this catalog defines none of the plans' tables; it may be of another schema or database"
             outcome.notices.append(FileNotice(file, None, message))
     # One file of a folder is bound to leave most rows without a plan.
     has_all_plans = arguments.metrics or any(map(os.path.isdir, arguments.files))
-    for table in dict.fromkeys(table for _, table in workload.facts.values() if table):
+    tell_unused_rows((table for _, table in workload.facts.values() if table), bool(has_all_plans), outcome)
+
+
+def tell_unused_rows(tables: "Iterable[Measurements]", has_all_plans: bool, outcome: Outcome) -> None:
+    for table in dict.fromkeys(tables):
         for unused in table.unused:
             if has_all_plans or unused.why != "no plan":
                 fit = "fits" if unused.rows == 1 else "fit"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from explainer import output
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
-from explainer.cli.facts import load_facts, tell_unused_rows
+from explainer.cli.facts import load_facts, tell_unused_facts
 from explainer.cli.files import find_files, plans_in
 from explainer.errors import UsageError
 from explainer.ir import Plan
@@ -83,7 +83,7 @@ def _chosen_plans(arguments: Namespace, workload: Workload, outcome: Outcome) ->
                     yield file, workload.masked(replace(checked, number=number))
             except Exception as error:
                 outcome.problems.append(workload.privacy.failure(file, checked.plan.line, error))
-    tell_unused_rows(arguments, workload, outcome)
+    tell_unused_facts(arguments, workload, outcome)
     if number and not any_fits:
         message = f"no plan fits --plan or --match; --list shows the {counted(number, 'plan')}"
         outcome.problems.append(Problem(files[0], None, message))

@@ -5,7 +5,7 @@ from functools import partial
 
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
-from explainer.cli.facts import load_facts, tell_unused_rows
+from explainer.cli.facts import load_facts, tell_unused_facts
 from explainer.cli.files import Span, find_files, plans_in
 from explainer.cli.workers import over_files
 from explainer.output.tuning import write_json, write_text
@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
     files = find_files(arguments.files, workload.settings, outcome)
     load_facts(arguments, files, workload, outcome)
     outcome.add(over_files(partial(_digest_file, workload), files, workload))
-    tell_unused_rows(arguments, workload, outcome)
+    tell_unused_facts(arguments, workload, outcome)
     messages = workload.privacy.outcome(outcome).problems_and_notices
     console.say_problems(messages)
     console.say_passed_over(outcome)

@@ -108,6 +108,13 @@ class Metrics(NamedTuple):
     cpu_seconds: float | None = None
     rows_read: float | None = None
     rows_returned: float | None = None
+    # Waits add up over parallel agents, and so can exceed `seconds`.
+    wait_seconds: float | None = None  # Of every kind.
+    lock_wait_seconds: float | None = None
+    log_wait_seconds: float | None = None
+    read_wait_seconds: float | None = None
+    queue_wait_seconds: float | None = None
+    remote_wait_seconds: float | None = None
 
 
 class Visit(NamedTuple):

@@ -1,5 +1,6 @@
 """The difference between plans, as one marked tree or as JSON."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from explainer.ascii import WIDTH, branches, paint, paragraph, wrap
@@ -12,12 +13,14 @@ from explainer.ir import Plan
 from explainer.output.findings import tag
 from explainer.output.json import Json, document
 from explainer.output.style import Style, joined
+from explainer.output.timing import PACES, statement_json, tally, timing_blocks, workload_json
 from explainer.wording.operators import short_statement
-from explainer.wording.text import counted, listed, location, long_number, shortened, telling_names
+from explainer.wording.text import counted, growth, listed, location, long_number, shortened, telling_names
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import Diff, PlanDiff, compare
 from explainer.workload.guard import old_notes
 from explainer.workload.outcome import Problem
+from explainer.workload.timing import timing_of
 
 _MARKS = {Status.SAME: " ", Status.ADDED: "+", Status.REMOVED: "-", Status.MOVED: ">", Status.CHANGED: "~"}
 _SHORT_FORMS = {
@@ -32,9 +35,11 @@ _ROLES = {Status.ADDED: "added", Status.REMOVED: "removed", Status.MOVED: "note"
 def draw_diff(diff: Diff, style: Style) -> str:
     told = [change for change in diff.plans if is_told(change)]
     blocks = [block for change in told for block in change_blocks(change, style.colour, style.width)]
-    unpaired = [_unpaired(change) for change in diff if not (change.old and change.new)]
+    unpaired = [_unpaired(change) for change in diff if not ((change.old and change.new) or change.crosses_the_top)]
     overview = _overview(told, style) if diff.plans[1:] else []
-    return joined(filter(None, [overview, *blocks, [*unpaired, *_hints(diff)], [summary(diff)]]))
+    clock = timing_blocks(timing, style) if (timing := timing_of(diff)) else ()
+    ending = wrap(summary(diff), width=style.width)
+    return joined(filter(None, [*clock, overview, *blocks, [*unpaired, *_hints(diff)], ending]))
 
 
 def is_told(change: PlanDiff) -> bool:
@@ -66,8 +71,14 @@ def summary(diff: Diff) -> str:
     kinds["otherwise"] = counts["changed"] - sum(kinds.values())
     split = ", ".join(f"{count} {name}" for name, count in kinds.items() if count)
     changed = f"{counts['changed']} changed" + (f" ({split})" if counts["worse"] or counts["better"] else "")
-    others = "".join(f", {counts[name]} {name}" for name in ("added", "gone") if counts[name])
-    return f"{counted(counts['compared'], 'plan')} compared: {f'{changed}{others}' if diff else 'the same shape'}."
+    unpaired = Counter(unpaired_word(change) for change in diff.plans if not (change.old and change.new))
+    others = "".join(f", {count} {word}" for word, count in sorted(unpaired.items()))
+    text = f"{counted(counts['compared'], 'plan')} compared: {f'{changed}{others}' if diff else 'the same shape'}."
+    return f"{text} {tally(timing)}".rstrip() if (timing := timing_of(diff)) else text
+
+
+def unpaired_word(change: PlanDiff) -> str:
+    return PACES[change.time.pace] if change.time and change.crosses_the_top else "added" if change.after else "gone"
 
 
 def change_title(change: PlanDiff) -> str:
@@ -120,8 +131,9 @@ def _unpaired(change: PlanDiff) -> str:
 
 
 def _hints(diff: Diff) -> Iterator[str]:
-    gone = [change.before for change in diff if change.before and not change.after]
-    added = [change.after for change in diff if change.after and not change.before]
+    changes = [change for change in diff if not change.crosses_the_top]
+    gone = [change.before for change in changes if change.before and not change.after]
+    added = [change.after for change in changes if change.after and not change.before]
     pairs = lookalikes(*({index: side.plan for index, side in enumerate(sides)} for sides in (gone, added)))
     for old, new in sorted(((gone[old], added[new]) for old, new in pairs), key=lambda pair: pair[1].plan.line):
         sentences = compare([old], [new])[0].sentences or ["Its shape is the same."]
@@ -172,16 +184,6 @@ def _drift(change: PlanDiff) -> Iterator[str]:
             yield f"{name.capitalize()}: {long_number(old)}{since}."
 
 
-def growth(old: float, new: float) -> str:
-    if not old or not new:
-        return ""
-    if new >= 10 * old:
-        return f" ({new / old:,.0f} times)"
-    if abs(new / old - 1) < 0.005:
-        return ""
-    return f" (1/{old / new:,.0f})" if old >= 10 * new else f" ({new / old - 1:+,.0%})"
-
-
 def _causes(change: PlanDiff) -> Iterator[str]:
     if causes := [str(cause) for cause in change.causes]:
         yield f"Likely causes: {listed(causes, 8)}."
@@ -213,7 +215,8 @@ def _entry(entry: Entry) -> str:
 
 def diff_json(diff: Diff, problems: Sequence[Problem]) -> str:
     plans = [_change_json(change) for change in diff.plans]
-    return document({"changed": bool(diff), "plans": plans, "summary": _counts(diff)}, problems)
+    time = workload_json(timing) if (timing := timing_of(diff)) else None
+    return document({"changed": bool(diff), "plans": plans, "summary": _counts(diff), "time": time}, problems)
 
 
 def _change_json(change: PlanDiff) -> Json:
@@ -240,6 +243,7 @@ def _change_json(change: PlanDiff) -> Json:
         "regressions": change.regressions,
         "verdict": verdict(change) if change.old and change.new else None,
         "remarks": [*change.remarks, *filter(None, [change.not_compared])],
+        "time": statement_json(change.time) if change.time else None,
         "causes": [{"name": name, "old": old, "new": new} for name, old, new in change.causes],
         "operators": [
             {"depth": entry.depth, "status": entry.status, "old": node(entry.old), "new": node(entry.new)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from explainer.output import timing
 from explainer.output.columns import footnotes
 from explainer.output.difference import change_title, summary
 from explainer.output.findings import ready_commands, tag
@@ -25,13 +26,15 @@ from explainer.output.tuning.sentences import (
 from explainer.output.tuning.sentences import headline as tuning_headline
 from explainer.output.tuning.traffic import link_name, place_name, shipped
 from explainer.wording.costs import cost_sentence
+from explainer.wording.metrics import run_figures
 from explainer.wording.narration import narrate, remote_statements
-from explainer.wording.properties import headline, run_figures
+from explainer.wording.properties import headline
 from explainer.wording.text import counted, location, percent, short_number
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import Diff
 from explainer.workload.digest import digest
 from explainer.workload.outcome import FileNotice, Problem, tally
+from explainer.workload.timing import timing_of
 from explainer.workload.tuning import Action, tune
 
 _WORDING = (
@@ -79,6 +82,7 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
         style.problems,
         title=checked_plans[0].title if len(checked_plans) == 1 else f"{len(checked_plans)} query plans",
         changes=None,
+        timing=None,
         tuning=tuning,
         tuning_headline=" ".join([tuning_headline(tuning), *reservations(tuning, style)]),
         plan_names=(names := plan_names(tuning)),
@@ -99,7 +103,20 @@ def draw_diff(diff: Diff, problems: Sequence[Problem]) -> str:
     outcome = summary(diff) if diff.plans else "No plans were compared."
     title = change_title(diff.plans[0]) if len(diff.plans) == 1 else outcome
     return _page(
-        listed, sheets, items, problems, title=title, summary=outcome, changes=changes(diff.plans), tuning=None, maps=[]
+        listed,
+        sheets,
+        items,
+        problems,
+        title=title,
+        summary=outcome,
+        changes=changes(diff.plans),
+        tuning=None,
+        maps=[],
+        timing=timing_of(diff),
+        paces=timing.PACES,
+        timing_overview=timing.overview,
+        time_row=timing.row,
+        time_sentences=timing.sentences,
     )
 
 

@@ -10,8 +10,8 @@ from explainer.output.findings import finding_lines, ready_commands
 from explainer.output.style import Style, joined
 from explainer.output.tree_lines import tree_lines
 from explainer.wording.costs import cost_sentence, why_it_costs
+from explainer.wording.metrics import run_figures
 from explainer.wording.narration import narrate, remote_statements
-from explainer.wording.properties import run_figures
 from explainer.wording.text import abridged, counted
 from explainer.workload import CheckedPlan
 from explainer.workload.outcome import tally

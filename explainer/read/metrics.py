@@ -38,8 +38,17 @@ _FIGURES: dict[str, dict[str, float]] = {
     "cpu_seconds": {"TOTAL_CPU_TIME": _MICRO, "AVG_CPU_TIME": _MICRO},
     "rows_read": {"ROWS_READ": 1, "AVG_ROWS_READ": 1},
     "rows_returned": {"ROWS_RETURNED": 1, "AVG_ROWS_RETURNED": 1, "AVG_ROWS_RET": 1},
+    "wait_seconds": {"TOTAL_ACT_WAIT_TIME": _MILLI},
+    "lock_wait_seconds": {"LOCK_WAIT_TIME": _MILLI, "TOTAL_LOCK_WAIT_TIME": _MILLI, "AVG_LOCK_WAIT_TIME": _MILLI},
+    "remote_wait_seconds": {"FED_WAIT_TIME": _MILLI},
 }
-_COUNTED = [name for names in _FIGURES.values() for name in names]
+# These figures are sums of their columns, which are in milliseconds.
+_SUMS = {
+    "log_wait_seconds": ("LOG_DISK_WAIT_TIME", "LOG_BUFFER_WAIT_TIME"),
+    "read_wait_seconds": ("POOL_READ_TIME", "DIRECT_READ_TIME", "PREFETCH_WAIT_TIME"),
+    "queue_wait_seconds": ("FCM_TQ_SEND_WAIT_TIME", "FCM_TQ_RECV_WAIT_TIME"),
+}
+_COUNTED = [name for names in (*_FIGURES.values(), *_SUMS.values()) for name in names]
 _MEANS = frozenset(name for name in _COUNTED if name.startswith("AV"))
 _NULLS = ("", "-", "NULL", "(NULL)", "[NULL]", "<NULL>")
 _GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*")
@@ -178,6 +187,9 @@ def _row(values: dict[str, str], columns: dict[str, str], line: int, mark: str |
         value = _number(name, values[name], line, mark)
         times = figures.get("executions") if name in _MEANS else 1
         figures[field] = None if value is None or times is None else value * times * _FIGURES[field][name]
+    for field, names in _SUMS.items():
+        parts = [part for name in names if (part := _number(name, values.get(name, ""), line, mark)) is not None]
+        figures[field] = sum(parts) * _MILLI if parts else None
     file, id, statement = ("" if values.get(name, "").strip().upper() in _NULLS else values[name] for name in _KEYS)
     member = next((values[name].strip() for name in _MEMBERS if name in values), "")
     id, text = _AROUND_ID.sub("", id.strip().upper()), statement.replace("\r\n", "\n")

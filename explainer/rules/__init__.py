@@ -24,6 +24,7 @@ _MODULES = (
     "advice.serial_source",
     "advice.large_serial_fetch",
     "advice.esps_on_one_cpu",
+    "advice.mostly_waiting",
     "advice.unfinished_run",
     "advice.estimate_off",
     "advice.reads_more_than_planned",

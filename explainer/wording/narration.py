@@ -9,8 +9,9 @@ from explainer.properties.finishing import is_finished
 from explainer.properties.parallelism import Fetch
 from explainer.sql.statement import read_statement
 from explainer.wording.costs import NEARLY_ALL, cost_sentence
+from explainer.wording.metrics import run_figures
 from explainer.wording.operators import key_names, named, object_names
-from explainer.wording.properties import data_under, master_name, run_figures, serial_place, the_place
+from explainer.wording.properties import data_under, master_name, serial_place, the_place
 from explainer.wording.text import counted, listed, percent
 
 _MOST_OF_A_KIND = 3

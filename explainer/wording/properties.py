@@ -1,14 +1,14 @@
 """What the analysis has derived, in words."""
 
 from explainer.dialects.vocabulary import Place
-from explainer.ir import Keys, Location, Operator, Plan, Shows
+from explainer.ir import Keys, Location, Operator, Shows
 from explainer.properties import Analysis
 from explainer.properties.order import State
 from explainer.properties.parallelism import Fetch
 from explainer.properties.sources import ColumnTerm
 from explainer.sql.expressions import Column
 from explainer.wording.operators import key_name, key_names, object_names, partitioning_name
-from explainer.wording.text import counted, listed, long_number, short_number, span
+from explainer.wording.text import counted, listed, long_number
 
 
 def distinct_key_names(analysis: Analysis, keys: Keys, others: Keys) -> str:
@@ -98,20 +98,6 @@ def order_name(analysis: Analysis, id: int) -> str:
 
 def fragment_name(analysis: Analysis, boundary: int) -> str:
     return place_name(analysis, analysis.fragments[boundary][0].id)
-
-
-def run_figures(plan: Plan) -> str:
-    """`Ran 1,200 times in 2.1 hours, with 1.2 hours of CPU time. Each run took 6.3 s and read 14M rows.`"""
-    if not (metrics := plan.metrics):
-        return ""
-    runs, seconds, cpu = metrics.executions, metrics.seconds, metrics.cpu_seconds
-    times = "" if runs is None else " once" if runs == 1 else f" {long_number(runs)} times"
-    spent = f" in {span(seconds or 0)}" * bool(seconds) + f", with {span(cpu or 0)} of CPU time" * bool(cpu)
-    counts = {"read": metrics.rows_read, "returned": metrics.rows_returned}
-    did = [f"{verb} {short_number(rows / (runs or 1))} rows" for verb, rows in counts.items() if rows is not None]
-    did[:0] = [f"took {span(seconds / runs)}"] if seconds and runs and runs > 1 else []
-    each = f"{'Each run' if runs and runs > 1 else 'It'} {listed(did)}." * bool(did)
-    return " ".join(filter(None, [f"Ran{times}{spent}." * bool(times or spent), each])).replace(" 1 rows", " 1 row")
 
 
 def headline(analysis: Analysis) -> str:

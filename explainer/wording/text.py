@@ -40,6 +40,16 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
+def growth(old: float, new: float) -> str:
+    if not old or not new:
+        return ""
+    if new >= 10 * old:
+        return f" ({new / old:,.0f} times)"
+    if abs(new / old - 1) < 0.005:
+        return ""
+    return f" (1/{old / new:,.0f})" if old >= 10 * new else f" ({new / old - 1:+,.0%})"
+
+
 def fraction(share: float) -> str:
     """What a predicate keeps: `37%`, `0.047%`, `1 in 135K`."""
     if 0 < share < 1e-14:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from explainer.compare.causes import Cause, likely_causes
 from explainer.compare.changes import comparable_trees, identify
@@ -21,6 +22,9 @@ from explainer.rules.regression.cost import rise_in_cost
 from explainer.rules.regression.keys import demotions
 from explainer.rules.regression.versions import Versions
 from explainer.workload import CheckedPlan, Workload
+
+if TYPE_CHECKING:
+    from explainer.workload.timing import StatementTime
 
 _NOTABLE_COST_RATIO = 2
 _MAX_COST_DRIFT = 1.1
@@ -43,6 +47,12 @@ class PlanDiff:
     is_better: bool = False
     work_ratio: float = 0  # Of a regression.
     is_further_section: bool = False  # The statement has gained a section, and the old plan has another partner.
+    time: "StatementTime | None" = None  # It is no part of the verdict on the plan.
+
+    @property
+    def crosses_the_top(self) -> bool:
+        """Its statement is in only one of two captures, which hold just the top of the package cache."""
+        return bool(self.time and not (self.time.before and self.time.after) and not (self.before and self.after))
 
     @property
     def is_worse(self) -> bool:
@@ -91,7 +101,9 @@ class Diff:
         def gravity(change: PlanDiff) -> tuple[int, float]:
             ratio = 1 if change.cost_ratio is None else change.cost_ratio
             is_unwelcome = not change.is_better and (bool(change.entries) or (change.cost_moved and ratio > 1))
-            kinds = (change.is_worse, is_unwelcome, change.is_better or change.cost_moved, bool(change), True)
+            is_slower, is_faster = (bool(change.time and change.time.pace == pace) for pace in ("slower", "faster"))
+            is_welcome = change.is_better or change.cost_moved or is_faster
+            kinds = (change.is_worse, is_slower, is_unwelcome, is_welcome, bool(change), True)
             return kinds.index(True), -max(ratio, change.work_ratio)
 
         return Diff(tuple(sorted(self.plans, key=gravity)))

@@ -14,6 +14,7 @@ from explainer.advisor.rebuilding import writes_of
 from explainer.findings import Finding
 from explainer.ir import CatalogEntry, Metrics
 from explainer.ir.actions import CreateIndex
+from explainer.properties.waits import fraction_beyond_the_plan
 from explainer.wording.costs import cost_sentence, why_it_costs
 from explainer.workload import CheckedPlan
 from explainer.workload.databases import Database
@@ -78,6 +79,8 @@ class Weights(NamedTuple):
     fractions: list[float]  # Of the workload, for each plan.
     measure: str  # The field of the metrics that they go by. Empty for the estimated cost.
     total: float  # Of that field.
+    # The same, without the waits that no change to a plan is known to shorten. Actions are credited only with these.
+    improvable: list[float]
 
 
 def weigh(plans: Sequence[Digest]) -> Weights:
@@ -86,8 +89,12 @@ def weigh(plans: Sequence[Digest]) -> Weights:
     for measure in MEASURES:
         amounts = [measured(plan.metrics, measure, plan.cost) / sharing[plan.metrics] for plan in plans]
         if total := sum(amounts):
-            return Weights([amount / total for amount in amounts], measure, total)
-    return Weights(_by_cost(plans), "", 0)
+            fractions = [amount / total for amount in amounts]
+            waiting = (fraction_beyond_the_plan(plan.metrics) if measure == "seconds" else 0 for plan in plans)
+            improvable = [fraction * (1 - waits) for fraction, waits in zip(fractions, waiting, strict=True)]
+            return Weights(fractions, measure, total, improvable)
+    by_cost = _by_cost(plans)
+    return Weights(by_cost, "", 0, by_cost)
 
 
 def measured(metrics: Metrics | None, measure: str, cost: float | None) -> float:

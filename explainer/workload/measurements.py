@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from hashlib import blake2b
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
@@ -65,15 +65,20 @@ class Measurements:
         self.file, self.row_count = file, len(rows)
         matching = _Matching(file, rows, plans)
         self.unused, self.uses_cut_texts = matching.unused(), matching.uses_cut_texts
-        self._sums = {key: (_added_up(own), _executions_of_partitions(own)) for key, own in matching.given.items()}
+        self._sums = {key: _sections(own) for key, own in matching.given.items()}
 
     def added_to(self, plan: Plan, file: str | None) -> Plan:
+        sections = self.sections_of(plan, file)
+        return replace(plan, metrics=added_up([*sections.values()])) if sections else plan
+
+    def sections_of(self, plan: Plan, file: str | None) -> dict[str, Metrics]:
+        """By executable id, which is empty where the table has none."""
         keys = _keys(Candidate(file or "", _executable_id(plan), comparable(plan.statement or "")))
-        for metrics, executions in (self._sums[key] for key in keys if key in self._sums):
-            return replace(
-                plan, metrics=metrics._replace(executions=executions) if plan.partitioned_database else metrics
-            )
-        return plan
+        sections = next((self._sums[key] for key in keys if key in self._sums), {})
+        return {
+            id: metrics._replace(executions=most_executions) if plan.partitioned_database else metrics
+            for id, (metrics, most_executions) in sections.items()
+        }
 
 
 def _executable_id(plan: Plan) -> str:
@@ -164,18 +169,20 @@ def _is_one_section(rows: Sequence[Row]) -> bool:
     return len({row.executable_id for row in rows}) == 1 and len({row.member for row in rows}) == len(rows)
 
 
-def _added_up(rows: Sequence[Row]) -> Metrics:
-    def total(field: str) -> float | None:
-        values = [value for row in rows if (value := getattr(row.metrics, field)) is not None]
-        return sum(values) if values else None
-
-    return Metrics(tuple(line for row in rows for line in row.metrics.lines), *map(total, Metrics._fields[1:]))
-
-
-def _executions_of_partitions(rows: Sequence[Row]) -> float | None:
-    """Each partition counts the same executions."""
-    most: dict[str, float] = {}
+def _sections(rows: Sequence[Row]) -> dict[str, tuple[Metrics, float | None]]:
+    """For each section, its sums and its highest count of executions: each partition counts the same executions."""
+    by_id: dict[str, list[Metrics]] = defaultdict(list)
     for row in rows:
-        if row.metrics.executions is not None:
-            most[row.executable_id] = max(most.get(row.executable_id, 0), row.metrics.executions)
-    return sum(most.values()) if most else None
+        by_id[row.executable_id].append(row.metrics)
+    return {
+        id: (added_up(own), max((item.executions for item in own if item.executions is not None), default=None))
+        for id, own in by_id.items()
+    }
+
+
+def added_up(parts: Sequence[Metrics]) -> Metrics:
+    if len(parts) == 1:
+        return parts[0]
+    lines, *figures = zip(*parts, strict=True)
+    known = ([value for value in values if value is not None] for values in figures)
+    return Metrics(tuple(sorted(chain(*lines))), *(sum(values) if values else None for values in known))

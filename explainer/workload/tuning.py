@@ -128,7 +128,7 @@ def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
     actions, left_out, reasons = list[Action](), list[LeftOut](), dict[int, str]()
     traffic, in_words = dict[Database, Traffic](), list[tuple[Change, str]]()
     for database, own in by_database.items():
-        tuner = _DatabaseTuner(database, {at: plans[at] for at in own}, weights.fractions, budget)
+        tuner = _DatabaseTuner(database, {at: plans[at] for at in own}, weights.improvable, budget)
         actions += tuner.actions()
         left_out += tuner.left_out
         reasons |= tuner.reasons
@@ -144,7 +144,7 @@ def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
         for at, weight in sorted(enumerate(weights.fractions), key=lambda pair: -pair[1])
         if at not in served and not plans[at].is_left_over and weight >= min(COSTLY_FRACTION, 0.99 / len(plans))
     ]
-    touched = _share([use for action in actions for use in action.uses], plans, weights.fractions)
+    touched = _share([use for action in actions for use in action.uses], plans, weights.improvable)
     # An index can serve more of a plan than its note foresaw.
     touched = min(1.0, max(touched, sum(action.saves for action in actions)))
     left_out.sort(key=lambda item: -item.saves)

@@ -94,7 +94,8 @@ def test_the_changelog_starts_with_this_version():
 @pytest.mark.parametrize(("page", "command"), TYPED)
 def test_commands_in_the_docs_run(cli, repository, page, command):
     plan = (ROOT / "samples/db2-parallel-fetch.exfmt").read_text()
-    (repository / "samples").symlink_to(ROOT / "samples")
+    for name, folder in (("samples", ""), ("before", "workload"), ("after", "workload-after")):
+        (repository / name).symlink_to(ROOT / "samples" / folder)
     arguments = shlex.split(re.sub(r"\$\(git merge-base .*?\)", "HEAD", command))[1:]
     assert cli(*arguments, stdin=plan).status in (0, 1)
 

@@ -117,7 +117,7 @@ def printed(names, *rows, footer="record(s) selected."):
 
 
 def read(text):
-    return [(" ".join(row.statement.split()), *row.metrics[1:]) for row in read_metrics(text.encode(), None)]
+    return [(" ".join(row.statement.split()), *row.metrics[1:6]) for row in read_metrics(text.encode(), None)]
 
 
 TEXTS = ["SELECT A\n  FROM T\nWHERE B = 1", "VALUES 'Größe'", "VALUES 2"]

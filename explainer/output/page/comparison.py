@@ -11,11 +11,11 @@ from explainer.compare.pairing import lookalikes
 from explainer.compare.shape import ShapeNode
 from explainer.ir import Operator, Shows
 from explainer.output.columns import cells, informative, read_in_all_runs
-from explainer.output.difference import change_paragraphs, growth, verdict
+from explainer.output.difference import change_paragraphs, unpaired_word, verdict
 from explainer.output.json import Json
 from explainer.output.page.changed_text import changed_spans, texts_of
 from explainer.properties import Analysis
-from explainer.wording.text import short_number
+from explainer.wording.text import growth, short_number
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import PlanDiff
 
@@ -53,7 +53,7 @@ def sides(diff: PlanDiff) -> dict[str, CheckedPlan]:
 
 
 def changes(diffs: Sequence[PlanDiff]) -> list[Change]:
-    gone = {at: diff.old for at, diff in enumerate(diffs) if diff.old and not diff.new}
+    gone = {at: diff.old for at, diff in enumerate(diffs) if diff.old and not diff.new and not diff.crosses_the_top}
     added = {at: diff.new for at, diff in enumerate(diffs) if diff.new and not diff.old}
     edited = {new: old for old, new in lookalikes(gone, added)}
     return [_change(diff, edited.get(at)) for at, diff in enumerate(diffs)]
@@ -71,7 +71,7 @@ def _change(diff: PlanDiff, edit_of: int | None) -> Change:
 
 def _verdict(diff: PlanDiff) -> str:
     if not (diff.old and diff.new):
-        return "added" if diff.new else "gone"
+        return unpaired_word(diff)
     if diff or not diff.cost_moved:
         return verdict(diff)
     return "dearer" if (diff.cost_ratio or 0) > 1 else "cheaper"

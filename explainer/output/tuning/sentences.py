@@ -23,7 +23,8 @@ from explainer.workload.digest import Digest
 from explainer.workload.outcome import FileNotice
 from explainer.workload.tuning import COSTLY_FRACTION, Action, LeftOut, Price, Tuning, Use
 
-_BY_HAND = ("large-serial-fetch", "date-range-scan")
+_BY_HAND = ("mostly-waiting", "large-serial-fetch", "date-range-scan")
+_MIN_WAITING_TOLD = 0.05
 _ALWAYS_NAMED = 5  # Of a longer list, the rest are named only if they are costly.
 _MEASURES = {
     "seconds": "{} of run time",
@@ -77,6 +78,8 @@ def headline(tuning: Tuning) -> str:
 
 
 def reservations(tuning: Tuning, style: Style) -> Iterator[str]:
+    if (waiting := sum(tuning.weights.fractions) - sum(tuning.weights.improvable)) >= _MIN_WAITING_TOLD:
+        yield f"No saving is counted for the {percent(waiting)} of the time that goes to waits, such as for locks."
     if unread := sum(not isinstance(problem, FileNotice) for problem in style.problems):
         yield f"{counted(unread, 'input')} could not be read, so advice may be missing."
     if doubtful := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_doubtful]:
@@ -222,7 +225,7 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
 
 
 def _by_hand(tuning: Tuning, names: Sequence[str]) -> list[str]:
-    """Notes on a warehouse's design that have no fix, and would else be lost behind a plan's other actions."""
+    """Notes that have no fix, and would else be lost behind a plan's other actions."""
     alike: dict[tuple[str, str], list[tuple[int, Finding]]] = {}
     for at in sorted(range(len(tuning.plans)), key=lambda at: -tuning.weights.fractions[at]):
         for finding in () if tuning.plans[at].is_left_over else tuning.plans[at].findings:

@@ -1,6 +1,5 @@
 """What the package cache has counted for each statement, as an SQL client, the CLP or db2mon gives it."""
 
-import math
 import re
 from bisect import bisect
 from collections import defaultdict
@@ -9,7 +8,8 @@ from typing import NamedTuple
 
 from explainer.errors import ReadError
 from explainer.ir import Metrics
-from explainer.read.delimited import Record, decimal_mark, decoded, records_of
+from explainer.read.counters import NULLS, count, export_text, is_trimming, mark_of, without_spaces
+from explainer.read.delimited import Record, records_of
 from explainer.read.fixed_width import PrintedTable, printed_tables
 
 _NAME = "the table of metrics"
@@ -50,14 +50,9 @@ _SUMS = {
 }
 _COUNTED = [name for names in (*_FIGURES.values(), *_SUMS.values()) for name in names]
 _MEANS = frozenset(name for name in _COUNTED if name.startswith("AV"))
-_NULLS = ("", "-", "NULL", "(NULL)", "[NULL]", "<NULL>")
-_GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*")
-_LAKHS = re.compile(r"\d{1,2}(,)(?:\d\d,)+\d{3}(?:\.\d+)?")
-_SPACED = re.compile(r"\d{1,3}([ '\u2019\u00a0\u2009\u202f])\d{3}(?:\1\d{3})*(?:[.,]\d+)?")
 _CELL = r"""(?=(?:.*[,;\t|])?[ "]*(?:{})[ "\r]*(?:[,;\t|]|$))"""
 # A title or the query may stand above the header, and name a column too.
 _HEADER = r"^(?! *SELECT\b)" + "".join(_CELL.format("|".join(names)) for names in (_KEYS, _COUNTED))
-_RULE_OR_COUNT = re.compile(r"[-+:=\s]{3,}|\s*\(?\d+ (?:record|row)[\w .()]*", re.I)
 _AROUND_ID = re.compile(r"^(?:0?X)?'?|['\s]")
 
 
@@ -73,9 +68,7 @@ class Row(NamedTuple):
 
 def read_metrics(data: bytes, encoding: str | None) -> list[Row]:
     """Raises ReadError."""
-    # Each of several exports in one file may start with a byte order mark.
-    text = re.sub(r"\r\r\n", "\r\n", decoded(_NAME, data, encoding)[0].replace("\ufeff", ""))
-    text = re.sub(r"\r(?!\n)", "\n", text)
+    text = export_text(_NAME, data, encoding)
     if tables := [table for table in printed_tables(text) if _names(table).intersection(_KEYS)]:
         rows = _report_rows(tables)
         return [row._replace(returns=row.statement.count("\n")) for row in rows] if "\r" in text else rows
@@ -84,7 +77,7 @@ def read_metrics(data: bytes, encoding: str | None) -> list[Row]:
     _require_columns(header, heading.line)
     # Exports that were appended to each other repeat the header.
     starts = [record.line for record in body if record.cells == heading.cells]
-    rows = _rows(header, (record for record in body if record.cells != heading.cells and not _is_trimming(record)))
+    rows = _rows(header, (record for record in body if record.cells != heading.cells and not is_trimming(record)))
     return _latest(rows, starts) if starts else rows
 
 
@@ -94,11 +87,6 @@ def _latest(rows: list[Row], starts: list[int]) -> list[Row]:
     exports = [bisect(starts, row.metrics.lines[0]) for row in rows]
     last = dict(zip(keys, exports, strict=True))
     return [row for row, key, export in zip(rows, keys, exports, strict=True) if export == last[key]]
-
-
-def _is_trimming(record: Record) -> bool:
-    """The rule under the names, or the count of rows, as clients print them."""
-    return all(_RULE_OR_COUNT.fullmatch(cell) for cell in record.cells if cell)
 
 
 def _names(table: PrintedTable) -> set[str]:
@@ -162,12 +150,8 @@ def _rows(header: list[str], records: Iterable[Record], width: int | None = None
         if len(cells) != len(header):
             raise ReadError(f"this row has {len(cells)} cells, where the first has {len(header)}", line)
         values = dict(zip(header, cells, strict=True))
-        rows.append((line, values | {name: _without_spaces(values[name].strip()) for name in counted}))
-    mark = decimal_mark(values[name] for _, values in rows for name in counted)
-    # A mean of 1,234 can be read either way, unless a whole number shows which mark groups the digits.
-    wholes = (_GROUPED.fullmatch(values[name]) for _, values in rows for name in counted if name not in _MEANS)
-    if not mark and (grouped := next(filter(None, wholes), None)):
-        mark = "." if grouped[1] == "," else ","
+        rows.append((line, values | {name: without_spaces(values[name].strip()) for name in counted}))
+    mark = mark_of([(values[name], name in _MEANS) for _, values in rows for name in counted])
 
     def counts(name: str) -> bool:
         return any(_number(name, values[name], line, mark) for line, values in rows)
@@ -190,30 +174,11 @@ def _row(values: dict[str, str], columns: dict[str, str], line: int, mark: str |
     for field, names in _SUMS.items():
         parts = [part for name in names if (part := _number(name, values.get(name, ""), line, mark)) is not None]
         figures[field] = sum(parts) * _MILLI if parts else None
-    file, id, statement = ("" if values.get(name, "").strip().upper() in _NULLS else values[name] for name in _KEYS)
+    file, id, statement = ("" if values.get(name, "").strip().upper() in NULLS else values[name] for name in _KEYS)
     member = next((values[name].strip() for name in _MEMBERS if name in values), "")
     id, text = _AROUND_ID.sub("", id.strip().upper()), statement.replace("\r\n", "\n")
     return Row(file.strip(), id, text, member, Metrics((line,), **figures), width, len(statement) - len(text))
 
 
-def _without_spaces(figure: str) -> str:
-    """Blanks and apostrophes only ever group digits, as do the commas of India's 12,34,567."""
-    spaced = _SPACED.fullmatch(figure) or _LAKHS.fullmatch(figure)
-    return figure.replace(spaced[1], "") if spaced else figure
-
-
 def _number(name: str, text: str, line: int, mark: str | None) -> float | None:
-    if text.upper() in _NULLS:
-        return None
-    # The counters are whole numbers, so 250.000 is grouped unless the file has fractions. A mean is not whole.
-    grouped = None if name in _MEANS else _GROUPED.fullmatch(text)
-    plain = text.replace(grouped[1], "") if grouped and grouped[1] != mark else text
-    if mark:
-        plain = plain.replace("." if mark == "," else ",", "")
-    try:
-        value = float(plain.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not 0 <= value < 1e30:
-        raise ReadError(f"{name} holds no count here", line)
-    return value
+    return count(name, text, line, mark, name in _MEANS)

@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable
+from typing import NamedTuple
 
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
@@ -13,12 +13,27 @@ from explainer.errors import UsageError
 from explainer.output.difference import diff_json, draw_diff
 from explainer.workload import CheckedPlan, Workload
 from explainer.workload.comparison import Diff, PlanDiff, compare, masked
+from explainer.workload.measurements import Measurements
 from explainer.workload.outcome import FileNotice, Outcome
 from explainer.workload.sections import compare_sections, families
-from explainer.workload.timing import Sections, timed
+from explainer.workload.timing import Sections, WrongOrderError, timed
 
 # The plans of each file, by what pairs it with a file of the other side.
 Side = dict[str, list[CheckedPlan]]
+
+
+class _SideMetrics(NamedTuple):
+    path: str
+    tables: dict[str, Measurements]  # For each file of plans.
+    left_over: set[str]
+
+    def sections(self, checked: CheckedPlan) -> Sections:
+        table = self.tables.get(checked.file or "")
+        return table.sections_of(checked.plan, checked.file) if table and checked.file not in self.left_over else {}
+
+    def places(self) -> dict[str | None, str]:
+        """For each file, where in the folder its table is."""
+        return {file: os.path.relpath(table.file, self.path) for file, table in self.tables.items()}
 
 
 def run(arguments: Namespace) -> int:
@@ -45,7 +60,7 @@ def run(arguments: Namespace) -> int:
         return draw_diff(diff.worst_first(), console.style()) if diff.plans else ""
 
     try:
-        changes = timed(_changes(old, new, not outcome.problems), *metrics)
+        changes = _timed(_changes(old, new, not outcome.problems), metrics[0], metrics[1], outcome)
         diff = Diff(tuple(masked(change, workload) for change in changes))
         text = drawn(diff)
     except Exception as error:
@@ -58,19 +73,33 @@ def run(arguments: Namespace) -> int:
     return 2 if outcome.problems else int(bool(diff))
 
 
-def _metrics(path: str, files: list[str], workload: Workload, outcome: Outcome) -> Callable[[CheckedPlan], Sections]:
+def _metrics(path: str, files: list[str], workload: Workload, outcome: Outcome) -> _SideMetrics:
     """They are kept apart from the plans, and so cannot change a verdict. Nor can a table that is unreadable."""
     own, told = Workload(workload.settings), Outcome()
     own.piped = workload.piped
     tables = load_metrics([path], None, files, own, told)
     outcome.notices += [FileNotice(*item[:2], f"times are not compared: {item.message}") for item in told.problems]
     tell_unused_rows(tables.values(), os.path.isdir(path), outcome)
+    return _SideMetrics(path, tables, own.left_over)
 
-    def sections(checked: CheckedPlan) -> Sections:
-        table = tables.get(checked.file or "")
-        return table.sections_of(checked.plan, checked.file) if table and checked.file not in own.left_over else {}
 
-    return sections
+def _timed(changes: list[PlanDiff], old: _SideMetrics, new: _SideMetrics, outcome: Outcome) -> list[PlanDiff]:
+    old_places, new_places = old.places(), new.places()
+    in_both = {*old_places.values()} & {*new_places.values()}
+
+    def crosses_captures(change: PlanDiff) -> bool:
+        """The statement left the top in one database's subfolder, and is new in another's."""
+        if not (change.before and change.after):
+            return False
+        places = {old_places.get(change.before.file), new_places.get(change.after.file)}
+        return len(places & in_both) == 2
+
+    try:
+        return timed(changes, old.sections, new.sections, crosses_captures)
+    except WrongOrderError:
+        message = "times are not compared: the same sections have fewer runs here; give the earlier capture first"
+        outcome.notices.append(FileNotice(new.path, None, message))
+        return changes
 
 
 def _is_one_input(path: str, files: list[str]) -> bool:

@@ -11,8 +11,8 @@ from explainer.ir import Metrics
 from explainer.output.json import Json
 from explainer.output.style import Style
 from explainer.properties.waits import fraction_beyond_the_plan
-from explainer.wording.metrics import time_division
-from explainer.wording.text import counted, growth, percent, short_number, span, telling_names
+from explainer.wording.metrics import part_of_time, time_division
+from explainer.wording.text import counted, growth, short_number, span, telling_names
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import PlanDiff
 from explainer.workload.measurements import has_captured_name
@@ -34,7 +34,9 @@ _HEADLINES = {
     Pace.SAME: "the workload takes about as long as before",
 }
 _WITHOUT_NEWS = (Pace.TOO_FEW_RUNS, Pace.SAME, Pace.NOT_RUN_SINCE)
-_MOST_WITHOUT_NEWS = 10  # Of each kind, in the text.
+_ABRIDGED = (*_WITHOUT_NEWS, Pace.ONLY_BEFORE, Pace.ONLY_AFTER)
+_MOST_LISTED = 10  # Of each of these kinds, in the text.
+_NO_VERDICT = "there is no verdict on the workload: most of its time is in statements that only one capture timed"
 
 
 class TimeRow(NamedTuple):
@@ -49,24 +51,29 @@ class TimeRow(NamedTuple):
 def overview(timing: Timing) -> list[str]:
     """The sentences on the whole workload."""
     old, new = timing.seconds_before, timing.seconds_after
-    if not timing.pace:
+    if not timing.compared:
         sentences = ["By the clock there is nothing to compare: no statement of the first capture was timed again."]
     else:
         which = f"the {len(timing.compared):,} statements" if timing.compared[1:] else "the one statement"
         sentences = [
-            f"By the clock, {_HEADLINES[timing.pace]}.",
+            f"By the clock, {_HEADLINES[timing.pace] if timing.pace else _NO_VERDICT}.",
             f"Run as often as before, {which} timed in both captures would take {span(new)}, against {span(old)}"
             f"{growth(old, new)}.",
         ]
     if left := [time for time in timing.times if time.pace is Pace.ONLY_BEFORE]:
         part = sum(time.seconds_before for time in left) / sum(time.seconds_before for time in timing.times)
         sentences.append(
-            f"Not counted: {counted(len(left), 'statement')}, with {percent(part)} of the old time, that the second "
-            "capture did not find among the top ones. A larger --top would reach further."
+            f"Not counted: {counted(len(left), 'statement')}, with {part_of_time(part)} of the old time, that the "
+            "second capture did not find among the top ones. A larger --top would reach further."
         )
     if joined := [time for time in timing.times if time.pace is Pace.ONLY_AFTER]:
         seconds = sum((time.after and time.after.seconds) or 0 for time in joined)
         sentences.append(f"Not counted: {counted(len(joined), 'statement')}, with {span(seconds)}, new in the top.")
+    if any(time.may_overlap for time in timing.times):
+        sentences.append(
+            "Without EXECUTABLE_ID in the metrics, the second capture may include the runs of the first, so a change "
+            "can be larger than it looks."
+        )
     return sentences
 
 
@@ -79,9 +86,12 @@ def tally(timing: Timing) -> str:
 
 def row(change: PlanDiff, time: StatementTime) -> TimeRow:
     old, new = per_run(time.before), per_run(time.after)
-    runs = " -> ".join(short_number(side.executions) for side in (time.before, time.after) if side)
+    runs = " -> ".join(
+        "?" if side.executions is None else short_number(side.executions) for side in (time.before, time.after) if side
+    )
     before, after = ("" if seconds is None else span(seconds) for seconds in (old, new))
-    return TimeRow(change, PACES[time.pace], before, after, growth(old or 0, new or 0).strip(" ()"), runs)
+    pace = "not timed" if time.lacks_a_time else PACES[time.pace]
+    return TimeRow(change, pace, before, after, growth(old or 0, new or 0).strip(" ()"), runs)
 
 
 def sentences(time: StatementTime) -> list[str]:
@@ -93,7 +103,9 @@ def sentences(time: StatementTime) -> list[str]:
     if time.after and new is not None:
         when = "Since the first capture" if time.is_subtracted else "After"
         told.append(f"{when}, a run took {span(new)} ({_runs(time.after)}).")
-    if time.pace in _WITHOUT_NEWS:
+    if time.lacks_a_time:
+        told.append("It takes a time in both captures to compare.")
+    elif time.pace in _WITHOUT_NEWS:
         told.append(
             {
                 Pace.TOO_FEW_RUNS: "These are too few runs for a verdict.",
@@ -126,7 +138,7 @@ def timing_blocks(timing: Timing, style: Style) -> Iterator[list[str]]:
     seen, listed = Counter[Pace](), []
     for (change, time), name in zip(timing.statements, names, strict=True):
         seen[time.pace] += 1
-        if time.pace not in _WITHOUT_NEWS or seen[time.pace] <= _MOST_WITHOUT_NEWS:
+        if time.pace not in _ABRIDGED or seen[time.pace] <= _MOST_LISTED:
             listed.append((change, time, name))
     heading, *lines = tabulate(
         [(*row(change, time)[1:], "|") for change, time, _ in listed],
@@ -144,9 +156,9 @@ def timing_blocks(timing: Timing, style: Style) -> Iterator[list[str]]:
         statement = [_side(change).statement(style.width - 4)] if has_captured_name(_side(change).file or "") else []
         for remark in [*(statement if time.pace not in _WITHOUT_NEWS else []), *_new_waits(time)]:
             table += wrap(remark, "    ", "    ", style.width)
-    for pace in _WITHOUT_NEWS:
-        if seen[pace] > _MOST_WITHOUT_NEWS:
-            table.append(f"{PACES[pace]}: {seen[pace] - _MOST_WITHOUT_NEWS:,} more, which --format json lists")
+    for pace in _ABRIDGED:
+        if seen[pace] > _MOST_LISTED:
+            table.append(f"{PACES[pace]}: {seen[pace] - _MOST_LISTED:,} more, which --format json lists")
     if any(time.is_subtracted for time in timing.times):
         table.append("Where a section stayed in the cache, AFTER counts only the runs since the first capture.")
     yield table

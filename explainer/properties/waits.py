@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from explainer.ir import Metrics
 
-# Some time outside the CPU is usual, so waits of an unknown kind count only from this fraction on.
+# Some time outside the CPU is usual, so waits of an unknown kind count only from this fraction of
+# the time that locks, the log and remote servers leave.
 _MIN_UNNAMED_FRACTION = 2 / 3
 
 
@@ -48,11 +49,12 @@ def divide_time(metrics: Metrics | None) -> TimeDivision | None:
     seconds = {kind: value for kind, value in sorted(parts.items(), key=lambda pair: -pair[1]) if value}
     # An agent that waits on a table queue waits for another, whose time is counted already.
     total = max(metrics.seconds, accounted - parts[Spent.QUEUES])
+    outside = (Spent.LOCKS, Spent.LOG, Spent.REMOTE)
+    least_unnamed = _MIN_UNNAMED_FRACTION * (total - sum(parts[kind] for kind in outside))
     beyond: dict[Spent, float] = {
         kind: value / total
         for kind, value in seconds.items()
-        if kind in (Spent.LOCKS, Spent.LOG, Spent.REMOTE)
-        or (kind is Spent.UNNAMED_WAITS and value >= _MIN_UNNAMED_FRACTION * total)
+        if kind in outside or (kind is Spent.UNNAMED_WAITS and value >= least_unnamed)
     }
     return TimeDivision(seconds, accounted > 1.05 * metrics.seconds, beyond)
 

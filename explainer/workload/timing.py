@@ -1,6 +1,7 @@
 """Two captures by the clock: each statement's time for a run, and the workload's at the same mix of statements."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum, auto
@@ -19,8 +20,14 @@ _MIN_RATIO = 1.2  # Between the times for a run. Less is the usual drift from on
 _SCATTER = 2  # Single runs differ by up to this many times their mean, and a mean of n runs by 1/sqrt(n) of that.
 _MIN_SECONDS = 0.1  # Db2 counts whole milliseconds, so less than this over all the runs is rounding.
 _MIN_WORKLOAD_CHANGE = 0.05
+# A dynamic section's id ends in its kind and the time of compiling, so it never comes back with new counters.
+_DYNAMIC_ID = re.compile(r"[0-9A-F]{40}(?:0200|0002)\d{20}")
 
 Sections = Mapping[str, Metrics]  # By executable id, which is empty where the metrics have none.
+
+
+class WrongOrderError(Exception):
+    """The second capture was taken before the first."""
 
 
 class Pace(StrEnum):
@@ -41,6 +48,12 @@ class StatementTime(NamedTuple):
     after: Metrics | None  # Only the runs since the first capture, where that can be told.
     is_subtracted: bool
     pace: Pace
+    may_overlap: bool = False  # No id tells whether `after` includes the runs of `before`.
+
+    @property
+    def lacks_a_time(self) -> bool:
+        """It is in both captures, but one has no time for it, as when Db2 collects no metrics."""
+        return self.pace is Pace.TOO_FEW_RUNS and self.seconds_after is None
 
     @property
     def seconds_before(self) -> float:
@@ -49,8 +62,8 @@ class StatementTime(NamedTuple):
     @property
     def seconds_after(self) -> float | None:
         """For as many runs as it had before. None unless it was timed on both sides."""
-        after = per_run(self.after)
-        return None if after is None or not (self.before and self.before.executions) else after * self.before.executions
+        old, new = per_run(self.before), per_run(self.after)
+        return new * (self.before.executions or 0) if self.before and old and new else None
 
     @property
     def added_seconds(self) -> float:
@@ -78,9 +91,16 @@ class Timing(NamedTuple):
 
     @property
     def pace(self) -> Pace | None:
-        """It takes statements that have a verdict of their own, so that one odd run does not decide."""
+        """None if the statements that could not be compared outweigh the others, and could overturn their verdict."""
         if not self.compared:
             return None
+        pace, rest = self._pace_of_compared(), [item for item in self.times if item.seconds_after is None]
+        only_before = sum(item.seconds_before for item in rest) if pace is not Pace.FASTER else 0
+        only_after = sum((item.after and item.after.seconds) or 0 for item in rest) if pace is not Pace.SLOWER else 0
+        return None if max(only_before, only_after) > max(self.seconds_before, self.seconds_after) else pace
+
+    def _pace_of_compared(self) -> Pace:
+        """It takes statements that have a verdict of their own, so that one odd run does not decide."""
         least, added = _MIN_WORKLOAD_CHANGE * self.seconds_before, self.seconds_after - self.seconds_before
         judged, unjudged = (
             sum(item.added_seconds for item in self.compared if item.pace in paces)
@@ -93,21 +113,34 @@ class Timing(NamedTuple):
 
 
 def per_run(metrics: Metrics | None) -> float | None:
-    return (
-        metrics.seconds / metrics.executions if metrics and metrics.executions and metrics.seconds is not None else None
-    )
+    """A time of 0 was not measured."""
+    return metrics.seconds / metrics.executions if metrics and metrics.executions and metrics.seconds else None
 
 
 def timed(
-    changes: Sequence[PlanDiff], old: Callable[[CheckedPlan], Sections], new: Callable[[CheckedPlan], Sections]
+    changes: Sequence[PlanDiff],
+    old: Callable[[CheckedPlan], Sections],
+    new: Callable[[CheckedPlan], Sections],
+    crosses_captures: Callable[[PlanDiff], bool],
 ) -> list[PlanDiff]:
-    """Each change with its statement's times, if both sides have any. `old` and `new` give a plan's metrics."""
-    times: dict[int, StatementTime] = {}
-    for number, positions in enumerate(_by_statement(changes)):
+    """Each change with its statement's times, if both sides have any. `old` and `new` give a plan's metrics.
+
+    Raises WrongOrderError.
+    """
+    statements = []
+    for positions in _by_statement(changes, crosses_captures):
         before = _sections(old(side) for at in positions if (side := changes[at].before))
         after = _sections(new(side) for at in positions if (side := changes[at].after))
         if before or after:
-            times |= dict.fromkeys(positions, _statement_time(number, before, after))
+            statements.append((positions, before, after))
+    gains = [gain for _, before, after in statements for gain in _runs_gained(before, after) if gain]
+    if gains and max(gains) < 0:
+        raise WrongOrderError
+    # Counts that rise here and fall there are each of an interval, as db2mon's are.
+    are_running = min(gains, default=0) >= 0
+    times: dict[int, StatementTime] = {}
+    for number, (positions, before, after) in enumerate(statements):
+        times |= dict.fromkeys(positions, _statement_time(number, before, after, are_running))
     was_timed = any(time.seconds_before for time in times.values())
     is_timed = any(time.is_subtracted or (time.after and time.after.seconds) for time in times.values())
     if not (was_timed and is_timed):
@@ -134,7 +167,7 @@ def _rank(item: StatementTime) -> tuple[int, float, int]:
     return [*Pace].index(item.pace), -size, item.number
 
 
-def _by_statement(changes: Sequence[PlanDiff]) -> Iterable[list[int]]:
+def _by_statement(changes: Sequence[PlanDiff], crosses_captures: Callable[[PlanDiff], bool]) -> Iterable[list[int]]:
     """A statement's runs can move from one of its sections to another, so these are timed together."""
 
     def text(side: CheckedPlan, at: int) -> tuple[str, str]:
@@ -151,24 +184,39 @@ def _by_statement(changes: Sequence[PlanDiff]) -> Iterable[list[int]]:
     groups: dict[tuple[str, tuple[str, str]], list[int]] = {}
     for at, change in enumerate(changes):
         is_unrelated = change and change.old and change.new and are_unrelated(change.old, change.new)
-        if (side := change.before or change.after) and not is_unrelated:
+        if (side := change.before or change.after) and not is_unrelated and not crosses_captures(change):
             key = folder(side), text(side, at)
             groups.setdefault(key if change.before else was.get(key, key), []).append(at)
     return groups.values()
 
 
 def _sections(of_plans: Iterable[Sections]) -> list[tuple[str, Metrics]]:
-    """Those with a time and a count of runs, each once: copies of a plan have the same rows."""
-    sections = (item for sections in of_plans for item in sections.items())
-    return [*dict.fromkeys(item for item in sections if None not in (item[1].seconds, item[1].executions))]
+    """Those with a time and a count of runs, if any has. Each once: copies of a plan have the same rows."""
+    sections = [*dict.fromkeys(item for sections in of_plans for item in sections.items())]
+    return [item for item in sections if None not in (item[1].seconds, item[1].executions)] or sections
 
 
-def _statement_time(number: int, old: list[tuple[str, Metrics]], new: list[tuple[str, Metrics]]) -> StatementTime:
-    earlier = {id: metrics for id, metrics in old if id}
-    since = [_since(earlier.get(id), metrics) for id, metrics in new]
+def _runs_gained(old: list[tuple[str, Metrics]], new: list[tuple[str, Metrics]]) -> Iterable[float]:
+    """By each dynamic section that both captures have."""
+    earlier = {id: metrics.executions for id, metrics in old if _DYNAMIC_ID.fullmatch(id)}
+    return [now.executions - then for id, now in new if now.executions and (then := earlier.get(id))]
+
+
+def _statement_time(
+    number: int, old: list[tuple[str, Metrics]], new: list[tuple[str, Metrics]], are_running: bool
+) -> StatementTime:
+    earlier = {id: metrics for id, metrics in old if id and are_running}
+    # Even without an id, the very same figures are those of the same runs.
+    unmoved = {metrics[1:]: metrics for id, metrics in old if not id}
+    since = [_since(earlier.get(id) or (None if id else unmoved.get(metrics[1:])), metrics) for id, metrics in new]
+    if new and all(since) and all(id for id, _ in new):
+        # Nothing replaced the other sections, and how they ran since is unknown.
+        old = [item for item in old if item[0] in dict(new)]
     before = added_up([metrics for _, metrics in old]) if old else None
     after = added_up([part or whole for part, (_, whole) in zip(since, new, strict=True)]) if new else None
-    return StatementTime(number, before, after, any(since), _pace(before, after))
+    pace, lacks_ids = _pace(before, after), not all(id for id, _ in (*old, *new))
+    has_grown = bool(before and after and 0 < (before.executions or 0) < (after.executions or 0))
+    return StatementTime(number, before, after, any(since), pace, lacks_ids and has_grown and not any(since))
 
 
 def _since(earlier: Metrics | None, later: Metrics) -> Metrics | None:
@@ -177,7 +225,7 @@ def _since(earlier: Metrics | None, later: Metrics) -> Metrics | None:
         return None
     pairs = zip(earlier[1:], later[1:], strict=True)
     since = Metrics(later.lines, *(None if old is None or new is None else new - old for old, new in pairs))
-    return since if (since.executions or 0) >= 0 and (since.seconds or 0) >= 0 else None
+    return since if all(gain is None or gain >= 0 for gain in since[1:]) else None
 
 
 def _pace(before: Metrics | None, after: Metrics | None) -> Pace:
@@ -185,7 +233,7 @@ def _pace(before: Metrics | None, after: Metrics | None) -> Pace:
         return Pace.ONLY_BEFORE if before else Pace.ONLY_AFTER
     old, new = per_run(before), per_run(after)
     if old is None or new is None:
-        return Pace.NOT_RUN_SINCE if new is None else Pace.ONLY_AFTER
+        return Pace.NOT_RUN_SINCE if after.executions == 0 else Pace.TOO_FEW_RUNS
     runs, low, high = min(before.executions or 0, after.executions or 0), min(old, new), max(old, new)
     if runs < _MIN_RUNS:
         return Pace.TOO_FEW_RUNS

@@ -22,7 +22,7 @@ def compared(cli, tmp_path):
             lines = (",".join(map(str, [f"{stem}.exfmt", *rest, ""][:5])) for stem, *rest in rows)
             (tmp_path / side / "workload.csv").write_text(HEADER + "\n".join(lines))
         result = cli("diff", *options, tmp_path / "old", tmp_path / "new")
-        run.status, run.text = result.status, " ".join(result.out.split())
+        run.status, run.err, run.text = result.status, result.err, " ".join(result.out.split())
         return json.loads(cli("diff", "--format", "json", *options, tmp_path / "old", tmp_path / "new").out)
 
     return run
@@ -45,6 +45,7 @@ def compared(cli, tmp_path):
         (("A", 1000, 10_000), ("A", 1000, 10_000), "not_run_since"),
         (("A", 1000, 10_000), ("A", 500, 5000), "same"),
         (("", 1000, 10_000), ("", 1100, 11_500), "same"),
+        (("", 1000, 10_000), ("", 1000, 10_000), "not_run_since"),
     ],
 )
 def test_a_statements_verdict(compared, old, new, verdict):
@@ -123,3 +124,87 @@ def test_masking_keeps_the_times(compared):
     result = compared([("q1", "A", 10, 1000), ("q2", "B", 10, 50)], [("q1", "B", 10, 9000)], "--anonymize")
     assert result["time"]["new_seconds"] == 9
     assert "SECRET" not in compared.text + json.dumps(result)
+
+
+def dynamic(number):
+    return f"0100000000000000{number:02X}0A00000000000000000000020020260302094512118274"
+
+
+def test_captures_in_the_wrong_order_are_not_timed(compared):
+    result = compared([("q1", dynamic(1), 1100, 18_000)], [("q1", dynamic(1), 1000, 10_000)])
+    assert (result["time"], compared.status) == (None, 0)
+    assert "give the earlier capture first" in compared.err
+
+
+def test_figures_of_intervals_are_not_subtracted(compared):
+    old = [("q1", dynamic(1), 1000, 10_000), ("q2", dynamic(2), 1000, 10_000)]
+    result = compared(old, [("q1", dynamic(1), 900, 9000), ("q2", dynamic(2), 1100, 11_900)])
+    assert [plan["time"]["verdict"] for plan in result["plans"]] == ["same", "same"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (("A", 100, 5000), ("B", 100, "-")),
+        (("A", 100, 5000), ("B", 100, 0)),
+        (("A", 100, 5000), ("A", 200, 5000)),
+        (("A", 100, 5000), ("B", "-", 5000)),
+        (("A", 100, "-"), ("B", 100, 5000)),
+        (("A", 100, 0), ("A", 200, 5000)),
+        (("A", 0, 0), ("A", 100, 5000)),
+    ],
+)
+def test_a_missing_time_is_no_verdict_and_no_move_out_of_the_top(compared, cli, tmp_path, old, new):
+    result = compared([("q1", *old), ("q2", "C", 100, 9000)], [("q1", *new), ("q2", "D", 100, 9000)])
+    assert result["time"] == {"verdict": "same", "statements": 1, "old_seconds": 9, "new_seconds": 9}
+    assert "not timed" in compared.text
+    assert "the top" not in compared.text
+    assert ">not timed<" in cli("diff", "--format", "html", tmp_path / "old", tmp_path / "new").out
+
+
+@pytest.mark.parametrize(
+    ("left", "milliseconds", "joined", "verdict"),
+    [
+        (1, 5000, 900_000, None),
+        (900_000, 20_000, 1, None),
+        (900_000, 10_000, 1, None),
+        (900_000, 5000, 1, "faster"),
+        (1, 20_000, 900_000, "slower"),
+    ],
+)
+def test_a_small_part_does_not_speak_for_the_workload(compared, left, milliseconds, joined, verdict):
+    old = [("q1", "A", 1000, 10_000), ("q2", "B", 1000, left)]
+    assert compared(old, [("q1", "C", 1000, milliseconds), ("q3", "D", 1000, joined)])["time"]["verdict"] == verdict
+    assert ("no verdict on the workload" in compared.text) == (verdict is None)
+
+
+def test_the_eviction_of_a_slow_section_makes_nothing_faster(compared):
+    result = compared([("q1", "A", 1000, 1000), ("q1-2", "B", 1000, 100_000)], [("q1", "A", 2000, 2000)])
+    assert result["time"]["verdict"] == "same"
+
+
+def test_counters_that_cannot_be_subtracted_are_told(compared):
+    compared([("q1", "", 1000, 10_000)], [("q1", "", 1100, 11_500)])
+    assert "may include the runs of the first" in compared.text
+
+
+def test_a_long_list_of_statements_that_left_the_top_is_cut(compared):
+    compared([(f"q{n}", f"A{n}", 10, 1000) for n in range(14)], [("q0", "B", 10, 1000)])
+    assert "left the top: 3 more" in compared.text
+
+
+def test_a_statement_is_not_timed_against_another_databases(cli, tmp_path):
+    for folder, stems in {"old/A": "1", "old/B": "12", "new/A": "12", "new/B": "1"}.items():
+        (tmp_path / folder).mkdir(parents=True)
+        for stem in stems:
+            report = db2.report(db2.scan(f"APP.T{stem}"), f"SELECT V FROM APP.T{stem}")
+            (tmp_path / folder / f"q{stem}.exfmt").write_text(report)
+        rows = [f"q{stem}.exfmt,{folder}{stem},100,{9000 if 'A' in folder else 1000}," for stem in stems]
+        (tmp_path / folder / "workload.csv").write_text(HEADER + "\n".join(rows))
+    result = json.loads(cli("diff", "--format", "json", tmp_path / "old", tmp_path / "new").out)
+    assert result["time"] == {"verdict": "same", "statements": 2, "old_seconds": 10, "new_seconds": 10}
+
+
+def test_one_counter_that_fell_shows_that_all_began_again(compared):
+    (plan,) = compared([("q1", "A", 100, 10_000, 5000)], [("q1", "A", 150, 10_100, 0)])["plans"]
+    assert (plan["time"]["subtracted"], plan["time"]["new"]["executions"]) == (False, 150)

@@ -76,3 +76,10 @@ def test_the_first_screen_divides_the_time(measured):
 def test_a_coordinator_that_waits_for_a_blocked_partition_does_not_halve_the_lock_waits(measured):
     assert "90% of its" in measured(100, LOCK_WAIT_TIME=900, FCM_TQ_RECV_WAIT_TIME=1000)["message"]
     assert "all its agents together is 50% waits on table queues, 45% lock waits and 5% CPU time" in measured.screen
+
+
+def test_naming_some_of_the_waits_does_not_hide_the_rest(measured):
+    note = measured(100, TOTAL_ACT_WAIT_TIME=900, LOCK_WAIT_TIME=300, POOL_READ_TIME=0)
+    assert "90% of its" in note["message"]
+    assert "MON_LOCKWAITS" in note["help"]
+    assert measured.saves == pytest.approx(0.1, abs=0.01)

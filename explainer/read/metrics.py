@@ -64,6 +64,7 @@ class Row(NamedTuple):
     metrics: Metrics
     width: int | None = None  # Of the statement's column, where the table shows it.
     returns: int = 0  # The CRs that its line breaks may have had when it was cut.
+    is_rounded: bool = False  # Its time was worked out from a mean.
 
 
 def read_metrics(data: bytes, encoding: str | None) -> list[Row]:
@@ -177,7 +178,8 @@ def _row(values: dict[str, str], columns: dict[str, str], line: int, mark: str |
     file, id, statement = ("" if values.get(name, "").strip().upper() in NULLS else values[name] for name in _KEYS)
     member = next((values[name].strip() for name in _MEMBERS if name in values), "")
     id, text = _AROUND_ID.sub("", id.strip().upper()), statement.replace("\r\n", "\n")
-    return Row(file.strip(), id, text, member, Metrics((line,), **figures), width, len(statement) - len(text))
+    metrics, returns = Metrics((line,), **figures), len(statement) - len(text)
+    return Row(file.strip(), id, text, member, metrics, width, returns, columns.get("seconds") in _MEANS)
 
 
 def _number(name: str, text: str, line: int, mark: str | None) -> float | None:

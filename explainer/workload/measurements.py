@@ -63,6 +63,7 @@ class Measurements:
 
     def __init__(self, file: str, rows: Sequence[Row], plans: Iterable[Candidate] = ()) -> None:
         self.file, self.row_count = file, len(rows)
+        self._is_rounded = any(row.is_rounded for row in rows)
         matching = _Matching(file, rows, plans)
         self.unused, self.uses_cut_texts = matching.unused(), matching.uses_cut_texts
         self._sums = {key: _sections(own) for key, own in matching.given.items()}
@@ -72,13 +73,14 @@ class Measurements:
         return replace(plan, metrics=added_up([*sections.values()])) if sections else plan
 
     def sections_of(self, plan: Plan, file: str | None) -> dict[str, Metrics]:
-        """By executable id, which is empty where the table has none."""
+        """By executable id, which is empty where the table has none, or its times are too rounded to subtract."""
         keys = _keys(Candidate(file or "", _executable_id(plan), comparable(plan.statement or "")))
         sections = next((self._sums[key] for key in keys if key in self._sums), {})
-        return {
+        found = {
             id: metrics._replace(executions=most_executions) if plan.partitioned_database else metrics
             for id, (metrics, most_executions) in sections.items()
         }
+        return {"": added_up([*found.values()])} if found and self._is_rounded else found
 
 
 def _executable_id(plan: Plan) -> str:

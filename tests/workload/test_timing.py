@@ -208,3 +208,10 @@ def test_a_statement_is_not_timed_against_another_databases(cli, tmp_path):
 def test_one_counter_that_fell_shows_that_all_began_again(compared):
     (plan,) = compared([("q1", "A", 100, 10_000, 5000)], [("q1", "A", 150, 10_100, 0)])["plans"]
     assert (plan["time"]["subtracted"], plan["time"]["new"]["executions"]) == (False, 150)
+
+
+def test_rounded_means_are_not_subtracted(compared, cli, tmp_path):
+    compared([("q1", "A", 100_000, 10)], [("q1", "A", 100_100, 11)])
+    for table in tmp_path.glob("*/workload.csv"):
+        table.write_text(table.read_text().replace("STMT_EXEC_TIME", "AVG_STMT_EXEC_TIME"))
+    assert "about the same 10 ms 11 ms" in " ".join(cli("diff", tmp_path / "old", tmp_path / "new").out.split())

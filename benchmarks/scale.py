@@ -53,6 +53,23 @@ def catalog_and_metrics(folder, plans):
     write_metrics(folder, statements)
 
 
+def needless_indexes(folder, plans):
+    """For each plan ten tables, each with a prefix and an unused index, and their counters."""
+    names = [f"T{number}" for number in range(plans * 10)]
+    (folder / "catalog.ddl").write_text(
+        "".join(
+            f"CREATE TABLE APP.{name} (A INT, B INT, C INT);\n"
+            + "".join(f"CREATE INDEX APP.{name}_{key} ON APP.{name} ({', '.join(key)});\n" for key in ("A", "AB", "B"))
+            for name in names
+        )
+    )
+    (folder / "tables.csv").write_text("TABNAME,ROWS_INSERTED\n" + "".join(f"{name},1000000\n" for name in names))
+    rows = "".join(f"{name}_B,0,2026-01-01,2026-03-01\n" for name in names)
+    (folder / "indexes.csv").write_text(f"INDNAME,INDEX_SCANS,DB_CONN_TIME,CAPTURE_TIME\n{rows}")
+    for number in range(plans):
+        write_plan(folder / f"{number}.exfmt", f"APP.T{number}", ["A"], ["C"])
+
+
 def shared_select_list(folder, plans):
     """The texts part only after 60 columns. Each has a row of metrics, and ten more rows are cut before they part."""
     selected = [f"ATTRIBUTE_{number}" for number in range(60)]
@@ -72,6 +89,7 @@ def shared_table(folder, plans):
 
 
 CASES = {
+    "drops": ("with ten tables each, and indexes to drop", needless_indexes, 500),
     "catalog": ("with a catalog and metrics", catalog_and_metrics, 3000),
     "select-list": ("that share a long select list", shared_select_list, 3000),
     "table": ("that share a table", shared_table, 3000),

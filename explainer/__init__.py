@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from explainer.errors import ReadError
     from explainer.findings import Finding, Level
     from explainer.ir import Operator, Plan
-    from explainer.workload.tuning import Action
+    from explainer.workload.tuned import Action
 
 __version__ = "0.4.0"
 __all__ = [
@@ -27,7 +27,7 @@ __all__ = [
     "tune",
 ]
 _TYPES = {
-    "Action": "workload.tuning",
+    "Action": "workload.tuned",
     "Finding": "findings",
     "Level": "findings",
     "Operator": "ir",

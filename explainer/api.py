@@ -19,7 +19,7 @@ from explainer.workload.settings import Settings, known_encoding, load_settings
 if TYPE_CHECKING:
     from explainer.read.explain_tables.connection import Connection
     from explainer.workload.comparison import Diff
-    from explainer.workload.tuning import Action
+    from explainer.workload.tuned import Action
 
 Plans = str | bytes | Plan | Sequence[str | bytes | Plan]
 

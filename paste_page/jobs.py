@@ -8,10 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from explainer.cli.files import CATALOG, METRICS
+from explainer.cli.files import CATALOG, FACT_FILES, INDEXES, METRICS, TABLES
 from explainer.cli.main import main
 from explainer.errors import ReadError
 from explainer.read import read
+from explainer.read.activity import read_index_activity, read_table_activity
 from explainer.read.ddl import read_ddl
 from explainer.read.explain_tables import table_of
 from explainer.read.metrics import read_metrics
@@ -32,7 +33,7 @@ _CREATES_TABLE = re.compile(rb"\bCREATE\s+TABLE\b", re.IGNORECASE)
 
 class _Fact(NamedTuple):
     title: str
-    option: str
+    option: str  # Empty for one that is found only under its usual name.
     usual_name: str
     endings: tuple[str, ...]
     reader: Callable[[bytes, None], object]
@@ -46,6 +47,8 @@ class _Fact(NamedTuple):
 
 _FACTS = (
     _Fact("catalog", "--catalog", CATALOG, (".ddl", ".sql"), read_ddl),
+    _Fact("file of index counters", "", INDEXES, (), read_index_activity),
+    _Fact("file of table counters", "", TABLES, (), read_table_activity),
     _Fact("table of metrics", "--metrics", METRICS, (".csv",), read_metrics),
 )
 
@@ -101,7 +104,7 @@ def _tops(files: Iterable[str]) -> list[str]:
 def _sort(files: Files, notes: list[str], hides_names: bool) -> _Sorted:
     """By what each holds. A folder has one catalog and one table of metrics, and so have the loose files."""
     found, statements, facts = _Sorted({}, {}), 0, []
-    for name in sorted(files, key=lambda name: Path(name).name not in (CATALOG, METRICS)):
+    for name in sorted(files, key=lambda name: Path(name).name not in FACT_FILES):
         data = bytes(files[name])  # The browser hands over a memoryview.
         fact = _fact_in(name, data)
         if fact is None and name.lower().endswith(".sql") and not _has_plans(data):
@@ -128,8 +131,11 @@ def _sort(files: Files, notes: list[str], hides_names: bool) -> _Sorted:
 def _fact_in(name: str, data: bytes) -> _Fact | None:
     """One that cannot be read is still taken for what its ending says, so that the command tells what is wrong."""
     ending = Path(name).suffix.lower()
+    if usual := next((fact for fact in _FACTS if Path(name).name == fact.usual_name), None):
+        return usual
     for fact in _FACTS:
-        if Path(name).name == fact.usual_name:
+        # As a browser saves a second download: "tables (1).csv".
+        if not fact.option and ending == ".csv" and not table_of(name) and fact.reads(data):
             return fact
         if ending in fact.endings and not table_of(name) and not _has_plans(data):
             return fact if ending != ".sql" or _CREATES_TABLE.search(data.replace(b"\0", b"")) else None
@@ -149,7 +155,7 @@ def _inputs(files: _Sorted) -> list[str]:
     _write(files.plans, ".")
     options = [f"--config={name}" for name in files.plans if Path(name).name == _SETTINGS][:1]
     for (folder, fact), ((name, data), *_) in files.facts.items():
-        if folder == Path():
+        if folder == Path() and fact.option:
             _write({name: data}, ".")
             options.append(f"{fact.option}={name}")
         else:  # Under its usual name, the command finds it for the plans of that folder.

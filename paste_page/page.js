@@ -51,7 +51,7 @@ function sidesToCompare() {
   const without = (names) => after.filter((files) => !names.test(nameOf(files)));
   // A .sql or .csv file is taken for a plan only where one is lacking.
   const likely = without(/\.(ddl|toml|sql|csv)$/i);
-  const plans = likely.length < 2 ? without(/\.(ddl|toml)$|^workload\.csv$/i) : likely;
+  const plans = likely.length < 2 ? without(/\.(ddl|toml)$|^(workload|tables|indexes)\.csv$/i) : likely;
   if (before.length || plans.length !== 2) return [before, after];
   plans.sort((a, b) => age(b) - age(a));
   if (isSwapped) plans.reverse();

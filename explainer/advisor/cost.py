@@ -21,6 +21,9 @@ RANDOM_IO_FACTOR = 4
 # Stopping a join early is a bet that the matching rows are evenly spread, so it must win by this factor.
 EARLY_OUT_RISK = 5
 INDEX_BYTE_COST = 2  # What a byte of a new index must save to be worth its storage and its place in the buffer pool.
+INDEX_WRITE_COST = 100  # Adding an entry to an index, or removing one: a probe, a changed page and a log record.
+INDEX_WRITE_SECONDS = 20e-6  # The same by the clock, where a scan reads five million rows a second.
+KEY_UPDATE_FRACTION = 0.1  # Of the updates whose columns are not known, those that are taken to change a given index.
 
 WELL_CLUSTERED = 0.8  # From this cluster ratio on, the table is as good as in the index's order.
 

@@ -107,8 +107,8 @@ class Selection:
         return self._used[demand]
 
     def upkeep(self, index: CreateIndex) -> float:
-        """The fraction of the workload that it adds to writes. The table and each of its indexes take about as much."""
-        parts = 1 + max(len(self._catalog.indexes_of(index.table)), 1)
+        """The fraction of the workload that it adds to writes."""
+        parts = written_parts(index.table, self._catalog)
         writes = self._writes.get(str(index.table), {})
         return sum(fraction for columns, fraction in writes.items() if changes(columns, index)) / parts
 
@@ -342,6 +342,11 @@ class Selection:
 
     def _bytes(self) -> int:
         return sum(self._size(candidate.index) for candidate in self.candidates)
+
+
+def written_parts(table: DataObject, catalog: Catalog) -> int:
+    """The table and each of its indexes take about as much of a write."""
+    return 1 + max(len(catalog.indexes_of(table)), 1)
 
 
 def changes(columns: frozenset[str] | None, index: CreateIndex) -> bool:

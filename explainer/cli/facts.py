@@ -1,4 +1,4 @@
-"""Find and read the catalog and the metrics: those that are named, or else those beside the plans."""
+"""Find and read the catalog, the metrics and the counters: those that are named, or else those beside the plans."""
 
 import os
 from argparse import Namespace
@@ -9,7 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from explainer.cli.files import CATALOG, METRICS, STANDARD_INPUT, Span, bytes_of, find_files, plans_in
+from explainer.cli.files import CATALOG, INDEXES, METRICS, STANDARD_INPUT, TABLES, Span, bytes_of, find_files, plans_in
 from explainer.cli.workers import on_all_cores
 from explainer.errors import ReadError
 from explainer.read.limits import require_input_size
@@ -18,7 +18,9 @@ from explainer.workload import Workload
 from explainer.workload.outcome import FileNotice, Outcome, Problem
 
 if TYPE_CHECKING:
+    from explainer.ir.activity import IndexActivity, TableActivity
     from explainer.read.metrics import Row
+    from explainer.workload.activity import Counters
     from explainer.workload.facts import KnownTables
     from explainer.workload.measurements import Candidate, Measurements
 
@@ -41,7 +43,15 @@ class _FactFiles:
         inside = (parent for parent in folder.parents if any(parent.is_relative_to(top) for top in self._folders))
         return next((str(place / name) for place in (folder, *inside) if os.path.isfile(place / name)), None)
 
-    def reading(self, reader: Callable[[str, bytes, str | None], Facts]) -> Callable[[str | None], Facts | None]:
+    def reading(
+        self, reader: Callable[[str, bytes, str | None], Facts], is_optional: bool = False
+    ) -> Callable[[str | None], Facts | None]:
+        def tell(path: str, line: int | None, message: str) -> None:
+            if is_optional:
+                self._outcome.notices.append(FileNotice(path, line, f"not used: {message}"))
+            else:
+                self._outcome.problems.append(Problem(path, line, message))
+
         @cache
         def read(path: str | None) -> Facts | None:
             if path is None:
@@ -50,9 +60,9 @@ class _FactFiles:
                 require_input_size(os.path.getsize(path))
                 return reader(path, bytes_of(path), self._encoding)
             except OSError as error:
-                self._outcome.problems.append(Problem(path, None, f"cannot read this file: {error.strerror}"))
+                tell(path, None, f"cannot read this file: {error.strerror}")
             except ReadError as error:
-                self._outcome.problems.append(Problem(path, error.line, error.message))
+                tell(path, error.line, error.message)
             return None
 
         return read
@@ -62,13 +72,32 @@ def load_facts(arguments: Namespace, files: list[str], workload: Workload, outco
     metrics = load_metrics(arguments.files, arguments.metrics, files, workload, outcome)
     fact_files = _FactFiles(arguments.files, workload.settings.encoding, outcome)
     catalog = fact_files.reading(partial(_tables, outcome))
+    # Nobody named these, and a tables.csv may be something else altogether.
+    table_activity = fact_files.reading(_table_activity, is_optional=True)
     for file in files:
+        if counters := table_activity(fact_files.beside(file, TABLES)):
+            workload.table_activity[file] = counters
         if any(found := (catalog(arguments.catalog or fact_files.beside(file, CATALOG)), metrics.get(file))):
             workload.facts[file] = found
     if len(catalogs := {tables for tables, _ in workload.facts.values() if tables}) > 1:
         from explainer.workload.facts import link_alike
 
         link_alike(catalogs)
+
+
+def load_index_activity(named: Sequence[str], files: list[str], workload: Workload, outcome: Outcome) -> None:
+    fact_files = _FactFiles(named, workload.settings.encoding, outcome)
+    index_activity = fact_files.reading(_index_activity, is_optional=True)
+    for file in files:
+        if counters := index_activity(fact_files.beside(file, INDEXES)):
+            workload.index_activity[file] = counters
+    for path in dict.fromkeys(
+        fact_files.beside(file, INDEXES)
+        for file in workload.index_activity
+        if file and not workload.facts.get(file, (None, None))[0]
+    ):
+        message = "not used: only a catalog shows which indexes must stay, and how to create one again"
+        outcome.notices.append(FileNotice(str(path), None, message))
 
 
 def load_metrics(
@@ -98,9 +127,24 @@ def _tables(outcome: Outcome, path: str, data: bytes, encoding: str | None) -> "
     from explainer.read.ddl import read_ddl
     from explainer.workload.facts import KnownTables
 
-    return KnownTables(
-        path, read_ddl(data, encoding, lambda text: outcome.notices.append(FileNotice(path, None, text)))
-    )
+    doubts: list[str] = []
+    entries = read_ddl(data, encoding, doubts.append)
+    outcome.notices += [FileNotice(path, None, doubt) for doubt in doubts]
+    return KnownTables(path, entries, may_be_cut=bool(doubts))
+
+
+def _table_activity(path: str, data: bytes, encoding: str | None) -> "Counters[TableActivity]":
+    from explainer.read.activity import read_table_activity
+    from explainer.workload.activity import Counters
+
+    return Counters(read_table_activity(data, encoding))
+
+
+def _index_activity(path: str, data: bytes, encoding: str | None) -> "Counters[IndexActivity]":
+    from explainer.read.activity import read_index_activity
+    from explainer.workload.activity import Counters
+
+    return Counters(read_index_activity(data, encoding))
 
 
 def _rows(path: str, data: bytes, encoding: str | None) -> "list[Row]":

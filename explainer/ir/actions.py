@@ -7,7 +7,7 @@ from enum import IntEnum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from explainer.ir.objects import DataObject
+from explainer.ir.objects import DataObject, Index
 from explainer.sql.lexer import mask_literals
 
 _LONGEST_NAME = 128  # Bytes.
@@ -34,6 +34,7 @@ class Stage(IntEnum):
     REORGANIZE = auto()
     LATER = auto()
     SET = auto()
+    DROP = auto()
 
 
 class Command(NamedTuple):
@@ -106,6 +107,16 @@ class CreateIndex(Fix):
 def named_after(table: DataObject, words: Iterable[str], ending: str) -> DataObject:
     stem = "_".join(re.sub(r"\W", "", word.upper()) for word in (table.name, *words)).encode()
     return table._replace(name=stem[: _LONGEST_NAME - len(ending)].decode(errors="ignore") + ending)
+
+
+@dataclass(frozen=True)
+class DropIndex(Fix):
+    table: DataObject
+    index: DataObject
+    definition: Index
+
+    impact = Impact.BLOCKING
+    stage = Stage.DROP
 
 
 @dataclass(frozen=True)

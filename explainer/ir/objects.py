@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
+from explainer.ir.activity import TableActivity
 from explainer.ir.values import Keys, Keyword, Name
 
 _CATALOG_SCHEMAS = ("SYSCAT", "SYSIBM", "SYSIBMADM", "SYSIBMINTERNAL", "SYSIBMTS", "SYSSTAT")
@@ -52,6 +53,13 @@ class DataObject(NamedTuple):
         return self.kind in (ObjectKind.INDEX, ObjectKind.VECTOR_INDEX)
 
 
+class IndexOptions(NamedTuple):
+    """What its CREATE says after the columns."""
+
+    clauses: tuple[Keyword, ...] = ()
+    table_space: Name | None = None
+
+
 class Index(NamedTuple):
     table: DataObject | None = None
     columns: Keys = ()  # Without qualifiers.
@@ -67,6 +75,7 @@ class Index(NamedTuple):
     # All that Extended Statistics say of an index's columns.
     column_count: int | None = None
     first_key_values: float | None = None
+    options: IndexOptions | None = None  # Where a catalog shows all that it takes to create it again.
 
     @property
     def current(self) -> "Index":
@@ -135,6 +144,8 @@ class CatalogEntry(NamedTuple):
     replicas: tuple[Replica, ...] = ()
     is_summary: bool = False  # A materialized query table.
     has_unenforced_key: bool = False
+    foreign_keys: tuple[tuple[Name, ...], ...] = ()  # The columns of each.
+    activity: TableActivity | None = None
 
 
 class Catalog:

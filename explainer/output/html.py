@@ -35,7 +35,8 @@ from explainer.workload.comparison import Diff
 from explainer.workload.digest import digest
 from explainer.workload.outcome import FileNotice, Problem, tally
 from explainer.workload.timing import timing_of
-from explainer.workload.tuning import Action, tune
+from explainer.workload.tuned import Action
+from explainer.workload.tuning import tune
 
 _WORDING = (
     caution,

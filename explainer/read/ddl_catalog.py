@@ -11,6 +11,7 @@ from explainer.ir.keys import is_large
 from explainer.ir.objects import ColumnDefinition, Replica, TableDistribution
 from explainer.read.ddl_columns import column_of
 from explainer.read.ddl_distribution import copied_table, distribution_of, partition_count
+from explainer.read.ddl_indexes import options_of
 from explainer.read.ddl_syntax import Item, Name, after, keys_of, plain, word, words
 from explainer.sql.expressions import Column, columns_of
 from explainer.sql.keywords import identifier
@@ -36,6 +37,7 @@ class _Table:
     entry: CatalogEntry
     columns: dict[str, ColumnDefinition] = field(default_factory=dict)
     indexes: list[_Index] = field(default_factory=list)
+    foreign_keys: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)  # Each name with its columns.
     replica_of: Name | None = None
     is_deferred: bool = False
 
@@ -63,6 +65,7 @@ class ScriptCatalog:
                 definitions=tuple(table.columns.values()),
                 large_columns=tuple(column.name for column in table.columns.values() if is_large(column)),
                 distribution=self._distribution(table.entry),
+                foreign_keys=tuple(columns for _, columns in table.foreign_keys),
                 replicas=tuple(replicas.get(name, ())),
                 page_size=self._page_sizes.get(table.entry.table_space or ""),
                 index_page_size=self._page_sizes.get(table.entry.index_space or table.entry.table_space or ""),
@@ -161,7 +164,9 @@ class ScriptCatalog:
             is_summary=" DATA INITIALLY DEFERRED " in text,
         )
         earlier = self._tables.get(name)
-        table = self._tables[name] = _Table(entry, indexes=earlier.indexes if earlier else [])
+        table = self._tables[name] = _Table(entry)
+        if earlier:
+            table.indexes, table.foreign_keys = earlier.indexes, earlier.foreign_keys
         if entry.distribution and entry.distribution.is_replicated and (source := copied_table(options)):
             table.replica_of, table.is_deferred = self._table_name(source), " REFRESH DEFERRED " in text
         if text.startswith(" LIKE ") and options[1:]:
@@ -212,13 +217,15 @@ class ScriptCatalog:
         starts = [at for at, piece in enumerate(element) if word(piece) in _CONSTRAINTS and (at or not is_column)]
         for start, stop in pairwise([*starts, len(element)]):
             constraint = element[start:stop]
+            listed = [[element[0]]] if is_column else next((item for item in constraint if isinstance(item, list)), [])
+            name = plain(element[start - 1]) if start > 1 and word(element[start - 2]) == "CONSTRAINT" else ""
+            if word(constraint[0]) == ("REFERENCES" if is_column else "FOREIGN"):
+                table.foreign_keys.append((name, tuple(plain(item[0]) for item in listed if item)))
             if word(constraint[0]) not in ("PRIMARY", "UNIQUE"):
                 continue
             if " NOT ENFORCED " in words(constraint):
                 table.entry = table.entry._replace(has_unenforced_key=True)
                 continue
-            listed = [[element[0]]] if is_column else next((item for item in constraint if isinstance(item, list)), [])
-            name = plain(element[start - 1]) if start > 1 and word(element[start - 2]) == "CONSTRAINT" else ""
             facts = Index(columns=keys_of(listed), unique=True, is_key=True)
             self._add_unwritten(table, facts, name, word(constraint[0]) == "PRIMARY")
 
@@ -241,6 +248,7 @@ class ScriptCatalog:
             is_clustering=" CLUSTER " in text and " NOT CLUSTER " not in text,
             forward_only=" DISALLOW REVERSE " in text,
             is_random=any(word(item[-1]) == "RANDOM" for item in listed if item[1:]),
+            options=None if kind == "VECTOR" else options_of(options),
         )
         owner = self._indexed[name] = self._table(table)
         # Scripts that overlap create an index twice, and it would pass for its own twin.
@@ -283,6 +291,9 @@ def _drop(table: _Table, clause: Item, is_column: bool) -> None:
         table.indexes = [index for index in table.indexes if not index.is_primary]
     elif word(clause[0]) in ("CONSTRAINT", "UNIQUE") and clause[1:] and (name := plain(clause[1])):
         table.indexes = [index for index in table.indexes if index.constraint != name]
+        table.foreign_keys = [key for key in table.foreign_keys if key[0] != name]
+    elif word(clause[0]) == "FOREIGN" and clause[2:] and (name := plain(clause[2])):
+        table.foreign_keys = [key for key in table.foreign_keys if key[0] != name]
 
 
 def _holds(index: Index, name: str) -> bool:
@@ -292,6 +303,9 @@ def _holds(index: Index, name: str) -> bool:
 def _rename_column(table: _Table, old: str, new: str) -> None:
     columns = (column._replace(name=new) if column.name == old else column for column in table.columns.values())
     table.columns = {column.name: column for column in columns}
+    table.foreign_keys = [
+        (name, tuple(new if item == old else item for item in key)) for name, key in table.foreign_keys
+    ]
     for index in table.indexes:
         keys = (
             Key(identifier(new), Column(new), key.descending) if key.column == Column(old) else key

@@ -79,5 +79,12 @@ def keys_of(items: list[Item]) -> Keys:
 
 
 def _text(pieces: Item) -> str:
-    parts = (f"({', '.join(map(_text, piece))})" if isinstance(piece, list) else piece for piece in pieces)
-    return printable(re.sub(r"(?<=\w) \(", "(", " ".join(parts)))
+    """Tokens that touch stay together, as in || and 1.5."""
+    text, end = "", None
+    for piece in pieces:
+        if isinstance(piece, list):
+            text += "" if text[-1:].isalnum() or text[-1:] == "_" else " "
+            text, end = f"{text}({', '.join(map(_text, piece))})", None
+        else:
+            text, end = f"{text}{'' if piece.start_pos == end else ' '}{piece}", piece.end_pos
+    return printable(text.lstrip())

@@ -17,6 +17,8 @@ from explainer.workload.privacy import Privacy
 from explainer.workload.settings import Settings
 
 if TYPE_CHECKING:
+    from explainer.ir.activity import IndexActivity, TableActivity
+    from explainer.workload.activity import Counters
     from explainer.workload.facts import KnownTables
     from explainer.workload.measurements import Measurements
 
@@ -99,6 +101,8 @@ class Workload:
         self.settings = settings or Settings()
         self.privacy = privacy or Privacy()
         self.facts: dict[str | None, tuple[KnownTables | None, Measurements | None]] = {}  # By a plan's file.
+        self.table_activity: dict[str | None, Counters[TableActivity]] = {}  # By a plan's file too.
+        self.index_activity: dict[str | None, Counters[IndexActivity]] = {}
         self.left_over: set[str] = set()  # Files of an earlier capture.
         self.piped: dict[str, bytes] = {}  # Inputs that are needed twice, and can be read only once.
 
@@ -106,6 +110,10 @@ class Workload:
         """As it was read. Overrides go by the real file and statement."""
         tables, measurements = self.facts.get(file, (None, None))
         plan = tables.added_to(plan) if tables and plan.dialect == DB2.name else plan
+        if file in self.table_activity and plan.dialect == DB2.name:
+            from explainer.workload.activity import with_activity
+
+            plan = with_activity(plan, self.table_activity[file])
         if file in self.left_over:
             plan = replace(plan, is_left_over=True)
         elif measurements:

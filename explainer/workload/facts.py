@@ -13,11 +13,15 @@ _NEVER_LISTED = ("SYSIBM", "SYSCAT", "SYSSTAT", "SYSIBMADM", "SYSPROC", "SYSTOOL
 
 
 class KnownTables:
-    def __init__(self, file: str, entries: Iterable[CatalogEntry]) -> None:
-        self.file = file
+    def __init__(self, file: str, entries: Iterable[CatalogEntry], may_be_cut: bool = False) -> None:
+        self.file, self.may_be_cut = file, may_be_cut
         self.same_as = file  # The first catalog that is of the same database.
         self._catalog = Catalog(entries)
         self._table_names, self._index_names = sorted(self._catalog.tables), sorted(self._catalog.indexes)
+
+    @property
+    def entries(self) -> list[CatalogEntry]:
+        return [*self._catalog.tables.values(), *self._catalog.indexes.values()]
 
     def fits(self, plan: Plan) -> bool | None:
         """Whether it defines any table of the plan. None for a plan with no table that it could define."""
@@ -28,7 +32,7 @@ class KnownTables:
         """Whether both define their common tables and those tables' indexes alike."""
         ours, theirs = self._catalog, other._catalog
         return all(
-            table == theirs.tables[name] and set(ours.indexes_of(table.object)) == set(theirs.indexes_of(table.object))
+            _essentials(table, ours) == _essentials(theirs.tables[name], theirs)
             for name, table in ours.tables.items()
             if name in theirs.tables
         )
@@ -73,6 +77,14 @@ class KnownTables:
                 if index.index_facts
             ),
         ]
+
+
+def _essentials(table: CatalogEntry, catalog: Catalog) -> set[CatalogEntry]:
+    """Without what one script of a database spells out and another leaves away."""
+    return {
+        entry._replace(foreign_keys=(), index_facts=entry.index_facts and entry.index_facts._replace(options=None))
+        for entry in (table, *catalog.indexes_of(table.object))
+    }
 
 
 def _starting_with(sorted_names: list[str], start: str) -> Iterator[str]:

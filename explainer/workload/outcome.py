@@ -36,6 +36,8 @@ class Outcome:
     digests: "list[Digest]" = field(default_factory=list)
     candidates: "list[Candidate]" = field(default_factory=list)  # For the rows of metrics.
     catalog_fits: set[tuple[str, bool]] = field(default_factory=set)  # Its file, and whether it knew a plan's table.
+    # The catalog of its plan, and its schema and name, none of them masked.
+    used_indexes: set[tuple[str, str, str]] = field(default_factory=set)
     revision: str | None = None
     house_rules: list[Rule] = field(default_factory=list)
 
@@ -50,6 +52,7 @@ class Outcome:
         self.digests += other.digests
         self.candidates += other.candidates
         self.catalog_fits |= other.catalog_fits
+        self.used_indexes |= other.used_indexes
         self.counts.update(other.counts)
 
     def add_reading(self, file: str, reading: Reading) -> None:

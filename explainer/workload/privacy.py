@@ -1,12 +1,12 @@
 """What --redact and --anonymize let out, for show, check and diff alike."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from explainer.errors import UsageError
-from explainer.ir import Plan
+from explainer.ir import CatalogEntry, Form, Plan, Shows
 from explainer.workload.outcome import Outcome, Problem
 
 if TYPE_CHECKING:
@@ -40,6 +40,10 @@ class Privacy:
         from explainer.privacy import redact
 
         return redact(plan)
+
+    def catalog(self, dialect: str, entries: Sequence[CatalogEntry]) -> tuple[CatalogEntry, ...]:
+        """For entries that belong to no plan."""
+        return self.plan(Plan(dialect, Form.REPORT, Shows.NOTHING, 0, {}, catalog=tuple(entries))).catalog
 
     def file(self, name: str) -> str:
         return str(self._use(lambda anonymizer: anonymizer.file(name))) if self.renames else name

@@ -1,123 +1,25 @@
 """The fixes of many plans as one list of actions, each with what it would save and what it costs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import inf
-from typing import NamedTuple
 
 from explainer.advisor.catalog import Obstacle, fitted
 from explainer.advisor.distribution import Change, Design, Statement
 from explainer.advisor.merging import merge
 from explainer.advisor.selection import Demand, Selection, Upkeep, Verdict, changes
 from explainer.advisor.traffic import Traffic
+from explainer.advisor.upkeep import entry_fraction, other_writes
 from explainer.dialects import DIALECTS
-from explainer.findings import Finding, Level
 from explainer.ir import Catalog
-from explainer.ir.actions import CollectStatistics, Command, CreateIndex, Fix, Impact, MoveTable, Replicate, Stage
+from explainer.ir.actions import CollectStatistics, CreateIndex, Fix, Impact, MoveTable, Replicate, Stage
 from explainer.workload.databases import Database, identify, titles
 from explainer.workload.digest import Digest, Weights, weigh
-
-COSTLY_FRACTION = 0.01  # Of the workload. Such a plan or action is always named.
-
-
-class Use(NamedTuple):
-    plan: int  # Its position in `Tuning.plans`.
-    finding: Finding | None  # None where the advice comes from the workload, and no note of this plan has it.
-
-    @property
-    def fixes(self) -> tuple[Fix, ...]:
-        return self.finding.fixes if self.finding else ()
-
-    @property
-    def message(self) -> str:
-        return self.finding.message if self.finding else ""
+from explainer.workload.drops import Drop, worth_dropping
+from explainer.workload.tuned import COSTLY_FRACTION, Action, LeftOut, Price, Tuning, Unhelped, Use, Writer
 
 
-class Writer(NamedTuple):
-    """A statement that a new index would slow."""
-
-    plan: int
-    kind: str
-    rows: float  # Over all its executions. 0 where those are not known.
-
-
-class Price(NamedTuple):
-    bytes: int | None
-    upkeep: float = 0  # The fraction of the workload that it adds to writes.
-    writers: tuple[Writer, ...] = ()  # The weightiest first.
-
-
-class Action(NamedTuple):
-    command: str  # Without a terminator.
-    impact: Impact
-    undo: str | None
-    files: tuple[str, ...]  # Of the plans that it serves, the weightiest first.
-    share: float  # The fraction of the workload that its notes touch.
-    saves: float  # The fraction that it would save, less its upkeep. 0 where that cannot be estimated.
-    price: Price | None
-    waits: bool  # For an in-place REORG before it, which goes on in the background.
-    database: Database
-    fix: Fix
-    spelling: Command
-    uses: tuple[Use, ...]
-    change: Change | None = None  # For a new distribution key or a replica.
-
-    @property
-    def dialect(self) -> str:
-        return self.database.dialect
-
-    @property
-    def bytes(self) -> int | None:
-        return self.price.bytes if self.price else None
-
-
-class LeftOut(NamedTuple):
-    """An index that a note calls for, and that is not worth its price or does not fit the budget."""
-
-    fix: CreateIndex
-    database: Database
-    verdict: Verdict
-    saves: float
-    price: Price
-    plans: tuple[int, ...]
-
-
-class Unhelped(NamedTuple):
-    plan: int
-    share: float
-    reason: str
-
-
-class Tuning(NamedTuple):
-    plans: Sequence[Digest]  # By name, so that the order of the files does not matter.
-    positions: Sequence[int]  # Where each stood among those that were given.
-    weights: Weights
-    databases: dict[Database, str]  # With their titles.
-    actions: list[Action]  # In running order.
-    left_out: list[LeftOut]
-    unhelped: list[Unhelped]  # The costly plans that no safe command helps, the costliest first.
-    share: float  # That the actions touch together.
-    traffic: dict[Database, Traffic]  # Of the partitioned ones.
-    in_words: list[tuple[Change, str]]  # Changes that have no command, each with the reason if one is needless.
-
-    @property
-    def ranked(self) -> list[list[Action]]:
-        """The commands of each fix, the fix that would save most first."""
-        by_fix: dict[tuple[Database, Fix], list[Action]] = {}
-        for action in self.actions:
-            by_fix.setdefault((action.database, action.fix), []).append(action)
-        return sorted(by_fix.values(), key=lambda own: (-own[0].saves, -own[0].share, own[0].command))
-
-    @property
-    def saves(self) -> float:
-        return min(1.0, sum(action.saves for action in self.actions))
-
-    @property
-    def failing(self) -> list[int]:
-        return [at for at, plan in enumerate(self.plans) if any(item.level is not Level.NOTE for item in plan.findings)]
-
-
-def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
-    """`budget` is the most bytes that new indexes may take in each database."""
+def tune(given: Sequence[Digest], budget: float = inf, drops: Mapping[str, Sequence[Drop]] | None = None) -> Tuning:
+    """`budget` is the most bytes that new indexes may take in each database. `drops` go by its catalog."""
     positions = sorted(range(len(given)), key=lambda at: _name(given[at]))
     plans = [given[at] for at in positions]
     weights = weigh(plans)
@@ -128,7 +30,7 @@ def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
     actions, left_out, reasons = list[Action](), list[LeftOut](), dict[int, str]()
     traffic, in_words = dict[Database, Traffic](), list[tuple[Change, str]]()
     for database, own in by_database.items():
-        tuner = _DatabaseTuner(database, {at: plans[at] for at in own}, weights.improvable, budget)
+        tuner = _DatabaseTuner(database, {at: plans[at] for at in own}, weights, budget)
         actions += tuner.actions()
         left_out += tuner.left_out
         reasons |= tuner.reasons
@@ -136,6 +38,13 @@ def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
             actions += tuner.distribution_actions(design)
             traffic[database] = design.traffic()
             in_words += tuner.in_words
+    undecided: list[Drop] = []
+    for catalog, found in (drops or {}).items():
+        if sharing := [database for database in by_database if database.catalog == catalog]:
+            own_plans = (plans[at] for database in sharing for at in by_database[database])
+            worth = worth_dropping(found, own_plans, [action.fix for action in actions if action.database in sharing])
+            actions += [action for drop in worth if drop.is_advised for action in _dropping(drop, sharing[0])]
+            undecided += [drop for drop in worth if not drop.is_advised]
     actions.sort(key=lambda action: ([*Impact].index(action.impact), action.fix.stage))
     served = {use.plan for action in actions if action.impact.is_safe for use in action.uses}
     moved = {use.plan for action in actions if action.change for use in action.uses}
@@ -149,8 +58,24 @@ def tune(given: Sequence[Digest], budget: float = inf) -> Tuning:
     touched = min(1.0, max(touched, sum(action.saves for action in actions)))
     left_out.sort(key=lambda item: -item.saves)
     return Tuning(
-        plans, positions, weights, titles([*by_database]), actions, left_out, unhelped, touched, traffic, in_words
+        plans,
+        positions,
+        weights,
+        titles([*by_database]),
+        actions,
+        left_out,
+        unhelped,
+        touched,
+        traffic,
+        in_words,
+        undecided,
     )
+
+
+def _dropping(drop: Drop, database: Database) -> Iterator[Action]:
+    fix = drop.fix
+    for spelt in DIALECTS[database.dialect].spell(fix):
+        yield Action(spelt.text, fix.impact, spelt.undo, (), 0, 0, None, False, database, fix, spelt, (), drop=drop)
 
 
 def _name(plan: Digest) -> tuple[str, str, float, int]:
@@ -175,8 +100,9 @@ def _share(uses: Sequence[Use], plans: Sequence[Digest] | Mapping[int, Digest], 
 class _DatabaseTuner:
     """What one plan shows of a table holds for all the plans of its database."""
 
-    def __init__(self, database: Database, plans: dict[int, Digest], weights: Sequence[float], budget: float) -> None:
-        self._database, self._plans, self._weights, self._budget = database, plans, weights, budget
+    def __init__(self, database: Database, plans: dict[int, Digest], weights: Weights, budget: float) -> None:
+        self._database, self._plans, self._weights, self._budget = database, plans, weights.improvable, budget
+        self._seconds = weights.total if weights.measure in ("seconds", "cpu_seconds") else 0
         self._catalog = Catalog(dict.fromkeys(entry for plan in plans.values() for entry in plan.catalog))
         uses = (Use(at, finding) for at, plan in plans.items() for finding in plan.findings)
         self._uses = sorted(uses, key=lambda use: -self._weight(use))
@@ -253,20 +179,18 @@ class _DatabaseTuner:
 
     def _chosen_indexes(self) -> Iterator[tuple[Fix, Use]]:
         demands = self._demands()
-        plans = sorted(self._plans.items(), key=lambda pair: -self._weights[pair[0]])
-        writes: dict[str, list[tuple[int, Upkeep]]] = {}
-        for at, write in ((at, write) for at, plan in plans for write in plan.writes):
-            writes.setdefault(write.table, []).append((at, Upkeep(write, self._weights[at] * write.cost_fraction)))
+        writes = self._writes(demands)
         upkeep = (item for own in writes.values() for _, item in own)
         selection = Selection([*demands], upkeep, self._catalog, self._budget)
         for candidate in selection.candidates:
             index = candidate.index or candidate.whole
             writers = (
-                Writer(at, write.kind, write.rows * self._plans[at].executions)
+                Writer(at, write.kind, write.rows * (1 if at is None else self._plans[at].executions))
                 for at, (write, _) in writes.get(str(index.table), ())
                 if changes(write.columns, index)
             )
-            price = Price(selection.sizes.of(index), selection.upkeep(index), tuple(writers))
+            is_counted = self._catalog.table(index.table).activity is not None
+            price = Price(selection.sizes.of(index), selection.upkeep(index), tuple(writers), is_counted)
             if candidate.index:
                 self._savings[index] = candidate.saves, price
                 yield from ((index, demands[demand]) for demand in candidate.used_by)
@@ -280,6 +204,24 @@ class _DatabaseTuner:
                 # It exists or is refused by what another plan shows, and `actions` learns why.
                 merged = merge(demand.wanted, self._catalog)
                 yield from ((index, use) for index in demand.wanted if isinstance(merged[index], Obstacle))
+
+    def _writes(self, demands: Iterable[Demand]) -> dict[str, list[tuple[int | None, Upkeep]]]:
+        """By table, each with its plan."""
+        writes: dict[str, list[tuple[int | None, Upkeep]]] = {}
+        for at, plan in sorted(self._plans.items(), key=lambda pair: -self._weights[pair[0]]):
+            for write in plan.writes:
+                writes.setdefault(write.table, []).append((at, Upkeep(write, self._weights[at] * write.cost_fraction)))
+        wanting: dict[str, list[Demand]] = {}
+        for demand in demands:
+            for name in {str(index.table) for index in demand.wanted}:
+                wanting.setdefault(name, []).append(demand)
+        for name, table in self._catalog.tables.items():
+            if table.activity and name in wanting:
+                known = writes.setdefault(name, [])
+                own = [(upkeep, self._plans[at].executions) for at, upkeep in known if at is not None]
+                fraction = entry_fraction(table, wanting[name], self._seconds)
+                known += [(None, upkeep) for upkeep in other_writes(table, own, fraction, self._catalog)]
+        return writes
 
     def _demands(self) -> dict[Demand, Use]:
         """Only what a note calls for, so that the settings and a guideline that forces the plan are respected."""

@@ -370,3 +370,13 @@ def test_counters_that_cannot_be_had_leave_no_old_ones(capture, tmp_path):
     done = capture("--top", "1", errors={"MON_GET_INDEX": "SQL0551N"})
     assert (done.returncode, "skipped indexes.csv: SQL0551N" in done.stderr) == (1, True)
     assert {"indexes.csv", "indexes.csv.old", "tables.csv"} - files(tmp_path / "plans").keys() == {"indexes.csv"}
+
+
+def test_from_the_counters_to_a_drop(capture, cli):
+    table = 'APP."{}"'.format(ODD.replace('"', '""'))
+    extra = f"CREATE TABLE {table} (A INT);\nCREATE INDEX APP.IDLE_IX ON {table} (A);\nTERMINATE;\n"
+    views = {**VIEWS, "MON_GET_TABLE": [["APP", ODD, 10**6, 0, 0, 0, 0]]}
+    capture(views=views, ddl=sample("workload/catalog.ddl") + extra)
+    result = cli("tune", "--format", "json", "plans")
+    (drop,) = (action for action in json.loads(result.out)["actions"] if "reason" in action)
+    assert (result.err, drop["command"], "60 days" in drop["reason"]) == ("", "DROP INDEX APP.IDLE_IX", True)

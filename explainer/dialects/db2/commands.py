@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from explainer.ir import DataObject, ObjectKind
+from explainer.ir import DataObject, Key, ObjectKind
 from explainer.ir.actions import (
     CollectStatistics,
     Command,
     CreateIndex,
+    DropIndex,
     FindWrapper,
     Fix,
     Impact,
@@ -32,6 +33,8 @@ def spell(fix: Fix) -> Iterator[Command]:
     match fix:
         case CreateIndex():
             yield _create_index(fix)
+        case DropIndex():
+            yield _drop_index(fix)
         case CollectStatistics() if fix.table.kind is ObjectKind.NICKNAME:
             schema = string(fix.table.schema) if fix.table.schema else "NULL"
             yield Command(f"CALL SYSPROC.NNSTAT(NULL, {schema}, {string(fix.table.name)}, NULL, NULL, 0, NULL, ?)")
@@ -108,6 +111,26 @@ def _create_index(fix: CreateIndex) -> Command:
     if page := fix.page_size_needed:
         cautions.append(f"its key needs pages of {page // 1024} KB or more, and the catalog shows no page size")
     return Command(text, f"DROP INDEX {name}", "; ".join(cautions))
+
+
+def _drop_index(fix: DropIndex) -> Command:
+    def spelt(key: Key) -> str:
+        return (identifier(key.column.name) if key.column else key.text) + (" DESC" if key.descending else "")
+
+    name, columns, options = object_name(fix.index), fix.definition.columns, fix.definition.options
+    assert options
+    keys = ", ".join(spelt(key) for key in columns if key.descending is not None)
+    included = ", ".join(spelt(key) for key in columns if key.descending is None)
+    undo = [
+        f"CREATE INDEX {name} ON {object_name(fix.table)} ({keys})",
+        *(clause for clause in options.clauses if clause.endswith("PARTITIONED")),
+        f"IN {identifier(options.table_space)}" if options.table_space else "",
+        f"INCLUDE ({included})" if included else "",
+        *(clause for clause in options.clauses if not clause.endswith("PARTITIONED")),
+    ]
+    caution = "needs an exclusive lock on the table, and invalidates its packages"
+    condition = "no rare job, optimization profile or standby needs the index"
+    return Command(f"DROP INDEX {name}", " ".join(filter(None, undo)), caution, condition=condition)
 
 
 def _by_profile(table: DataObject) -> str:

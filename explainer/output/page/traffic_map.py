@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from explainer.advisor.traffic import Link, MappedTable, Traffic
 from explainer.output.tuning.traffic import by_rows_shipped, is_changed, shipped, totals
-from explainer.workload.tuning import Tuning
+from explainer.workload.tuned import Tuning
 
 _MOST_DRAWN = 80
 _THINNEST, _THICKEST, _MOST_TOGETHER = 1.5, 26, 110

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from explainer.ascii import paint, wrap
 from explainer.output.style import Style, joined
+from explainer.output.tuning.drops import DROP_CAUTION, drop_reason
 from explainer.output.tuning.sentences import (
     caution,
     closing_paragraphs,
@@ -16,9 +17,9 @@ from explainer.output.tuning.sentences import (
 )
 from explainer.output.tuning.traffic import traffic_lines
 from explainer.wording.text import counted
-from explainer.workload.tuning import COSTLY_FRACTION, Action, Tuning
+from explainer.workload.tuned import COSTLY_FRACTION, Action, Tuning
 
-_ALWAYS_LISTED, _MOST_RECURRING = 15, 5
+_ALWAYS_LISTED, _MOST_RECURRING, _MOST_DROPS = 15, 5, 5
 
 
 def write_text(tuning: Tuning, style: Style) -> str:
@@ -40,15 +41,29 @@ def write_text(tuning: Tuning, style: Style) -> str:
         blocks.append(block + [f"{' ' * 10}undo: {action.undo};" for action in actions if action.undo])
     if rest := len(ranked) - len(shown):
         blocks.append([f"And {counted(rest, 'smaller action')}, under 1% each. --format sql has them all."])
+    blocks += _drop_blocks(tuning, style)
     if traffic := traffic_lines(tuning, width):
         blocks.append(traffic)
     for heading, items in closing_paragraphs(tuning, names):
         blocks.append(
             [*wrap(heading, width=width), *(line for item in items for line in wrap(item, "  ", "    ", width))]
         )
-    if ranked and not rest:
+    if (ranked or tuning.drops) and not rest and len(tuning.drops) <= _MOST_DROPS:
         blocks.append(["--format sql writes these as a script, in running order."])
     return joined(blocks)
+
+
+def _drop_blocks(tuning: Tuning, style: Style) -> Iterator[list[str]]:
+    if drops := tuning.drops:
+        yield wrap(f"Indexes that cost and do not help. {DROP_CAUTION}", width=style.width)
+    for action in drops[:_MOST_DROPS]:
+        yield [
+            f"{' ' * 10}{action.impact:<8}  {paint(f'{action.command};', 'warning', style.colour)}",
+            *wrap(drop_reason(tuning, action), " " * 10, " " * 10, style.width),
+            f"{' ' * 10}undo: {action.undo};",
+        ]
+    if rest := drops[_MOST_DROPS:]:
+        yield [f"And {len(rest):,} more to drop. --format sql has them all."]
 
 
 def recurring_lines(tuning: Tuning) -> Iterator[str]:
@@ -81,6 +96,7 @@ def write_json(tuning: Tuning, style: Style) -> str:
                 **{key: getattr(action, key) for key in keys},
                 "database": tuning.databases[action.database],
                 "caution": caution([action]),
+                **({"reason": drop_reason(tuning, action)} if action.drop else {}),
             }
             for action in tuning.actions
         ],

@@ -8,6 +8,7 @@ from explainer.ascii import wrap
 from explainer.dialects import DIALECTS
 from explainer.ir.actions import CreateIndex, Impact, Stage
 from explainer.output.style import Style, joined
+from explainer.output.tuning.drops import DROP_CAUTION, drop_reason
 from explainer.output.tuning.sentences import (
     caution,
     closing_paragraphs,
@@ -18,7 +19,7 @@ from explainer.output.tuning.sentences import (
     worth,
 )
 from explainer.workload.databases import Database, is_unknown
-from explainer.workload.tuning import Action, Tuning
+from explainer.workload.tuned import Action, Tuning
 
 _LATER = "--later "
 _STEPS = {
@@ -76,6 +77,8 @@ def write_sql(tuning: Tuning, style: Style) -> str:
 
 def _step(action: Action) -> tuple[str, bool]:
     """Its heading in a script, and whether the script runs it."""
+    if action.drop:
+        return f"Not run: these indexes cost and do not help. {DROP_CAUTION}", False
     runs = action.impact is Impact.ONLINE and not action.waits
     return _STEPS[action.fix.stage] if runs else _NOT_RUN[action.impact], runs
 
@@ -86,7 +89,10 @@ def _script_block(tuning: Tuning, actions: list[Action], names: Sequence[str], m
     warning = (
         "" if is_told and not getattr(first.fix, "has_groups", isinstance(first.fix, CreateIndex)) else caution(actions)
     )
-    yield from _comment(f"{purpose(tuning, first, names)} {worth(tuning, first, names)} {warning}".rstrip())
+    if first.drop:
+        yield from _comment(drop_reason(tuning, first))
+    else:
+        yield from _comment(f"{purpose(tuning, first, names)} {worth(tuning, first, names)} {warning}".rstrip())
     yield from (f"-- Undo: {action.undo};" for action in actions if action.undo)
     for action in actions:
         for line in DIALECTS[action.dialect].in_script(action.fix, action.spelling):

@@ -7,6 +7,7 @@ from explainer.advisor.selection import Verdict
 from explainer.findings import Finding
 from explainer.ir.actions import CreateIndex, Fix
 from explainer.output.style import Style
+from explainer.output.tuning.drops import undecided_paragraphs
 from explainer.wording.distribution import change_in_words
 from explainer.wording.text import (
     byte_size,
@@ -21,7 +22,7 @@ from explainer.wording.text import (
 )
 from explainer.workload.digest import Digest
 from explainer.workload.outcome import FileNotice
-from explainer.workload.tuning import COSTLY_FRACTION, Action, LeftOut, Price, Tuning, Use
+from explainer.workload.tuned import COSTLY_FRACTION, Action, LeftOut, Price, Tuning, Use
 
 _BY_HAND = ("mostly-waiting", "large-serial-fetch", "date-range-scan")
 _MIN_WAITING_TOLD = 0.05
@@ -57,6 +58,11 @@ def _amount(tuning: Tuning, fraction: float) -> str:
 
 
 def headline(tuning: Tuning) -> str:
+    text, drops = _savings(tuning), len(tuning.drops)
+    return f"{text} {counted(drops, 'index', 'indexes')} could be dropped." if drops else text
+
+
+def _savings(tuning: Tuning) -> str:
     plans, ranked, weights = counted(len(tuning.plans), "plan"), tuning.ranked, tuning.weights
     if tuning.plans and all(plan.is_left_over for plan in tuning.plans):
         return f"{plans}, and none of the latest capture."
@@ -64,7 +70,10 @@ def headline(tuning: Tuning) -> str:
     if not ranked:
         if any(item.verdict is Verdict.OVER_BUDGET for item in tuning.left_out):
             return f"{weighed} No index fits the budget."
-        return f"{weighed} No command is {'worth its price' if tuning.left_out else 'called for'}."
+        if tuning.drops and not tuning.left_out:
+            return f"{weighed} The plans call for no command."
+        what = "new index" if tuning.drops else "command"
+        return f"{weighed} No {what} is {'worth its price' if tuning.left_out else 'called for'}."
     if not (estimated := sum(bool(own[0].price) for own in ranked)):
         verb = "addresses" if len(ranked) == 1 else "address"
         addressed = f"{counted(len(ranked), 'action')} {verb} {percent(tuning.share)} of it"
@@ -168,6 +177,8 @@ def worth(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
     )
     if not action.price.writers:
         return text
+    if not action.price.upkeep and action.price.writers[-1].plan is None:
+        return f"{text} Without metrics, its upkeep in {_writes(tuning, action.price, names)} is not priced."
     return (
         f"{text} That allows for {_amount(tuning, action.price.upkeep)} more in {_writes(tuning, action.price, names)}."
     )
@@ -177,7 +188,9 @@ def _writes(tuning: Tuning, price: Price, names: Sequence[str]) -> str:
     """`150M inserts (audit_ins)`."""
     kinds = listed([f"{kind}s" for kind in dict.fromkeys(writer.kind for writer in price.writers)])
     rows = sum(writer.rows for writer in price.writers)
-    plans = _named(tuning, [*dict.fromkeys(writer.plan for writer in price.writers)], names)
+    plans = _named(tuning, [*dict.fromkeys(item.plan for item in price.writers if item.plan is not None)], names)
+    if any(writer.plan is None for writer in price.writers):
+        plans = f"{plans}, and others by tables.csv" if plans else "by tables.csv"
     return f"{short_number(rows) if rows else 'the'} {kinds} ({plans})"
 
 
@@ -199,8 +212,10 @@ def caution(actions: Sequence[Action]) -> str:
 
 def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
     indexes = (action for action in tuning.actions if isinstance(action.fix, CreateIndex) and action.price)
-    if unwritten := sorted({str(action.fix.table) for action in indexes if action.price and not action.price.writers}):
+    unseen = (action for action in indexes if action.price and not (action.price.writers or action.price.is_counted))
+    if unwritten := sorted({str(action.fix.table) for action in unseen}):
         yield f"Writes were not seen for the new indexes on {listed(unwritten)}, so their upkeep is not priced.", []
+    yield from undecided_paragraphs(tuning)
     if tuning.in_words:
         items = [f"{why}." if why else _redistribution(tuning, change, names) for change, why in tuning.in_words]
         yield "To ship fewer rows between partitions, for which there is no command:", items

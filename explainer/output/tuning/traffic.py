@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from explainer.advisor.traffic import Link, Place, Traffic
 from explainer.ascii import wrap
 from explainer.wording.text import counted, short_number
-from explainer.workload.tuning import Tuning
+from explainer.workload.tuned import Tuning
 
 _MOST_LISTED = 6
 

@@ -1,0 +1,63 @@
+"""Why an index can be dropped, and over what time its use was counted."""
+
+from collections.abc import Iterator
+
+from explainer.advisor.drops import MIN_IDLE
+from explainer.ir import CatalogEntry
+from explainer.ir.activity import Period
+from explainer.wording.text import counted, listed, short_number, span
+from explainer.workload.drops import Drop
+from explainer.workload.tuned import Action, Tuning
+
+DROP_CAUTION = (
+    "A drop needs an exclusive lock on the table, and invalidates its packages. First make sure that no rare job, "
+    "optimization profile or standby needs the index."
+)
+
+
+def drop_reason(tuning: Tuning, action: Action) -> str:
+    drop, table = action.drop, action.fix.table
+    assert drop
+    index, wider, idle, activity = drop.needless
+    where = f"In {tuning.databases[action.database]}: " if len(tuning.databases) > 1 else ""
+    sentences = [f"{where}{table} ({_columns(index)})"]
+    if wider and wider.index_facts:
+        name = "the index of a unique key" if wider.index_facts.is_key else str(wider.object)
+        is_twin = _columns(wider) == _columns(index)
+        sentences[0] += f" is a duplicate of {name}." if is_twin else f" is a prefix of {name} ({_columns(wider)})."
+        if activity and activity.scans:
+            scans = f"{short_number(activity.scans)} scan{'' if activity.scans == 1 else 's'}"
+            sentences.append(f"That would take over its {scans}{_within(activity.period)}.")
+    elif idle:
+        sentences[0] += f" was not used in the {span(idle.seconds)} from {idle.start.date()} to {idle.end.date()}."
+    if drop.rows_written:
+        sentences.append(f"The table had {short_number(drop.rows_written)} rows written{_within(_written_in(drop))}.")
+    return " ".join(sentences)
+
+
+def _written_in(drop: Drop) -> Period | None:
+    activity = drop.table_activity
+    return activity.period if activity and any(activity.writes.values()) else None
+
+
+def _within(period: Period | None) -> str:
+    return f" in {span(period.seconds)}" if period else ""
+
+
+def _columns(index: CatalogEntry) -> str:
+    keys = index.index_facts.columns if index.index_facts else ()
+    return ", ".join(f"{key.text} DESC" if key.descending else key.text for key in keys if key.descending is not None)
+
+
+def undecided_paragraphs(tuning: Tuning) -> Iterator[tuple[str, list[str]]]:
+    """On the indexes without a scan that are not called unused."""
+    if not (drops := tuning.undecided):
+        return
+    periods = [activity.period for drop in drops if (activity := drop.needless.activity) and activity.period]
+    if periods:
+        why = f"their use was counted over only {span(max(period.seconds for period in periods))}"
+    else:
+        why = "indexes.csv lacks DB_CONN_TIME or CAPTURE_TIME, which tell over what time their use was counted"
+    names = listed([str(drop.fix.index) for drop in drops])
+    text = f"No scan was counted for {counted(len(drops), 'index', 'indexes')} on tables with many writes ({names})"
+    yield f"{text}, but {why}. It takes {MIN_IDLE.days} days to advise a drop.", []

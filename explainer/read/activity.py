@@ -1,5 +1,6 @@
 """tables.csv and indexes.csv: what MON_GET_TABLE and MON_GET_INDEX have counted, with any of their columns."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _COUNTS = (*_WRITES, "ROWS_READ", *_SCANS)
 _ENDS = ("CAPTURE_TIME", "SNAPSHOT_TIMESTAMP")
 _DATES = ("LASTUSED", "CREATE_TIME", "DB_CONN_TIME", *_ENDS)
 _NAMES = ("TABSCHEMA", "TABNAME", "INDSCHEMA", "INDNAME")
+_FENCE = re.compile(r"^```\w*", re.M)
 _HEADER = r"""^(?! *SELECT\b)(?:.*[,;\t|])?[ "]*{}[ "\r]*(?:[,;\t|]|$)"""
 
 
@@ -106,7 +108,7 @@ def _rows(
 
 def _exports(data: bytes, encoding: str | None, key: str) -> list[list[Record]]:
     """Each starts with its header. A file has several if they were appended to each other."""
-    text = export_text("this file", data, encoding)
+    text = _FENCE.sub("", export_text("this file", data, encoding))
     if tables := [table for table in printed_tables(text) if any(column.name == key for column in table.columns)]:
         return [
             [Record(table.line, [column.name for column in table.columns]), *table.records("", _COUNTS)]
@@ -124,7 +126,7 @@ def _exports(data: bytes, encoding: str | None, key: str) -> list[list[Record]]:
 
 def _cells(records: Sequence[Record], key: str, figures: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """Each row's line, and its cells by their columns, without those that are NULL."""
-    header = [cell.strip().upper() for cell in records[0].cells]
+    header = ["_".join(cell.upper().split()) for cell in records[0].cells]
     if key == "INDNAME" and key not in header and "IID" in header:
         raise ReadError("no catalog shows which index has an IID; add INDNAME from SYSCAT.INDEXES", records[0].line)
     if key not in header or set(figures).isdisjoint(header):
@@ -135,4 +137,4 @@ def _cells(records: Sequence[Record], key: str, figures: Sequence[str]) -> list[
             raise ReadError(f"this row has {len(cells)} cells, where the first has {len(header)}", line)
         values = {name: without_spaces(cell.strip()) for name, cell in zip(header, cells, strict=True)}
         rows.append((line, {name: cell for name, cell in values.items() if cell.upper() not in NULLS}))
-    return rows
+    return [(line, cells) for line, cells in rows if key in cells]

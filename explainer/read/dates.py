@@ -10,6 +10,11 @@ from explainer.errors import ReadError
 _TIME = r"(?:[-T ,]+(\d\d?)[.:](\d\d)(?:[.:](\d\d)(?:[.,]\d+)?)? ?([AP]M)?(?: ?(?:Z|UTC|[-+]\d\d:?(?:\d\d)?))?)?"
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))" + _TIME, re.I)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})" + _TIME, re.I)
+_NEVER = re.compile(
+    r"0{0,3}1([-/.])0?1\1(?:0?1|0001)"
+)  # Db2's 0001-01-01, which some programs print without its zeros.
+_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+_NAMED = re.compile(rf"(?:(\d\d?)[- ])?({'|'.join(_MONTHS)})[a-z]*\.?[- ](?:(\d\d?),? )?(\d{{4}}|1\b){_TIME}", re.I)
 
 
 def is_day_first(cells: Iterable[str]) -> bool | None:
@@ -22,7 +27,11 @@ def is_day_first(cells: Iterable[str]) -> bool | None:
 
 def moment(name: str, text: str, line: int, day_first: bool | None) -> datetime:
     """Of the column `name`. Raises ReadError."""
-    if found := _YEAR_FIRST.fullmatch(text):
+    if _NEVER.fullmatch(text):
+        return datetime.min
+    if found := _NAMED.fullmatch(text):
+        year, month, day = found[4], str(_MONTHS.index(found[2].upper()) + 1), found[1] or found[3] or "0"
+    elif found := _YEAR_FIRST.fullmatch(text):
         year, month, day = found[1], found[2] or found[4], found[3] or found[5]
     elif found := _YEAR_LAST.fullmatch(text):
         if day_first is None and int(found[1]) != int(found[3]):

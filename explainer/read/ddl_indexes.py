@@ -16,7 +16,7 @@ _OPTION = re.compile(
 
 def options_of(options: Item) -> IndexOptions | None:
     """None if any is not known, since the index could then not be made again as it is."""
-    text = words(options).lstrip()
+    text = words(options).removesuffix("GO ").lstrip()  # Some tools end a statement with GO.
     if _OPTION.sub("", text):
         return None
     clauses = tuple(found["kept"] for found in _OPTION.finditer(text) if found["kept"])

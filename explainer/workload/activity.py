@@ -15,9 +15,10 @@ class Counters(Generic[Activity]):
     """A file or a catalog may leave out the schemas. A name that then fits several rows gets none."""
 
     def __init__(self, rows: Mapping[Names, Activity]) -> None:
-        self._rows = rows
+        # As in SQL, a name that was typed in small letters stands for one in capitals, unless that has its own row.
+        self._rows = {Names(*map(str.upper, names)): row for names, row in rows.items()} | dict(rows)
         self._by_name: dict[tuple[str, str], list[Names]] = {}
-        for names in rows:
+        for names in self._rows:
             for schema in {"", names.table_schema}:
                 self._by_name.setdefault((schema, names.index_name or names.table_name), []).append(names)
 

@@ -109,6 +109,9 @@ def test_the_undo_is_the_same_index(tune, definition):
     ("indexes", "is_dropped"),
     [
         (IDLE, True),
+        (IDLE.replace("0001-01-01", "1/1/1").replace("2026-01-01", "1 Jan 2026"), True),
+        (IDLE.replace("0001-01-01", '"May 30, 2026"'), False),
+        (f"```csv\n{IDLE.replace('_', ' ').lower()}```\n", True),
         (IDLE.replace("I,0,", "I,1,"), False),
         (IDLE.replace("0001-01-01", "2026-05-30"), False),
         (IDLE.replace("2020-01-01", "2026-05-30"), False),

@@ -13,10 +13,10 @@ MAX_WIDER_TRIED = 8  # It keeps the search linear.
 
 
 class Needless(NamedTuple):
-    """With neither `wider` nor `idle`, it shows no scan, but over too short or unknown a time."""
+    """With neither `wider` nor `idle`, it shows no use, but over too short or unknown a time."""
 
     entry: CatalogEntry
-    wider: CatalogEntry | None  # One that stays, and starts with its columns.
+    wider: CatalogEntry | None  # It starts with this one's columns, and stays unless both are idle.
     idle: Period | None
     activity: IndexActivity | None
 
@@ -57,12 +57,16 @@ def needless_indexes(
         and not facts.is_random
     ]
     prefixes = [*_prefixes(table, indexes)]
-    yield from (Needless(index.entry, wider.entry, None, index.activity) for index, wider in prefixes)
-    settled = {index.entry.object for pair in prefixes for index in pair}
+    settled: set[DataObject] = set()
+    for index, wider in prefixes:
+        idle = _idle(index.activity) if index.activity else None
+        yield Needless(index.entry, wider.entry, idle, index.activity)
+        # The wider one must stay if it has scans to take over, or may have.
+        settled |= {index.entry.object} if idle else {index.entry.object, wider.entry.object}
     for index in indexes:
         if index.activity and not index.must_stay and index.entry.object not in settled:
             idle = _idle(index.activity)
-            if idle or (index.activity.scans == 0 and not _is_long(index.activity.period)):
+            if idle or (_shows_no_use(index.activity) and not _is_long(index.activity.period)):
                 yield Needless(index.entry, None, idle, index.activity)
 
 
@@ -129,13 +133,20 @@ def _stands_in(wider: _Known, index: _Known) -> bool:
     return gives_order and {key.text for key in index.facts.columns} <= {key.text for key in wider.facts.columns}
 
 
+def _shows_no_use(activity: IndexActivity) -> bool:
+    if activity.period or activity.scans:
+        return activity.scans == 0
+    # Where the time counted is unknown, a recent LASTUSED settles that it is in use.
+    return activity.is_never_used or (activity.scans == 0 and not activity.last_used)
+
+
 def _is_long(period: Period | None) -> bool:
     return period is not None and period.end - period.start >= MIN_IDLE
 
 
 def _idle(activity: IndexActivity) -> Period | None:
     """The time in which nothing has read it, if that is long."""
-    scans, last_used, period, as_of = activity
+    scans, last_used, period, as_of, is_never_used, created = activity
     # A deactivation loses the use that LASTUSED has yet to get, so that alone is no proof after a recent one.
     if period and not _is_long(period):
         return None
@@ -143,4 +154,6 @@ def _idle(activity: IndexActivity) -> Period | None:
         is_borne_out = not scans or (period is not None and last_used.date() >= period.start.date())
         idle = Period(last_used, as_of) if is_borne_out else None
         return idle if _is_long(idle) else None
+    if is_never_used and created and as_of and not scans and not (period and scans == 0):
+        return life if _is_long(life := Period(created, as_of)) else None
     return period if scans == 0 else None

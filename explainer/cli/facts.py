@@ -98,6 +98,13 @@ def load_index_activity(named: Sequence[str], files: list[str], workload: Worklo
     ):
         message = "not used: only a catalog shows which indexes must stay, and how to create one again"
         outcome.notices.append(FileNotice(str(path), None, message))
+    for path in dict.fromkeys(
+        fact_files.beside(file, INDEXES)
+        for file in workload.index_activity
+        if file and workload.facts.get(file, (None, None))[0] and not fact_files.beside(file, TABLES)
+    ):
+        message = f"without {TABLES}, an unused index is listed only if the plans show many writes to its table"
+        outcome.notices.append(FileNotice(str(path), None, message))
 
 
 def load_metrics(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from explainer import output
 from explainer.cli import console
 from explainer.cli.arguments import workload_of
-from explainer.cli.facts import load_facts, tell_unused_facts
+from explainer.cli.facts import load_facts, load_index_activity, tell_unused_facts
 from explainer.cli.files import find_files, plans_in
 from explainer.errors import UsageError
 from explainer.ir import Plan
@@ -42,6 +42,11 @@ def run(arguments: Namespace) -> int:
         messages = messages + outcome.passed_over if format == "html" else messages
         plans = [checked for _, checked in some]
         plans = ranked(plans, arguments.sort) if arguments.sort else plans
+        if some and _lists_drops(arguments):
+            from explainer.output import html
+            from explainer.workload.drops import survey
+
+            return html.draw(plans, style._replace(problems=messages), survey(workload, outcome))
         return output.draw(plans, format, style._replace(problems=messages)) if some or format == "json" else ""
 
     try:
@@ -68,13 +73,24 @@ def run(arguments: Namespace) -> int:
     return 2 if outcome.problems else 0
 
 
+def _lists_drops(arguments: Namespace) -> bool:
+    """Not for a choice of the plans, since advice for the others may count on an index."""
+    return arguments.format == "html" and not (arguments.list or arguments.plan or arguments.match)
+
+
 def _chosen_plans(arguments: Namespace, workload: Workload, outcome: Outcome) -> Iterator[Chosen]:
     files = find_files(arguments.files, workload.settings, outcome)
     load_facts(arguments, files, workload, outcome)
+    if lists_drops := _lists_drops(arguments):
+        from explainer.workload.drops import indexes_used
+
+        load_index_activity(arguments.files, files, workload, outcome)
     number, any_fits = 0, False
     for file in console.with_progress(files, len(files)):
         for checked in plans_in(file, workload, outcome):
             number += 1
+            if lists_drops:
+                outcome.used_indexes |= indexes_used(checked)
             try:
                 if arguments.plan in (None, number) and (
                     not arguments.match or _mentions(checked.plan, arguments.match)

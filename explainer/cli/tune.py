@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
         style = console.style()._replace(
             problems=messages, masked=workload.privacy.masks, renamed=workload.privacy.renames
         )
-        drops = survey(workload, outcome.used_indexes, {file for file, fits in outcome.catalog_fits if fits})
+        drops = survey(workload, outcome)
         console.write(write(tune(outcome.digests, arguments.budget, drops), style))
     return 2 if outcome.problems else 0
 
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
 def _digest_file(workload: Workload, file: str, span: Span | None = None) -> Outcome:
     outcome = Outcome()
     for checked in plans_in(file, workload, outcome, span):
-        outcome.used_indexes |= {(checked.catalog_file, *index) for index in indexes_used(checked.plan)}
+        outcome.used_indexes |= indexes_used(checked)
         try:
             outcome.digests.append(digest(workload.masked(checked)))
         except Exception as error:

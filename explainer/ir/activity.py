@@ -32,3 +32,5 @@ class IndexActivity(NamedTuple):
     last_used: datetime | None = None  # A day. None where it has never been used, or that is not known.
     period: Period | None = None  # Over which the scans were counted.
     as_of: datetime | None = None  # The figures are no older than this.
+    is_never_used: bool = False  # By LASTUSED.
+    created: datetime | None = None

@@ -1,6 +1,6 @@
 """One web page that needs nothing but itself: of some plans, or of their differences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from explainer.output import timing
 from explainer.output.columns import footnotes
@@ -14,6 +14,7 @@ from explainer.output.page.plan_list import entries, rankings
 from explainer.output.page.standalone import standalone_page
 from explainer.output.page.traffic_map import traffic_maps
 from explainer.output.style import Style
+from explainer.output.tuning.drops import DROP_CAUTION, drop_reason
 from explainer.output.tuning.sentences import (
     caution,
     closing_paragraphs,
@@ -33,9 +34,10 @@ from explainer.wording.text import counted, location, percent, short_number
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import Diff
 from explainer.workload.digest import digest
+from explainer.workload.drops import Drop
 from explainer.workload.outcome import FileNotice, Problem, tally
 from explainer.workload.timing import timing_of
-from explainer.workload.tuned import Action
+from explainer.workload.tuned import Action, Tuning
 from explainer.workload.tuning import tune
 
 _WORDING = (
@@ -44,6 +46,7 @@ _WORDING = (
     closing_paragraphs,
     cost_sentence,
     counted,
+    drop_reason,
     footnotes,
     headline,
     link_name,
@@ -66,8 +69,16 @@ _WORDING = (
 )
 
 
-def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
-    tuning, keys = tune([*map(digest, checked_plans)]), [*plan_keys(checked_plans)]
+class _OneList(Tuning):
+    """The page has one list of actions, which ends with the drops."""
+
+    @property
+    def ranked(self) -> list[list[Action]]:
+        return [*super().ranked, *([action] for action in self.drops)]
+
+
+def draw(checked_plans: Sequence[CheckedPlan], style: Style, drops: Mapping[str, Sequence[Drop]] | None = None) -> str:
+    tuning, keys = tune([*map(digest, checked_plans)], drops=drops), [*plan_keys(checked_plans)]
 
     def places(action: Action) -> dict[int, int | None]:
         """For the position of each plan that it serves, that of the finding, if one calls for it."""
@@ -84,7 +95,8 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
         title=checked_plans[0].title if len(checked_plans) == 1 else f"{len(checked_plans)} query plans",
         changes=None,
         timing=None,
-        tuning=tuning,
+        tuning=_OneList(*tuning),
+        drop_caution=DROP_CAUTION,
         tuning_headline=" ".join([tuning_headline(tuning), *reservations(tuning, style)]),
         plan_names=(names := plan_names(tuning)),
         sheet_names=dict(zip(tuning.positions, names, strict=True)),

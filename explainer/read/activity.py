@@ -35,6 +35,7 @@ class Names(NamedTuple):
 class _Row(NamedTuple):
     counts: dict[str, float]
     dates: dict[str, datetime]
+    is_never_used: bool
 
 
 def read_table_activity(data: bytes, encoding: str | None) -> dict[Names, TableActivity]:
@@ -58,7 +59,14 @@ def read_index_activity(data: bytes, encoding: str | None) -> dict[Names, IndexA
     # The file was written no earlier than the latest use that it knows of.
     as_of = _latest(every_row, *_ENDS) or _latest(every_row, "LASTUSED")
     return {
-        names: IndexActivity(_scans(rows), _latest(rows, "LASTUSED"), _period(rows), as_of)
+        names: IndexActivity(
+            _scans(rows),
+            _latest(rows, "LASTUSED"),
+            _period(rows),
+            as_of,
+            is_never_used=all(row.is_never_used for row in rows),
+            created=_latest(rows, "CREATE_TIME"),
+        )
         for names, rows in by_index.items()
     }
 
@@ -98,7 +106,8 @@ def _rows(
             dates = {name: moment(name, cells[name], line, day_first) for name in _DATES if name in cells}
             whose = Names(*(printable(cells.get(name, "")) if name in names else "" for name in _NAMES))
             # Db2's date for never is 0001-01-01.
-            row = _Row(counts, {name: date for name, date in dates.items() if date.year > 1})
+            is_never = "LASTUSED" in dates and dates["LASTUSED"].year == 1
+            row = _Row(counts, {name: date for name, date in dates.items() if date.year > 1}, is_never)
             own.setdefault((whose, cells.get("MEMBER", "")), []).append(row)
         # The counters only grow, so a later export includes an earlier one.
         for (whose, member), rows in own.items():

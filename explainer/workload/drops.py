@@ -8,13 +8,14 @@ from explainer.advisor.catalog import is_met_by
 from explainer.advisor.drops import MIN_ROWS_WRITTEN, Needless, needless_indexes
 from explainer.dialects import DB2
 from explainer.dialects.db2.guidelines import embeds_guideline
-from explainer.ir import Catalog, DataObject, Plan
+from explainer.ir import Catalog, DataObject
 from explainer.ir.actions import CreateIndex, DropIndex, Fix, Reorganize
 from explainer.ir.activity import IndexActivity, TableActivity
-from explainer.workload import Workload
+from explainer.workload import CheckedPlan, Workload
 from explainer.workload.activity import Counters
 from explainer.workload.digest import Digest
 from explainer.workload.facts import KnownTables
+from explainer.workload.outcome import Outcome
 
 _DOTTED = re.compile(r"[\w$#@]+\.[\w$#@]+")
 _GUIDELINE_INDEX = re.compile(r"""INDEX(?:\s*=\s*(?:'([^']*)'|"([^"]*)")|[^<>]*\bIXNAME\s*=\s*['"]+([^'"]*))""", re.I)
@@ -37,19 +38,19 @@ class Drop(NamedTuple):
         return bool(self.needless.wider or self.needless.idle)
 
 
-def indexes_used(plan: Plan) -> set[tuple[str, str]]:
-    """Each by its schema and name. Those that a guideline names count too, in any schema."""
+def indexes_used(checked: CheckedPlan) -> set[tuple[str, str, str]]:
+    """Each by its catalog, schema and name. Those that a guideline names count too, in any schema."""
+    plan = checked.plan
     used = {(item.schema, item.name) for op in plan.operators.values() for item in op.objects if item.is_index}
     if plan.statement and embeds_guideline(plan.statement):
         names = ("".join(found).replace("&quot;", "").strip('"') for found in _GUIDELINE_INDEX.findall(plan.statement))
         used |= {("", spelling) for name in names for spelling in (name, name.upper())}
-    return used
+    return {(checked.catalog_file, *index) for index in used}
 
 
-def survey(
-    workload: Workload, used: Collection[tuple[str, str, str]], fitting: Collection[str]
-) -> dict[str, list[Drop]]:
-    """By the database's catalog. `used` has each plan's catalog with its indexes, `fitting` those that know a plan."""
+def survey(workload: Workload, outcome: Outcome) -> dict[str, list[Drop]]:
+    """By the database's catalog. `outcome` must have the indexes that all the plans use."""
+    used, fitting = outcome.used_indexes, {file for file, fits in outcome.catalog_fits if fits}
     files: dict[str, list[str | None]] = {}
     catalogs: dict[str, dict[KnownTables, None]] = {}
     for file, (tables, _) in workload.facts.items():

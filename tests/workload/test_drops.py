@@ -234,3 +234,46 @@ def test_the_paste_page_takes_the_counters_for_what_they_are(folder, ending):
     paths = sorted((CASES / "drops/unused-for-months").iterdir())
     result = jobs.run("tune", [], {folder + path.name.replace(".csv", ending): path.read_bytes() for path in paths}, {})
     assert (result.messages, "DROP INDEX APP.AUDIT_IX6" in result.outputs["tune.sql"]) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ("0,0001-01-01,2025-06-01", "was not used in the 365 days from 2025-06-01 to 2026-06-01"),
+        ("-,0001-01-01,2025-06-01", "was not used in the 365 days from 2025-06-01 to 2026-06-01"),
+        ("0,0001-01-01,2026-05-20", "LASTUSED shows no use ever of 1 index"),
+        ("0,0001-01-01,-", "LASTUSED shows no use ever of 1 index"),
+        ("-,0001-01-01,-", "LASTUSED shows no use ever of 1 index"),
+        ("0,-,2025-06-01", "No scan was counted"),
+        ("4,0001-01-01,2025-06-01", None),
+        ("0,2026-05-31,2025-06-01", None),
+    ],
+)
+def test_an_export_without_the_time_counted(tune, row, said):
+    indexes = f"INDNAME,INDEX_SCANS,LASTUSED,CREATE_TIME\nI,{row}\nJ,5,2026-06-01,2020-01-01\n"
+    text = " ".join(tune(ddl("I (A)"), "--format=text", tables=WRITES, indexes=indexes).out.split())
+    assert said in text if said else "S.I" not in text
+    assert ("DROP" in text) == ("not used" in str(said))
+
+
+@pytest.mark.parametrize(
+    ("narrow", "dropped"), [("I,0,0001-01-01", "IJ"), ("I,7,2026-06-01", "I"), ("X,0,0001-01-01", "I")]
+)
+def test_an_unused_index_stays_only_to_take_over_from_its_prefix(tune, narrow, dropped):
+    indexes = IDLE.replace("\nI,", "\nJ,") + f"{narrow},2020-01-01,2026-01-01,2026-06-01\n"
+    assert "".join(sorted(drops(tune(ddl("I (A)", "J (A, B)"), tables=WRITES, indexes=indexes)))) == dropped
+
+
+def test_a_missing_tables_file_is_said(tune):
+    assert "without tables.csv" in tune(ddl("I (A)"), indexes=IDLE).err
+
+
+@pytest.mark.parametrize("options", [[], ["--anonymize"]])
+def test_the_page_lists_the_same_drops(cli, tmp_path, options):
+    folder = shutil.copytree(CASES / "drops/unused-for-months", tmp_path / "w")
+    shutil.copy(CASES / "drops/redundant-indexes/audit_ins.exfmt", folder)
+    wanted = drops(cli("tune", "--format=json", *options, folder)).values()
+    page = cli("show", "--format=html", *options, folder).out
+    assert (len(wanted), page.count("<b>Drop</b>"), "AUDIT_IX" in page) == (4, 4, not options)
+    assert all(action["command"] in page and action["undo"] in page for action in wanted)
+    assert "DROP INDEX" not in cli("show", "--format=html", "--match=AUDIT", *options, folder).out

@@ -1,6 +1,6 @@
 """Why an index can be dropped, and over what time its use was counted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from explainer.advisor.drops import MIN_IDLE
 from explainer.ir import CatalogEntry
@@ -25,14 +25,20 @@ def drop_reason(tuning: Tuning, action: Action) -> str:
         name = "the index of a unique key" if wider.index_facts.is_key else str(wider.object)
         is_twin = _columns(wider) == _columns(index)
         sentences[0] += f" is a duplicate of {name}." if is_twin else f" is a prefix of {name} ({_columns(wider)})."
-        if activity and activity.scans:
+        if idle:
+            sentences.append(f"It {_not_used(idle)}.")
+        elif activity and activity.scans:
             scans = f"{short_number(activity.scans)} scan{'' if activity.scans == 1 else 's'}"
             sentences.append(f"That would take over its {scans}{_within(activity.period)}.")
     elif idle:
-        sentences[0] += f" was not used in the {span(idle.seconds)} from {idle.start.date()} to {idle.end.date()}."
+        sentences[0] += f" {_not_used(idle)}."
     if drop.rows_written:
         sentences.append(f"The table had {short_number(drop.rows_written)} rows written{_within(_written_in(drop))}.")
     return " ".join(sentences)
+
+
+def _not_used(idle: Period) -> str:
+    return f"was not used in the {span(idle.seconds)} from {idle.start.date()} to {idle.end.date()}"
 
 
 def _written_in(drop: Drop) -> Period | None:
@@ -49,9 +55,24 @@ def _columns(index: CatalogEntry) -> str:
     return ", ".join(f"{key.text} DESC" if key.descending else key.text for key in keys if key.descending is not None)
 
 
+def _never_used(drops: Sequence[Drop]) -> str:
+    names = listed([str(drop.fix.index) for drop in drops])
+    return (
+        f"LASTUSED shows no use ever of {counted(len(drops), 'index', 'indexes')} on tables with many writes "
+        f"({names}). A drop is advised once CREATE_TIME (from SYSCAT.INDEXES) and CAPTURE_TIME in indexes.csv show "
+        f"that an index is at least {MIN_IDLE.days} days old."
+    )
+
+
 def undecided_paragraphs(tuning: Tuning) -> Iterator[tuple[str, list[str]]]:
     """On the indexes without a scan that are not called unused."""
-    if not (drops := tuning.undecided):
+    never, drops = list[Drop](), list[Drop]()
+    for drop in tuning.undecided:
+        activity = drop.needless.activity
+        (never if activity and activity.is_never_used and not activity.period else drops).append(drop)
+    if never:
+        yield _never_used(never), []
+    if not drops:
         return
     periods = [activity.period for drop in drops if (activity := drop.needless.activity) and activity.period]
     if periods:

@@ -25,7 +25,7 @@ from explainer.workload.policy import Policy
 
 class Judgement(NamedTuple):
     findings: list[tuple[Policy, Finding]]
-    old_notes: set[tuple[str, int, int]]  # The rule, operator and line of each that the old version drew too.
+    old_notes: set[tuple[str, int, int]]  # The rule, operator and line of each that the old version had too.
     welcome: set[str]  # The messages on accepted changes, and on those for the better.
 
 

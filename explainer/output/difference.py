@@ -168,9 +168,9 @@ def _new_notes(change: PlanDiff) -> Iterator[str]:
         gained = dict.fromkeys(tag(item) for item in notes if item not in old)
         had = {tag(item) for item in change.before.findings if not item.unverified}
         if only := [name for name in gained if name not in had]:
-            yield f"Only the new plan draws {listed(only)}; explainer check says why."
+            yield f"Only the new plan has {listed(only)}; explainer check says why."
         if elsewhere := [name for name in gained if name in had]:
-            yield f"Both plans draw {listed(elsewhere)}, the new one in another place."
+            yield f"Both plans have {listed(elsewhere)}, the new one in another place."
 
 
 def _drift(change: PlanDiff) -> Iterator[str]:

@@ -97,7 +97,7 @@ def _error(use: TableUse) -> float:
 
 
 def why_it_costs(analysis: Analysis) -> list[str]:
-    """For a costly plan that draws no advice: why its largest part is needed, as far as the text shows."""
+    """For a costly plan that gets no advice: why its largest part is needed, as far as the text shows."""
     parts = cost_parts(analysis)
     if not parts or not analysis.dialect.trivial_cost or (analysis.run_cost or 0) < analysis.dialect.trivial_cost:
         return []

@@ -8,11 +8,11 @@ from explainer import sql
 from explainer.ascii import printable
 
 _NEXT_TO_NOTHING = 0.0001
-_SUFFIXES = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "K"))
+_SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "K"))
 
 
 def short_number(value: float | None) -> str:
-    """0.28, 900, 1.2M."""
+    """0.28, 900, 1.2M, 3.2B."""
     if value is None:
         return ""
     if 0 < value < _NEXT_TO_NOTHING:

@@ -41,7 +41,7 @@ class PlanDiff:
     entries: tuple[Entry, ...] = ()
     id: str = ""  # Stands for this change of this statement.
     cost_ratio: float | None = None  # New to old.
-    new_faults: tuple[Finding, ...] = ()  # The errors and warnings that only the new plan draws.
+    new_faults: tuple[Finding, ...] = ()  # The errors and warnings that only the new plan has.
     remarks: tuple[str, ...] = ()  # On what is no part of the shape.
     not_compared: str | None = None
     is_better: bool = False
@@ -169,7 +169,7 @@ def _diff_trees(versions: Versions, judges: bool = True) -> PlanDiff:
 
 def _judged(change: PlanDiff, versions: Versions, old: CheckedPlan, new: CheckedPlan) -> PlanDiff:
     faults = _faults_only_of(new, old)
-    told = tuple(f"Only the new plan draws {item.level}[{item.rule}]: {item.message}." for item in faults)
+    told = tuple(f"Only the new plan has {item.level}[{item.rule}]: {item.message}." for item in faults)
     dearer = map(str, rise_in_cost(versions)) if not change.regressions else ()
     return replace(
         change,

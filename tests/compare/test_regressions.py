@@ -196,5 +196,5 @@ def test_diff_names_a_fault_that_only_the_new_plan_has(cli, tmp_path):
     for name, merge in (("old", "A"), ("new", None)):
         plan = neoview.root(neoview.exchange(neoview.sort(neoview.scan()), merge=merge), order_by="A")
         (tmp_path / name).write_text(neoview.listing(plan))
-    assert "Only the new plan draws error[missing-merge]" in cli("diff", tmp_path / "old", tmp_path / "new").out
+    assert "Only the new plan has error[missing-merge]" in cli("diff", tmp_path / "old", tmp_path / "new").out
     assert "Only the new plan" not in cli("diff", tmp_path / "new", tmp_path / "old").out

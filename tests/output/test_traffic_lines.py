@@ -20,7 +20,7 @@ def test_a_join_that_loses_its_collocation_ranks_by_what_it_would_ship():
         "    none     400M  DW.SALES (SALE_ID) with DW.RETURNS (SALE_ID)",
         "    200M     200M  DW.SALES (ITEM_ID) grouped or self-joined",
         "      5M     none  DW.SALES with DW.STORE",
-        "      1G     600M  in all",
+        "      1B     600M  in all",
     ]
 
 

@@ -118,7 +118,7 @@ def test_a_key_that_became_a_sargable_predicate(diff, old, new, verdict):
 def test_a_note_follows_its_table_to_another_schema(cli, tmp_path):
     write(tmp_path, [BAD, BAD.replace("SHOP", "PROD"), GOOD])
     assert "note[" not in cli("diff", tmp_path / "q7.exfmt", tmp_path / "q7-2.exfmt").out
-    assert "Only the new plan draws note[" in cli("diff", tmp_path / "q7-3.exfmt", tmp_path / "q7-2.exfmt").out
+    assert "Only the new plan has note[" in cli("diff", tmp_path / "q7-3.exfmt", tmp_path / "q7-2.exfmt").out
 
 
 @pytest.mark.parametrize("option", ["--redact", "--anonymize"])

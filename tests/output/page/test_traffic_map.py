@@ -57,7 +57,7 @@ def test_a_serial_workload_has_no_map(show_files):
 
 def test_each_table_has_its_key_and_what_is_advised(mapped):
     assert [" ".join(text.split()) for text in opened(mapped(STAR)).locator(".table").all_inner_texts()] == [
-        "SALES 2G rows hash (SALE_ID) \u2192 hash (CUST_ID)",
+        "SALES 2B rows hash (SALE_ID) \u2192 hash (CUST_ID)",
         "CUSTOMER 50M rows hash (ID)",
         "RETURNS 100M rows hash (SALE_ID)",
         "STORE 900 rows one partition \u2192 replicated",

@@ -4,6 +4,8 @@ WORKLOAD := desk
 # The job `spread` is for a warehouse: make lab JOBS=spread WORKLOAD=tpch
 JOBS := advice tune guard
 OUT := build/lab
+# Several processes would overwrite each other's snapshots.
+PROCESSES := $(if $(findstring --snapshot-update,$(ARGS)),0,auto)
 
 .PHONY: demo test lint docs bench lab paste-page
 
@@ -11,7 +13,7 @@ demo: .venv/has-package  ## Show why a sample Db2 query is slow.
 	@$(BIN)/explainer samples/db2-slow-join.exfmt
 
 test: .venv/has-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=$(PROCESSES) --dist=loadfile $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

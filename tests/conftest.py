@@ -29,6 +29,14 @@ def snapshot(snapshot):
     return snapshot.use_extension(ProjectSnapshots)
 
 
+@pytest.fixture
+def pytester(pytester, monkeypatch):
+    """A pytest that a test starts is no worker of this one. syrupy would leave its snapshots to a controller."""
+    for name in [name for name in os.environ if name.startswith("PYTEST_XDIST_")]:
+        monkeypatch.delenv(name)
+    return pytester
+
+
 class Result(NamedTuple):
     status: int
     out: str

@@ -47,7 +47,7 @@ def advise(analysis: Analysis) -> list[Advice]:
     if not any(is_worth_indexing(analysis, use) for use in uses):
         return []
     found = [advice for block in blocks_of(analysis) for advice in _advice_for(analysis, block)]
-    pays = not analysis.shares or sum(advice.saves or 0 for advice in found) >= MIN_COST_SAVED
+    pays = not analysis.cost_fractions or sum(advice.saves or 0 for advice in found) >= MIN_COST_SAVED
     return [advice._replace(pays=pays) for advice in found]
 
 

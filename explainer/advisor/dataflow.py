@@ -89,7 +89,7 @@ def dataflow_of(analysis: Analysis) -> Dataflow | None:
     tables = {use.source: _table_seen(analysis, use) for use in uses}
     tables |= {source: tables[source]._replace(place=Place(has_replica=True)) for source in _replicas(analysis, tables)}
     shipped = sum(_shipped(analysis, queue, partitions or 1) for queue in analysis.crossings)
-    fraction = sum(analysis.shares.get(queue.id, 0) for queue in analysis.crossings)
+    fraction = sum(analysis.cost_fractions.get(queue.id, 0) for queue in analysis.crossings)
     return Dataflow(steps, tables, partitions, shipped, fraction) if tables else None
 
 

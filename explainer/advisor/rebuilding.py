@@ -39,7 +39,7 @@ def writes_of(analysis: Analysis) -> Iterator[Write]:
         if operator.kind is Kind.WRITE and operator.objects:
             kind = analysis.semantics[operator.id].what
             columns = analysis.as_written.updated_columns if kind == "update" else None
-            rows, fraction = analysis.rows_out(operator), analysis.shares.get(operator.id, 1)
+            rows, fraction = analysis.rows_out(operator), analysis.cost_fractions.get(operator.id, 1)
             yield Write(str(operator.objects[0]), kind, columns, rows, fraction)
 
 
@@ -65,8 +65,11 @@ class _BlockBuilder:
         overhead = STATEMENT_COST / 10 if is_hot(analysis) else STATEMENT_COST
         cost = overhead + self._cost + sum(read_cost(analysis, use) for use in uses)
         operators = (*self.between, *_idle_readers(analysis, top))
-        fractions = (*(analysis.shares.get(item.id) for item in operators), *(use.share for use in uses))
-        fraction = min(1.0, sum(filter(None, fractions))) if analysis.shares else None
+        fractions = (
+            *(analysis.cost_fractions.get(item.id) for item in operators),
+            *(use.cost_fraction for use in uses),
+        )
+        fraction = min(1.0, sum(filter(None, fractions))) if analysis.cost_fractions else None
         return Block(relation, self._tables, analysis.runs[top.id] or 1, overhead, cost, fraction)
 
     def _relation(self, top: Operator, depth: int) -> Relation:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from explainer.read.metrics import Row
     from explainer.workload.activity import Counters
     from explainer.workload.facts import KnownTables
-    from explainer.workload.measurements import Candidate, Measurements
+    from explainer.workload.measurements import Measurements, PlanIdentity
 
 Facts = TypeVar("Facts")
 
@@ -162,10 +162,10 @@ def _rows(path: str, data: bytes, encoding: str | None) -> "list[Row]":
 
 def _measurements(path: str, rows: "list[Row]", files: list[str], workload: Workload, is_named: bool) -> "Measurements":
     """Whose a row is depends on all the plans, so they are read once for this before any is judged."""
-    from explainer.workload.measurements import Candidate, Measurements, is_captured
+    from explainer.workload.measurements import Measurements, PlanIdentity, is_captured
 
     if is_captured(rows):
-        return Measurements(path, rows, map(Candidate, files))
+        return Measurements(path, rows, map(PlanIdentity, files))
     plans = _candidates(files, workload)
     table = Measurements(path, rows, plans)
     if table.uses_cut_texts and not is_named:
@@ -177,8 +177,8 @@ def _measurements(path: str, rows: "list[Row]", files: list[str], workload: Work
     return table
 
 
-def _candidates(files: list[str], workload: Workload) -> "list[Candidate]":
-    from explainer.workload.measurements import Candidate
+def _candidates(files: list[str], workload: Workload) -> "list[PlanIdentity]":
+    from explainer.workload.measurements import PlanIdentity
 
     for file in files:
         if file == STANDARD_INPUT or not os.path.isfile(file):
@@ -189,7 +189,9 @@ def _candidates(files: list[str], workload: Workload) -> "list[Candidate]":
     outcomes = on_all_cores(partial(_candidates_in, plain), files, may_split=True)
     # The commit that is being pushed may have a plan where the work tree has none.
     return [
-        plan for file, outcome in zip(files, outcomes, strict=True) for plan in outcome.candidates or [Candidate(file)]
+        plan
+        for file, outcome in zip(files, outcomes, strict=True)
+        for plan in outcome.candidates or [PlanIdentity(file)]
     ]
 
 

@@ -19,7 +19,7 @@ from explainer.read.decoding import decode
 from explainer.rules.regression import plan_regression
 from explainer.workload import CheckedPlan, Workload
 from explainer.workload.comparison import PlanDiff, compare
-from explainer.workload.guard import Guard, Verdict, old_notes
+from explainer.workload.guard import Guard, GuardVerdict, old_notes
 from explainer.workload.policy import Policy
 
 
@@ -62,7 +62,7 @@ class History:
         by_path = {earlier.path: earlier for earlier in versions.values()}
         failed = counts["failed_explains"]
         unread = (
-            Verdict(
+            GuardVerdict(
                 item.plan,
                 Level.NOTE,
                 f"at {self.revision}, {self._privacy.message(str(error))}; that plan is not compared",
@@ -110,7 +110,7 @@ class History:
                 message = f"this file, which {self.revision} has, is gone"
                 yield file, Finding(plan_regression.name, Level.NOTE, 0, 1, message, "its plans are no longer guarded")
 
-    def _finding(self, file: str, verdict: Verdict) -> tuple[Policy, Finding]:
+    def _finding(self, file: str, verdict: GuardVerdict) -> tuple[Policy, Finding]:
         plan, level, message, advice, commands, is_unverified, _ = verdict
         help = help_with_commands(advice or plan_regression.remedy_for(DIALECTS[plan.dialect]), commands)
         finding = Finding(

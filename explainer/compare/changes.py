@@ -4,7 +4,7 @@ from hashlib import sha256
 
 from explainer import sql
 from explainer.compare.equality import downgraded, same_shape
-from explainer.compare.matching import Tree
+from explainer.compare.matching import ShapeTree
 from explainer.compare.shape import VERSION, ShapeNode, cut_name, shape_of
 from explainer.compare.shape_text import write_shape
 from explainer.dialects.vocabulary import Dialect
@@ -12,13 +12,13 @@ from explainer.ir import Plan, Shows
 from explainer.properties import Analysis
 
 
-def comparable_trees(old: Analysis, new: Analysis) -> tuple[Tree, Tree]:
+def comparable_trees(old: Analysis, new: Analysis) -> tuple[ShapeTree, ShapeTree]:
     cuts_names = Shows.FULL_NAMES in old.plan.shows ^ new.plan.shows
     bares_names = _shows_variants(old.plan) != _shows_variants(new.plan)
     return _tree(old, cuts_names, bares_names), _tree(new, cuts_names, bares_names)
 
 
-def identify(old: Tree, new: Tree) -> str:
+def identify(old: ShapeTree, new: ShapeTree) -> str:
     """From the shapes in the oldest format that shows the change, since users keep such ids."""
     for version in range(1, VERSION + 1):
         shapes = [downgraded(tree.shape, tree.operators, version) for tree in (old, new)]
@@ -32,13 +32,13 @@ def _shows_variants(plan: Plan) -> bool:
     return all(operator.shows_variant for operator in plan.operators.values())
 
 
-def _tree(analysis: Analysis, cuts_names: bool, bares_names: bool = False) -> Tree:
+def _tree(analysis: Analysis, cuts_names: bool, bares_names: bool = False) -> ShapeTree:
     shape = shape_of(analysis)
     if bares_names:
         shape = shape._replace(nodes=[_without_variant(node, analysis.dialect) for node in shape.nodes])
     if cuts_names:
         shape = shape._replace(nodes=[_with_cut_names(node, analysis.dialect.name_width) for node in shape.nodes])
-    return Tree(analysis, shape, cuts_names)
+    return ShapeTree(analysis, shape, cuts_names)
 
 
 def _without_variant(node: ShapeNode, dialect: Dialect) -> ShapeNode:

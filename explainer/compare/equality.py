@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from explainer import sql
-from explainer.compare.facts import SPELLINGS, Facts, Spread
+from explainer.compare.facts import SPELLINGS, ExchangeEnd, Facts
 from explainer.compare.shape import VERSION, Shape, ShapeNode
 from explainer.ir import Operator
 
@@ -18,12 +18,14 @@ def changed_facts(old: ShapeNode, new: ShapeNode) -> list[tuple[str, object, obj
     return [
         (field, was, now)
         for field, was, now in zip(Facts._fields, old.facts, new.facts, strict=True)
-        if was != now and (field in _SHOWN_ONLY_IF_SET or None not in (was, now)) and not _is_respelt(was, now)
+        if was != now
+        and (field in _SHOWN_ONLY_IF_SET or None not in (was, now))
+        and not _differs_only_in_spelling(was, now)
     ]
 
 
-def _is_respelt(one: object, other: object) -> bool:
-    if isinstance(one, Spread) and isinstance(other, Spread):  # A summary table can cut the function off.
+def _differs_only_in_spelling(one: object, other: object) -> bool:
+    if isinstance(one, ExchangeEnd) and isinstance(other, ExchangeEnd):  # A summary table can cut the function off.
         return one.many == other.many and "" in (one.function, other.function)
     # Where a long value was wrapped depends on the length of its literals.
     return isinstance(one, str) and isinstance(other, str) and one.replace(" ", "") == other.replace(" ", "")
@@ -67,8 +69,8 @@ def _upgraded(facts: Facts, masked_remotes: dict[str, str]) -> Facts:
     )
 
 
-def _known(side: Spread | None) -> Spread | None:
-    return Spread(True) if side and side.function in _CUT_FUNCTIONS else side
+def _known(side: ExchangeEnd | None) -> ExchangeEnd | None:
+    return ExchangeEnd(True) if side and side.function in _CUT_FUNCTIONS else side
 
 
 def _without_quoted(text: str) -> str:

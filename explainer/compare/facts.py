@@ -1,4 +1,4 @@
-"""What a shape holds of an operator beside its name and objects, and how each fact is spelt."""
+"""What a shape holds of an operator beside its name and objects, and how each fact is written."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from explainer.ir import Location
 
 
-class Spread(NamedTuple):
+class ExchangeEnd(NamedTuple):
     """One side of an exchange."""
 
     many: bool
@@ -20,9 +20,9 @@ class Facts(NamedTuple):
     """None stands for what the text does not show."""
 
     runs_on: Location | None = None
-    producers: Spread | None = None
+    producers: ExchangeEnd | None = None
     producer_keys: str | None = None
-    consumers: Spread | None = None
+    consumers: ExchangeEnd | None = None
     consumer_keys: str | None = None
     merges: bool | None = None
     merge_keys: str | None = None
@@ -38,10 +38,10 @@ class Facts(NamedTuple):
     same_as: int | None = None
 
     def printed(self) -> dict[str, str]:
-        return {SPELLINGS[field].name: spelt(value) for field, value in self._asdict().items() if value is not None}
+        return {SPELLINGS[field].name: fact_text(value) for field, value in self._asdict().items() if value is not None}
 
 
-def spelt(value: object) -> str:
+def fact_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if type(value) is tuple:
@@ -49,9 +49,9 @@ def spelt(value: object) -> str:
     return "none" if value is None else str(value)
 
 
-def _spread(text: str) -> Spread:
+def _spread(text: str) -> ExchangeEnd:
     count, _, function = text.partition(" ")
-    return Spread(bool(("one", "many").index(count)), function)
+    return ExchangeEnd(bool(("one", "many").index(count)), function)
 
 
 def _flag(text: str) -> bool:

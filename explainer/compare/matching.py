@@ -12,7 +12,7 @@ from explainer.ir import DataObject, Kind
 from explainer.properties import Analysis
 
 
-class Tree:
+class ShapeTree:
     """A node is its position, depth first, so a subtree is a range."""
 
     def __init__(self, analysis: Analysis, shape: Shape, cuts_names: bool = False) -> None:
@@ -49,7 +49,7 @@ class Tree:
 
 
 class Matching:
-    def __init__(self, old: Tree, new: Tree) -> None:
+    def __init__(self, old: ShapeTree, new: ShapeTree) -> None:
         self.old, self.new = old, new
         self.to_new = {0: 0}
         self.to_old = {0: 0}
@@ -66,7 +66,7 @@ class Matching:
     def _pair_equal_subtrees(self) -> None:
         forms: dict[Hashable, int] = {}
 
-        def subtree_forms(tree: Tree) -> list[int]:
+        def subtree_forms(tree: ShapeTree) -> list[int]:
             found = [0] * len(tree.nodes)
             for index in reversed(range(len(found))):
                 form = (tree.nodes[index][1:], *(found[child] for child in tree.children[index]))
@@ -87,7 +87,7 @@ class Matching:
                 for offset in range(self.old.sizes[old]):
                     self._pair(old + offset, new + offset)
 
-    def _pair_by(self, key: Callable[[Tree, int], Hashable | None]) -> None:
+    def _pair_by(self, key: Callable[[ShapeTree, int], Hashable | None]) -> None:
         waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
         for new in range(len(self.new.nodes)):
             if new not in self.to_old and (found := key(self.new, new)) is not None:
@@ -127,7 +127,7 @@ class Matching:
         return moved
 
 
-def _anchors(tree: Tree, paired: dict[int, int]) -> dict[int, tuple[int, int]]:
+def _anchors(tree: ShapeTree, paired: dict[int, int]) -> dict[int, tuple[int, int]]:
     """For each paired node, the nearest paired one above it, and under which of its inputs it lies."""
     anchors: dict[int, tuple[int, int]] = {}
     for parent, children in enumerate(tree.children):
@@ -144,7 +144,7 @@ class Status(StrEnum):
     CHANGED = auto()
 
 
-class Entry(NamedTuple):
+class DiffLine(NamedTuple):
     """A line of the one tree that shows both plans."""
 
     depth: int
@@ -155,7 +155,7 @@ class Entry(NamedTuple):
     new_id: int | None = None
 
 
-def merged_tree(matching: Matching) -> list[Entry]:
+def merged_tree(matching: Matching) -> list[DiffLine]:
     """The new tree, with each removed operator over what it read or under what read it."""
     old, new = matching.old, matching.new
     # For each old node, the new node that it stands over; absent where its whole subtree is gone.
@@ -168,7 +168,7 @@ def merged_tree(matching: Matching) -> list[Entry]:
             wrappers[stands_over[kept]].append(index)
 
     moved = matching.moved()
-    entries: list[Entry] = []
+    entries: list[DiffLine] = []
     pending = [(0, True, 0)]  # Depth, whether the index is the new tree's, index.
     while pending:
         depth, is_new, index = pending.pop()
@@ -179,7 +179,9 @@ def merged_tree(matching: Matching) -> list[Entry]:
         old_node = None if before is None else old.nodes[before]
         new_node = new.nodes[index] if is_new else None
         ids = (None if before is None else old.operators[before].id, new.operators[index].id if is_new else None)
-        entries.append(Entry(depth, _status(old_node, new_node, is_new and index in moved), old_node, new_node, *ids))
+        entries.append(
+            DiffLine(depth, _status(old_node, new_node, is_new and index in moved), old_node, new_node, *ids)
+        )
         if before is not None:
             below += [(False, child) for child in old.children[before] if child not in stands_over]
         pending.extend((depth + 1, *item) for item in reversed(below))

@@ -10,7 +10,7 @@ from explainer.sql.expressions import columns_of
 from explainer.sql.statement import StatementKind, read_statement
 
 
-class Pair(NamedTuple):
+class PlanPair(NamedTuple):
     old: Plan | None
     new: Plan | None
     is_appended: bool = False  # The old plan has a partner already: the new one is a further plan for its statement.
@@ -27,14 +27,14 @@ def subject(plan: Plan) -> Hashable:
     return statement_key(plan) or frozenset(objects)
 
 
-def pair_plans(old: Sequence[Plan], new: Sequence[Plan], same_file: bool = True) -> list[Pair]:
+def pair_plans(old: Sequence[Plan], new: Sequence[Plan], same_file: bool = True) -> list[PlanPair]:
     """Every new plan with its old one or None, in order, and then the plans that are gone.
 
     Equal statements pair first, then those that differ in literals, each within one form and then across forms.
     Unless the two are versions of the same file, differing statements are never paired.
     """
     if same_file and len(old) == len(new) == 1:
-        return [Pair(old[0], new[0])]
+        return [PlanPair(old[0], new[0])]
     pairing = _Pairing(old, new)
     for key in (_in_its_form(_exact), _in_its_form(statement_key), _exact, statement_key):
         pairing.pair_by(key, key, drops_oldest=True)
@@ -70,10 +70,10 @@ class _Pairing:
         self._new = new
         self._gone = dict(enumerate(old))
         self._added = dict(enumerate(new))
-        self._pairs: dict[int, Pair] = {}
+        self._pairs: dict[int, PlanPair] = {}
 
     def _pair(self, old: int, new: int) -> None:
-        self._pairs[new] = Pair(self._gone.pop(old), self._added.pop(new))
+        self._pairs[new] = PlanPair(self._gone.pop(old), self._added.pop(new))
 
     def pair_by(self, old_key: _Key, new_key: _Key, drops_oldest: bool = False) -> None:
         waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
@@ -94,15 +94,15 @@ class _Pairing:
         latest = {(plan.dialect, key(plan)): plan for plan in self._old if self._added and plan.statement}
         for index, plan in list(self._added.items()):
             if earlier := latest.get((plan.dialect, key(plan))):
-                self._pairs[index] = Pair(earlier, self._added.pop(index), is_appended=True)
+                self._pairs[index] = PlanPair(earlier, self._added.pop(index), is_appended=True)
 
     def pair_edits(self) -> None:
         for old, new in edits(self._gone, self._added):
             self._pair(old, new)
 
-    def pairs(self) -> list[Pair]:
-        paired = (self._pairs.get(index) or Pair(None, plan) for index, plan in enumerate(self._new))
-        return [*paired, *(Pair(plan, None) for plan in self._gone.values())]
+    def pairs(self) -> list[PlanPair]:
+        paired = (self._pairs.get(index) or PlanPair(None, plan) for index, plan in enumerate(self._new))
+        return [*paired, *(PlanPair(plan, None) for plan in self._gone.values())]
 
 
 _MOST_GUESSES = 250_000
@@ -190,10 +190,10 @@ def _closest(
         # Among very many, only those at about the same place in their files.
         reach = _MOST_GUESSES // max(len(olds), 1) // 2
         likeness = [
-            (-share, old, new)
+            (-similarity, old, new)
             for place, old in enumerate(olds)
             for new in news[max(0, place - reach) : place + reach + 1]
-            if (share := _likeness(before[old], after[new], nested)) >= least
+            if (similarity := _likeness(before[old], after[new], nested)) >= least
         ]
         for _, old, new in sorted(likeness):
             if old in before and new in after:

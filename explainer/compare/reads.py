@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from explainer.compare.matching import Tree
+from explainer.compare.matching import ShapeTree
 from explainer.compare.shape import steady_name
 from explainer.dialects.vocabulary import OutputOrder
 from explainer.ir import Shows
@@ -14,7 +14,7 @@ from explainer.properties.work import TableUse
 UsesByTable = dict[str, list[TableUse]]
 
 
-def uses_by_table(old: Tree, new: Tree) -> tuple[UsesByTable, UsesByTable]:
+def uses_by_table(old: ShapeTree, new: ShapeTree) -> tuple[UsesByTable, UsesByTable]:
     """Where one text does not name an index's table, the other may."""
     tables = {
         name: tree.name(access.table)
@@ -34,12 +34,12 @@ def moved_tables(before: Collection[str], after: Collection[str]) -> dict[str, s
     return {gone[last]: name for name in after if name not in before and (last := name.rpartition(".")[2]) in gone}
 
 
-def _other_names(tree: Tree, access: Access) -> list[str]:
+def _other_names(tree: ShapeTree, access: Access) -> list[str]:
     alias = [access.object.alias] if tree.dialect.numbered_alias and access.object.alias else []
     return [access.object.name, *alias]
 
 
-def _uses(tree: Tree, tables: dict[str, str]) -> UsesByTable:
+def _uses(tree: ShapeTree, tables: dict[str, str]) -> UsesByTable:
     found: UsesByTable = defaultdict(list)
     for use in tree.analysis.table_uses:
         for access in use.scans[:1]:

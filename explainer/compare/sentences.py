@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from explainer.compare.equality import changed_facts
-from explainer.compare.facts import spelt
-from explainer.compare.matching import Entry, Status, Tree
+from explainer.compare.facts import fact_text
+from explainer.compare.matching import DiffLine, ShapeTree, Status
 from explainer.compare.reads import UsesByTable, parallel_fetches, uses_by_table
 from explainer.compare.shape import ShapeNode
 from explainer.ir import Kind, Scheme
@@ -15,7 +15,7 @@ from explainer.wording.text import counted, listed
 _MOST_NAMES = 8
 
 
-def describe(old: Tree, new: Tree, entries: list[Entry]) -> list[str]:
+def describe(old: ShapeTree, new: ShapeTree, entries: list[DiffLine]) -> list[str]:
     """What is not a regression; those have their own sentences."""
     sentences = [*_gained_parallelism(old, new), *_join_order(old, new), *_broadcasts(old, new)]
     for entry in entries:
@@ -44,7 +44,7 @@ def _name(node: ShapeNode) -> str:
     return f"{node.name} of {listed(node.objects)}" if node.objects else node.name
 
 
-def _gained_parallelism(old: Tree, new: Tree) -> Iterator[str]:
+def _gained_parallelism(old: ShapeTree, new: ShapeTree) -> Iterator[str]:
     if parallel_routes(new.analysis) and not parallel_routes(old.analysis, or_unknown=True):
         yield "The serial plan became parallel."
     before, after = parallel_fetches(old.analysis), parallel_fetches(new.analysis)
@@ -52,7 +52,7 @@ def _gained_parallelism(old: Tree, new: Tree) -> Iterator[str]:
         yield f"The serial fetch of {listed(gained)} became a parallel one."
 
 
-def _join_order(old: Tree, new: Tree) -> Iterator[str]:
+def _join_order(old: ShapeTree, new: ShapeTree) -> Iterator[str]:
     before, after = (_tables(*side) for side in zip((old, new), uses_by_table(old, new), strict=True))
     common = set(before) & set(after)
     before, after = (list(dict.fromkeys(name for name in names if name in common)) for names in (before, after))
@@ -63,7 +63,7 @@ def _join_order(old: Tree, new: Tree) -> Iterator[str]:
         yield f"The join order changed from {was} to {now}."
 
 
-def _tables(tree: Tree, uses: UsesByTable) -> list[str]:
+def _tables(tree: ShapeTree, uses: UsesByTable) -> list[str]:
     scanned = {use.scans[0].operator.id: table for table, some in uses.items() for use in some}
     return [
         name
@@ -72,8 +72,8 @@ def _tables(tree: Tree, uses: UsesByTable) -> list[str]:
     ]
 
 
-def _broadcasts(old: Tree, new: Tree) -> Iterator[str]:
-    def count(tree: Tree) -> int:
+def _broadcasts(old: ShapeTree, new: ShapeTree) -> Iterator[str]:
+    def count(tree: ShapeTree) -> int:
         return sum(
             exchange.consumers.partitioning.scheme is Scheme.BROADCAST for _, exchange in tree.analysis.exchanges
         )
@@ -85,12 +85,12 @@ def _broadcasts(old: Tree, new: Tree) -> Iterator[str]:
         yield "A broadcast is gone." if before - after == 1 else f"{before - after} broadcasts are gone."
 
 
-def _access(tree: Tree, node: ShapeNode) -> str:
+def _access(tree: ShapeTree, node: ShapeNode) -> str:
     semantics = tree.dialect.lookup(node.name)
     return "index scan" if semantics.kind is Kind.FETCH else semantics.what
 
 
-def _changed(old_tree: Tree, new_tree: Tree, old: ShapeNode, new: ShapeNode) -> Iterator[str]:
+def _changed(old_tree: ShapeTree, new_tree: ShapeTree, old: ShapeNode, new: ShapeNode) -> Iterator[str]:
     before, after = _access(old_tree, old), _access(new_tree, new)
     kind = new_tree.dialect.lookup(new.name).kind
     if before != after and kind in (Kind.SCAN, Kind.FETCH):
@@ -109,9 +109,9 @@ def _changed(old_tree: Tree, new_tree: Tree, old: ShapeNode, new: ShapeNode) -> 
         elif fact == "eliminates_partitions":
             yield f"Data partitions of {listed(new.objects)} are {'now' if now else 'no longer'} eliminated."
         elif fact == "keyed_columns":
-            yield f"The keys on {listed(new.objects)} changed from ({spelt(was)}) to ({spelt(now)})."
+            yield f"The keys on {listed(new.objects)} changed from ({fact_text(was)}) to ({fact_text(now)})."
         elif fact in _FACT_NAMES:
-            yield f"The {_FACT_NAMES[fact]} of {new.name} changed from {spelt(was)} to {spelt(now)}."
+            yield f"The {_FACT_NAMES[fact]} of {new.name} changed from {fact_text(was)} to {fact_text(now)}."
 
 
 _FACT_NAMES = {

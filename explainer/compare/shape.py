@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from explainer import sql
-from explainer.compare.facts import Facts, Spread
+from explainer.compare.facts import ExchangeEnd, Facts
 from explainer.ir import Exchange, Key, Keys, Operator, Plan, Ship, Side
 from explainer.privacy import is_name, safe_template
 from explainer.properties import Analysis
@@ -109,10 +109,12 @@ def _with_exchange(facts: Facts, plan: Plan, exchange: Exchange) -> Facts:
     )
 
 
-def _spread(side: Side) -> Spread | None:
+def _spread(side: Side) -> ExchangeEnd | None:
     if not side.many:
-        return None if side.many is None else Spread(False)
-    return Spread(True, str(side.partitioning.scheme) if side.partitioning.scheme.copies else side.partitioning.tag)
+        return None if side.many is None else ExchangeEnd(False)
+    return ExchangeEnd(
+        True, str(side.partitioning.scheme) if side.partitioning.scheme.copies else side.partitioning.tag
+    )
 
 
 def _stored_name(column: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from explainer.compare.facts import SPELLINGS, Spread
+from explainer.compare.facts import SPELLINGS, ExchangeEnd
 from explainer.compare.shape import VERSION, Shape, ShapeNode
 from explainer.dialects import DIALECTS
 from explainer.dialects.vocabulary import Semantics
@@ -124,7 +124,7 @@ def _operator(id: int, node: ShapeNode, semantics: Semantics, inputs: list[Strea
     )
 
 
-def _side(spread: Spread | None) -> Side:
+def _side(spread: ExchangeEnd | None) -> Side:
     if spread is None:
         return Side()
     scheme = Scheme.BROADCAST if spread.function == Scheme.BROADCAST else Scheme.UNKNOWN

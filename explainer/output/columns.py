@@ -54,7 +54,7 @@ def read_in_all_runs(analysis: Analysis, operator: Operator) -> float | None:
 def cells(analysis: Analysis, operator: Operator) -> dict[str, str]:
     """By heading. What the plan does not show is empty."""
     id = operator.id
-    share, runs = analysis.shares.get(id), analysis.runs[id] or 1
+    cost_fraction, runs = analysis.cost_fractions.get(id), analysis.runs[id] or 1
     is_reader = id in analysis.accesses or runs > 1
     return {
         "READS": _rows(analysis, operator, read_in_all_runs(analysis, operator) if is_reader else None),
@@ -64,7 +64,7 @@ def cells(analysis: Analysis, operator: Operator) -> dict[str, str]:
         "RUNS": short_number(runs) if runs > 1 else "",
         "OWN COST": short_number(analysis.costs.own.get(id)),
         "TOTAL COST": short_number(operator.cost.value),
-        "SHARE": percent(share) if share and share > 1e-9 else "",
+        "SHARE": percent(cost_fraction) if cost_fraction and cost_fraction > 1e-9 else "",
         "PLACE": place_name(analysis, id),
         "DISTRIBUTION": spread_name(analysis, id),
         "ORDER": order_name(analysis, id),

@@ -39,8 +39,8 @@ def edges(analysis: Analysis) -> Iterator[Edge]:
 
 
 def box_lines(analysis: Analysis, operator: Operator, findings: list[Finding]) -> list[str]:
-    share = analysis.shares.get(operator.id, 0)
-    cost = f"{percent(share)} of the cost" if share >= 0.01 else ""
+    cost_fraction = analysis.cost_fractions.get(operator.id, 0)
+    cost = f"{percent(cost_fraction)} of the cost" if cost_fraction >= 0.01 else ""
     lines = [named(operator), detail(operator), cost, *map(tag, findings)]
     return [shortened(line, _LONGEST_LINE) for line in lines if line]
 

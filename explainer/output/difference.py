@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from explainer.ascii import WIDTH, branches, paint, paragraph, wrap
 from explainer.compare.equality import changed_facts
-from explainer.compare.matching import Entry, Status
+from explainer.compare.matching import DiffLine, Status
 from explainer.compare.pairing import lookalikes
 from explainer.compare.shape import ShapeNode
 from explainer.findings import Level
@@ -203,7 +203,7 @@ def _node(node: ShapeNode) -> str:
     return f"{node.name}  {', '.join(parts)}".rstrip()
 
 
-def _entry(entry: Entry) -> str:
+def _entry(entry: DiffLine) -> str:
     node = entry.new or entry.old
     assert node is not None
     if entry.status is not Status.CHANGED or entry.old is None:

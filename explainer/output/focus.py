@@ -62,13 +62,13 @@ def focus(checked: CheckedPlan) -> list[Line]:
 
 
 def _wanted(checked: CheckedPlan) -> set[int]:
-    shares = checked.analysis.shares
-    largest = nlargest(_MOST_COSTLY, shares, key=shares.__getitem__)
+    cost_fractions = checked.analysis.cost_fractions
+    largest = nlargest(_MOST_COSTLY, cost_fractions, key=cost_fractions.__getitem__)
     steps = (step.operator for finding in checked.findings for step in finding.path if step.remark)
     return {
         *(operator.id for operator in costliest(checked.analysis)),
         *(operator.id for part in cost_parts(checked.analysis) for operator in part.operators[:1]),
-        *(id for id in largest if shares[id] >= _LEAST_SHARE),
+        *(id for id in largest if cost_fractions[id] >= _LEAST_SHARE),
         *(finding.operator for finding in checked.findings),
         *(id for id in steps if id is not None),
     }
@@ -103,4 +103,4 @@ def _fold(analysis: Analysis, operators: list[Operator], where: str = "") -> Fol
     names = [*dict.fromkeys(use.name for use in uses if use)] or object_names(operators)
     kinds = [f"{count} {name}" for name, count in Counter(item.name for item in operators).most_common()]
     text = f"... {counted(len(operators), 'operator')}{where}: {listed(names or kinds, 3)}"
-    return Fold(text, sum(analysis.shares.get(operator.id, 0) for operator in operators))
+    return Fold(text, sum(analysis.cost_fractions.get(operator.id, 0) for operator in operators))

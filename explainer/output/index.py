@@ -123,14 +123,14 @@ def _cut_around(name: str, position: int) -> str:
 
 
 def costliest_cell(checked: CheckedPlan) -> str:
-    shares = checked.analysis.shares
+    cost_fractions = checked.analysis.cost_fractions
     for part in cost_parts(checked.analysis)[:1]:
-        operator = max(part.operators, key=lambda operator: shares[operator.id])
+        operator = max(part.operators, key=lambda operator: cost_fractions[operator.id])
         access = checked.analysis.accesses.get(operator.id)
         objects = [access.table or access.object] if access else operator.objects
         name = f"{operator.name} {objects[0].name if objects else operator.id}"
         name = f"{operator.kind} {objects[0].name}" if objects and len(operator.name) > 8 else name
         if part.legs > 1:
-            return f"{percent(part.share):>4} {shortened(f'{part.legs} x {operator.name}', 19)}"
-        return f"{percent(shares[operator.id]):>4} {shortened(name, 19)}"
+            return f"{percent(part.cost_fraction):>4} {shortened(f'{part.legs} x {operator.name}', 19)}"
+        return f"{percent(cost_fractions[operator.id]):>4} {shortened(name, 19)}"
     return ""

@@ -16,7 +16,7 @@ class Fold(NamedTuple):
     """What a line says of the operators that it stands for."""
 
     text: str
-    share: float
+    cost_fraction: float
 
 
 class Line(NamedTuple):
@@ -88,6 +88,6 @@ def _folded(analysis: Analysis, legs: list[Operator], forms: dict[int, int], dep
 
 
 def _like_legs(analysis: Analysis, legs: list[Operator]) -> Fold:
-    names, shares = object_names(analysis.leaves[leg.id] for leg in legs), analysis.costs.subtree_shares
+    names, cost_fractions = object_names(analysis.leaves[leg.id] for leg in legs), analysis.costs.subtree_fractions
     text = f"{len(legs):,} more legs like this" + (f": {listed(names, 3)}" if names else "")
-    return Fold(text, sum(shares.get(leg.id, 0) for leg in legs))
+    return Fold(text, sum(cost_fractions.get(leg.id, 0) for leg in legs))

@@ -100,7 +100,7 @@ def _operator(analysis: Analysis, operator: Operator) -> Json:
         "spilled": operator.spilled,
         "cost": operator.cost.value,
         "own_cost": operator.own_cost.value if operator.own_cost.text else analysis.costs.own.get(id),
-        "cost_share": analysis.shares.get(id),
+        "cost_share": analysis.cost_fractions.get(id),
         "runs": analysis.runs[id],
         "rows_read": rows_read(analysis, operator),
         "inputs": operator.input_ids,

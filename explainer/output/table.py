@@ -56,6 +56,8 @@ def _fragment(analysis: Analysis, boundary: int, numbers: dict[int, str]) -> dic
         "FEEDS": numbers[analysis.placements[reader.id].fragment] if reader else "",
         "THROUGH": named(top) if reader else "",
         "FLOW": f"{arrow(exchange)} {distribution_name(exchange.consumers.partitioning)}".strip() if exchange else "",
-        "SHARE": percent(sum(analysis.shares.get(member.id, 0) for member in members)) if analysis.shares else "",
+        "SHARE": percent(sum(analysis.cost_fractions.get(member.id, 0) for member in members))
+        if analysis.cost_fractions
+        else "",
         "OPERATORS": listed([str(member.id) for member in members], 10),
     }

@@ -23,7 +23,7 @@ _FIRST_TO_GO = ("ORDER", "DISTRIBUTION", "PLACE", "READS", "RUNS", "CPU", "ACTUA
 _WIDEST_CELL = 14
 _LEAST_ROOM = 22  # For a label, however deep its indent.
 
-Row = dict[str, str]
+CellsByHeading = dict[str, str]
 
 
 def tree_lines(checked: CheckedPlan, style: Style) -> Iterator[str]:
@@ -42,7 +42,7 @@ def tree_lines(checked: CheckedPlan, style: Style) -> Iterator[str]:
     # One very long name must not push every other row to the right.
     label_width = max(len("OPERATOR"), min(max(len(label[0]) for label in labels), max(room, _LEAST_ROOM)))
 
-    def columns(id: object, text: str, row: Row, role: str | None = None) -> str:
+    def columns(id: object, text: str, row: CellsByHeading, role: str | None = None) -> str:
         name = text.lstrip(" |`+-")
         parts = [
             f"{id:>{id_width}}",
@@ -81,9 +81,9 @@ def _note_numbers(findings: list[Finding]) -> dict[int, str]:
     return {id: f"  <- {shortened(','.join(some), 8)}" for id, some in numbers.items()}
 
 
-def _row(analysis: Analysis, line: Line) -> Row:
+def _row(analysis: Analysis, line: Line) -> CellsByHeading:
     if line.folded:
-        return {"SHARE": percent(line.folded.share)} if line.folded.share > 1e-9 else {}
+        return {"SHARE": percent(line.folded.cost_fraction)} if line.folded.cost_fraction > 1e-9 else {}
     return (
         {}
         if line.repeat
@@ -91,7 +91,7 @@ def _row(analysis: Analysis, line: Line) -> Row:
     )
 
 
-def _column_widths(analysis: Analysis, rows: list[Row], room: int, depth: int) -> dict[str, int]:
+def _column_widths(analysis: Analysis, rows: list[CellsByHeading], room: int, depth: int) -> dict[str, int]:
     headings = [name for name in _HEADINGS if name != "ORDER" or analysis.requires_order]
     widths = {
         name: max(len(_TITLES.get(name, name)), *(len(row.get(name, "")) for row in rows))

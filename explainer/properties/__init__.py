@@ -180,9 +180,9 @@ class Analysis:
         return next((cost for cost in costs if cost is not None), None)
 
     @property
-    def shares(self) -> dict[int, float]:
+    def cost_fractions(self) -> dict[int, float]:
         """Of the plan's cost, spent in each operator itself. Empty where the text shows no costs."""
-        return self.costs.shares
+        return self.costs.fractions
 
     @cached_property
     def accesses(self) -> dict[int, Access]:

@@ -46,7 +46,7 @@ class Access(NamedTuple):
     finds_nearest: bool = False
 
     @property
-    def share_kept(self) -> float | None:
+    def fraction_kept(self) -> float | None:
         kept = self.operator.rows.value
         return min(1.0, kept / self.rows_read) if kept is not None and self.rows_read else None
 
@@ -107,7 +107,7 @@ def _access(
     whole = operator.scan.whole if operator.scan else None
     has_no_key = whole or (operator.described and Shows.PREDICATES in analysis.plan.shows and not keys)
     if analysis.semantics[operator.id].reads_whole_table or (item.is_index and has_no_key and rows):
-        return access._replace(rows_read=rows and rows * _share_of_partitions(analysis, access), is_whole=True)
+        return access._replace(rows_read=rows and rows * _fraction_of_partitions(analysis, access), is_whole=True)
     if whole is not None:
         return access._replace(is_whole=whole)
     if not operator.described or Shows.PREDICATES not in analysis.plan.shows or rows is None:
@@ -144,7 +144,7 @@ def _base_table(analysis: "Analysis", index: DataObject, entry: CatalogEntry | N
     return next((DataObject(name[0], name[1]) for name in named), None) if index.alias else None
 
 
-def _share_of_partitions(analysis: "Analysis", access: Access) -> float:
+def _fraction_of_partitions(analysis: "Analysis", access: Access) -> float:
     """Of a table that is split by range, taking its data partitions to be of one size."""
     scan = access.operator.scan
     if not scan or not scan.eliminates_partitions or not scan.data_partitions_read:

@@ -94,8 +94,8 @@ class Cost(NamedTuple):
 
 class Costs(NamedTuple):
     own: dict[int, float]
-    shares: dict[int, float]
-    subtree_shares: dict[int, float]  # Inputs included.
+    fractions: dict[int, float]
+    subtree_fractions: dict[int, float]  # Inputs included.
 
 
 def allot_costs(
@@ -126,8 +126,8 @@ def allot_costs(
             id, moved, own[operator.id] = hidden[0].id, own[operator.id], 0
             own[id] += moved
             allotted[id] = Cost(allotted[id].once, allotted[id].each_run + moved)
-    shares = {id: cost / total for id, cost in own.items()}
-    return Costs(own, shares, {id: cost.total / total for id, cost in allotted.items()})
+    fractions = {id: cost / total for id, cost in own.items()}
+    return Costs(own, fractions, {id: cost.total / total for id, cost in allotted.items()})
 
 
 def under_row_limits(costs: Costs, structure: Structure, done: Mapping[int, float]) -> Costs:
@@ -136,11 +136,11 @@ def under_row_limits(costs: Costs, structure: Structure, done: Mapping[int, floa
     total = sum(own.values())
     if not total:
         return costs
-    shares = {id: cost / total for id, cost in own.items()}
-    subtree_shares = dict(shares)
+    fractions = {id: cost / total for id, cost in own.items()}
+    subtree_fractions = dict(fractions)
     for operator in structure.bottom_up[:-1]:
-        subtree_shares[structure.parents[operator.id].id] += subtree_shares[operator.id]
-    return Costs(own, shares, subtree_shares)
+        subtree_fractions[structure.parents[operator.id].id] += subtree_fractions[operator.id]
+    return Costs(own, fractions, subtree_fractions)
 
 
 def _only_tests_a_constant(join: Operator, structure: Structure) -> bool:

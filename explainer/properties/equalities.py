@@ -30,17 +30,17 @@ _SIDES_PASSED_ON = {
 }
 
 
-class Condition(NamedTuple):
+class EqualityCondition(NamedTuple):
     left: Expression
     right: Expression
     holds_of_output: bool  # False for an outer join's, since rows that fail it are kept.
 
 
-def conditions_of(operator: Operator) -> Iterator[Condition]:
+def conditions_of(operator: Operator) -> Iterator[EqualityCondition]:
     is_outer = operator.join is not None and len(_SIDES_PASSED_ON[operator.join.type]) < 2
     for conjunct in _conjuncts(operator):
         if pair := equality(conjunct):
-            yield Condition(*pair, not is_outer)
+            yield EqualityCondition(*pair, not is_outer)
 
 
 def _conjuncts(operator: Operator) -> Iterator[Expression]:
@@ -72,7 +72,7 @@ def find_regions(structure: Structure, semantics: Mapping[int, Semantics]) -> di
     return tops
 
 
-Pair = tuple[Term, Term]
+TermPair = tuple[Term, Term]
 
 
 class _History:
@@ -113,11 +113,11 @@ class Equalities:
         self._structure = structure
         self._columns = columns
         self.regions = find_regions(structure, semantics)
-        self.stated: dict[int, list[tuple[Pair, bool]]] = {}  # Each operator's own, and if it holds of the output.
+        self.stated: dict[int, list[tuple[TermPair, bool]]] = {}  # Each operator's own, and if it holds of the output.
         self._histories = {top: _History() for top in set(self.regions.values())}
         self._times = {operator.id: time for time, operator in enumerate(structure.bottom_up)}
         # Terms that equal a value from outside the operator's subtree, which is fixed for each of its runs.
-        self._correlated: dict[int, list[Pair]] = {}
+        self._correlated: dict[int, list[TermPair]] = {}
         self._legs: dict[int, int] = {}  # For each operator under a union, the top of its leg.
         for operator in structure.operators:
             for id in operator.input_ids:

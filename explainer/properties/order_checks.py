@@ -7,7 +7,7 @@ from explainer.dialects.vocabulary import Fault, RequiredOrder
 from explainer.ir import Operator, Shows
 from explainer.properties.order import Order, State
 from explainer.properties.order_comparer import KeyComparison, Match, OrderComparer
-from explainer.properties.required_order import Requirement, requirements
+from explainer.properties.required_order import OrderRequirement, requirements
 
 if TYPE_CHECKING:
     from explainer.properties import Analysis
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class UnmetOrder(NamedTuple):
     """A required order that the text does not show to be given."""
 
-    requirement: Requirement
+    requirement: OrderRequirement
     order: Order
     source: Operator
     comparison: KeyComparison | None  # None unless both sides name their keys.
@@ -58,7 +58,7 @@ def unmet_orders(analysis: "Analysis") -> Iterator[UnmetOrder]:
             yield unmet
 
 
-def _check(analysis: "Analysis", requirement: Requirement, order: Order) -> UnmetOrder | None:
+def _check(analysis: "Analysis", requirement: OrderRequirement, order: Order) -> UnmetOrder | None:
     source = analysis.plan.operators[order.source]
     may_need_nothing = not requirement.certain
     if requirement.keys:
@@ -116,22 +116,22 @@ def _is_empty_promise(analysis: "Analysis", order: Order) -> bool:
     while order.promised:
         merge = analysis.plan.operators[order.source]
         below = analysis.orders[merge.input_ids[0]] if merge.input_ids else order._replace(promised=False)
-        comparer = OrderComparer(analysis, Requirement(merge, 0, sequence=order.keys), below)
+        comparer = OrderComparer(analysis, OrderRequirement(merge, 0, sequence=order.keys), below)
         if not below.keys or comparer.compare().match is not Match.HOLDS:
             return True
         order = below
     return False
 
 
-def _arranged_as_left(analysis: "Analysis", join: Operator) -> Requirement:
+def _arranged_as_left(analysis: "Analysis", join: Operator) -> OrderRequirement:
     """Any arrangement of a merge join's keys will do, but the right input must have the left one's."""
     left, right = join.join.merge_keys if join.join else ((), ())
     order = analysis.orders[join.input_ids[0]]
-    comparer = OrderComparer(analysis, Requirement(join, 0, groups=left), order)
+    comparer = OrderComparer(analysis, OrderRequirement(join, 0, groups=left), order)
     sequence = [
         key._replace(descending=given.key.descending)
         for given in comparer.given(order.keys)
         for required, key in zip(comparer.groups, right, strict=True)
         if comparer.proven.equal(required.term, given.term) and not comparer.proven.follows(given.term, [])
     ]
-    return Requirement(join, 1, sequence=tuple(sequence))
+    return OrderRequirement(join, 1, sequence=tuple(sequence))

@@ -8,7 +8,7 @@ from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import Key, Keys
 from explainer.properties.order import Order
 from explainer.properties.possibilities import involves_expression
-from explainer.properties.required_order import Requirement
+from explainer.properties.required_order import OrderRequirement
 from explainer.properties.sources import ColumnTerm, Computed, Term, columns_in
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def _fits(required: KeyTerm, given: KeyTerm, in_sequence: bool, known: Knowledge
 class OrderComparer:
     """One requirement's keys and one order's, as terms, with what is known of their columns."""
 
-    def __init__(self, analysis: "Analysis", requirement: Requirement, order: Order) -> None:
+    def __init__(self, analysis: "Analysis", requirement: OrderRequirement, order: Order) -> None:
         self._analysis = analysis
         self._order = order
         consumer = requirement.consumer
@@ -106,7 +106,7 @@ class OrderComparer:
         self.groups = self._required(requirement, requirement.groups)
         self.sequence = self._required(requirement, requirement.sequence)
 
-    def _required(self, requirement: Requirement, keys: Keys) -> list[KeyTerm]:
+    def _required(self, requirement: OrderRequirement, keys: Keys) -> list[KeyTerm]:
         term, join = self._analysis.columns.term, requirement.consumer.join
         if requirement.from_statement:
             items = zip(keys, self._analysis.statement.order or (), strict=False)

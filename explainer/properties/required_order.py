@@ -11,7 +11,7 @@ from explainer.sql.parser import parse_keys
 from explainer.sql.statement import Statement, StatementKind, read_statement
 
 
-class Requirement(NamedTuple):
+class OrderRequirement(NamedTuple):
     """With no keys, some order is required, and the text does not say which."""
 
     consumer: Operator
@@ -50,7 +50,7 @@ def result_is_ordered(structure: Structure, statement: Statement) -> bool | None
 
 def requirements(
     structure: Structure, semantics: Mapping[int, Semantics], statement: Statement
-) -> Iterator[Requirement]:
+) -> Iterator[OrderRequirement]:
     """From the bottom up."""
     limits = [operator for operator in structure.operators if semantics[operator.id].limits_rows]
     for operator in structure.bottom_up:
@@ -63,14 +63,14 @@ def requirements(
             yield from _of_operator(operator, semantics[operator.id].required_order)
 
 
-def _of_statement(structure: Structure, consumer: Operator, statement: Statement) -> Requirement:
+def _of_statement(structure: Structure, consumer: Operator, statement: Statement) -> OrderRequirement:
     if keys := structure.plan.order_by:
-        return Requirement(consumer, 0, sequence=keys)
-    return Requirement(consumer, 0, sequence=statement_keys(statement), from_statement=True)
+        return OrderRequirement(consumer, 0, sequence=keys)
+    return OrderRequirement(consumer, 0, sequence=statement_keys(statement), from_statement=True)
 
 
-def _of_operator(operator: Operator, required: RequiredOrder) -> Iterator[Requirement]:
-    first = Requirement(operator, 0)
+def _of_operator(operator: Operator, required: RequiredOrder) -> Iterator[OrderRequirement]:
+    first = OrderRequirement(operator, 0)
     match required:
         case RequiredOrder.MERGE_KEYS if operator.exchange:
             yield first._replace(sequence=operator.exchange.merge_keys)
@@ -85,13 +85,15 @@ def _of_operator(operator: Operator, required: RequiredOrder) -> Iterator[Requir
             yield first._replace(groups=groups, sequence=sequence, certain=bool(groups or sequence))
         case RequiredOrder.JOIN_KEYS if operator.join:
             yield from (
-                Requirement(operator, side, sequence=keys) for side, keys in enumerate(operator.join.merge_keys)
+                OrderRequirement(operator, side, sequence=keys) for side, keys in enumerate(operator.join.merge_keys)
             )
         case RequiredOrder.JOIN_GROUPS if operator.join:
-            yield from (Requirement(operator, side, groups=keys) for side, keys in enumerate(operator.join.merge_keys))
+            yield from (
+                OrderRequirement(operator, side, groups=keys) for side, keys in enumerate(operator.join.merge_keys)
+            )
         case RequiredOrder.UNION_KEYS if operator.union:
             for side in range(len(operator.input_ids)):
-                yield Requirement(
+                yield OrderRequirement(
                     operator, side, sequence=tuple(_in_leg(key, side) for key in operator.union.merge_keys)
                 )
 

@@ -32,29 +32,29 @@ def find_row_limits(analysis: "Analysis") -> RowLimits:
     count = statement.rows_wanted
     work, output, runs, taken = dict[int, float](), dict[int, float](), dict[int, float](), dict[int, float]()
     wanted: dict[int, float] = {root.id: count or GUESSED_LIMIT} if statement.first_n else {}
-    is_open = statement.first_n or any(tests_row_numbers(analysis, operator) for operator in analysis.operators)
-    is_priced = not is_open
+    has_limit = statement.first_n or any(tests_row_numbers(analysis, operator) for operator in analysis.operators)
+    is_priced = not has_limit
     for operator in analysis.operators:
         id, rows = operator.id, operator.rows.value
-        share = returned = taken.get(id, 1)
+        fraction_done = returned = taken.get(id, 1)
         if (asked := wanted.get(id) or _own_limit(analysis, operator)) and operator is not root:
             asked = wanted[id] = min(asked, rows or asked) if count is None else asked
-            share = min(share, asked / max(_rows_to_the_end(analysis, operator), asked))
+            fraction_done = min(fraction_done, asked / max(_rows_to_the_end(analysis, operator), asked))
             returned = asked / max(rows or 0, asked)
         streamed, passed = _streamed_inputs(analysis, operator), _counts_passed_on(analysis, operator, asked, count)
         if streamed and streamed[0] in passed:
             limit = passed[streamed[0]]
-            share = min(share, limit / max(analysis.inputs(operator)[0].rows.value or 0, limit))
+            fraction_done = min(fraction_done, limit / max(analysis.inputs(operator)[0].rows.value or 0, limit))
         started = runs.get(id, 1)
-        if share * started < 1 and (streamed or not operator.input_ids):
-            work[id] = share * started
+        if fraction_done * started < 1 and (streamed or not operator.input_ids):
+            work[id] = fraction_done * started
         if returned * started < 1:
             output[id] = returned * started
         for below in analysis.inputs(operator):
             if below.id in analysis.structure.shared:
                 continue
-            charged = _share_by_cost(analysis, operator, below)
-            part, is_priced = min(share if below.id in streamed else 1, charged), is_priced or charged < 1
+            charged = _fraction_charged(analysis, operator, below)
+            part, is_priced = min(fraction_done if below.id in streamed else 1, charged), is_priced or charged < 1
             if (id, below.id) in analysis.repeats:
                 runs[below.id] = started * part
             elif below.id not in analysis.stored:
@@ -63,7 +63,7 @@ def find_row_limits(analysis: "Analysis") -> RowLimits:
                 wanted[below.id] = passed[below.id]
     if limited := [work[id] for id in root.input_ids if id in work]:
         work[root.id] = limited[0]
-    return RowLimits(work, output, runs, wanted, is_open and count is None, is_priced)
+    return RowLimits(work, output, runs, wanted, has_limit and count is None, is_priced)
 
 
 def _own_limit(analysis: "Analysis", operator: Operator) -> float | None:
@@ -165,13 +165,15 @@ def _is_computed(analysis: "Analysis", operator: Operator, column: Column) -> bo
     return bool(pattern and pattern.fullmatch(column.name)) or (analysis.as_written.numbers_all_rows and not is_tables)
 
 
-def _share_by_cost(analysis: "Analysis", operator: Operator, below: Operator) -> float:
+def _fraction_charged(analysis: "Analysis", operator: Operator, below: Operator) -> float:
     """The optimizer charges an operator only for as much of its input as it takes."""
     own, whole, first = operator.cost.value, below.cost.value, below.first_row_cost or 0
     if not analysis.dialect.costs_add_up or not own or not whole or own > whole * _CLEARLY_LESS:
         return 1
     # OPTIMIZE FOR lowers the cost too, but the client may go on reading.
-    only_hopes = operator is analysis.root and analysis.as_written.optimizes_for_few and not analysis.as_written.first_n
-    if only_hopes or (operator.id, below.id) in analysis.repeats:
+    only_optimizes_for = (
+        operator is analysis.root and analysis.as_written.optimizes_for_few and not analysis.as_written.first_n
+    )
+    if only_optimizes_for or (operator.id, below.id) in analysis.repeats:
         return 1
     return (own - first) / (whole - first) if first < own else own / whole

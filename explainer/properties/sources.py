@@ -13,7 +13,7 @@ from explainer.sql.parser import name_parts
 Path = tuple[str, ...]
 
 
-class Source(NamedTuple):
+class TableSource(NamedTuple):
     """One use of a table."""
 
     readers: list[int]  # Operator ids: an index scan and its fetch share a source.
@@ -36,7 +36,7 @@ class Sources:
     """A source is known by its position in `all`, which goes depth first."""
 
     def __init__(self, plan: Plan, structure: Structure, dialect: Dialect) -> None:
-        self.all: list[Source] = []
+        self.all: list[TableSource] = []
         self.read_by: dict[int, int] = {}
         self.by_alias: dict[str, list[int]] = defaultdict(list)
         self._by_name: dict[str, list[int]] = defaultdict(list)
@@ -52,7 +52,7 @@ class Sources:
         self.has_index_joins = not dialect.numbered_alias and any(source.index_name for source in self.all)
 
     def _add(self, item: DataObject, table: DataObject | None) -> int:
-        source = Source([], item.alias, _path(table) if table else (), _path(item) if item.is_index else (), set())
+        source = TableSource([], item.alias, _path(table) if table else (), _path(item) if item.is_index else (), set())
         for name in {*source.table[-1:], *source.index_name[-1:]}:
             self._by_name[name].append(len(self.all))
         if item.alias:

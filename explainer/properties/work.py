@@ -27,7 +27,7 @@ class TableUse(NamedTuple):
     works: tuple[Work, ...]
     size: float  # The table's rows, or the least that the text proves.
     runs: float
-    share: float | None  # Of the plan's cost.
+    cost_fraction: float | None  # Of the plan's cost.
     measurement: Measurement | None = None  # Also where it bears the estimate out.
 
     @property
@@ -91,10 +91,13 @@ class TableUse(NamedTuple):
 
 def work_of(analysis: "Analysis", access: Access) -> Work:
     operator = access.operator
-    share, kept = analysis.row_limits.work.get(operator.id, 1), analysis.rows_out(operator)
+    fraction_done, kept = analysis.row_limits.work.get(operator.id, 1), analysis.rows_out(operator)
     read = analysis.in_all(operator, access.rows_read)
     return Work(
-        max((read or 0) * share, kept), kept, read is not None, share < analysis.row_limits.runs.get(operator.id, 1)
+        max((read or 0) * fraction_done, kept),
+        kept,
+        read is not None,
+        fraction_done < analysis.row_limits.runs.get(operator.id, 1),
     )
 
 
@@ -128,5 +131,7 @@ def _use(analysis: "Analysis", source: int, accesses: list[Access]) -> TableUse:
     runs = analysis.runs[top.id] or 1
     if runs > 1:
         runs = max(1, runs * analysis.row_limits.runs.get(top.id, 1))
-    share = analysis.costs.subtree_shares.get(top.id) if accesses[1:] else analysis.shares.get(top.id)
-    return TableUse(source, tuple(accesses), works, size * partitions, runs, share)
+    cost_fraction = (
+        analysis.costs.subtree_fractions.get(top.id) if accesses[1:] else analysis.cost_fractions.get(top.id)
+    )
+    return TableUse(source, tuple(accesses), works, size * partitions, runs, cost_fraction)

@@ -51,8 +51,8 @@ def _with_tables(analysis: Analysis, operator: Operator, text: str) -> str:
             parts += [text[end : tokens[index].start()], bare if is_own else f"{owner_name(analysis, column)}.{bare}"]
             end = tokens[last].end()
         index = last + 1
-    spelt = sql.one_line("".join([*parts, text[end:]]))
-    return _NUMBERED_TABLE.sub(r"\1", spelt) if analysis.dialect.numbered_alias and "'" not in spelt else spelt
+    line = sql.one_line("".join([*parts, text[end:]]))
+    return _NUMBERED_TABLE.sub(r"\1", line) if analysis.dialect.numbered_alias and "'" not in line else line
 
 
 def key_conditions(analysis: Analysis, access: Access) -> Iterator[tuple[str, Predicate]]:
@@ -113,13 +113,13 @@ def condition_lines(analysis: Analysis, operator: Operator, in_full: bool = Fals
         item for item in operator.predicates if item.role not in (Role.JOIN, *KEY_ROLES) and item.text not in rechecked
     ]
     shown = filters if in_full else filters[:_MOST_PREDICATES]
-    texts += [_with_share(predicate_text(analysis, operator, item), item, in_full) for item in shown]
+    texts += [_with_filter_factor(predicate_text(analysis, operator, item), item, in_full) for item in shown]
     if hidden := len(filters) - len(shown):
         texts.append(f"and {counted(hidden, 'more predicate')}")
     yield from texts if in_full else (shortened(text, 2 * _LONGEST_PREDICATE) for text in texts)
 
 
-def _with_share(text: str, predicate: Predicate, in_full: bool = False) -> str:
+def _with_filter_factor(text: str, predicate: Predicate, in_full: bool = False) -> str:
     factor = predicate.filter_factor
     text = text if in_full else shortened(text, _LONGEST_PREDICATE)
     return f"{text} keeps {fraction(factor)}" if factor is not None and 0 <= factor <= 1 else text
@@ -131,7 +131,7 @@ def _keys(analysis: Analysis, access: Access) -> Iterator[str]:
         if column := _probed_column(analysis, access, predicate):
             probes.append(column)
         elif text:
-            others.append(f"key {_with_share(text, predicate)}")
+            others.append(f"key {_with_filter_factor(text, predicate)}")
     yield from [f"key {', '.join(probes)}, from each outer row"] if probes else []
     yield from others
     if access.operator.scan and (columns := access.operator.scan.keyed_columns):

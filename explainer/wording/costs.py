@@ -26,7 +26,7 @@ class CostPart(NamedTuple):
     """One piece of work: an operator, or an index scan with the fetch of its rows."""
 
     operators: list[Operator]  # From the top down.
-    share: float
+    cost_fraction: float
     legs: int = 1  # How many legs of a union do such work. The operators are the costliest one's.
 
 
@@ -39,10 +39,10 @@ def cost_parts(analysis: Analysis) -> list[CostPart]:
         groups.setdefault(top, []).append(operator)
         if operator.kind is Kind.FETCH or (top != operator.id and operator.kind is not Kind.JOIN):
             tops.update(dict.fromkeys(operator.input_ids[: 1 if operator.kind is Kind.FETCH else None], top))
-    parts = [CostPart(group, sum(analysis.shares.get(op.id, 0) for op in group)) for group in groups.values()]
+    parts = [CostPart(group, sum(analysis.cost_fractions.get(op.id, 0) for op in group)) for group in groups.values()]
     chosen: list[CostPart] = []
-    for part in sorted(_legs_added_up(analysis, parts), key=lambda part: -part.share)[:_MOST_PARTS]:
-        if part.share > (0.1 if chosen else 0) and sum(item.share for item in chosen) < 0.8:
+    for part in sorted(_legs_added_up(analysis, parts), key=lambda part: -part.cost_fraction)[:_MOST_PARTS]:
+        if part.cost_fraction > (0.1 if chosen else 0) and sum(item.cost_fraction for item in chosen) < 0.8:
             chosen.append(part)
     return chosen
 
@@ -52,7 +52,7 @@ def _legs_added_up(analysis: Analysis, parts: list[CostPart]) -> Iterator[CostPa
     alike: dict[tuple[int, str], list[CostPart]] = {}
     for part in parts:
         top = part.operators[0]
-        if top.id in analysis.structure.unions and part.share <= _SMALL_SHARE:
+        if top.id in analysis.structure.unions and part.cost_fraction <= _SMALL_SHARE:
             alike.setdefault((analysis.structure.unions[top.id], top.name), []).append(part)
         else:
             yield part
@@ -60,20 +60,28 @@ def _legs_added_up(analysis: Analysis, parts: list[CostPart]) -> Iterator[CostPa
         if len(legs) < MANY_LEGS:
             yield from legs
         else:
-            yield CostPart(max(legs, key=lambda leg: leg.share).operators, sum(leg.share for leg in legs), len(legs))
+            yield CostPart(
+                max(legs, key=lambda leg: leg.cost_fraction).operators,
+                sum(leg.cost_fraction for leg in legs),
+                len(legs),
+            )
 
 
 def costliest(analysis: Analysis) -> list[Operator]:
     """The operators to highlight, the costliest first."""
     operators = (operator for part in cost_parts(analysis) for operator in part.operators)
-    return sorted((op for op in operators if analysis.shares[op.id] >= 0.1), key=lambda op: -analysis.shares[op.id])
+    return sorted(
+        (op for op in operators if analysis.cost_fractions[op.id] >= 0.1),
+        key=lambda op: -analysis.cost_fractions[op.id],
+    )
 
 
 def cost_sentence(analysis: Analysis) -> str:
     """`94% of the cost is 136 probes of SALES (FETCH 7, IXSCAN 8).` Empty without costs or times."""
     parts = cost_parts(analysis)
     clauses = [
-        f"{percent(part.share)}{'' if index else ' of the cost'} is {_legs(analysis, part)}{_work(analysis, part)}"
+        f"{percent(part.cost_fraction)}{'' if index else ' of the cost'} is "
+        f"{_legs(analysis, part)}{_work(analysis, part)}"
         for index, part in enumerate(parts)
     ]
     sentences = [f"{'; '.join(clauses)}.", *_refuted_estimate(analysis, parts)] if clauses else []
@@ -175,8 +183,8 @@ def _measured_time(analysis: Analysis) -> Iterator[str]:
     if total := sum(operator.cpu_seconds or 0 for operator in analysis.operators):
         top = max(analysis.operators, key=lambda operator: operator.cpu_seconds or 0)
         what = analysis.semantics[top.id].what + (f" of {top.objects[0]}" if top.objects else "")
-        share = percent((top.cpu_seconds or 0) / total)
-        yield f"The run took {duration(total)} of CPU time, {share} of it in the {what} ({named(top)})."
+        cpu_percent = percent((top.cpu_seconds or 0) / total)
+        yield f"The run took {duration(total)} of CPU time, {cpu_percent} of it in the {what} ({named(top)})."
 
 
 def _legs(analysis: Analysis, part: CostPart) -> str:
@@ -188,7 +196,7 @@ def _legs(analysis: Analysis, part: CostPart) -> str:
 
 def _work(analysis: Analysis, part: CostPart) -> str:
     top = part.operators[0]
-    names = ", ".join(named(op) for op in part.operators if op is top or analysis.shares[op.id] >= 0.05)
+    names = ", ".join(named(op) for op in part.operators if op is top or analysis.cost_fractions[op.id] >= 0.05)
     what = analysis.semantics[top.id].what if top.kind is not Kind.OTHER else "operator"
     access = analysis.accesses.get(top.id)
     if access is None:

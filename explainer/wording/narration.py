@@ -198,10 +198,10 @@ def _part_of(analysis: Analysis, side: Operator, name: str) -> str:
         return some
     sizes = [stream.rows.value for stream in leaf.inputs if isinstance(stream.source, DataObject)]
     if sizes and sizes[0] and leaf.rows.value is not None:
-        share = leaf.rows.value / sizes[0]
-        if share < NEARLY_ALL:
+        filter_factor = leaf.rows.value / sizes[0]
+        if filter_factor < NEARLY_ALL:
             use = analysis.use_at.get(leaf.id)
-            return some if use and use.measured_rows is not None else f"{percent(share)} of {name}"
+            return some if use and use.measured_rows is not None else f"{percent(filter_factor)} of {name}"
         return some if leaf.predicates else ""
     return "" if Shows.PREDICATES in analysis.plan.shows and leaf.described and not leaf.predicates else some
 
@@ -236,7 +236,7 @@ def _remote_grouping(group: Operator, fetch: Fetch) -> Iterator[str]:
     elif not remote.groups and not remote.distinct:
         yield f"The remote statement does not group, so every row is shipped and {named(group)} groups them locally."
     elif fetch.is_parallel:
-        yield f"The source groups each partition's share of the rows, and {named(group)} combines those groups."
+        yield f"The source groups each partition's filter_factor of the rows, and {named(group)} combines those groups."
 
 
 def _protection(analysis: Analysis) -> Iterator[str]:

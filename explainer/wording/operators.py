@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from explainer import sql
 from explainer.ir import Exchange, Key, Keys, Operator, Partitioning, Plan, Route, Scheme, Side
+from explainer.ir.actions import MoveTable, Replicate
 from explainer.sql.expressions import Column, UnionColumn
 from explainer.wording.text import shortened
 
@@ -93,3 +94,12 @@ def detail(operator: Operator) -> str:
 
 def label(operator: Operator) -> str:
     return f"{operator.name}  {detail(operator)}".rstrip()
+
+
+def change_in_words(fix: MoveTable | Replicate) -> str:
+    """A new distribution key or a replica."""
+    if isinstance(fix, Replicate):
+        return f"replicate {fix.table}"
+    instead = f", in place of {', '.join(fix.old_key)}" if fix.old_key and fix.old_key != fix.key else ""
+    space = f", in the table space {fix.table_space}" if fix.table_space else ""
+    return f"distribute {fix.table} on {', '.join(fix.key)}{instead}{space}"

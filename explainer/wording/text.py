@@ -36,8 +36,8 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g}s" if seconds < 100 else f"{seconds:,.0f}s"
 
 
-def percent(share: float) -> str:
-    return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
+def percent(value: float) -> str:
+    return "<1%" if 0 < value <= 0.005 else f"{value:.0%}"
 
 
 def growth(old: float, new: float) -> str:
@@ -50,13 +50,13 @@ def growth(old: float, new: float) -> str:
     return f" (1/{old / new:,.0f})" if old >= 10 * new else f" ({new / old - 1:+,.0%})"
 
 
-def fraction(share: float) -> str:
+def fraction(value: float) -> str:
     """What a predicate keeps: `37%`, `0.047%`, `1 in 135K`."""
-    if 0 < share < 1e-14:
+    if 0 < value < 1e-14:
         return "almost none"
-    if 0 < share < 1e-4:
-        return f"1 in {short_number(1 / share)}"
-    return f"{share * 100:.2g}%" if share < 0.995 else "all"
+    if 0 < value < 1e-4:
+        return f"1 in {short_number(1 / value)}"
+    return f"{value * 100:.2g}%" if value < 0.995 else "all"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

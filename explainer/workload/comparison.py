@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from explainer.compare.causes import Cause, likely_causes
 from explainer.compare.changes import comparable_trees, identify
 from explainer.compare.equality import same_shape, upgraded
-from explainer.compare.matching import Entry, Matching, Tree, merged_tree
+from explainer.compare.matching import DiffLine, Matching, ShapeTree, merged_tree
 from explainer.compare.pairing import are_unrelated, pair_plans, statement_key
 from explainer.compare.remarks import not_compared, remarks
 from explainer.compare.sentences import describe
@@ -38,7 +38,7 @@ class PlanDiff:
     after: CheckedPlan | None = None
     regressions: tuple[str, ...] = ()
     sentences: tuple[str, ...] = ()  # The regressions first.
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[DiffLine, ...] = ()
     id: str = ""  # Stands for this change of this statement.
     cost_ratio: float | None = None  # New to old.
     new_faults: tuple[Finding, ...] = ()  # The errors and warnings that only the new plan has.
@@ -111,7 +111,7 @@ class Diff:
 
 def diff_shapes(old: Shape, new: Shape) -> PlanDiff:
     """For a stored shape, which has no figures."""
-    before, after = (Tree(Analysis(skeleton(shape)), shape) for shape in (upgraded(old, new), new))
+    before, after = (ShapeTree(Analysis(skeleton(shape)), shape) for shape in (upgraded(old, new), new))
     return _diff_trees(_versions(before, after, True, Limits()))
 
 
@@ -155,7 +155,7 @@ def diff_pair(old: CheckedPlan | None, new: CheckedPlan | None, is_appended: boo
     return replace(change, id=identify(before, after)) if change else change
 
 
-def _versions(old: Tree, new: Tree, same_statement: bool, limits: Limits) -> Versions:
+def _versions(old: ShapeTree, new: ShapeTree, same_statement: bool, limits: Limits) -> Versions:
     return Versions(old, new, same_statement, old.dialect is new.dialect and same_shape(old.shape, new.shape), limits)
 
 

@@ -21,7 +21,7 @@ _WHERE_TO_ACCEPT = (
 )
 
 
-class Verdict(NamedTuple):
+class GuardVerdict(NamedTuple):
     plan: Plan  # Where it is told.
     level: Level
     message: str
@@ -36,7 +36,7 @@ class Guard(NamedTuple):
     revision: str
     pin_command: Callable[[Plan], str | None]
 
-    def verdicts(self, changes: Sequence[PlanDiff], has_failed: Callable[[Plan], bool]) -> Iterator[Verdict]:
+    def verdicts(self, changes: Sequence[PlanDiff], has_failed: Callable[[Plan], bool]) -> Iterator[GuardVerdict]:
         """`has_failed` tells whether a plan is gone because its statement no longer compiles."""
         plans = [change.new for change in changes if change.new]
         has_lost_all = len(plans) == 1 and not any(change.old and change.new for change in changes)
@@ -49,22 +49,22 @@ class Guard(NamedTuple):
             elif old and ((is_failed := has_failed(old)) or has_lost_all):
                 yield self._lost(old, plans[0] if plans else old, _FAILED if is_failed else _REPLACED)
             elif old:
-                yield Verdict(plans[0] if plans else old, Level.NOTE, self._is_gone(old))
+                yield GuardVerdict(plans[0] if plans else old, Level.NOTE, self._is_gone(old))
 
     def _is_gone(self, old: Plan) -> str:
         statement = shortened(sql.template(self.workload.privacy.plan(old).statement or ""), 60)
         return f"the plan on line {old.line} at {self.revision} is gone ({statement or 'statement not shown'})"
 
-    def _lost(self, old: Plan, place: Plan, why: tuple[str, str]) -> Verdict:
+    def _lost(self, old: Plan, place: Plan, why: tuple[str, str]) -> GuardVerdict:
         objects = sorted(steady_name(item) for operator in old.operators.values() for item in operator.objects)
         about = sql.fingerprint(sql.plain_template(old.statement)) if old.statement else " ".join(objects)
         id = sha256(f"lost\n{about}".encode(errors="backslashreplace")).hexdigest()[:10]
         message = f"{self._is_gone(old)}, and {why[0]}"
         if id in self.workload.settings.accept:
-            return Verdict(place, Level.NOTE, f"{message} (accepted)", is_welcome=True)
-        return Verdict(place, Level.ERROR, f"{message}. {_how_to_accept(id)}", why[1])
+            return GuardVerdict(place, Level.NOTE, f"{message} (accepted)", is_welcome=True)
+        return GuardVerdict(place, Level.ERROR, f"{message}. {_how_to_accept(id)}", why[1])
 
-    def _changed(self, change: PlanDiff, old: Plan, new: Plan) -> Iterator[Verdict]:
+    def _changed(self, change: PlanDiff, old: Plan, new: Plan) -> Iterator[GuardVerdict]:
         causes = listed([str(cause) for cause in change.causes[:_MOST_CAUSES]])
         cause = f" Likely cause: {causes}." if causes else ""
         if change.regressions and change.id not in self.workload.settings.accept:
@@ -76,18 +76,20 @@ class Guard(NamedTuple):
             command = None if self.workload.privacy.renames else self.pin_command(old)
             way = "pin it" if command else "give its text to explainer show --format pin"
             advice = f"{_WHERE_TO_ACCEPT}; to get the old plan back, {way}"
-            yield Verdict(new, Level.ERROR, message, advice, (command,) if command else ())
+            yield GuardVerdict(new, Level.ERROR, message, advice, (command,) if command else ())
         elif change.entries or change.regressions:
             remark = " (accepted)" if change.regressions else " (for the better)" if change.is_better else ""
             what = "the statement has gained a section" if change.is_further_section else "the shape changed"
             message = f"{what} since {self.revision}{remark}: {' '.join(change.sentences[:3])}"
-            yield Verdict(new, Level.NOTE, message, is_welcome=bool(remark))
+            yield GuardVerdict(new, Level.NOTE, message, is_welcome=bool(remark))
         if change.remarks:
             remarks = " ".join(change.remarks) + ("" if change.entries else cause)
-            yield Verdict(new, Level.NOTE, f"since {self.revision}: {remarks}")
+            yield GuardVerdict(new, Level.NOTE, f"since {self.revision}: {remarks}")
         if change.not_compared:
             advice = "capture the plan whole, in the form that it had"
-            yield Verdict(new, Level.NOTE, f"since {self.revision}: {change.not_compared}", advice, is_unverified=True)
+            yield GuardVerdict(
+                new, Level.NOTE, f"since {self.revision}: {change.not_compared}", advice, is_unverified=True
+            )
 
 
 _FAILED = ("its explain now fails", "mend the statement or its objects, and explain it again")

@@ -15,10 +15,10 @@ from explainer.read.metrics import Row
 from explainer.workload.statement_texts import StatementTexts, comparable
 
 _CAPTURED = re.compile(r"q\d+(?:-\d+)?\.exfmt")
-Key = tuple[str, str]  # file, id or text; and which.
+MatchKey = tuple[str, str]  # file, id or text; and which.
 
 
-class Candidate(NamedTuple):
+class PlanIdentity(NamedTuple):
     """What a row can know a plan by."""
 
     file: str
@@ -28,10 +28,10 @@ class Candidate(NamedTuple):
     statement: str = ""  # As it is written.
 
 
-def candidate(plan: Plan, file: str) -> Candidate:
+def candidate(plan: Plan, file: str) -> PlanIdentity:
     operators = [(item.name, item.input_ids, [*map(str, item.objects)]) for item in plan.operators.values()]
     statement = plan.statement or ""
-    return Candidate(file, _executable_id(plan), comparable(statement), _digest(ascii(operators)), statement)
+    return PlanIdentity(file, _executable_id(plan), comparable(statement), _digest(ascii(operators)), statement)
 
 
 def is_captured(rows: Sequence[Row]) -> bool:
@@ -61,7 +61,7 @@ class Unused(NamedTuple):
 class Measurements:
     """It keeps only sums, since it is sent to each worker."""
 
-    def __init__(self, file: str, rows: Sequence[Row], plans: Iterable[Candidate] = ()) -> None:
+    def __init__(self, file: str, rows: Sequence[Row], plans: Iterable[PlanIdentity] = ()) -> None:
         self.file, self.row_count = file, len(rows)
         self._is_rounded = any(row.is_rounded for row in rows)
         matching = _Matching(file, rows, plans)
@@ -74,7 +74,7 @@ class Measurements:
 
     def sections_of(self, plan: Plan, file: str | None) -> dict[str, Metrics]:
         """By executable id, which is empty where the table has none, or its times are too rounded to subtract."""
-        keys = _keys(Candidate(file or "", _executable_id(plan), comparable(plan.statement or "")))
+        keys = _keys(PlanIdentity(file or "", _executable_id(plan), comparable(plan.statement or "")))
         sections = next((self._sums[key] for key in keys if key in self._sums), {})
         found = {
             id: metrics._replace(executions=most_executions) if plan.partitioned_database else metrics
@@ -91,15 +91,15 @@ def _digest(text: str) -> str:
     return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
 
 
-def _keys(plan: Candidate) -> list[Key]:
+def _keys(plan: PlanIdentity) -> list[MatchKey]:
     """The surest first."""
     return [("file", os.path.abspath(plan.file)), ("id", plan.executable_id), ("text", _digest(plan.text))]
 
 
 class _Matching:
-    def __init__(self, table: str, rows: Sequence[Row], plans: Iterable[Candidate]) -> None:
+    def __init__(self, table: str, rows: Sequence[Row], plans: Iterable[PlanIdentity]) -> None:
         self._folder, plans = os.path.dirname(table), list(plans)
-        self._plans: dict[Key, set[tuple[str, str]]] = defaultdict(set)
+        self._plans: dict[MatchKey, set[tuple[str, str]]] = defaultdict(set)
         self._paths: dict[tuple[str, ...], set[str]] = defaultdict(set)  # By each ending.
         for plan in plans:
             for key, value in zip(_keys(plan), (plan.file, plan.executable_id, plan.text), strict=True):
@@ -110,9 +110,9 @@ class _Matching:
             for at in range(len(parts)):
                 self._paths[parts[at:]].add(path)
         self._texts = StatementTexts({plan.text: plan.statement for plan in plans}, rows)
-        self.given: dict[Key, list[Row]] = defaultdict(list)
+        self.given: dict[MatchKey, list[Row]] = defaultdict(list)
         self._left: dict[str, list[Row]] = defaultdict(list)
-        cut: dict[Key, list[Row]] = defaultdict(list)
+        cut: dict[MatchKey, list[Row]] = defaultdict(list)
         for row in rows:
             keys, is_cut = self._fitting(row)
             if not keys:
@@ -146,7 +146,7 @@ class _Matching:
             return False
         return why == "several statements" or (why == "no plan" and self._texts.looks_cut(row))
 
-    def _fitting(self, row: Row) -> tuple[list[Key], bool]:
+    def _fitting(self, row: Row) -> tuple[list[MatchKey], bool]:
         """The plans that it fits best, and whether only by the start of their text."""
         files = [("file", path) for path in self._files(row.file)] if row.file else []
         if row.file and (not files or (len(files) == 1 and len(self._plans[files[0]]) == 1)):

@@ -11,7 +11,7 @@ from explainer.wording.text import counted
 
 if TYPE_CHECKING:
     from explainer.workload.digest import Digest
-    from explainer.workload.measurements import Candidate
+    from explainer.workload.measurements import PlanIdentity
 
 
 class Problem(NamedTuple):
@@ -34,7 +34,7 @@ class Outcome:
     # plans, unverified, failing, failed_explains, passed_over and, against a revision, compared, changed and new.
     counts: Counter[str] = field(default_factory=Counter)
     digests: "list[Digest]" = field(default_factory=list)
-    candidates: "list[Candidate]" = field(default_factory=list)  # For the rows of metrics.
+    candidates: "list[PlanIdentity]" = field(default_factory=list)  # For the rows of metrics.
     catalog_fits: set[tuple[str, bool]] = field(default_factory=set)  # Its file, and whether it knew a plan's table.
     # The catalog of its plan, and its schema and name, none of them masked.
     used_indexes: set[tuple[str, str, str]] = field(default_factory=set)

@@ -17,9 +17,9 @@ from explainer.rules import RULES
 from explainer.rules.house import requirement, strings
 from explainer.workload.policy import EXPECTATIONS, Policy
 
-Table = Mapping[str, Any]
+TomlTable = Mapping[str, Any]
 
-_NONE: Table = {}
+_NONE: TomlTable = {}
 _POLICY_KEYS = ("select", "ignore", "fail-on", "expect", "floors", "max-cost-ratio")
 _TOP_KEYS = (*_POLICY_KEYS, "include", "encoding", "accept", "overrides", "require")
 _OVERRIDE_KEYS = (*_POLICY_KEYS, "path", "statement")
@@ -27,18 +27,18 @@ _OVERRIDE_KEYS = (*_POLICY_KEYS, "path", "statement")
 _ENDING = re.compile(r"(\.exfmt)\.[0-9]+$|(\.\w+)$", re.IGNORECASE)
 
 
-def _rules(table: Table, key: str, names: Mapping[str, str]) -> frozenset[str]:
+def _rules(table: TomlTable, key: str, names: Mapping[str, str]) -> frozenset[str]:
     return frozenset(names[require_known("rule", name, names)] for name in strings(table, key))
 
 
-def _tables(table: Table, key: str) -> list[Table]:
+def _tables(table: TomlTable, key: str) -> list[TomlTable]:
     items = table.get(key, [])
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise UsageError(f"{key!r} must be an array of tables: write [[{key}]]")
     return items
 
 
-def _under(policy: Policy, table: Table, names: Mapping[str, str]) -> Policy:
+def _under(policy: Policy, table: TomlTable, names: Mapping[str, str]) -> Policy:
     """`ignore` and `floors` add to what is there; the other keys replace it."""
     if table.get("select") == []:
         raise UsageError("'select' selects no rule, so nothing would be checked")
@@ -53,7 +53,7 @@ def _under(policy: Policy, table: Table, names: Mapping[str, str]) -> Policy:
 
 
 class Settings:
-    def __init__(self, table: Table = _NONE, folder: Path = Path(), hides_names: bool = False) -> None:
+    def __init__(self, table: TomlTable = _NONE, folder: Path = Path(), hides_names: bool = False) -> None:
         """With `hides_names`, each house rule runs under a stand-in, so that no output can have its name."""
         for key in table:
             require_known("setting", key, _TOP_KEYS)
@@ -81,7 +81,7 @@ class Settings:
                 raise UsageError("an override needs a 'path' or a 'statement'")
             _under(self._policy, override, self._names)
 
-    def under(self, options: Table) -> "Settings":
+    def under(self, options: TomlTable) -> "Settings":
         """With the options of the command line, or of a call."""
         _under(self._policy, options, self._names)
         settings = copy(self)
@@ -122,7 +122,7 @@ class Settings:
             return Path(path)
 
 
-def _encoding(table: Table) -> str | None:
+def _encoding(table: TomlTable) -> str | None:
     if "encoding" not in table:
         return None
     return known_encoding(str(table["encoding"]))
@@ -151,7 +151,7 @@ def _floors(table: object) -> dict[str, float]:
     return table
 
 
-def load_settings(config: str | None, arguments: Table) -> Settings:
+def load_settings(config: str | None, arguments: TomlTable) -> Settings:
     """From that file, or else the nearest."""
     given = {key: arguments.get(key.replace("-", "_")) for key in (*_POLICY_KEYS, "encoding")}
     options = {key: value for key, value in given.items() if value is not None}
@@ -185,7 +185,7 @@ def _from_file(config: str | None, hides_names: bool) -> Settings:
     return Settings()
 
 
-def _table_in(path: Path) -> Table | None:
+def _table_in(path: Path) -> TomlTable | None:
     data = path.read_bytes()
     is_shared = path.name == "pyproject.toml"
     if is_shared and b"explainer" not in data:

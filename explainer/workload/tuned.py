@@ -15,7 +15,7 @@ from explainer.workload.drops import Drop
 COSTLY_FRACTION = 0.01  # Of the workload. Such a plan or action is always named.
 
 
-class Use(NamedTuple):
+class ServedNote(NamedTuple):
     plan: int  # Its position in `Tuning.plans`.
     finding: Finding | None  # None where the advice comes from the workload, and no note of this plan has it.
 
@@ -55,7 +55,7 @@ class Action(NamedTuple):
     database: Database
     fix: Fix
     spelling: Command
-    uses: tuple[Use, ...]
+    uses: tuple[ServedNote, ...]
     change: Change | None = None  # For a new distribution key or a replica.
     drop: Drop | None = None
 
@@ -81,7 +81,7 @@ class LeftOut(NamedTuple):
 
 class Unhelped(NamedTuple):
     plan: int
-    share: float
+    workload_fraction: float
     reason: str
 
 
@@ -93,7 +93,7 @@ class Tuning(NamedTuple):
     actions: list[Action]  # In running order.
     left_out: list[LeftOut]
     unhelped: list[Unhelped]  # The costly plans that no safe command helps, the costliest first.
-    share: float  # That the actions touch together.
+    workload_fraction: float  # The part of the workload that the actions address together.
     traffic: dict[Database, Traffic]  # Of the partitioned ones.
     in_words: list[tuple[Change, str]]  # Changes that have no command, each with the reason if one is needless.
     undecided: list[Drop]  # Indexes without a scan, over too short or unknown a time.

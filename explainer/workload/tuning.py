@@ -15,7 +15,7 @@ from explainer.ir.actions import CollectStatistics, CreateIndex, Fix, Impact, Mo
 from explainer.workload.databases import Database, identify, titles
 from explainer.workload.digest import Digest, Weights, weigh
 from explainer.workload.drops import Drop, worth_dropping
-from explainer.workload.tuned import COSTLY_FRACTION, Action, LeftOut, Price, Tuning, Unhelped, Use, Writer
+from explainer.workload.tuned import COSTLY_FRACTION, Action, LeftOut, Price, ServedNote, Tuning, Unhelped, Writer
 
 
 def tune(given: Sequence[Digest], budget: float = inf, drops: Mapping[str, Sequence[Drop]] | None = None) -> Tuning:
@@ -53,7 +53,7 @@ def tune(given: Sequence[Digest], budget: float = inf, drops: Mapping[str, Seque
         for at, weight in sorted(enumerate(weights.fractions), key=lambda pair: -pair[1])
         if at not in served and not plans[at].is_left_over and weight >= min(COSTLY_FRACTION, 0.99 / len(plans))
     ]
-    touched = _share([use for action in actions for use in action.uses], plans, weights.improvable)
+    touched = _workload_fraction([use for action in actions for use in action.uses], plans, weights.improvable)
     # An index can serve more of a plan than its note foresaw.
     touched = min(1.0, max(touched, sum(action.saves for action in actions)))
     left_out.sort(key=lambda item: -item.saves)
@@ -74,22 +74,26 @@ def tune(given: Sequence[Digest], budget: float = inf, drops: Mapping[str, Seque
 
 def _dropping(drop: Drop, database: Database) -> Iterator[Action]:
     fix = drop.fix
-    for spelt in DIALECTS[database.dialect].spell(fix):
-        yield Action(spelt.text, fix.impact, spelt.undo, (), 0, 0, None, False, database, fix, spelt, (), drop=drop)
+    for command in DIALECTS[database.dialect].spell(fix):
+        yield Action(
+            command.text, fix.impact, command.undo, (), 0, 0, None, False, database, fix, command, (), drop=drop
+        )
 
 
 def _name(plan: Digest) -> tuple[str, str, float, int]:
     return plan.file or "", "" if plan.file else plan.statement, 0 if plan.file else plan.cost or 0, plan.line
 
 
-def _touched(use: Use, plan: Digest) -> float:
+def _touched(use: ServedNote, plan: Digest) -> float:
     """The fraction of the plan's cost. A new key or a replica touches only its table queues."""
     if use.finding is None:
         return plan.dataflow.queue_cost_fraction if plan.dataflow else 0
     return 1 if use.finding.cost_share is None else use.finding.cost_share
 
 
-def _share(uses: Sequence[Use], plans: Sequence[Digest] | Mapping[int, Digest], weights: Sequence[float]) -> float:
+def _workload_fraction(
+    uses: Sequence[ServedNote], plans: Sequence[Digest] | Mapping[int, Digest], weights: Sequence[float]
+) -> float:
     by_plan: dict[int, dict[int | None, float]] = {}
     for use in uses:
         parts, operator = by_plan.setdefault(use.plan, {}), use.finding.operator if use.finding else None
@@ -104,14 +108,14 @@ class _DatabaseTuner:
         self._database, self._plans, self._weights, self._budget = database, plans, weights.improvable, budget
         self._seconds = weights.total if weights.measure in ("seconds", "cpu_seconds") else 0
         self._catalog = Catalog(dict.fromkeys(entry for plan in plans.values() for entry in plan.catalog))
-        uses = (Use(at, finding) for at, plan in plans.items() for finding in plan.findings)
+        uses = (ServedNote(at, finding) for at, plan in plans.items() for finding in plan.findings)
         self._uses = sorted(uses, key=lambda use: -self._weight(use))
         self._savings: dict[Fix, tuple[float, Price]] = {}
         self.left_out: list[LeftOut] = []
         self.in_words: list[tuple[Change, str]] = []
         self.reasons: dict[int, str] = {}  # Why a plan's fix was dropped.
 
-    def _weight(self, use: Use) -> float:
+    def _weight(self, use: ServedNote) -> float:
         return self._weights[use.plan] * _touched(use, self._plans[use.plan])
 
     def actions(self) -> Iterator[Action]:
@@ -130,7 +134,7 @@ class _DatabaseTuner:
         if later := [(follow_up, use) for fix, use in wanted if (follow_up := _follow_up(merged[fix]))]:
             wanted += later
             merged = merge(sorted((fix for fix, _ in wanted), key=lambda fix: -weights.get(fix, 0)), self._catalog)
-        served: dict[Fix, dict[Use, None]] = {}
+        served: dict[Fix, dict[ServedNote, None]] = {}
         parts: dict[Fix, dict[Fix, tuple[float, Price]]] = {}
         for fix, use in wanted:
             if isinstance(result := merged[fix], Obstacle):
@@ -139,7 +143,7 @@ class _DatabaseTuner:
                 served.setdefault(result, {})[use] = None
                 parts.setdefault(result, {}).update({fix: self._savings[fix]} if fix in self._savings else {})
         each = (
-            self._spelt(fix, sorted(uses, key=lambda use: -self._weight(use)), [*parts[fix].values()])
+            self._actions_for(fix, sorted(uses, key=lambda use: -self._weight(use)), [*parts[fix].values()])
             for fix, uses in served.items()
         )
         for own in sorted(filter(None, each), key=lambda own: (-own[0].saves, -own[0].share, own[0].command)):
@@ -155,29 +159,42 @@ class _DatabaseTuner:
 
     def distribution_actions(self, design: Design) -> Iterator[Action]:
         for change in sorted(design.changes(), key=lambda change: -change.saves):
-            result, uses = fitted(change.fix, self._catalog), [Use(at, None) for at in change.plans]
+            result, uses = fitted(change.fix, self._catalog), [ServedNote(at, None) for at in change.plans]
             actions = (
-                [] if isinstance(result, Obstacle) else self._spelt(result, uses, [(change.saves, Price(change.bytes))])
+                []
+                if isinstance(result, Obstacle)
+                else self._actions_for(result, uses, [(change.saves, Price(change.bytes))])
             )
             if not actions:
                 self.in_words.append((change, result.reason if isinstance(result, Obstacle) else ""))
             yield from (action._replace(change=change) for action in actions)
 
-    def _spelt(self, fix: Fix, uses: list[Use], savings: list[tuple[float, Price]]) -> list[Action]:
+    def _actions_for(self, fix: Fix, uses: list[ServedNote], savings: list[tuple[float, Price]]) -> list[Action]:
         """Of a fix with several commands, the first has the saving and the price, so that they add up."""
         files = tuple(dict.fromkeys(file for use in uses if (file := self._plans[use.plan].file)))
-        share, waits = _share(uses, self._plans, self._weights), fix.stage is Stage.LATER
+        workload_fraction, waits = _workload_fraction(uses, self._plans, self._weights), fix.stage is Stage.LATER
         price = max((price for _, price in savings), key=lambda price: price.bytes or 0, default=None)
         saves = max(0.0, sum(saves for saves, _ in savings) - price.upkeep) if price else 0
         actions = [
             Action(
-                spelt.text, fix.impact, spelt.undo, files, share, 0, None, waits, self._database, fix, spelt, (*uses,)
+                command.text,
+                fix.impact,
+                command.undo,
+                files,
+                workload_fraction,
+                0,
+                None,
+                waits,
+                self._database,
+                fix,
+                command,
+                (*uses,),
             )
-            for spelt in DIALECTS[self._database.dialect].spell(fix)
+            for command in DIALECTS[self._database.dialect].spell(fix)
         ]
         return [action._replace(saves=saves, price=price) for action in actions[:1]] + actions[1:]
 
-    def _chosen_indexes(self) -> Iterator[tuple[Fix, Use]]:
+    def _chosen_indexes(self) -> Iterator[tuple[Fix, ServedNote]]:
         demands = self._demands()
         writes = self._writes(demands)
         upkeep = (item for own in writes.values() for _, item in own)
@@ -223,9 +240,9 @@ class _DatabaseTuner:
                 known += [(None, upkeep) for upkeep in other_writes(table, own, fraction, self._catalog)]
         return writes
 
-    def _demands(self) -> dict[Demand, Use]:
+    def _demands(self) -> dict[Demand, ServedNote]:
         """Only what a note calls for, so that the settings and a guideline that forces the plan are respected."""
-        demands: dict[Demand, Use] = {}
+        demands: dict[Demand, ServedNote] = {}
         noted = {(use.plan, fix): use for use in reversed(self._uses) for fix in use.fixes}
         for at, plan in sorted(self._plans.items(), key=lambda pair: -self._weights[pair[0]]):
             for advice in plan.advice:

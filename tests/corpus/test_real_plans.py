@@ -91,7 +91,7 @@ def test_cost_goes_where_the_work_is(files):
 def test_shares_add_up_on_every_plan_with_costs(files):
     plans = [plan for _, plan in plans_in(files, *Form) if any(op.cost.value for op in plan.operators.values())]
     assert len(plans) > 100
-    assert [sum(Analysis(plan).shares.values()) for plan in plans] == pytest.approx([1] * len(plans))
+    assert [sum(Analysis(plan).cost_fractions.values()) for plan in plans] == pytest.approx([1] * len(plans))
 
 
 def test_every_graph_is_redrawn_as_db2exfmt_drew_it_even_from_its_details(files):

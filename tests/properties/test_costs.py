@@ -19,8 +19,8 @@ def analysis(top, **cumulative):
 
 
 def shares(found):
-    assert sum(found.shares.values()) == pytest.approx(1)
-    return {id: round(share, 2) for id, share in found.shares.items() if share > 0.005}
+    assert sum(found.cost_fractions.values()) == pytest.approx(1)
+    return {id: round(share, 2) for id, share in found.cost_fractions.items() if share > 0.005}
 
 
 def other(**more):
@@ -68,4 +68,4 @@ def test_rows_are_counted_over_all_partitions():
 
 def test_a_fetch_reads_the_rows_that_its_index_finds():
     access = analysis(Op("FETCH", scan(kind="INDEX", rows=200), Object("APP.T"), rows=10)).accesses[2]
-    assert (access.rows_read, access.share_kept, access.is_whole) == (200, 0.05, False)
+    assert (access.rows_read, access.fraction_kept, access.is_whole) == (200, 0.05, False)

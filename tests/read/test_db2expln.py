@@ -327,7 +327,7 @@ def test_the_cost_of_a_fetch_that_is_not_drawn_is_not_the_joins():
     )
     inner = index("I", 1).replace("Index-Only Access", "#Columns = 1")
     text = section(scan("A"), "Nested Loop Join", inner, RESULT) + "Optimizer Plan:\n"
-    shares = Analysis(plan_of(text + drawing.replace("|", "\n").replace("!", "|"))).shares
+    shares = Analysis(plan_of(text + drawing.replace("|", "\n").replace("!", "|"))).cost_fractions
     assert shares == pytest.approx({1: 0, 2: 0, 3: 0.1, 4: 0.7, 5: 0.2})
 
 

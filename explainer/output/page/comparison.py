@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from explainer.compare.equality import changed_facts
-from explainer.compare.facts import SPELLINGS, spelt
-from explainer.compare.matching import Entry, Status
+from explainer.compare.facts import SPELLINGS, fact_text
+from explainer.compare.matching import DiffLine, Status
 from explainer.compare.pairing import lookalikes
 from explainer.compare.shape import ShapeNode
 from explainer.ir import Operator, Shows
@@ -135,13 +135,13 @@ def _matches(diff: PlanDiff, own: Analysis, other: Analysis, is_new: bool) -> li
     return [found[visit.operator.id, visit.depth, visit.repeat].popleft() for visit in own.plan.walk()]
 
 
-def _facts(entry: Entry) -> list[str]:
+def _facts(entry: DiffLine) -> list[str]:
     old, new = entry.old, entry.new
     if old is None or new is None:
         return []
     renamed = [f"was {_name(old)}"] if _name(old) != _name(new) else []
     return renamed + [
-        f"{SPELLINGS[field].name}: {spelt(was)}{_ARROW}{spelt(now)}"
+        f"{SPELLINGS[field].name}: {fact_text(was)}{_ARROW}{fact_text(now)}"
         for field, was, now in changed_facts(old, new)
         if field != "remote"  # Its words are marked where it stands.
     ]
@@ -153,7 +153,7 @@ def _name(node: ShapeNode) -> str:
 
 def _trends(old: Analysis, before: Operator, new: Analysis, after: Operator) -> dict[str, str]:
     """In an operator that matters: reads and runs that doubled or halved, and a cost that moved the plan's."""
-    if max(old.shares.get(before.id, 1), new.shares.get(after.id, 1)) < _MIN_COST_FRACTION:
+    if max(old.cost_fractions.get(before.id, 1), new.cost_fractions.get(after.id, 1)) < _MIN_COST_FRACTION:
         return {}
     was, now = _work(old, before), _work(new, after)
 

@@ -18,7 +18,7 @@ _PRINTED_COLUMNS = ["READS", "ROWS", "ACTUAL", "CPU", "RUNS", "SHARE", "PLACE"]
 
 
 def drawing(checked: CheckedPlan) -> Json:
-    analysis, shares = checked.analysis, checked.analysis.shares
+    analysis, shares = checked.analysis, checked.analysis.cost_fractions
     widths = {edge.source: edge.width for edge in edges(analysis)}
     rows = {operator.id: cells(analysis, operator) for operator in analysis.operators}
 

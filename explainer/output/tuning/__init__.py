@@ -101,8 +101,8 @@ def write_json(tuning: Tuning, style: Style) -> str:
             for action in tuning.actions
         ],
         "unhelped": [
-            {"file": plans[at].file, "line": plans[at].line, "share": share, "reason": reason}
-            for at, share, reason in tuning.unhelped
+            {"file": plans[at].file, "line": plans[at].line, "share": fraction, "reason": reason}
+            for at, fraction, reason in tuning.unhelped
         ],
         "left_out": [
             {
@@ -119,7 +119,7 @@ def write_json(tuning: Tuning, style: Style) -> str:
         "left_over": [plan.file for plan in plans if plan.is_left_over],
         "summary": {
             "plans": len(plans),
-            "share": tuning.share,
+            "share": tuning.workload_fraction,
             "saves": tuning.saves,
             "weighed_by": tuning.weights.measure or "cost",
         },

@@ -39,10 +39,12 @@ _NOT_RUN = {
 
 def _databases(tuning: Tuning) -> list[Database]:
     """First the one whose commands a script can do most with. Plans that may be of any of several come last."""
-    shares = dict.fromkeys(sorted(action.database for action in tuning.actions), 0.0)
+    workload_fractions = dict.fromkeys(sorted(action.database for action in tuning.actions), 0.0)
     for action in tuning.actions:
-        shares[action.database] += action.share * _step(action)[1]
-    return sorted(shares, key=lambda database: (is_unknown(database, tuning.databases), -shares[database]))
+        workload_fractions[action.database] += action.share * _step(action)[1]
+    return sorted(
+        workload_fractions, key=lambda database: (is_unknown(database, tuning.databases), -workload_fractions[database])
+    )
 
 
 def _comment(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from explainer.findings import Finding
 from explainer.ir.actions import CreateIndex, Fix
 from explainer.output.style import Style
 from explainer.output.tuning.drops import undecided_paragraphs
-from explainer.wording.distribution import change_in_words
+from explainer.wording.operators import change_in_words
 from explainer.wording.text import (
     byte_size,
     counted,
@@ -22,7 +22,7 @@ from explainer.wording.text import (
 )
 from explainer.workload.digest import Digest
 from explainer.workload.outcome import FileNotice
-from explainer.workload.tuned import COSTLY_FRACTION, Action, LeftOut, Price, Tuning, Use
+from explainer.workload.tuned import COSTLY_FRACTION, Action, LeftOut, Price, ServedNote, Tuning
 
 _BY_HAND = ("mostly-waiting", "large-serial-fetch", "date-range-scan")
 _MIN_WAITING_TOLD = 0.05
@@ -76,7 +76,7 @@ def _savings(tuning: Tuning) -> str:
         return f"{weighed} No {what} is {'worth its price' if tuning.left_out else 'called for'}."
     if not (estimated := sum(bool(own[0].price) for own in ranked)):
         verb = "addresses" if len(ranked) == 1 else "address"
-        addressed = f"{counted(len(ranked), 'action')} {verb} {percent(tuning.share)} of it"
+        addressed = f"{counted(len(ranked), 'action')} {verb} {percent(tuning.workload_fraction)} of it"
         return f"{weighed} {addressed}, with a saving that cannot be estimated."
     saves = f"would save {'about ' if tuning.saves > 0.005 else ''}{percent(tuning.saves)} of it"
     if size := sum(action.bytes or 0 for action in tuning.actions):
@@ -129,7 +129,7 @@ def purpose(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
     return " ".join(sentences)
 
 
-def _further_read(plan: Digest, use: Use, fix: Fix) -> str:
+def _further_read(plan: Digest, use: ServedNote, fix: Fix) -> str:
     """A note tells of one read, and may call for indexes on others too. Empty for the index of the note's own."""
 
     def is_served(index: Fix) -> bool:
@@ -229,12 +229,12 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
     if unhelped := [item for item in tuning.unhelped if item.plan not in served]:
         told = {at for at, plan in enumerate(tuning.plans) for item in plan.findings[:1] if item.rule in _BY_HAND}
         lines = [
-            f"{_with_statement(tuning, at, names)}, {percent(share)}: {'see above.' if at in told else why}"
-            for at, share, why in unhelped
+            f"{_with_statement(tuning, at, names)}, {percent(fraction)}: {'see above.' if at in told else why}"
+            for at, fraction, why in unhelped
         ]
-        shares = [item.share for item in unhelped]
-        heading = f"No command here helps these plans, {percent(sum(shares))} of the workload:"
-        yield heading, _first_of(lines, shares, "plans, which take")
+        fractions = [item.workload_fraction for item in unhelped]
+        heading = f"No command here helps these plans, {percent(sum(fractions))} of the workload:"
+        yield heading, _first_of(lines, fractions, "plans, which take")
     if failing := [names[at] for at in tuning.failing]:
         yield f"explainer check has an error or a warning for {listed(failing)}.", []
 

@@ -45,7 +45,7 @@ _COMBINING = (Method.INDEX_ANDING, Method.XML_INDEX_ANDING)
 _TABLES = (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE)
 
 
-class Read(NamedTuple):
+class TableRead(NamedTuple):
     """One use of a table, with all the operators that find its rows."""
 
     top: Operator
@@ -72,7 +72,7 @@ class AccessRequests:
         self.reads = {read.top.id: read for read in self._reads()}
         self._uses = Counter(str(self._reference(read)) for read in self.reads.values())
 
-    def _reads(self) -> Iterator[Read]:
+    def _reads(self) -> Iterator[TableRead]:
         analysis = self._analysis
         for operator in analysis.operators:
             if operator.id in self.absorbed:
@@ -84,18 +84,18 @@ class AccessRequests:
                 else:
                     self._limits.add("a guideline cannot ask for row ids that come from a join", operator)
             elif operator.kind not in (Kind.FETCH, Kind.WRITE) and len(operator.objects) == 1:
-                yield Read(operator, operator.objects[0], [operator])
+                yield TableRead(operator, operator.objects[0], [operator])
 
-    def _read_by_row_ids(self, top: Operator) -> Read | None:
+    def _read_by_row_ids(self, top: Operator) -> TableRead | None:
         steps = [self._analysis.operators[position] for position in self._analysis.structure.span(top.id)]
         indexes = [item for step in steps for item in step.objects if item.is_index]
         has_join = any(step.kind is Kind.JOIN for step in steps)
         if not indexes or (has_join and not any(method_of(step) is Method.INDEX_ANDING for step in steps)):
             return None
         # In a star join the fact table's index is the inner input of each semijoin, and so comes last.
-        return Read(top, indexes[-1 if has_join else 0], steps)
+        return TableRead(top, indexes[-1 if has_join else 0], steps)
 
-    def _table(self, read: Read) -> DataObject | None:
+    def _table(self, read: TableRead) -> DataObject | None:
         if not read.object.is_index:
             return read.object
         accesses, reader = self._analysis.accesses, self._analysis.parents.get(read.top.id)
@@ -103,7 +103,7 @@ class AccessRequests:
         fetched = reader.objects if reader and reader.kind is Kind.FETCH else []
         return next(filter(None, (*tables, *fetched)), None)
 
-    def _reference(self, read: Read) -> dict[str, str] | None:
+    def _reference(self, read: TableRead) -> dict[str, str] | None:
         numbered = self._analysis.dialect.numbered_alias
         if numbered and numbered.fullmatch(read.object.alias):
             return {"TABID": read.object.alias}
@@ -114,7 +114,7 @@ class AccessRequests:
                 return {"TABLE": ".".join(map(identifier, name if alias == name[-1] else [alias]))}
         return None
 
-    def request(self, read: Read) -> Request | None:
+    def request(self, read: TableRead) -> Request | None:
         reference = self._reference(read)
         if reference is None or self._uses[str(reference)] > 1:
             if self._is_stored(read):
@@ -125,10 +125,10 @@ class AccessRequests:
         return request
 
     @staticmethod
-    def _is_stored(read: Read) -> bool:
+    def _is_stored(read: TableRead) -> bool:
         return read.top.kind is not Kind.SHIP and (read.object.is_index or read.object.kind in _TABLES)
 
-    def _method(self, read: Read) -> Request:
+    def _method(self, read: TableRead) -> Request:
         if not self._is_stored(read):
             return Request(Method.ANY_ACCESS)
         if not read.object.is_index:
@@ -157,11 +157,11 @@ class AccessRequests:
         prefetches = method is Method.INDEX_SCAN and read.top is not scans[0]
         return Request(Method.LIST_PREFETCH if prefetches else method, {"INDEX": name} if name else {})
 
-    def _any_access(self, read: Read, reason: str) -> Request:
+    def _any_access(self, read: TableRead, reason: str) -> Request:
         self._limits.add(f"the access is not pinned: {reason}", read.top)
         return Request(Method.ANY_ACCESS)
 
-    def _index_anding(self, read: Read, scans: list[Operator]) -> Request:
+    def _index_anding(self, read: TableRead, scans: list[Operator]) -> Request:
         if any(method_of(scan) is Method.XML_INDEX_SCAN for scan in scans):
             self._limits.add("a guideline cannot name the XML indexes that are combined", read.top)
             return Request(Method.INDEX_ANDING, {"TYPE": "XMLINDEX"})

@@ -98,7 +98,7 @@ def _claim(analysis: Analysis, origin: Operator, join: Operator) -> Claim:
     message = f"{named(origin)} is estimated at {rows} rows{source}{total}, and {named(join)} is built on that"
     if groups:
         message += f"; the filter factors of {listed(groups[0][1])} were multiplied as if they were independent"
-    share = analysis.costs.subtree_shares.get(join.id)
+    share = analysis.costs.subtree_fractions.get(join.id)
     return Claim(origin, message, fixes=collect(*tables[:3], groups=groups), rank_share=share)
 
 

@@ -111,9 +111,9 @@ def vector_limit_parameter(analysis: Analysis, options: Options) -> Claims:
     if not counts_rows or any(access.finds_nearest for access in analysis.accesses.values()):
         return
     reads = large_reads(analysis, options.floor)
-    if access := max(reads, key=lambda item: analysis.shares.get(item.operator.id, 0), default=None):
+    if access := max(reads, key=lambda item: analysis.cost_fractions.get(item.operator.id, 0), default=None):
         message = (
             f"{named(access.operator)} reads {read_figures(analysis, access, with_kept=False)} to find the nearest "
             "few, since FETCH APPROX uses no vector index when its row limit is a parameter"
         )
-        yield Claim(access.operator, message, cost_share=analysis.shares.get(access.operator.id))
+        yield Claim(access.operator, message, cost_share=analysis.cost_fractions.get(access.operator.id))

@@ -51,7 +51,7 @@ def date_range_scan(analysis: Analysis, options: Options) -> Claims:
         # The range holds at least the rows that the scan keeps, and just those if it is the only filter.
         if read and kept is not None:
             share = kept / read if len(predicates) == len(access.filters) else max(share, kept / read)
-        saved = analysis.shares.get(operator.id, 0) * (1 - share)
+        saved = analysis.cost_fractions.get(operator.id, 0) * (1 - share)
         diagnosis = diagnoses_by_read(analysis).get(operator.id)
         if share > _MOST_KEPT or saved < _LEAST_SAVED or (diagnosis and diagnosis.advice.pays):
             continue

@@ -90,7 +90,7 @@ def _claim(analysis: Analysis, operator: Operator, estimated: float, actual: flo
     if actual > estimated and not groups and (marked := _compared_with_marker(analysis, source)):
         message += f"; the optimizer did not see the value in {predicate_text(analysis, *marked)}"
         remedy, fixes = _REOPT, ()
-    share = analysis.costs.subtree_shares.get(operator.id)
+    share = analysis.costs.subtree_fractions.get(operator.id)
     return Claim(operator, message, remedy=remedy, fixes=fixes, rank_share=share)
 
 

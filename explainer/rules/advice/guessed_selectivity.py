@@ -55,7 +55,7 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
                 f"{named(operator)} is estimated to return {long_number(kept)} rows from the {long_number(rows)} "
                 f"of {table}, which is a guess: the optimizer did not see the value in {texts}"
             )
-            claim = Claim(operator, message, rank_share=analysis.costs.subtree_shares.get(operator.id))
+            claim = Claim(operator, message, rank_share=analysis.costs.subtree_fractions.get(operator.id))
             if (diagnosis := diagnoses_by_read(analysis).get(operator.id)) and diagnosis.advice.pays:
                 claim = with_advice(analysis, claim, diagnosis, f"{_REMEDY}; and if the guess is near, index the range")
             yield claim
@@ -63,9 +63,9 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
 
 def _wants_index_anyway(analysis: Analysis, access: Access, guessed: float) -> bool:
     """Whether a table scan is selective even if the guessed predicates keep every row."""
-    if not access.is_whole or access.object.is_index or access.share_kept is None:
+    if not access.is_whole or access.object.is_index or access.fraction_kept is None:
         return False
-    return access.share_kept < SELECTIVE * guessed and access.operator.id in diagnoses_by_read(analysis)
+    return access.fraction_kept < SELECTIVE * guessed and access.operator.id in diagnoses_by_read(analysis)
 
 
 def _is_guess(predicate: Predicate) -> bool:

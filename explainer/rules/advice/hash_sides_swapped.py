@@ -42,5 +42,5 @@ def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
                 f"{named(join)} builds its hash table from {long_number(built)} rows{build}, "
                 f"and probes it with only {long_number(probed)}{probe}",
                 fixes=collect(*large_tables(analysis, nearest_below(analysis, join))[:3]),
-                cost_share=analysis.costs.subtree_shares.get(join.id),
+                cost_share=analysis.costs.subtree_fractions.get(join.id),
             )

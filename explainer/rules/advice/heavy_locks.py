@@ -50,7 +50,7 @@ def heavy_locks(analysis: Analysis, options: Options) -> Claims:
                 f"{named(operator)} locks all {long_number(rows)} rows of {name} in {lock} mode, so writers must wait",
                 remedy=remedy,
                 fixes=fixes,
-                rank_share=analysis.shares.get(operator.id),
+                rank_share=analysis.cost_fractions.get(operator.id),
             )
     for use in analysis.table_uses if analysis.statement.kind is StatementKind.QUERY else ():
         isolation = isolation_of(analysis, use.top) or Isolation.CURSOR_STABILITY
@@ -59,7 +59,7 @@ def heavy_locks(analysis: Analysis, options: Options) -> Claims:
         if isolation >= Isolation.READ_STABILITY and rows >= options.floor and use.name not in locked:
             locked.add(use.name)
             message = f"{named(use.top)} holds locks on {long_number(rows)} rows of {use.name} until the commit"
-            yield Claim(use.top, message, remedy=_looser(isolation), rank_share=use.share)
+            yield Claim(use.top, message, remedy=_looser(isolation), rank_share=use.cost_fraction)
 
 
 def _looser(isolation: Isolation) -> str:

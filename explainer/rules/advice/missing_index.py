@@ -90,7 +90,7 @@ class _IndexRule(NamedTuple):
                 message = (
                     f"{named(operator)} {'fetches' if kind is Kind.FETCH else 'reads'} {read_figures(analysis, access)}"
                 )
-                claim = Claim(operator, message, cost_share=analysis.shares.get(operator.id))
+                claim = Claim(operator, message, cost_share=analysis.cost_fractions.get(operator.id))
                 yield with_indexes(analysis, claim, access, self.remedy)
 
     def as_rule(self) -> Rule:

@@ -42,5 +42,5 @@ def no_partition_elimination(analysis: Analysis, options: Options) -> Claims:
         partitions = f"all {count or read:,} data partitions" if count or read else "every data partition"
         figures = read_figures(analysis, access) + filter_texts(analysis, operator, access.filters)
         message = f"{named(operator)} visits {partitions}, and reads {figures}"
-        claim = Claim(operator, message, cost_share=analysis.shares.get(operator.id))
+        claim = Claim(operator, message, cost_share=analysis.cost_fractions.get(operator.id))
         yield with_indexes(analysis, claim, access, f"{_REMEDY}, or index the filtered columns")

@@ -31,12 +31,12 @@ def repeated_scan(analysis: Analysis, options: Options) -> Claims:
         rows = max(sizes)
         scans = [item.operator for item, size in zip(accesses, sizes, strict=True) if size >= rows * _ALIKE]
         if len(scans) > 1 and rows * len(scans) >= options.floor and not _is_self_join(analysis, scans):
-            shares = sorted(analysis.shares.get(scan.id, 0) for scan in scans)
+            shares = sorted(analysis.cost_fractions.get(scan.id, 0) for scan in scans)
             yield Claim(
                 scans[0],
                 f"{table} is scanned {len(scans)} times, for {long_number(rows)} rows each time, "
                 f"by {listed([named(scan) for scan in scans])}",
-                cost_share=sum(shares[:-1]) if analysis.shares else None,
+                cost_share=sum(shares[:-1]) if analysis.cost_fractions else None,
             )
 
 
@@ -62,5 +62,5 @@ def _is_one_pass(analysis: Analysis, access: Access) -> bool:
     if (analysis.runs[operator.id] or 1) > 1 or (operator.scan and operator.scan.eliminates_partitions):
         return False
     if access.is_whole:  # A selective scan wants an index instead.
-        return access.share_kept is None or access.share_kept >= SELECTIVE
+        return access.fraction_kept is None or access.fraction_kept >= SELECTIVE
     return access.is_whole is None and not access.keys

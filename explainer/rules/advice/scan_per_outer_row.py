@@ -53,7 +53,7 @@ def scan_per_outer_row(analysis: Analysis, options: Options) -> Claims:
             f"{named(operator)} starts over for each outer row of {named(join)}, and so reads "
             f"{read_figures(analysis, access)}{filter_texts(analysis, operator, access.filters)}"
         )
-        claim = Claim(operator, message, remedy=_WITHOUT_INDEX, cost_share=analysis.shares.get(operator.id))
+        claim = Claim(operator, message, remedy=_WITHOUT_INDEX, cost_share=analysis.cost_fractions.get(operator.id))
         yield with_indexes(analysis, claim, access, _REMEDY)
 
 
@@ -64,7 +64,7 @@ def _temp_claim(analysis: Analysis, scan: Operator, temp: Operator, join: Operat
         f"{named(scan)} starts over for each outer row of {named(join)}, and so reads {long_number(read)} rows "
         f"of {named(temp)} in {long_number(runs)} runs{kept}{filter_texts(analysis, scan, scan.predicates)}"
     )
-    return Claim(scan, message, remedy=_WITHOUT_INDEX, cost_share=analysis.shares.get(scan.id))
+    return Claim(scan, message, remedy=_WITHOUT_INDEX, cost_share=analysis.cost_fractions.get(scan.id))
 
 
 def _loops(analysis: Analysis) -> dict[int, Operator]:

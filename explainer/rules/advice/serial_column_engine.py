@@ -30,7 +30,7 @@ def serial_column_engine(analysis: Analysis, options: Options) -> Claims:
     scans = [access for access in analysis.accesses.values() if access.object.kind is ObjectKind.COLUMN_TABLE]
     rows = sum(analysis.in_all(access.operator, access.rows_read) or 0 for access in scans)
     if rows >= options.floor:
-        shares = analysis.costs.subtree_shares
+        shares = analysis.costs.subtree_fractions
         queue = max((operator for operator, _ in queues), key=lambda operator: shares.get(operator.id, 0))
         yield Claim(
             queue,

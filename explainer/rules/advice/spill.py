@@ -44,7 +44,7 @@ def spill(analysis: Analysis, options: Options) -> Claims:
             if operator.spilled:
                 message = f"{named(operator)} ran out of memory and spilled to disk"
                 remedy = _HASH_REMEDY if heap and operator.join else None
-                yield Claim(operator, message, remedy=remedy, rank_share=analysis.shares.get(operator.id))
+                yield Claim(operator, message, remedy=remedy, rank_share=analysis.cost_fractions.get(operator.id))
         elif (sort or operator.join) and held and is_overestimated(analysis, held[0]):
             continue
         elif sort and sort.spilled_bytes and sort.spilled_bytes >= options.floor:
@@ -68,7 +68,9 @@ def _claim(analysis: Analysis, operator: Operator, message: str, size: float) ->
     heap = analysis.plan.sort_heap_bytes
     # A sort's own cost has its spill, and its reader's the reading back. A hash table's size is only a guess.
     both = (operator, analysis.parents[operator.id])
-    share = sum(analysis.shares[item.id] for item in both) if analysis.shares and operator.sort else None
+    share = (
+        sum(analysis.cost_fractions[item.id] for item in both) if analysis.cost_fractions and operator.sort else None
+    )
     if not heap or not heap < size <= _LARGEST_HEAP:
         return Claim(operator, message, remedy=_HASH_REMEDY if operator.join else None, cost_share=share)
     less = "filter the inner side further" if operator.join else "select fewer columns, or index the sort's keys"

@@ -53,7 +53,7 @@ def optional_parameter(analysis: Analysis, options: Options) -> Claims:
                 f"{named(operator)} reads {read_figures(analysis, access, with_kept=False)}, since one plan must "
                 f"serve both cases of {texts}"
             )
-            yield Claim(operator, message, cost_share=analysis.shares.get(operator.id))
+            yield Claim(operator, message, cost_share=analysis.cost_fractions.get(operator.id))
 
 
 def _is_optional(reader: Reader, condition: Expression) -> bool:
@@ -137,4 +137,4 @@ def large_delete(analysis: Analysis, options: Options) -> Claims:
         is_delete = operator.kind is Kind.WRITE and analysis.semantics[operator.id].deletes
         if is_delete and operator.objects and (rows := analysis.rows_out(operator)) >= options.floor:
             message = f"{named(operator)} deletes {long_number(rows)} rows of {operator.objects[0]} in one transaction"
-            yield Claim(operator, message, rank_share=analysis.shares.get(operator.id))
+            yield Claim(operator, message, rank_share=analysis.cost_fractions.get(operator.id))

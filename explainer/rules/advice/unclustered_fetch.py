@@ -56,7 +56,7 @@ def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
             f"{named(fetch)} fetches {rows} rows of {access.object} one by one through {entry.object}, "
             f"whose clustering is {percent(clustering)}",
             fixes=(Reorganize(access.object.bare, Wear.DISORDER, entry.object.bare),),
-            cost_share=analysis.shares.get(fetch.id),
+            cost_share=analysis.cost_fractions.get(fetch.id),
         )
         if scan and _serves_no_purpose(analysis, scan):
             message = f"{claim.message}, though the index gives it no start or stop key and no order"

@@ -88,7 +88,7 @@ def _empty_pages(analysis: Analysis) -> Claims:
                 f"and {named(use.top)} reads them all"
             )
             yield Claim(
-                use.top, message, fixes=(Reorganize(entry.object.bare, Wear.EMPTY_PAGES),), cost_share=use.share
+                use.top, message, fixes=(Reorganize(entry.object.bare, Wear.EMPTY_PAGES),), cost_share=use.cost_fraction
             )
 
 
@@ -105,4 +105,4 @@ def _wear(entry: CatalogEntry, floor: float) -> str | None:
 
 
 def _share(analysis: Analysis, operators: list[Operator]) -> float | None:
-    return sum(analysis.shares[operator.id] for operator in operators) if analysis.shares else None
+    return sum(analysis.cost_fractions[operator.id] for operator in operators) if analysis.cost_fractions else None

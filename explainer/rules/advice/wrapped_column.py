@@ -53,7 +53,7 @@ def wrapped_column(analysis: Analysis, options: Options) -> Claims:
         text = shortened(predicate_text(analysis, operator, predicate), 120)
         read = read_figures(analysis, access, with_kept=bool(access.filters))
         message = f"{named(operator)} reads {read}; {text} cannot be an index key, since {why}"
-        share = diagnosis.advice.saves if diagnosis else analysis.shares.get(operator.id)
+        share = diagnosis.advice.saves if diagnosis else analysis.cost_fractions.get(operator.id)
         claim = Claim(operator, message, remedy=remedy, cost_share=share)
         yield with_advice(analysis, claim, diagnosis, f"{remedy}, or else index the expression") if diagnosis else claim
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from explainer.compare.matching import Tree
+from explainer.compare.matching import ShapeTree
 from explainer.compare.reads import parallel_fetches
 from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Operator, Route
@@ -62,7 +62,7 @@ def _serial_branches(versions: Versions) -> Iterator[tuple[str | Operator, float
             yield work.what, work.rows
 
 
-def _large_work(versions: Versions, tree: Tree, reads: dict[str, list[Read]]) -> dict[Hashable, list[_Branch]]:
+def _large_work(versions: Versions, tree: ShapeTree, reads: dict[str, list[Read]]) -> dict[Hashable, list[_Branch]]:
     analysis, is_parallel = tree.analysis, runs_in_parallel(tree.analysis)
     works: list[tuple[Hashable, _Branch]] = [
         (table, _Branch(table, read.rows, is_parallel[read.use.scans[0].operator.id]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from explainer.compare.matching import Tree
+from explainer.compare.matching import ShapeTree
 from explainer.ir import JoinType, Operator
 from explainer.properties import Analysis
 from explainer.properties.cross_products import returns_all_pairs
@@ -33,13 +33,13 @@ def _rows(join: Operator | None) -> float:
     return (join.rows.value if join else None) or 0
 
 
-def _multiplying(tree: Tree, indexes: list[int]) -> list[Operator]:
+def _multiplying(tree: ShapeTree, indexes: list[int]) -> list[Operator]:
     """A side of one row multiplies nothing."""
     joins = (tree.operators[index] for index in indexes)
     return [join for join in joins if all((side.rows.value or 2) > 1 for side in tree.analysis.inputs(join))]
 
 
-def _is_product(tree: Tree, index: int, floor: float) -> bool:
+def _is_product(tree: ShapeTree, index: int, floor: float) -> bool:
     join, analysis, has_predicate = tree.operators[index], tree.analysis, tree.nodes[index].facts.has_join_predicate
     if not join.join or has_predicate or len(join.input_ids) != 2:
         return False
@@ -53,10 +53,10 @@ def _is_product(tree: Tree, index: int, floor: float) -> bool:
 
 def _keeps_whole_inner(analysis: Analysis, join: Operator) -> bool:
     access = analysis.accesses.get(analysis.leaves[join.input_ids[1]].id)
-    return bool(access and access.is_whole and (access.share_kept or 0) > 0.99)
+    return bool(access and access.is_whole and (access.fraction_kept or 0) > 0.99)
 
 
-def _may_hide(old: Tree, new: Tree, index: int) -> bool:
+def _may_hide(old: ShapeTree, new: ShapeTree, index: int) -> bool:
     join = old.operators[index]
     if not join.join or old.shows_predicates or not new.shows_predicates:
         return False

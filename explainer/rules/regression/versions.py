@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from explainer import sql
 from explainer.advisor.cost import FETCH_COST, STATEMENT_COST, processing_cost, read_cost
-from explainer.compare.matching import Tree
+from explainer.compare.matching import ShapeTree
 from explainer.compare.reads import seems_keyed, uses_by_table
 from explainer.ir import Operator
 from explainer.properties.accesses import keyed_columns
@@ -37,7 +37,7 @@ class Read(NamedTuple):
 
 
 class Versions:
-    def __init__(self, old: Tree, new: Tree, same_statement: bool, same_shape: bool, limits: Limits) -> None:
+    def __init__(self, old: ShapeTree, new: ShapeTree, same_statement: bool, same_shape: bool, limits: Limits) -> None:
         self.trees = (old, new)
         self.old, self.new = old.analysis, new.analysis
         self.same_statement, self.same_shape, self.limits = same_statement, same_shape, limits

@@ -8,7 +8,7 @@ from explainer.ir import Operator
 from explainer.ir.actions import MoveTable
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim
-from explainer.wording.distribution import change_in_words
+from explainer.wording.operators import change_in_words
 from explainer.wording.text import listed
 
 

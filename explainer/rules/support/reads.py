@@ -20,7 +20,7 @@ _SHORTEST_CUT_NAME = 20
 
 
 def subtree_share(analysis: Analysis, operator: Operator) -> float | None:
-    return analysis.costs.subtree_shares.get(operator.id)
+    return analysis.costs.subtree_fractions.get(operator.id)
 
 
 def large_reads(analysis: Analysis, floor: float) -> Iterator[Access]:
@@ -70,7 +70,7 @@ def costliest_accesses(analysis: Analysis) -> dict[int, Access]:
         candidates = [found[id] for id in operator.input_ids if id in found]
         candidates += [analysis.accesses[operator.id]] if operator.id in analysis.accesses else []
         if candidates:
-            found[operator.id] = max(candidates, key=lambda access: analysis.shares.get(access.operator.id, 0))
+            found[operator.id] = max(candidates, key=lambda access: analysis.cost_fractions.get(access.operator.id, 0))
     return found
 
 

@@ -11,8 +11,7 @@ from explainer.properties.work import TableUse
 from explainer.rules.house import Requirement
 from explainer.rules.house.forbidden import FINDERS
 from explainer.rules.rule import Claim, Claims, Options, unverified
-from explainer.rules.verify.not_parallel import not_parallel
-from explainer.rules.verify.ship_without_tq import ship_without_tq
+from explainer.rules.verify.parallelism import not_parallel, ship_without_tq
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 

@@ -6,7 +6,7 @@ from functools import partial
 from explainer.compare.reads import is_keyed
 from explainer.ir import Kind, ObjectKind, Operator, Scheme, Shows
 from explainer.properties import Analysis
-from explainer.rules.advice.spill import spill
+from explainer.rules.advice.resources import spill
 from explainer.rules.rule import Options
 from explainer.rules.support.reads import rows_of
 from explainer.wording.operators import named

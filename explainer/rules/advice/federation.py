@@ -1,3 +1,5 @@
+"""Nicknames whose rows are fetched serially, or fetched only to be discarded."""
+
 import re
 from collections.abc import Sequence
 
@@ -5,7 +7,7 @@ from explainer.dialects import DB2
 from explainer.ir import Kind, Operator
 from explainer.ir.actions import Fix, Knob, Set
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Claims, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.reads import filter_texts, is_merge_inner, producer, rows_of, subtree_share
 from explainer.sql.expressions import Call, Comparison, Expression, Literal, columns_of, subexpressions
 from explainer.sql.statement import read_statement
@@ -15,6 +17,38 @@ from explainer.wording.text import listed, long_number
 _STRING = re.compile(r"[GN]?'(?!\d{4}-\d\d-\d\d|\d\d[.:]\d\d[.:]\d\d')")  # Dates and times are quoted too.
 _FUNCTION_NAME = re.compile(r"[^$]*\w[^$]*")  # Neither arithmetic nor one of Db2's $INTERNAL$ ones.
 _MOST_KEPT = 0.5  # Of the rows of a filter or a group-by. With more, the source would save little.
+
+
+@rule(
+    "large-serial-fetch",
+    floor=1_000_000,
+    dialects={DB2},
+    remedy=(
+        "ship fewer rows, by predicates or grouping that the source can run, or join a local copy if older rows "
+        "will do; refresh the nickname's statistics with SYSPROC.NNSTAT; and see that its wrapper is fenced "
+        "(DB2_FENCED 'Y'), since a trusted one keeps joins with it on the coordinator"
+    ),
+)
+def large_serial_fetch(analysis: Analysis, options: Options) -> Claims:
+    """One partition fetches many rows of a nickname and then spreads them.
+
+    The plan is parallel above the fetch, but every row passes through one connection. Serial
+    fetching is Db2's default. A fenced wrapper lets other partitions join the rows, but does not make
+    the fetch itself parallel.
+
+    Example: samples/advice/large-serial-fetch.exfmt
+    """
+    for fetch in analysis.fetches:
+        # Under --expect parallel, ship-without-tq reports it.
+        serial = fetch.has_queue_above and fetch.is_parallel is False and not options.expect_parallel
+        ship = fetch.ship
+        rows = (ship.rows.value or 0) * (analysis.runs[ship.id] or 1)
+        if serial and reaches(rows, options.floor):
+            yield Claim(
+                ship,
+                f"{named(ship)} fetches {rows_of(analysis, ship, rows)} on one partition",
+                rank_share=subtree_share(analysis, ship),
+            )
 
 
 @rule(

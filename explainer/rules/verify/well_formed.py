@@ -1,7 +1,9 @@
+"""Signs that a plan's text was edited, cut off or badly pasted."""
+
 from explainer.dialects import DB2, NEOVIEW
 from explainer.dialects.vocabulary import IN_STORAGE, UNKNOWN_OPERATOR, Fault, OwnWord, Place
 from explainer.findings import Level, Step
-from explainer.ir import Kind, ObjectKind, Operator, Route
+from explainer.ir import Form, Kind, ObjectKind, Operator, Route
 from explainer.properties import Analysis
 from explainer.properties.finishing import is_finished
 from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule, unverified
@@ -125,3 +127,28 @@ def _wrong_engine(analysis: Analysis, scan: Operator) -> Claims:
             why = f"it lies under {named(queue)}" if queue else f"it has no {terms[OwnWord.COLUMN_QUEUE]} above it"
             message = f"{named(scan)} reads the column-organized table {item} in the row engine: {why}"
             yield Claim(scan, message, Level.WARNING)
+
+
+@rule(
+    "doubtful-text",
+    remedy={
+        DB2: "run db2exfmt again and keep its whole output",
+        ANY_OTHER: "explain the statement again and keep the whole output",
+    },
+)
+def doubtful_text(analysis: Analysis, options: Options) -> Claims:
+    """The plan's structure is whole, but part of its text is cut off or contradicts the rest.
+
+    Plan Details or descriptions are cut short, a damaged graph was passed over for its details, or
+    graph and details give different figures; or an export of the explain tables has lost rows, or
+    has figures or times that can be read in two ways. What the missing part could explain does not
+    fail the check. Where graph and details disagree on operators, inputs, or how a queue sends
+    or merges, the plan is refused instead.
+
+    Example: samples/advice/doubtful-text.exfmt
+    """
+    if caveats := analysis.plan.caveats:
+        message = "; ".join(caveat.message for caveat in caveats)
+        is_export = analysis.plan.form is Form.TABLES
+        remedy = "export the tables again, whole and without a spreadsheet in between" if is_export else None
+        yield Claim(analysis.root, message, remedy=remedy, line=caveats[0].line, unverified=True)

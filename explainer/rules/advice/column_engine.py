@@ -1,8 +1,11 @@
+"""Plans that make poor use of Db2's engine for column-organized tables."""
+
 from explainer.dialects import DB2
-from explainer.ir import ObjectKind, Route
+from explainer.ir import Kind, ObjectKind, Operator, Route
 from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
-from explainer.rules.rule import Claim, Claims, Options, rule
+from explainer.rules.rule import Claim, Claims, Options, reaches, rule
+from explainer.rules.support.reads import rows_of, subtree_share
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -39,3 +42,36 @@ def serial_column_engine(analysis: Analysis, options: Options) -> Claims:
             fixes=(Set(Knob.INTRA_PARALLEL),),
             cost_share=min(1.0, sum(shares[operator.id] for operator, _ in queues)) if shares else None,
         )
+
+
+@rule(
+    "early-ctq",
+    floor=1_000_000,
+    dialects={DB2},
+    remedy="look for a row-organized table or an expression that the column engine does not support",
+)
+def early_ctq(analysis: Analysis, options: Options) -> Claims:
+    """Many rows leave the column engine before they are joined, sorted or grouped.
+
+    Work above a CTQ is done row by row, which is much slower than the same work under it.
+
+    Example: samples/advice/early-ctq.exfmt
+    """
+    work_above: dict[int, Operator] = {}
+    for operator in reversed(analysis.bottom_up):
+        work = work_above.get(operator.id)
+        if operator.kind in (Kind.JOIN, Kind.SORT, Kind.GROUP):
+            work = operator
+        if (
+            work
+            and operator.route is Route.FROM_COLUMNS
+            and reaches(rows := analysis.rows_out(operator), options.floor)
+        ):
+            yield Claim(
+                operator,
+                f"{rows_of(analysis, operator, rows)} leave the column engine at {named(operator)}, "
+                f"before {named(work)}",
+                rank_share=subtree_share(analysis, work),
+            )
+        if work and operator.route is not Route.TO_COLUMNS:
+            work_above.update(dict.fromkeys(operator.input_ids, work))

@@ -1,14 +1,19 @@
+"""Cardinality estimates, compared with what a run of the statement measured."""
+
 from math import prod
 
+from explainer.dialects import DB2
 from explainer.ir import Operator, Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
-from explainer.properties.interruption import is_fully_counted, never_run
+from explainer.properties.interruption import is_fully_counted, never_run, rows_counted
 from explainer.rules.rule import Claim, Claims, Options, rule
+from explainer.rules.support.reads import floor_of_a_run
 from explainer.rules.support.statistics import (
     REOPT_ALWAYS,
     collect,
     column_groups,
+    large_tables,
     markers_in,
     nearest_below,
     tables_of,
@@ -17,8 +22,26 @@ from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
-_FACTOR = 10
+_MIN_ERROR_RATIO = 10
 _REOPT = f"no statistics can help a marker; give a frequent value as a literal, or {REOPT_ALWAYS}"
+
+
+@rule("unfinished-run", dialects={DB2}, remedy="run the statement to its end, and capture its actuals again")
+def unfinished_run(analysis: Analysis, options: Options) -> Claims:
+    """The run that the actual rows come from was stopped before its end.
+
+    The run-time counters show that a hash join read a part of its build side and nothing of its
+    probe side. Such counts can prove an estimate too low, but never too high.
+
+    Example: samples/advice/unfinished-run.exfmt
+    """
+    if stop := analysis.interruption:
+        message = (
+            f"the run did not finish, so its actual rows are too low: {named(stop.join)} had read "
+            f"{long_number(rows_counted(stop.build))} of the {long_number(stop.build.rows or 0)} rows of "
+            f"{stop.build.object}, and none of {stop.probe.object}"
+        )
+        yield Claim(analysis.root, message, rank_share=1)
 
 
 @rule("estimate-off", floor=10_000, requires=Shows.ACTUAL_ROWS, remedy="collect statistics")
@@ -43,13 +66,13 @@ def estimate_off(analysis: Analysis, options: Options) -> Claims:
             affected.add(operator.id)
         elif estimated is not None and actual is not None and operator.id not in idle:
             low, high = sorted((max(estimated, 1), max(actual, 1)))
-            if high < low * _FACTOR or (
+            if high < low * _MIN_ERROR_RATIO or (
                 actual < estimated and (is_unfinished or not is_fully_counted(analysis, operator))
             ):
                 continue
             if high + (actual * _inner_reads(analysis, operator) if actual > estimated else 0) >= options.floor:
                 affected.add(operator.id)
-                yield _claim(analysis, operator, estimated, actual)
+                yield _estimate_claim(analysis, operator, estimated, actual)
 
 
 def _inner_reads(analysis: Analysis, outer: Operator) -> float:
@@ -68,7 +91,7 @@ def _inner_reads(analysis: Analysis, outer: Operator) -> float:
     return rows
 
 
-def _claim(analysis: Analysis, operator: Operator, estimated: float, actual: float) -> Claim:
+def _estimate_claim(analysis: Analysis, operator: Operator, estimated: float, actual: float) -> Claim:
     # The number of runs is itself an estimate, so no actual figure is multiplied by it.
     runs = analysis.runs[operator.id] or 1
     estimated, actual = estimated / runs, actual / runs
@@ -79,7 +102,9 @@ def _claim(analysis: Analysis, operator: Operator, estimated: float, actual: flo
     suspects = [item for item in nearest_below(analysis, operator, until_counted=True) if item.predicates]
     # A fetch goes on with the predicates of its index scan.
     grouped = ((item, column_groups(analysis, _with_its_scan(analysis, item))) for item in suspects)
-    source, groups = next((pair for pair in grouped if pair[1]), (min(suspects, key=_factor, default=operator), []))
+    source, groups = next(
+        (pair for pair in grouped if pair[1]), (min(suspects, key=_filter_factor, default=operator), [])
+    )
     if source is not operator:
         message += f"; the estimate comes from the filter factors of {named(source)}"
     if groups:
@@ -109,5 +134,41 @@ def _with_its_scan(analysis: Analysis, operator: Operator) -> list[Operator]:
     return nearest_below(analysis, operator) if operator.id in analysis.accesses else [operator]
 
 
-def _factor(operator: Operator) -> float:
+def _filter_factor(operator: Operator) -> float:
     return prod(item.filter_factor or 1 for item in operator.predicates)
+
+
+@rule(
+    "reads-more-than-planned",
+    floor=10_000,
+    dialects={DB2},
+    remedy="the plan was made for less data than there is; if the tables have changed, collect their statistics",
+)
+def reads_more_than_planned(analysis: Analysis, options: Options) -> Claims:
+    """A run really reads ten times the rows that the plan expects, or more.
+
+    It takes the statement's [metrics](tuning.md#metrics). They do not say which estimate is wrong;
+    a plan with actual rows does. Db2's count includes what triggers, routines and temporary tables read.
+
+    Example: samples/measured/reads-more-than-planned.exfmt
+    """
+    metrics, uses = analysis.plan.metrics, analysis.table_uses
+    if not metrics or not metrics.executions or not metrics.rows_read or analysis.row_limits.is_guess:
+        return
+    interim = sum(analysis.rows_out(op) for op in analysis.operators if op.id not in analysis.accesses and not op.join)
+    real, planned = metrics.rows_read / metrics.executions, sum(use.rows_read for use in uses)
+    is_counted = bool(uses) and all(use.heaviest[1].is_counted for use in uses)
+    if not is_counted or real < max(
+        floor_of_a_run(analysis, options.floor), _MIN_ERROR_RATIO * max(planned, 1), planned + interim
+    ):
+        return
+    message = f"each run really reads {long_number(real)} rows, where the plan expects {long_number(planned)}"
+    if not analysis.plan.reoptimized and any(markers_in(item) for op in analysis.operators for item in op.predicates):
+        yield Claim(
+            analysis.root, message, remedy=f"a marker may stand for a frequent value; {REOPT_ALWAYS}", rank_share=1
+        )
+    else:
+        fixes = collect(
+            *large_tables(analysis, analysis.operators)[:3], groups=column_groups(analysis, analysis.operators)
+        )
+        yield Claim(analysis.root, message, fixes=fixes, rank_share=1)

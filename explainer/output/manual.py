@@ -3,24 +3,37 @@
 from explainer.ascii import wrap
 from explainer.dialects import DIALECTS
 from explainer.output.style import joined
-from explainer.rules import RULES
+from explainer.rules import RULES, SUBJECTS, Subject
 from explainer.rules.rule import Rule
 
 
+def _groups() -> dict[str, list[Rule]]:
+    """The rules by heading: their subject, and whether they can fail a check."""
+    groups: dict[str, list[Rule]] = {}
+    for subject in Subject:
+        for rule in (rule for rule in RULES.values() if SUBJECTS[rule.name] is subject):
+            groups.setdefault(f"{subject} ({'can fail a check' if rule.can_fail else 'notes'})", []).append(rule)
+    return groups
+
+
+def _databases(rule: Rule) -> str:
+    titles = [dialect.title for dialect in DIALECTS.values() if dialect in rule.dialects]
+    return "all" if len(titles) == len(DIALECTS) else ", ".join(titles)
+
+
 def overview() -> str:
-    width = max(map(len, RULES)) + 2
+    name_width = max(map(len, RULES))
+    database_width = max(len("Database"), *(len(_databases(rule)) for rule in RULES.values()))
 
-    def lines(can_fail: bool) -> list[str]:
-        rules = (rule for rule in RULES.values() if rule.can_fail is can_fail)
-        return [line for rule in rules for line in wrap(rule.summary, f"  {rule.name:<{width}}", " " * (width + 2))]
+    def row(name: str, databases: str, summary: str) -> list[str]:
+        start = f"  {name:<{name_width}}  {databases:<{database_width}}  "
+        return wrap(summary, start, " " * len(start))
 
-    return joined(
-        [
-            ["Rules that can fail a check:", *lines(True)],
-            ["Notes:", *lines(False)],
-            ["explainer rules RULE shows a rule's page."],
-        ]
+    groups = (
+        [f"{heading}:", *(line for rule in rules for line in row(rule.name, _databases(rule), rule.summary))]
+        for heading, rules in _groups().items()
     )
+    return joined([row("Rule", "Database", "What it reports"), *groups, ["explainer rules RULE shows a rule's page."]])
 
 
 def page(rule: Rule) -> str:
@@ -33,22 +46,26 @@ def page(rule: Rule) -> str:
 
 
 def all_pages() -> str:
-    def links(can_fail: bool) -> list[str]:
-        return wrap(", ".join(f"[{rule.name}](#{rule.name})" for rule in RULES.values() if rule.can_fail is can_fail))
-
+    groups = _groups()
+    contents = [
+        line
+        for heading, rules in groups.items()
+        for line in wrap(", ".join(f"[{rule.name}](#{rule.name})" for rule in rules), f"- {heading}: ", "  ")
+    ]
     head = [
         ["# Rules"],
         ["<!-- Made from the rules' docstrings by `make docs`. -->"],
         [
-            "`explainer rules` lists them with a line each, and `explainer rules RULE` prints one's page.",
-            "A page ends with the databases that the rule is for, and what to do on each.",
+            "`explainer rules` lists the rules, and `explainer rules RULE` prints one rule's page. A page ends with",
+            "the databases that the rule is for, and what to do on each. Some rules can [fail a check](checking.md);",
+            "the others only give notes.",
         ],
         [
             "An *exchange* moves rows between processes: a table queue (TQ) in Db2, an `esp_exchange` or a `split_top`",
-            "in Neoview. *Neoview* also stands for Trafodion and NonStop SQL/MX. A rule's *floor* is the size under",
-            "which it says nothing, and can be [set](checking.md#settings).",
+            "in Neoview. *Neoview* also stands for Trafodion and NonStop SQL/MX. A rule's *floor* is the size below",
+            "which it reports nothing, and can be [set](checking.md#settings). A *check not made* is one that the",
+            "plan's text shows too little to decide.",
         ],
-        ["These can [fail a check](checking.md):", *links(True)],
-        ["These give notes:", *links(False)],
+        contents,
     ]
-    return "\n".join([joined(head), *map(page, RULES.values())])
+    return "\n".join([joined(head), *(page(rule) for rules in groups.values() for rule in rules)])

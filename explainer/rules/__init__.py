@@ -1,8 +1,27 @@
-"""The list of all rules."""
+"""The list of all rules, and their subjects."""
 
+from enum import StrEnum
 from importlib import import_module
 
 from explainer.rules.rule import Rule
+
+
+class Subject(StrEnum):
+    """The headings under which the rules are listed, in order."""
+
+    CORRECTNESS = "Correctness of a parallel plan"
+    CHANGES = "Changes between plans"
+    ACCESS = "Indexes and table access"
+    STATEMENT = "How the statement is written"
+    JOINS = "Joins and subqueries"
+    ESTIMATES = "Statistics and cardinality estimates"
+    COMPILATION = "Warnings from the optimizer"
+    PARALLELISM = "Distribution and parallelism"
+    COLUMN_ENGINE = "Column-organized tables"
+    FEDERATION = "Federation"
+    RESOURCES = "Memory, locks and waits"
+    INPUT = "Incomplete input"
+
 
 _MODULES = (
     "verify.parallelism",
@@ -27,70 +46,70 @@ _MODULES = (
     "advice.table_layout",
     "advice.upkeep",
 )
-# Findings that rank the same are reported in this order.
-_NAMES = (
-    "ship-without-tq",
-    "missing-merge",
-    "unordered-merge",
-    "merge-key-mismatch",
-    "unordered-input",
-    "process-count-mismatch",
-    "partitioning-mismatch",
-    "misplaced-operator",
-    "not-parallel",
-    "plan-regression",
-    "large-broadcast",
-    "large-repartition",
-    "repartitioned-twice",
-    "coordinator-bottleneck",
-    "work-in-master",
-    "serial-bottleneck",
-    "serial-source",
-    "large-serial-fetch",
-    "esps-on-one-cpu",
-    "mostly-waiting",
-    "unfinished-run",
-    "estimate-off",
-    "reads-more-than-planned",
-    "collapsed-estimate",
-    "empty-statistics",
-    "guessed-selectivity",
-    "hash-sides-swapped",
-    "skewed-partitions",
-    "serial-column-engine",
-    "stale-statistics",
-    "needs-reorg",
-    "optimizer-cut-short",
-    "guideline-refused",
-    "vector-limit-parameter",
-    "spill",
-    "cartesian-join",
-    "scan-per-outer-row",
-    "selective-table-scan",
-    "full-index-scan",
-    "wide-index-range",
-    "fetch-discards",
-    "many-fetches",
-    "unindexed-join",
-    "unindexed-order",
-    "wrapped-column",
-    "optional-parameter",
-    "not-in-subquery",
-    "deep-offset",
-    "large-delete",
-    "late-filter",
-    "repeated-subquery",
-    "repeated-scan",
-    "unclustered-fetch",
-    "no-partition-elimination",
-    "date-range-scan",
-    "not-pushed-down",
-    "heavy-locks",
-    "early-ctq",
-    "missing-statistics",
-    "database-warning",
-    "doubtful-text",
-)
+# Each rule's subject. Findings that rank the same are reported in this order.
+SUBJECTS = {
+    "ship-without-tq": Subject.CORRECTNESS,
+    "missing-merge": Subject.CORRECTNESS,
+    "unordered-merge": Subject.CORRECTNESS,
+    "merge-key-mismatch": Subject.CORRECTNESS,
+    "unordered-input": Subject.CORRECTNESS,
+    "process-count-mismatch": Subject.CORRECTNESS,
+    "partitioning-mismatch": Subject.CORRECTNESS,
+    "misplaced-operator": Subject.CORRECTNESS,
+    "not-parallel": Subject.CORRECTNESS,
+    "plan-regression": Subject.CHANGES,
+    "large-broadcast": Subject.PARALLELISM,
+    "large-repartition": Subject.PARALLELISM,
+    "repartitioned-twice": Subject.PARALLELISM,
+    "coordinator-bottleneck": Subject.PARALLELISM,
+    "work-in-master": Subject.PARALLELISM,
+    "serial-bottleneck": Subject.PARALLELISM,
+    "serial-source": Subject.PARALLELISM,
+    "large-serial-fetch": Subject.FEDERATION,
+    "esps-on-one-cpu": Subject.PARALLELISM,
+    "mostly-waiting": Subject.RESOURCES,
+    "unfinished-run": Subject.INPUT,
+    "estimate-off": Subject.ESTIMATES,
+    "reads-more-than-planned": Subject.ESTIMATES,
+    "collapsed-estimate": Subject.ESTIMATES,
+    "empty-statistics": Subject.ESTIMATES,
+    "guessed-selectivity": Subject.ESTIMATES,
+    "hash-sides-swapped": Subject.JOINS,
+    "skewed-partitions": Subject.PARALLELISM,
+    "serial-column-engine": Subject.COLUMN_ENGINE,
+    "stale-statistics": Subject.ESTIMATES,
+    "needs-reorg": Subject.ACCESS,
+    "optimizer-cut-short": Subject.COMPILATION,
+    "guideline-refused": Subject.COMPILATION,
+    "vector-limit-parameter": Subject.STATEMENT,
+    "spill": Subject.RESOURCES,
+    "cartesian-join": Subject.JOINS,
+    "scan-per-outer-row": Subject.JOINS,
+    "selective-table-scan": Subject.ACCESS,
+    "full-index-scan": Subject.ACCESS,
+    "wide-index-range": Subject.ACCESS,
+    "fetch-discards": Subject.ACCESS,
+    "many-fetches": Subject.ACCESS,
+    "unindexed-join": Subject.ACCESS,
+    "unindexed-order": Subject.ACCESS,
+    "wrapped-column": Subject.STATEMENT,
+    "optional-parameter": Subject.STATEMENT,
+    "not-in-subquery": Subject.JOINS,
+    "deep-offset": Subject.STATEMENT,
+    "large-delete": Subject.RESOURCES,
+    "late-filter": Subject.JOINS,
+    "repeated-subquery": Subject.JOINS,
+    "repeated-scan": Subject.STATEMENT,
+    "unclustered-fetch": Subject.ACCESS,
+    "no-partition-elimination": Subject.ACCESS,
+    "date-range-scan": Subject.ACCESS,
+    "not-pushed-down": Subject.FEDERATION,
+    "heavy-locks": Subject.RESOURCES,
+    "early-ctq": Subject.COLUMN_ENGINE,
+    "missing-statistics": Subject.ESTIMATES,
+    "database-warning": Subject.COMPILATION,
+    "doubtful-text": Subject.INPUT,
+}
 
 
 def _rules_in(module: str) -> list[Rule]:
@@ -100,4 +119,4 @@ def _rules_in(module: str) -> list[Rule]:
 
 
 _DEFINED = {item.name: item for module in _MODULES for item in _rules_in(module)}
-RULES = {name: _DEFINED[name] for name in sorted(_DEFINED, key=_NAMES.index)}
+RULES = {name: _DEFINED[name] for name in sorted(_DEFINED, key=list(SUBJECTS).index)}

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from explainer import __version__
-from explainer.rules import RULES
+from explainer.rules import RULES, SUBJECTS, Subject
 from tests.support.helpers import ROOT
 
 PLAN_RULES = [rule for rule in RULES.values() if rule.check]
@@ -102,3 +102,42 @@ def test_commands_in_the_docs_run(cli, repository, page, command):
 
 def test_no_rules_name_runs_into_its_summary(cli):
     assert all(f"  {name}  " in cli("rules").out for name in RULES)
+
+
+def listed_rules(cli):
+    """Each row of `explainer rules`: the rule's name, its heading and its databases."""
+    return [
+        (name, heading, databases)
+        for heading, rows in re.findall(r"^(\S.*):\n((?:  .*\n)+)", cli("rules").out, re.M)
+        for name, databases in re.findall(r"^  (\S+) +(\S+)", rows, re.M)
+    ]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ("ship-without-tq", "Correctness of a parallel plan (can fail a check)", "Db2"),
+        ("plan-regression", "Changes between plans (can fail a check)", "all"),
+        ("unindexed-join", "Indexes and table access (notes)", "Db2"),
+        ("serial-source", "Distribution and parallelism (notes)", "Neoview"),
+        ("spill", "Memory, locks and waits (notes)", "all"),
+    ],
+    ids=lambda row: row[0],
+)
+def test_rules_gives_a_rules_subject_and_database(cli, row):
+    assert row in listed_rules(cli)
+
+
+def test_rules_lists_each_rule_once_and_says_which_can_fail(cli):
+    rows = listed_rules(cli)
+    assert sorted(name for name, _, _ in rows) == sorted(RULES) == sorted(SUBJECTS)
+    assert all(("can fail a check" in heading) == RULES[name].can_fail for name, heading, _ in rows)
+    assert list(dict.fromkeys(heading.partition(" (")[0] for _, heading, _ in rows)) == list(Subject)
+
+
+def test_the_rules_page_is_grouped_like_the_list(cli):
+    manual, rows = cli("rules", "--all").out, listed_rules(cli)
+    contents = re.findall(r"^- (.*?):((?:.*\n)(?:  .*\n)*)", manual.partition("\n## ")[0], re.M)
+    linked = [(name, heading) for heading, links in contents for name in re.findall(r"\(#(.*?)\)", links)]
+    assert linked == [(name, heading) for name, heading, _ in rows]
+    assert re.findall(r"^## (.*)", manual, re.M) == [name for name, _, _ in rows]

@@ -134,7 +134,7 @@ def assert_plan_ok(
         load_settings(os.fspath(settings), {}) if isinstance(settings, str | os.PathLike) else Settings(settings or {})
     )
     for item in (item for item in base.requirements if item.files and file is None):
-        raise UsageError(f"the house rule {item.name} goes by 'files', so pass file= with a name for these plans")
+        raise UsageError(f"the house rule {item.name} has 'files' patterns, so pass file= to name these plans")
     workload = Workload(_settings(expect, None, ignore, base))
     try:
         plans = [workload.take(plan, os.fspath(file) if file else None) for plan in as_plans(text)]

@@ -10,9 +10,9 @@ from explainer.compare.shape import steady_name
 from explainer.ir import ObjectKind, Plan, Shows
 from explainer.wording.text import long_number
 
-_NOTABLE_GROWTH = 1.2
+_MIN_CARDINALITY_RATIO = 1.2
 _ORGANIZATIONS = {ObjectKind.TABLE: "by row", ObjectKind.COLUMN_TABLE: "by column", ObjectKind.NICKNAME: "nickname"}
-# By how their names start, the likeliest first. Any other comes last.
+# Prefixes of the causes' names, the likeliest cause first. Any other comes last.
 _LIKELIEST = (
     "statement",
     "organization of ",
@@ -30,7 +30,7 @@ _LIKELIEST = (
 )
 
 
-_OF_THE_MACHINE = ("version", "CPU speed", "communication speed")
+_MACHINE_CAUSES = ("version", "CPU speed", "communication speed")
 
 
 class Cause(NamedTuple):
@@ -55,7 +55,7 @@ def likely_causes(old: Plan, new: Plan) -> list[Cause]:
     causes.sort(key=_rank)
     # What has changed about the statement or its tables explains a plan; what else differs then only distracts.
     is_explained = causes and _rank(causes[0]) < _LIKELIEST.index("statistics date of ")
-    return [cause for cause in causes if not (is_explained and cause.name in _OF_THE_MACHINE)]
+    return [cause for cause in causes if not (is_explained and cause.name in _MACHINE_CAUSES)]
 
 
 def _rank(cause: Cause) -> int:
@@ -84,7 +84,7 @@ def _tables(old: Plan, new: Plan) -> Iterator[Cause]:
     growth = {name: max(rows, 1) / max(has[name], 1) for name, rows in had.items() if name in has}
     growth = {name: max(factor, 1 / factor) for name, factor in growth.items()}
     for name in sorted(growth, key=lambda name: -growth[name]):
-        if growth[name] >= _NOTABLE_GROWTH:
+        if growth[name] >= _MIN_CARDINALITY_RATIO:
             yield Cause(f"rows of {name}", long_number(had[name]), long_number(has[name]))
 
 

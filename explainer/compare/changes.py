@@ -14,8 +14,8 @@ from explainer.properties import Analysis
 
 def comparable_trees(old: Analysis, new: Analysis) -> tuple[ShapeTree, ShapeTree]:
     cuts_names = Shows.FULL_NAMES in old.plan.shows ^ new.plan.shows
-    bares_names = _shows_variants(old.plan) != _shows_variants(new.plan)
-    return _tree(old, cuts_names, bares_names), _tree(new, cuts_names, bares_names)
+    drops_variants = _shows_variants(old.plan) != _shows_variants(new.plan)
+    return _tree(old, cuts_names, drops_variants), _tree(new, cuts_names, drops_variants)
 
 
 def identify(old: ShapeTree, new: ShapeTree) -> str:
@@ -32,9 +32,9 @@ def _shows_variants(plan: Plan) -> bool:
     return all(operator.shows_variant for operator in plan.operators.values())
 
 
-def _tree(analysis: Analysis, cuts_names: bool, bares_names: bool = False) -> ShapeTree:
+def _tree(analysis: Analysis, cuts_names: bool, drops_variants: bool = False) -> ShapeTree:
     shape = shape_of(analysis)
-    if bares_names:
+    if drops_variants:
         shape = shape._replace(nodes=[_without_variant(node, analysis.dialect) for node in shape.nodes])
     if cuts_names:
         shape = shape._replace(nodes=[_with_cut_names(node, analysis.dialect.name_width) for node in shape.nodes])

@@ -40,7 +40,7 @@ class ShapeTree:
             self.scopes[self.parents[index]] += self.scopes[index]
 
     def name(self, item: DataObject) -> str:
-        """As both of the two texts can spell it."""
+        """The object's name, cut short if either of the two texts cuts names."""
         return cut_name(steady_name(item), self.dialect.name_width) if self._cuts_names else steady_name(item)
 
     def kind(self, index: int) -> Kind:

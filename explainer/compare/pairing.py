@@ -105,8 +105,8 @@ class _Pairing:
         return [*paired, *(PlanPair(plan, None) for plan in self._gone.values())]
 
 
-_MOST_GUESSES = 250_000
-_LOOKALIKE = 0.65
+_MAX_COMPARISONS = 250_000
+_MIN_SIMILARITY = 0.65
 
 
 class _Text(NamedTuple):
@@ -116,7 +116,7 @@ class _Text(NamedTuple):
 
 
 def edits(gone: Mapping[int, Plan], added: Mapping[int, Plan]) -> list[tuple[int, int]]:
-    """Over the same tables with half their words in common, or with a table more or less and most of them."""
+    """Pair edited statements: same tables and 50% of the words in common, or added or removed tables and 60%."""
     before, after = (_texts(plans if gone and added else {}) for plans in (gone, added))
     return [
         *_closest(before, after, lambda text: text.tables and (text.verb, text.tables), 0.5, True),
@@ -125,8 +125,8 @@ def edits(gone: Mapping[int, Plan], added: Mapping[int, Plan]) -> list[tuple[int
 
 
 def lookalikes(gone: Mapping[int, Plan], added: Mapping[int, Plan]) -> list[tuple[int, int]]:
-    """Over other tables too, which may have been renamed. A hint for readers, never a pairing."""
-    return list(_closest(_texts(gone), _texts(added), lambda text: text.verb, _LOOKALIKE, False))
+    """Similar statements even on other tables, which may have been renamed. A hint for readers, never a pairing."""
+    return list(_closest(_texts(gone), _texts(added), lambda text: text.verb, _MIN_SIMILARITY, False))
 
 
 def are_unrelated(old: Plan, new: Plan) -> bool:
@@ -136,7 +136,7 @@ def are_unrelated(old: Plan, new: Plan) -> bool:
     texts = _texts({0: old, 1: new})
     if len(texts) < 2 or _share_a_table(old, new, texts):
         return False
-    return _likeness(texts[0], texts[1], False) < _LOOKALIKE
+    return _similarity(texts[0], texts[1], False) < _MIN_SIMILARITY
 
 
 def is_another_statement(old: Plan, new: Plan) -> bool:
@@ -178,30 +178,34 @@ def _texts(plans: Mapping[int, Plan]) -> dict[int, _Text]:
 
 
 def _closest(
-    before: dict[int, _Text], after: dict[int, _Text], kin: Callable[[_Text], Hashable], least: float, nested: bool
+    before: dict[int, _Text],
+    after: dict[int, _Text],
+    group_key: Callable[[_Text], Hashable],
+    least: float,
+    nested: bool,
 ) -> Iterator[tuple[int, int]]:
-    """The likest first. Takes each pair out of the two mappings. If `nested`, one has all the other's tables."""
+    """The most similar first. Takes each pair out of the two mappings. If `nested`, one has all the other's tables."""
     groups: defaultdict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, texts in enumerate((before, after)):
         for index, text in texts.items():
-            if key := kin(text):
+            if key := group_key(text):
                 groups[key][side].append(index)
     for olds, news in groups.values():
         # Among very many, only those at about the same place in their files.
-        reach = _MOST_GUESSES // max(len(olds), 1) // 2
-        likeness = [
+        reach = _MAX_COMPARISONS // max(len(olds), 1) // 2
+        scored = [
             (-similarity, old, new)
             for place, old in enumerate(olds)
             for new in news[max(0, place - reach) : place + reach + 1]
-            if (similarity := _likeness(before[old], after[new], nested)) >= least
+            if (similarity := _similarity(before[old], after[new], nested)) >= least
         ]
-        for _, old, new in sorted(likeness):
+        for _, old, new in sorted(scored):
             if old in before and new in after:
                 del before[old], after[new]
                 yield old, new
 
 
-def _likeness(one: _Text, other: _Text, nested: bool) -> float:
+def _similarity(one: _Text, other: _Text, nested: bool) -> float:
     fewer, more = sorted((one.tables, other.tables), key=len)
     if nested and not (fewer and fewer <= more):
         return 0

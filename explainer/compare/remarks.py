@@ -1,4 +1,4 @@
-"""What is no regression, but should not pass in silence."""
+"""Changes that are not regressions, but are worth reporting."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ _SHOWN = {
 def remarks(old: Analysis, new: Analysis) -> Iterator[str]:
     was, now = _isolation(old), _isolation(new)
     if was and now and now > was:
-        yield f"The isolation is stricter: {was} became {now}."
+        yield f"The isolation level is stricter: {was} became {now}."
     if old.plan.profile.matched and not new.plan.profile.matched and Shows.SETTINGS in new.plan.shows:
         yield "The optimization profile no longer matches this statement."
     elif old.plan.forced_by and not new.plan.forced_by and new.plan.statement and new.root.described:
@@ -32,7 +32,7 @@ def not_compared(old: Analysis, new: Analysis, same_shape: bool) -> str | None:
         return f"The new text shows less, so these were not compared: {'; '.join(lost)}."
     doubts = [name for name, side in (("old", old), ("new", new)) if side.plan.caveats]
     if doubts and same_shape:
-        return f"The {doubts[-1]} text is cut or doubtful, so what it lacks was not compared."
+        return f"The {doubts[-1]} text is cut off or damaged, so what it lacks was not compared."
     return None
 
 

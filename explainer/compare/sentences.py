@@ -12,11 +12,11 @@ from explainer.ir import Kind, Scheme
 from explainer.properties.parallelism import parallel_routes
 from explainer.wording.text import counted, listed
 
-_MOST_NAMES = 8
+_MAX_NAMES = 8
 
 
 def describe(old: ShapeTree, new: ShapeTree, entries: list[DiffLine]) -> list[str]:
-    """What is not a regression; those have their own sentences."""
+    """The changes other than regressions, which have their own sentences."""
     sentences = [*_gained_parallelism(old, new), *_join_order(old, new), *_broadcasts(old, new)]
     for entry in entries:
         if entry.status is Status.CHANGED and entry.old and entry.new:
@@ -25,14 +25,14 @@ def describe(old: ShapeTree, new: ShapeTree, entries: list[DiffLine]) -> list[st
         sentence if times == 1 else f"{sentence[:-1]} ({times} times)."
         for sentence, times in Counter(sentences).items()
     ]
-    if len(sentences) > _MOST_NAMES:
-        sentences[_MOST_NAMES:] = [f"The tree marks {counted(len(sentences) - _MOST_NAMES, 'more change')}."]
+    if len(sentences) > _MAX_NAMES:
+        sentences[_MAX_NAMES:] = [f"The tree marks {counted(len(sentences) - _MAX_NAMES, 'more change')}."]
     for status, verb in ((Status.ADDED, "Added"), (Status.REMOVED, "Removed")):
         nodes = (entry.new or entry.old for entry in entries if entry.status is status)
         names = Counter(_name(node) for node in nodes if node)
         if names:
             shown = [name if times == 1 else f"{name} ({times} times)" for name, times in names.items()]
-            sentences.append(f"{verb}: {listed(shown, _MOST_NAMES)}.")
+            sentences.append(f"{verb}: {listed(shown, _MAX_NAMES)}.")
     return sentences or ["The same operators are arranged differently."]
 
 
@@ -58,8 +58,8 @@ def _join_order(old: ShapeTree, new: ShapeTree) -> Iterator[str]:
     before, after = (list(dict.fromkeys(name for name in names if name in common)) for names in (before, after))
     if before != after and any(operator.kind is Kind.JOIN for operator in new.operators):
         first = next(position for position, name in enumerate(before) if name != after[position])
-        start = first if len(before) > _MOST_NAMES else 0
-        was, now = (listed(names[start:], _MOST_NAMES) for names in (before, after))
+        start = first if len(before) > _MAX_NAMES else 0
+        was, now = (listed(names[start:], _MAX_NAMES) for names in (before, after))
         yield f"The join order changed from {was} to {now}."
 
 
@@ -96,7 +96,7 @@ def _changed(old_tree: ShapeTree, new_tree: ShapeTree, old: ShapeNode, new: Shap
     if before != after and kind in (Kind.SCAN, Kind.FETCH):
         article = "an" if after.startswith("index") else "a"
         target = f" of {listed(new.objects)}" if new.objects != old.objects and new.objects else ""
-        yield f"The {before} of {listed(old.objects) or 'an interim result'} became {article} {after}{target}."
+        yield f"The {before} of {listed(old.objects) or 'an intermediate result'} became {article} {after}{target}."
     elif before != after and kind is Kind.JOIN:
         yield f"The join method changed from {before} to {after}."
     elif (old.name, old.objects) != (new.name, new.objects):
@@ -109,7 +109,8 @@ def _changed(old_tree: ShapeTree, new_tree: ShapeTree, old: ShapeNode, new: Shap
         elif fact == "eliminates_partitions":
             yield f"Data partitions of {listed(new.objects)} are {'now' if now else 'no longer'} eliminated."
         elif fact == "keyed_columns":
-            yield f"The keys on {listed(new.objects)} changed from ({fact_text(was)}) to ({fact_text(now)})."
+            objects = listed(new.objects)
+            yield f"The start and stop keys on {objects} changed from ({fact_text(was)}) to ({fact_text(now)})."
         elif fact in _FACT_NAMES:
             yield f"The {_FACT_NAMES[fact]} of {new.name} changed from {fact_text(was)} to {fact_text(now)}."
 

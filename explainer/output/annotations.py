@@ -1,4 +1,4 @@
-"""Findings that a code host lays over a repository's files: GitHub's annotations, and SARIF 2.1.0."""
+"""Findings for a code host to show beside a repository's files: GitHub's annotations, and SARIF 2.1.0."""
 
 import json
 import os
@@ -75,7 +75,7 @@ def _annotation(level: Level, file: str, line: int | None, message: str, title: 
     return f"::{_COMMANDS[level]} {text}::{message.translate(_IN_MESSAGE)}\n"
 
 
-_LONGEST_DESCRIPTION = 1000  # Code scanning takes 1,024 characters.
+_MAX_DESCRIPTION_LENGTH = 1000  # Code scanning takes 1,024 characters.
 
 # In a SARIF message, square brackets make a link and braces a placeholder.
 _PLAIN = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
@@ -87,7 +87,7 @@ def write_sarif(outcome: Outcome, style: Style) -> str:
             "id": rule.name,
             "name": rule.name.title().replace("-", ""),
             "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": shortened(" ".join(rule.manual.split()), _LONGEST_DESCRIPTION)},
+            "fullDescription": {"text": shortened(" ".join(rule.manual.split()), _MAX_DESCRIPTION_LENGTH)},
             "help": {"text": rule.manual, "markdown": rule.manual},
             "defaultConfiguration": {"level": "error" if rule.can_fail else "note"},
         }

@@ -12,8 +12,8 @@ from explainer.wording.text import counted, duration, percent, short_number
 
 FIGURES = frozenset({"ID", "READS", "ROWS", "ACTUAL", "CPU", "TIME", "RUNS", "OWN COST", "TOTAL COST", "SHARE"})
 _PER_PARTITION = "*"
-_SILENT = {"DISTRIBUTION": {str(Scheme.SINGLE)}, "ORDER": {"none", "sorted", "one row"}}
-_SAYS_NOTHING_IF_ALIKE = ("PLACE", "DISTRIBUTION", "ORDER")
+_UNINFORMATIVE_VALUES = {"DISTRIBUTION": {str(Scheme.SINGLE)}, "ORDER": {"none", "sorted", "one row"}}
+_HIDDEN_IF_UNIFORM = ("PLACE", "DISTRIBUTION", "ORDER")
 
 
 def footnotes(analysis: Analysis) -> list[str]:
@@ -23,22 +23,23 @@ def footnotes(analysis: Analysis) -> list[str]:
 
 
 def runs_footnotes(analysis: Analysis) -> list[str]:
-    """Side by side, 136 read and 1 returned would look like a filter."""
+    """Explain where READS and ROWS are on different scales: 136 read and 1 returned would look like a filter."""
     repeated = (op for op in analysis.operators if (analysis.runs[op.id] or 1) > 1)
     mixes_scales = any(rows_read(analysis, op) is not None for op in repeated)
     is_limited = any(use.stops_early for use in analysis.table_uses)
     notes = ["READS is for all runs together, ROWS for one run"] if mixes_scales else []
     if is_limited:
-        notes.append("READS is as far as the read goes; ROWS is as printed, for reading to the end")
+        notes.append("READS allows for stopping early; ROWS is the optimizer's estimate for reading to the end")
     if is_limited and analysis.row_limits.is_guess:
         notes.append(
-            f"The row limit is a parameter: READS and the cost up to it assume {GUESSED_LIMIT} rows, with any OFFSET"
+            f"The row limit is a parameter: READS and the cost assume {GUESSED_LIMIT} rows, including any OFFSET"
         )
     return notes
 
 
 def _rows(analysis: Analysis, operator: Operator, rows: float | None) -> str:
-    return "" if rows is None else short_number(rows) + _PER_PARTITION * analysis.is_per_partition(operator)
+    mark = _PER_PARTITION if analysis.is_per_partition(operator) else ""
+    return "" if rows is None else short_number(rows) + mark
 
 
 def rows_cell(analysis: Analysis, operator: Operator) -> str:
@@ -46,7 +47,7 @@ def rows_cell(analysis: Analysis, operator: Operator) -> str:
 
 
 def read_in_all_runs(analysis: Analysis, operator: Operator) -> float | None:
-    """As far as a row limit lets it go."""
+    """Reduced where a row limit stops the read early."""
     read, id = rows_read(analysis, operator), operator.id
     return None if read is None else read * analysis.row_limits.work.get(id, 1) * (analysis.runs[id] or 1)
 
@@ -76,8 +77,8 @@ def informative(headings: list[str], rows: list[dict[str, str]]) -> list[str]:
 
     def says_something(name: str) -> bool:
         values = {row[name] for row in rows if name in row}
-        is_alike = name in _SAYS_NOTHING_IF_ALIKE and len(values) == 1
-        return bool(values - {"", *_SILENT.get(name, ())}) and not is_alike
+        is_alike = name in _HIDDEN_IF_UNIFORM and len(values) == 1
+        return bool(values - {"", *_UNINFORMATIVE_VALUES.get(name, ())}) and not is_alike
 
     return list(filter(says_something, headings))
 
@@ -100,7 +101,7 @@ def particulars(analysis: Analysis, operator: Operator) -> Iterator[tuple[str, s
     )
     for stream in operator.inputs:
         if text := _stream(stream):
-            yield f"from {'operator ' * isinstance(stream.source, int)}{stream.source}", text
+            yield f"from {'operator ' if isinstance(stream.source, int) else ''}{stream.source}", text
 
 
 def _stream(stream: Stream) -> str:

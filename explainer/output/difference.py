@@ -33,16 +33,16 @@ _ROLES = {Status.ADDED: "added", Status.REMOVED: "removed", Status.MOVED: "note"
 
 
 def draw_diff(diff: Diff, style: Style) -> str:
-    told = [change for change in diff.plans if is_told(change)]
-    blocks = [block for change in told for block in change_blocks(change, style.colour, style.width)]
+    reported = [change for change in diff.plans if is_reported(change)]
+    blocks = [block for change in reported for block in change_blocks(change, style.colour, style.width)]
     unpaired = [_unpaired(change) for change in diff if not ((change.old and change.new) or change.crosses_the_top)]
-    overview = _overview(told, style) if diff.plans[1:] else []
+    overview = _overview(reported, style) if diff.plans[1:] else []
     clock = timing_blocks(timing, style) if (timing := timing_of(diff)) else ()
     ending = wrap(summary(diff), width=style.width)
     return joined(filter(None, [*clock, overview, *blocks, [*unpaired, *_hints(diff)], ending]))
 
 
-def is_told(change: PlanDiff) -> bool:
+def is_reported(change: PlanDiff) -> bool:
     return bool(change.old and change.new and (change or change.cost_jumped or change.remarks or change.not_compared))
 
 
@@ -56,19 +56,19 @@ def _overview(changes: list[PlanDiff], style: Style) -> list[str]:
     lines = []
     for change, name in zip(changes, names, strict=True):
         ratio = growth(1, change.cost_ratio or 1).strip(" ()") if abs((change.cost_ratio or 1) - 1) >= 0.01 else ""
-        said = [*change.sentences[: len(change.regressions)], *change.sentences[::-1][: len(change.new_faults)]]
-        gist = [*said, *change.sentences, *change.remarks, change.not_compared or "The shape is the same."][0]
-        start = f"{name:<{width}}  {f'cost {ratio}' if ratio else '':<16}  "
-        drift = ("dearer" if (change.cost_ratio or 1) > 1 else "cheaper") if change.cost_jumped and not change else ""
-        word = paint(f"{drift or verdict(change):<7}", "error" if change.is_worse else None, style.colour)
-        lines.append(f"{word}  {start}{shortened(gist, max(style.width - len(start) - 9, 30))}")
+        worst = [*change.sentences[: len(change.regressions)], *change.sentences[::-1][: len(change.new_faults)]]
+        gist = [*worst, *change.sentences, *change.remarks, change.not_compared or "The shape is the same."][0]
+        start = f"{name:<{width}}  {f'cost {ratio}' if ratio else '':<18}  "
+        drift = ("costlier" if (change.cost_ratio or 1) > 1 else "cheaper") if change.cost_jumped and not change else ""
+        word = paint(f"{drift or verdict(change):<8}", "error" if change.is_worse else None, style.colour)
+        lines.append(f"{word}  {start}{shortened(gist, max(style.width - len(start) - 10, 30))}")
     return lines
 
 
 def summary(diff: Diff) -> str:
     counts = _counts(diff)
     kinds = {name: counts[name] for name in ("worse", "better")}
-    kinds["otherwise"] = counts["changed"] - sum(kinds.values())
+    kinds["neither better nor worse"] = counts["changed"] - sum(kinds.values())
     split = ", ".join(f"{count} {name}" for name, count in kinds.items() if count)
     changed = f"{counts['changed']} changed" + (f" ({split})" if counts["worse"] or counts["better"] else "")
     unpaired = Counter(unpaired_word(change) for change in diff.plans if not (change.old and change.new))
@@ -89,7 +89,7 @@ def change_paragraphs(change: PlanDiff) -> list[str]:
     sentences = change.sentences or ["The shape is the same" + (", but not the cost." if change.cost_jumped else ".")]
     if change.is_further_section:
         sentences = ["The statement has gained this section.", *sentences]
-    # The figures that follow tell of the cost.
+    # The cost is left out here, since the figures below give it.
     remarks = [
         *(text for text in change.remarks if not text.startswith("The cost")),
         *filter(None, [change.not_compared]),

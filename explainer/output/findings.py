@@ -7,7 +7,7 @@ from explainer.rules.regression import plan_regression
 from explainer.wording.text import location, shortened
 from explainer.workload.outcome import Outcome
 
-_LONGEST_LABEL = 50
+_MAX_LABEL_LENGTH = 50
 
 
 def write_text(outcome: Outcome, style: Style) -> str:
@@ -24,9 +24,10 @@ def finding_lines(
 ) -> list[str]:
     lines = wrap(finding.message, f"{number}{tag(finding)}: ", "    ", width)
     lines[0] = lines[0].replace(tag(finding), paint(tag(finding), finding.level, colour), 1)
-    lines += [f"  --> {location(file, finding.line)}"] * located
+    if located:
+        lines.append(f"  --> {location(file, finding.line)}")
     labels = [
-        f"{'   ' * (depth - 1)}{'`- ' * bool(depth)}{shortened(step.label, _LONGEST_LABEL)}"
+        f"{'   ' * (depth - 1)}{'`- ' if depth else ''}{shortened(step.label, _MAX_LABEL_LENGTH)}"
         for depth, step in enumerate(finding.path)
     ]
     for step, label in zip(finding.path, labels, strict=True):
@@ -37,8 +38,9 @@ def finding_lines(
 
 
 def ready_commands(finding: Finding) -> list[str]:
-    """Each for one line, with its terminator. The guard's is for a shell."""
-    return [command + ";" * (finding.rule != plan_regression.name) for command in finding.commands]
+    """Ready to paste: SQL gets a semicolon, and the guard's shell command does not."""
+    terminator = "" if finding.rule == plan_regression.name else ";"
+    return [command + terminator for command in finding.commands]
 
 
 def write_concise(outcome: Outcome, style: Style) -> str:

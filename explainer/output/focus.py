@@ -12,9 +12,9 @@ from explainer.wording.operators import named, object_names
 from explainer.wording.text import counted, listed
 from explainer.workload import CheckedPlan
 
-_MOST_COSTLY = 5
-_LEAST_SHARE = 0.05
-_LEAST_FOLDED_STEPS = 3
+_MAX_COSTLY_OPERATORS = 5
+_MIN_COST_FRACTION = 0.05
+_MIN_STEPS_FOLDED = 3
 
 
 def focus(checked: CheckedPlan) -> list[Line]:
@@ -28,12 +28,12 @@ def focus(checked: CheckedPlan) -> list[Line]:
             on_path.add(id)
             id = analysis.parents[id].id
 
-    def ways(operator: Operator) -> list[Operator]:
+    def inputs_on_path(operator: Operator) -> list[Operator]:
         return [item for item in _own_inputs(analysis, operator) if item.id in on_path]
 
     def only_passes_on(operator: Operator) -> bool:
-        """What reads a wanted operator tells what it is for, but a join speaks for itself."""
-        below = ways(operator)
+        """Whether it can be folded away. The parent of a wanted operator stays for context, except above a join."""
+        below = inputs_on_path(operator)
         return operator.id not in wanted and len(below) == 1 and (below[0].id not in wanted or bool(below[0].join))
 
     lines: list[Line] = []
@@ -48,11 +48,11 @@ def focus(checked: CheckedPlan) -> list[Line]:
             continue
         end, steps = line.operator, 0
         while line.depth and only_passes_on(end):
-            end, steps = ways(end)[0], steps + 1
-        if steps >= _LEAST_FOLDED_STEPS:
+            end, steps = inputs_on_path(end)[0], steps + 1
+        if steps >= _MIN_STEPS_FOLDED:
             whole, kept = (analysis.structure.span(item.id) for item in (line.operator, end))
             passed = analysis.operators[whole.start : kept.start] + analysis.operators[kept.stop : whole.stop]
-            lines.append(line._replace(folded=_fold(analysis, passed, " on the way")))
+            lines.append(line._replace(folded=_fold(analysis, passed, " in between")))
             pending.append(Line(end, line.depth + 1))
         else:
             lines.append(line)
@@ -63,12 +63,12 @@ def focus(checked: CheckedPlan) -> list[Line]:
 
 def _wanted(checked: CheckedPlan) -> set[int]:
     cost_fractions = checked.analysis.cost_fractions
-    largest = nlargest(_MOST_COSTLY, cost_fractions, key=cost_fractions.__getitem__)
+    largest = nlargest(_MAX_COSTLY_OPERATORS, cost_fractions, key=cost_fractions.__getitem__)
     steps = (step.operator for finding in checked.findings for step in finding.path if step.remark)
     return {
         *(operator.id for operator in costliest(checked.analysis)),
         *(operator.id for part in cost_parts(checked.analysis) for operator in part.operators[:1]),
-        *(id for id in largest if cost_fractions[id] >= _LEAST_SHARE),
+        *(id for id in largest if cost_fractions[id] >= _MIN_COST_FRACTION),
         *(finding.operator for finding in checked.findings),
         *(id for id in steps if id is not None),
     }

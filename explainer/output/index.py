@@ -1,4 +1,4 @@
-"""One line for each plan, to choose among many, and which to open first."""
+"""One line for each plan, to help choose which of many to open first."""
 
 from collections.abc import Callable, Sequence
 from os.path import commonprefix
@@ -37,7 +37,7 @@ def worst_estimate(checked: CheckedPlan) -> Misestimate | None:
     return max((item for item in found if item.is_low or not analysis.interruption), default=None)
 
 
-def _gravity(checked: CheckedPlan) -> tuple[float, ...]:
+def _severity(checked: CheckedPlan) -> tuple[float, ...]:
     levels = [finding.level for finding in checked.findings if not finding.unverified]
     return (*(levels.count(level) for level in Level), checked.analysis.run_cost or 0)
 
@@ -45,7 +45,7 @@ def _gravity(checked: CheckedPlan) -> tuple[float, ...]:
 _MEASURES: dict[str, Callable[[CheckedPlan], tuple[float, ...]]] = {
     "cost": lambda checked: (checked.analysis.run_cost or 0,),
     "time": lambda checked: tuple(measured(checked.plan.metrics, name, checked.analysis.run_cost) for name in MEASURES),
-    "findings": _gravity,
+    "findings": _severity,
     "estimate": lambda checked: worst_estimate(checked) or (0,),
 }
 
@@ -54,9 +54,9 @@ def ranked(checked_plans: Sequence[CheckedPlan], measure: str) -> list[CheckedPl
     return sorted(checked_plans, key=_MEASURES[measure], reverse=True)
 
 
-# Each column goes unless this much room is left for the statement.
-_FIRST_TO_GO = {"FORM": 40, "SIZE": 40, "LINE": 0, "COSTLIEST": 0, "ESTIMATE": 0, "FILE": 0}
-_LEAST_STATEMENT = 20
+# Each column is dropped unless this much room is left for the statement.
+_DROP_ORDER = {"FORM": 40, "SIZE": 40, "LINE": 0, "COSTLIEST": 0, "ESTIMATE": 0, "FILE": 0}
+_MIN_STATEMENT_WIDTH = 20
 _FILE_WIDTH = 22
 
 
@@ -68,14 +68,14 @@ def draw(checked_plans: Sequence[CheckedPlan], style: Style) -> str:
     widths = {
         name: max(len(name) + 2, *(len(row[name]) for row in rows)) + 2 for name in informative(list(rows[0]), rows)
     }
-    for name, least_room in _FIRST_TO_GO.items():
+    for name, least_room in _DROP_ORDER.items():
         if style.width + 2 - sum(widths.values()) < least_room:
             widths.pop(name, None)
     room = style.width - sum(widths.values())
     for row, checked in zip(rows, checked_plans, strict=True):
         for name in row.keys() - widths.keys():
             del row[name]
-        if room >= _LEAST_STATEMENT:
+        if room >= _MIN_STATEMENT_WIDTH:
             row["STATEMENT"] = checked.statement(room)
     return joined(filter(None, [tabulated(rows), [*recurring_lines(tune([*map(digest, checked_plans)]))]]))
 
@@ -102,7 +102,7 @@ def _row(checked: CheckedPlan, file_name: str) -> dict[str, str]:
 
 
 def _file_names(files: set[str]) -> dict[str, str]:
-    """Short, but with the part that tells each from the one most like it."""
+    """Shortened, but keeping the part in which each name differs from the most similar one."""
     if len(files) == 1:
         return dict.fromkeys(files, "")
     names = dict(zip(files, telling_names([(file, 0) for file in files]), strict=True))

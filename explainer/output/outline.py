@@ -1,4 +1,4 @@
-"""The lines of a plan's tree, with the many like legs of a union folded into one."""
+"""The lines of a plan's tree, with the many similar legs of a union folded into one."""
 
 from collections.abc import Collection
 from itertools import groupby
@@ -9,11 +9,11 @@ from explainer.properties import Analysis
 from explainer.wording.operators import object_names
 from explainer.wording.text import listed
 
-_LEAST_FOLDED = 5
+_MIN_LEGS_FOLDED = 5
 
 
 class Fold(NamedTuple):
-    """What a line says of the operators that it stands for."""
+    """The summary on a line that stands for several operators."""
 
     text: str
     cost_fraction: float
@@ -62,7 +62,7 @@ def _forms(analysis: Analysis, keep: Collection[int]) -> dict[int, int]:
 
 
 def _legs(analysis: Analysis, union: Operator, keep: Collection[int]) -> tuple[list[Operator], list[int]]:
-    """The legs of a union and of the like ones right under it, as where each has only two, and those unions."""
+    """The legs of a union and of the unions nested directly under it, and the ids of those nested unions."""
     legs, nested, pending = [], [], analysis.inputs(union)[::-1]
     while pending:
         operator = pending.pop()
@@ -80,14 +80,14 @@ def _folded(analysis: Analysis, legs: list[Operator], forms: dict[int, int], dep
         first, *rest = run
         lines.append(Line(first, depth))
         lines += (
-            [Line(rest[0], depth, folded=_like_legs(analysis, rest))]
-            if len(rest) + 1 >= _LEAST_FOLDED
+            [Line(rest[0], depth, folded=_similar_legs(analysis, rest))]
+            if len(rest) + 1 >= _MIN_LEGS_FOLDED
             else [Line(leg, depth) for leg in rest]
         )
     return lines
 
 
-def _like_legs(analysis: Analysis, legs: list[Operator]) -> Fold:
+def _similar_legs(analysis: Analysis, legs: list[Operator]) -> Fold:
     names, cost_fractions = object_names(analysis.leaves[leg.id] for leg in legs), analysis.costs.subtree_fractions
     text = f"{len(legs):,} more legs like this" + (f": {listed(names, 3)}" if names else "")
     return Fold(text, sum(cost_fractions.get(leg.id, 0) for leg in legs))

@@ -1,4 +1,4 @@
-"""What a view is given."""
+"""The options that every output format takes."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ class Style(NamedTuple):
     focus: bool = False
     problems: Sequence[Problem] = ()
     width: int = WIDTH
-    masked: bool = False  # The plans have lost their literals.
+    masked: bool = False  # The plans' literals are masked.
     renamed: bool = False  # Their names are stand-ins.
 
 

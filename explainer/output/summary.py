@@ -47,7 +47,7 @@ def _side(side: Side) -> str:
 def description(operator: Operator) -> str:
     if operator.kind is Kind.ROOT:
         mode = ERROR_CODES[operator.on_error] if operator.on_error else ""
-        return mode + DAM_TRANSACTION.code * (DAM_TRANSACTION.option in operator.options)
+        return mode + (DAM_TRANSACTION.code if DAM_TRANSACTION.option in operator.options else "")
     if exchange := operator.exchange:
         merge = " (m)" if exchange.merges or exchange.merge_keys else ""
         return f"{_side(exchange.consumers)}:{_side(exchange.producers)}{merge}"
@@ -63,7 +63,7 @@ def access_mark(operator: Operator) -> str:
 
 
 def _card(rows: Figure) -> str:
-    """The engine cuts the digits, and does not round them."""
+    """The cardinality as the engine prints it: truncated, not rounded."""
     if rows.value is None:
         return "###" if "#" in rows.text else ""
     mantissa, _, exponent = f"{Decimal(repr(rows.value)):.17E}".partition("E")

@@ -1,4 +1,4 @@
-"""Two captures by the clock, in the words that the text and the page share, and for programs."""
+"""The measured run times of two captures: the wording for the text and the page, and the JSON."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -24,8 +24,8 @@ PACES = {
     Pace.TOO_FEW_RUNS: "too few runs",
     Pace.SAME: "about the same",
     Pace.NOT_RUN_SINCE: "not run since",
-    Pace.ONLY_BEFORE: "left the top",
-    Pace.ONLY_AFTER: "new in the top",
+    Pace.ONLY_BEFORE: "no longer captured",
+    Pace.ONLY_AFTER: "newly captured",
 }
 _HEADLINES = {
     Pace.SLOWER: "the workload got slower",
@@ -33,9 +33,9 @@ _HEADLINES = {
     Pace.TOO_FEW_RUNS: "there are too few runs for a verdict on the workload",
     Pace.SAME: "the workload takes about as long as before",
 }
-_WITHOUT_NEWS = (Pace.TOO_FEW_RUNS, Pace.SAME, Pace.NOT_RUN_SINCE)
-_ABRIDGED = (*_WITHOUT_NEWS, Pace.ONLY_BEFORE, Pace.ONLY_AFTER)
-_MOST_LISTED = 10  # Of each of these kinds, in the text.
+_NO_CHANGE_SHOWN = (Pace.TOO_FEW_RUNS, Pace.SAME, Pace.NOT_RUN_SINCE)
+_ABRIDGED = (*_NO_CHANGE_SHOWN, Pace.ONLY_BEFORE, Pace.ONLY_AFTER)
+_MAX_LISTED = 10  # Of each of these kinds, in the text.
 _NO_VERDICT = "there is no verdict on the workload: most of its time is in statements that only one capture timed"
 
 
@@ -52,23 +52,25 @@ def overview(timing: Timing) -> list[str]:
     """The sentences on the whole workload."""
     old, new = timing.seconds_before, timing.seconds_after
     if not timing.compared:
-        sentences = ["By the clock there is nothing to compare: no statement of the first capture was timed again."]
+        sentences = ["There are no run times to compare: no statement of the first capture was timed again."]
     else:
         which = f"the {len(timing.compared):,} statements" if timing.compared[1:] else "the one statement"
         sentences = [
-            f"By the clock, {_HEADLINES[timing.pace] if timing.pace else _NO_VERDICT}.",
-            f"Run as often as before, {which} timed in both captures would take {span(new)}, against {span(old)}"
+            f"By measured run time, {_HEADLINES[timing.pace] if timing.pace else _NO_VERDICT}.",
+            f"At the old execution counts, {which} timed in both captures would take {span(new)} instead of {span(old)}"
             f"{growth(old, new)}.",
         ]
     if left := [time for time in timing.times if time.pace is Pace.ONLY_BEFORE]:
         part = sum(time.seconds_before for time in left) / sum(time.seconds_before for time in timing.times)
         sentences.append(
             f"Not counted: {counted(len(left), 'statement')}, with {part_of_time(part)} of the old time, that the "
-            "second capture did not find among the top ones. A larger --top would reach further."
+            "second capture did not find among the top statements. A larger --top captures more."
         )
     if joined := [time for time in timing.times if time.pace is Pace.ONLY_AFTER]:
         seconds = sum((time.after and time.after.seconds) or 0 for time in joined)
-        sentences.append(f"Not counted: {counted(len(joined), 'statement')}, with {span(seconds)}, new in the top.")
+        sentences.append(
+            f"Not counted: {counted(len(joined), 'statement')}, with {span(seconds)}, only in the second capture."
+        )
     if any(time.may_overlap for time in timing.times):
         sentences.append(
             "Without EXECUTABLE_ID in the metrics, the second capture may include the runs of the first, so a change "
@@ -81,7 +83,7 @@ def tally(timing: Timing) -> str:
     """For a summary's end."""
     counts = Counter(time.pace for time in timing.times)
     moved = ", ".join(f"{counts[pace]:,} {pace}" for pace in (Pace.SLOWER, Pace.FASTER) if counts[pace])
-    return f"By the clock: {moved}." if moved else ""
+    return f"By run time: {moved}." if moved else ""
 
 
 def row(change: PlanDiff, time: StatementTime) -> TimeRow:
@@ -97,23 +99,23 @@ def row(change: PlanDiff, time: StatementTime) -> TimeRow:
 def sentences(time: StatementTime) -> list[str]:
     """On one statement."""
     old, new = per_run(time.before), per_run(time.after)
-    told = []
+    parts = []
     if time.before and old is not None:
-        told.append(f"Before, a run took {span(old)} ({_runs(time.before)}).")
+        parts.append(f"Before, a run took {span(old)} ({_runs(time.before)}).")
     if time.after and new is not None:
         when = "Since the first capture" if time.is_subtracted else "After"
-        told.append(f"{when}, a run took {span(new)} ({_runs(time.after)}).")
+        parts.append(f"{when}, a run took {span(new)} ({_runs(time.after)}).")
     if time.lacks_a_time:
-        told.append("It takes a time in both captures to compare.")
-    elif time.pace in _WITHOUT_NEWS:
-        told.append(
+        parts.append("It cannot be compared, since one capture has no time for it.")
+    elif time.pace in _NO_CHANGE_SHOWN:
+        parts.append(
             {
                 Pace.TOO_FEW_RUNS: "These are too few runs for a verdict.",
                 Pace.SAME: "That is about the same.",
                 Pace.NOT_RUN_SINCE: "It has not run since.",
             }[time.pace]
         )
-    return [*told, *_new_waits(time)]
+    return [*parts, *_new_waits(time)]
 
 
 def _runs(metrics: Metrics) -> str:
@@ -138,11 +140,11 @@ def timing_blocks(timing: Timing, style: Style) -> Iterator[list[str]]:
     seen, listed = Counter[Pace](), []
     for (change, time), name in zip(timing.statements, names, strict=True):
         seen[time.pace] += 1
-        if time.pace not in _ABRIDGED or seen[time.pace] <= _MOST_LISTED:
+        if time.pace not in _ABRIDGED or seen[time.pace] <= _MAX_LISTED:
             listed.append((change, time, name))
     heading, *lines = tabulate(
         [(*row(change, time)[1:], "|") for change, time, _ in listed],
-        ["TIME FOR A RUN", "BEFORE", "AFTER", "CHANGE", "RUNS", "|"],
+        ["TIME PER RUN", "BEFORE", "AFTER", "CHANGE", "RUNS", "|"],
         "plain",
         colalign=("left", "right", "right", "right", "right"),
         disable_numparse=True,
@@ -154,13 +156,13 @@ def timing_blocks(timing: Timing, style: Style) -> Iterator[list[str]]:
         table.append(paint(f"{line.removesuffix('|')}{name}{plan}", role, style.colour))
         # A captured file is named by a checksum, which tells the reader nothing.
         statement = [_side(change).statement(style.width - 4)] if has_captured_name(_side(change).file or "") else []
-        for remark in [*(statement if time.pace not in _WITHOUT_NEWS else []), *_new_waits(time)]:
+        for remark in [*(statement if time.pace not in _NO_CHANGE_SHOWN else []), *_new_waits(time)]:
             table += wrap(remark, "    ", "    ", style.width)
     for pace in _ABRIDGED:
-        if seen[pace] > _MOST_LISTED:
-            table.append(f"{PACES[pace]}: {seen[pace] - _MOST_LISTED:,} more, which --format json lists")
+        if seen[pace] > _MAX_LISTED:
+            table.append(f"{PACES[pace]}: {seen[pace] - _MAX_LISTED:,} more, which --format json lists")
     if any(time.is_subtracted for time in timing.times):
-        table.append("Where a section stayed in the cache, AFTER counts only the runs since the first capture.")
+        table.append("Where a section stayed in the package cache, AFTER counts only the runs since the first capture.")
     yield table
 
 

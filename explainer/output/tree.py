@@ -49,11 +49,11 @@ def _blocks(checked: CheckedPlan, style: Style) -> Iterator[list[str]]:
     if style.details and plan.rewritten_statement:
         yield ["The optimized statement:", *wrap_sql(sql.one_line(plan.rewritten_statement), "    ", "    ", width)]
     verdict = tally(checked.findings).capitalize()
-    not_made = f"; {counted(checked.unverified_of_note, 'check')} not made" * bool(checked.unverified_of_note)
+    not_made = f"; {counted(checked.unverified_of_note, 'check')} not made" if checked.unverified_of_note else ""
     yield paragraph([f"{verdict}{not_made}.", *([] if checked.findings else why_it_costs(analysis))], width)
 
 
 def _preview(checked: CheckedPlan, width: int) -> Iterator[str]:
     for finding in (finding for finding in checked.findings[:1] if not finding.unverified):
-        yield from paragraph([f"{finding.level.capitalize()} 1, under the tree: {finding.message}."], width)
+        yield from paragraph([f"{finding.level.capitalize()} 1 (details below the tree): {finding.message}."], width)
         yield from (f"  try: {command}" for command in ready_commands(finding)[:1])

@@ -18,10 +18,10 @@ from explainer.workload import CheckedPlan
 
 _HEADINGS = ["READS", "ROWS", "ACTUAL", "CPU", "RUNS", "SHARE", "PLACE", "DISTRIBUTION", "ORDER"]
 _TITLES = {"SHARE": "COST"}
-# Where the width does not hold them all.
-_FIRST_TO_GO = ("ORDER", "DISTRIBUTION", "PLACE", "READS", "RUNS", "CPU", "ACTUAL")
-_WIDEST_CELL = 14
-_LEAST_ROOM = 22  # For a label, however deep its indent.
+# The order in which columns are dropped when the terminal is too narrow.
+_DROP_ORDER = ("ORDER", "DISTRIBUTION", "PLACE", "READS", "RUNS", "CPU", "ACTUAL")
+_MAX_CELL_WIDTH = 14
+_MIN_LABEL_WIDTH = 22  # However deep its indent.
 
 CellsByHeading = dict[str, str]
 
@@ -37,10 +37,10 @@ def tree_lines(checked: CheckedPlan, style: Style) -> Iterator[str]:
     room = style.width - id_width - 2 - max(map(len, numbers.values()), default=0)
     widths = _column_widths(analysis, rows, room, max(line.depth for line in lines))
     room -= sum(width + 2 for width in widths.values())
-    frames = branches([line.depth for line in lines], room - _LEAST_ROOM)
+    frames = branches([line.depth for line in lines], room - _MIN_LABEL_WIDTH)
     labels = [_label(analysis, line, frame, room) for line, frame in zip(lines, frames, strict=True)]
     # One very long name must not push every other row to the right.
-    label_width = max(len("OPERATOR"), min(max(len(label[0]) for label in labels), max(room, _LEAST_ROOM)))
+    label_width = max(len("OPERATOR"), min(max(len(label[0]) for label in labels), max(room, _MIN_LABEL_WIDTH)))
 
     def columns(id: object, text: str, row: CellsByHeading, role: str | None = None) -> str:
         name = text.lstrip(" |`+-")
@@ -70,7 +70,7 @@ def tree_lines(checked: CheckedPlan, style: Style) -> Iterator[str]:
         for finding in (finding for finding in findings if finding.level is not Level.NOTE):
             yield indent + paint(f"^ {tag(finding)}", finding.level, style.colour)
         for note in _notes(analysis, operator, style.details):
-            yield from wrap_sql(note, indent, f"{indent}  ", max(style.width, len(indent) + _LEAST_ROOM))
+            yield from wrap_sql(note, indent, f"{indent}  ", max(style.width, len(indent) + _MIN_LABEL_WIDTH))
 
 
 def _note_numbers(findings: list[Finding]) -> dict[int, str]:
@@ -87,7 +87,7 @@ def _row(analysis: Analysis, line: Line) -> CellsByHeading:
     return (
         {}
         if line.repeat
-        else {name: shortened(text, _WIDEST_CELL) for name, text in cells(analysis, line.operator).items()}
+        else {name: shortened(text, _MAX_CELL_WIDTH) for name, text in cells(analysis, line.operator).items()}
     )
 
 
@@ -97,10 +97,10 @@ def _column_widths(analysis: Analysis, rows: list[CellsByHeading], room: int, de
         name: max(len(_TITLES.get(name, name)), *(len(row.get(name, "")) for row in rows))
         for name in informative(headings, rows)
     }
-    for name in _FIRST_TO_GO:
-        # The last of them give way only to the narrowest step of the tree.
+    for name in _DROP_ORDER:
+        # The later columns are dropped only if the tree does not fit even with its narrowest indent.
         indent = min(depth * (2 if name in ("ORDER", "DISTRIBUTION") else 1), 36)
-        if room - sum(width + 2 for width in widths.values()) < indent + _LEAST_ROOM:
+        if room - sum(width + 2 for width in widths.values()) < indent + _MIN_LABEL_WIDTH:
             widths.pop(name, None)
     return widths
 
@@ -110,7 +110,7 @@ def _label(analysis: Analysis, line: Line, frame: Branch, room: int) -> list[str
         text = line.folded.text
     else:
         text = f"{line.operator.name}  {'(see above)' if line.repeat else described_detail(analysis, line.operator)}"
-    return wrap(text.rstrip(), frame.first, frame.more, max(room, len(frame.first) + _LEAST_ROOM // 2))
+    return wrap(text.rstrip(), frame.first, frame.more, max(room, len(frame.first) + _MIN_LABEL_WIDTH // 2))
 
 
 def _role(operator: Operator, findings: list[Finding], costly: bool) -> str | None:

@@ -14,7 +14,7 @@ class Pin(NamedTuple):
 
 
 class PinLimits:
-    """What a pin leaves to the optimizer. Each is told once, with the operators that it concerns."""
+    """What a pin leaves to the optimizer. Each is reported once, with the operators that it concerns."""
 
     def __init__(self) -> None:
         self._operators: dict[str, dict[int, Operator]] = {}

@@ -28,7 +28,7 @@ class ShapeRequest(NamedTuple):
 def pin(analysis: Analysis, renamed: bool) -> Pin:
     shape = QueryShape(analysis, renamed)
     if shape.lines[0].strip() == f"{ANY_SUBTREE};":
-        raise UsageError("no pin, for the plan has no scan, join or exchange that a shape can ask for")
+        raise UsageError("no pin: the plan has no scan, join or exchange that a shape can ask for")
     reset = "a shape holds for every later statement: after the prepare, run `control query shape cut;`"
     return Pin(["control query shape", *shape.lines], [*shape.limits.sentences(), reset])
 
@@ -69,7 +69,7 @@ class QueryShape:
                 return ShapeRequest(node.word, tuple(inputs), self._arguments(operator, inputs))
             if node or not shapes.leaves_no_trace(operator):
                 if inputs or operator.kind is Kind.WRITE:
-                    self.limits.add("a shape cannot say how this is done", operator)
+                    self.limits.add("a shape cannot specify this operator", operator)
                 break
             operator = inputs[0]
         return ShapeRequest(ANY_SUBTREE)
@@ -119,7 +119,7 @@ class QueryShape:
         if not analysis.semantics[join.id].repeats_inner or index.object.alias != table.object.alias:
             return None
         if index.table is None:
-            self.limits.add("add INDEXJOIN if the index is this table's own; the listing tells", join)
+            self.limits.add("add INDEXJOIN if the index is this table's own; the full listing shows that", join)
             return None
         paths = ((*filter(None, item.schema.split(".")), item.name) for item in (index.table, table.object))
         return "INDEXJOIN" if same_table(*paths) else None

@@ -1,4 +1,4 @@
-"""Everything that can be derived about a plan, each fact holding, not holding or not shown."""
+"""Everything that can be derived about a plan. A property is true, false, or None if the text does not show it."""
 
 from functools import cached_property
 
@@ -41,7 +41,7 @@ from explainer.sql.statement import Statement, read_statement
 
 
 class Analysis:
-    """A plan with its properties, each derived when it is first asked for. The mappings go by operator id."""
+    """A plan with its properties, each derived when it is first asked for. Mappings are keyed by operator id."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -85,7 +85,7 @@ class Analysis:
 
     @cached_property
     def as_written(self) -> Statement:
-        """The rewritten statement has lost its row limit, and its NOT IN."""
+        """The original statement, since the optimized one no longer shows a row limit or a NOT IN."""
         return read_statement(self.plan.statement)
 
     @cached_property
@@ -168,7 +168,7 @@ class Analysis:
 
     @cached_property
     def run_cost(self) -> float | None:
-        """The total cost, as far as a row limit lets the statement go. Plans are ranked by this."""
+        """The total cost, reduced where a row limit stops the statement early. Plans are ranked by this."""
         if self.total_cost is None or not self._costs_ignore_limit or not self.costs.own:
             return self.total_cost
         return min(self.total_cost, max(sum(self.costs.own.values()), self.root.first_row_cost or 0))
@@ -181,7 +181,7 @@ class Analysis:
 
     @property
     def cost_fractions(self) -> dict[int, float]:
-        """Of the plan's cost, spent in each operator itself. Empty where the text shows no costs."""
+        """The fraction of the plan's cost that is spent in each operator itself. Empty if the text shows no costs."""
         return self.costs.fractions
 
     @cached_property
@@ -219,12 +219,12 @@ class Analysis:
         return self.dialect.rows_per_partition and placement.place is Place.WORKERS and placement.many is not False
 
     def in_all(self, operator: Operator, rows: float | None) -> float | None:
-        """A figure of one run on one partition, over all the operator's runs and partitions that the text shows."""
+        """Scale a figure for one run on one partition up to all the runs and partitions that the text shows."""
         partitions = self.partition_count if self.is_per_partition(operator) else 1
         return None if rows is None else rows * (self.runs[operator.id] or 1) * (partitions or 1)
 
     def rows_out(self, operator: Operator) -> float:
-        """The estimate over all its runs and partitions, as far as a row limit lets it go."""
+        """Its estimated cardinality over all runs and partitions, reduced where a row limit stops it early."""
         return (self.in_all(operator, operator.rows.value) or 0) * self.row_limits.output.get(operator.id, 1)
 
     @cached_property

@@ -52,7 +52,7 @@ class Access(NamedTuple):
 
 
 def facts_of_scans(operators: Iterable[Operator]) -> Iterator[CatalogEntry]:
-    """What operators show of their tables, where a text may have no list of objects."""
+    """Catalog facts that the operators themselves show, for a text that has no list of objects."""
     for operator in operators:
         for item in operator.objects:
             is_volatile = bool(operator.scan and operator.scan.volatile)
@@ -123,14 +123,14 @@ def isolation_of(analysis: "Analysis", operator: Operator) -> Isolation | None:
 
 
 def scanned_temp(analysis: "Analysis", operator: Operator) -> Operator | None:
-    """The interim result that a scan reads whole. It is no object of the database, so it has no `Access`."""
+    """The TEMP that a scan reads in full. It is not a database object, so it has no `Access`."""
     if operator.kind is not Kind.SCAN or operator.objects or any(p.role in KEY_ROLES for p in operator.predicates):
         return None
     return next((below for below in analysis.inputs(operator)[:1] if below.kind is Kind.TEMP), None)
 
 
 def rows_read(analysis: "Analysis", operator: Operator) -> float | None:
-    """Of a table, an index or an interim result, in one run on one partition."""
+    """The rows read from a table, an index or a TEMP, in one run on one partition."""
     if access := analysis.accesses.get(operator.id):
         return access.rows_read
     temp = scanned_temp(analysis, operator)
@@ -145,7 +145,7 @@ def _base_table(analysis: "Analysis", index: DataObject, entry: CatalogEntry | N
 
 
 def _fraction_of_partitions(analysis: "Analysis", access: Access) -> float:
-    """Of a table that is split by range, taking its data partitions to be of one size."""
+    """The fraction of a range-partitioned table that is read, assuming that its data partitions are equal in size."""
     scan = access.operator.scan
     if not scan or not scan.eliminates_partitions or not scan.data_partitions_read:
         return 1
@@ -158,7 +158,7 @@ def data_partition_count(analysis: "Analysis", access: Access) -> int | None:
 
 
 def eliminates_partitions(analysis: "Analysis", access: Access) -> bool | None:
-    """None for a table that is not split by range, and where the text does not show it."""
+    """None for a table that is not partitioned by range, and where the text does not show it."""
     scan, total = access.operator.scan, data_partition_count(analysis, access)
     if not scan or access.operator.kind is not Kind.SCAN or Shows.PREDICATES not in analysis.plan.shows or total == 1:
         return None
@@ -169,7 +169,10 @@ def eliminates_partitions(analysis: "Analysis", access: Access) -> bool | None:
 
 
 def _rows_in_range(access: Access, object_rows: float) -> float | None:
-    """From the rows kept, since the factors of a range's two ends are not independent."""
+    """The rows between the start and stop keys: the output cardinality over the other predicates' filter factors.
+
+    The keys' own filter factors cannot be multiplied, since the two ends of a range are not independent.
+    """
     kept, factors = access.operator.rows.value, [item.filter_factor for item in access.filters]
     if kept is None or not all(factors):
         return None
@@ -214,7 +217,7 @@ def _values(end: Predicate | None) -> dict[str, str | None]:
 
 
 def keyed_columns(analysis: "Analysis", access: Access, searched_only: bool = False) -> tuple[str, ...] | None:
-    """Those with a start or a stop key, in alphabetical order. None where the text does not show them.
+    """The columns with a start or stop key, in alphabetical order. None where the text does not show them.
 
     Stored shapes also count the bounds of each process's own partitions, which `searched_only` leaves out.
     """
@@ -236,7 +239,9 @@ def keyed_columns(analysis: "Analysis", access: Access, searched_only: bool = Fa
     for key in access.keys:
         if key.role not in RANGE_ENDS:
             names.update(column.name for column in columns_of(key.expression) if _is_own(analysis, access, column))
-    if not names and operator.scan and operator.scan.whole is False:  # The keys' values stand without names.
+    if (
+        not names and operator.scan and operator.scan.whole is False
+    ):  # The keys' values are printed without column names.
         first = [key.column.name for key in operator.scan.key_columns[:1] if key.column]
         return tuple(first) if first and first != [analysis.dialect.salt_column] else None
     return tuple(sorted(names)) if names or start or end or access.is_whole or access.finds_nearest else None

@@ -175,7 +175,7 @@ class Columns:
         return all(map(self.sources.named, self._tables_by_alias.get(qualifier[-1], [qualifier])))
 
     def _is_view_or_block(self, qualifier: Path) -> bool:
-        """Whether an operator's qualifier is a name of the statement's that no scan reads."""
+        """Whether an operator's qualifier names a view or query block of the statement, and so no scanned table."""
         if not qualifier or qualifier[-1] in self.sources.by_alias or self.sources.named(qualifier):
             return False
         name = qualifier[-1]
@@ -203,7 +203,7 @@ class Columns:
             return sources.by_alias[qualifier[0]]
         tables = self._tables_by_alias.get(qualifier[0], []) if len(qualifier) == 1 else []
         named = sorted({number for path in tables or [qualifier] for number in sources.named(path)}) or everything
-        # A source that prints an alias goes by it, unless the optimizer made that up.
+        # A source with an alias is referred to by that alias, unless the optimizer generated it.
         return named if self._dialect.numbered_alias else [n for n in named if not sources.all[n].alias] or named
 
     def _first_two_under(self, fitting: list[int], at: int) -> list[int]:
@@ -224,7 +224,7 @@ class Columns:
 
 
 def statement_of(plan: Plan) -> Statement:
-    """The rewritten statement, whose names the plan uses, unless it is cut."""
+    """The rewritten statement, whose names the plan uses, unless it is cut off."""
     rewritten = read_statement(plan.rewritten_statement)
     is_whole = plan.rewritten_statement and (rewritten.order is not None and not rewritten.cut)
     return rewritten if is_whole or not plan.statement else read_statement(plan.statement)

@@ -1,7 +1,7 @@
-"""How often each operator runs, and where the cost is spent. Both flow down from the root, so shares add up.
+"""How often each operator runs, and where the cost is spent. Both flow down from the root, so fractions add up.
 
-An operator passes each input its cumulative cost, times its repeats, and keeps the rest. Where the inputs claim
-more than it has, the repeats give way first, and then all shrink alike.
+An operator's own cost is its cumulative cost, less each input's cumulative cost times the runs of that input. If the
+inputs add up to more than the operator's cost, the repeated inputs are reduced first, then all in proportion.
 """
 
 from collections.abc import Collection, Mapping
@@ -16,7 +16,7 @@ from explainer.properties.structure import Structure
 
 
 def find_stored(structure: Structure, semantics: Mapping[int, Semantics], correlated: Collection[int]) -> set[int]:
-    """What is filled once, however often it is read. A sort of row ids is made anew for each probe."""
+    """The SORTs and TEMPs that are filled once, however often read. A sort of row ids is redone for each probe."""
     return {
         operator.id
         for operator in structure.operators[1:]
@@ -26,7 +26,7 @@ def find_stored(structure: Structure, semantics: Mapping[int, Semantics], correl
 
 
 def find_correlated(structure: Structure, columns: Columns) -> set[int]:
-    """The operators under which a predicate names a table that is read before them, and so outside."""
+    """The operators whose subtree has a correlated predicate: one that names a table read before the subtree."""
     earliest: dict[int, int] = {}
     for operator in structure.bottom_up:
         terms = (columns.term(item.expression, operator.id) for item in operator.predicates)
@@ -61,7 +61,7 @@ def _is_correlated(operator: Operator, subquery: Operator, structure: Structure)
     if operator.cost.value is None or subquery.cost.value is None or None in costs:
         return False
     rest = operator.cost.value - sum(cost or 0 for cost in costs)
-    # A scan has a cost of its own, so there only a large rest is a sign.
+    # A scan has a cost of its own, so there only a large remainder indicates correlation.
     return rest > subquery.cost.value * (10 if operator.objects else 1)
 
 
@@ -117,10 +117,10 @@ def allot_costs(
                 times = max(times, _ratio(has.total, printed[id].total))
             each_run = printed[id].each_run * (once_scale if operator.id in stored else run_scale)
             claims[id] = Cost(printed[id].once * once_scale, each_run * times)
-        allotted |= (claims := _fitted(claims, has.total, {id for id in claims if (operator.id, id) in repeats}))
+        allotted |= (claims := _scaled_to_fit(claims, has.total, {id for id in claims if (operator.id, id) in repeats}))
         own[operator.id] = max(0.0, has.total - sum(claim.total for claim in claims.values()))
     for operator in structure.operators:
-        # A read that has no figure of its own is in its reader's, and is the larger part of it.
+        # A scan with no printed cost is included in its join's cost, and accounts for most of that.
         hidden = [below for below in structure.inputs(operator) if below.cost.value is None and below.objects]
         if len(hidden) == 1 and operator.join and operator.cost.value is not None:
             id, moved, own[operator.id] = hidden[0].id, own[operator.id], 0
@@ -131,7 +131,7 @@ def allot_costs(
 
 
 def under_row_limits(costs: Costs, structure: Structure, done: Mapping[int, float]) -> Costs:
-    """For a plan whose costs are those of reading to the end, given the share of each operator's work that is done."""
+    """Reduce costs that assume reading to the end. `done` is the fraction of each operator's work that is done."""
     own = {id: cost * done.get(id, 1) for id, cost in costs.own.items()}
     total = sum(own.values())
     if not total:
@@ -159,12 +159,12 @@ def _first_read(operator: Operator, structure: Structure) -> list[int]:
     return [id for id in dict.fromkeys(operator.input_ids) if structure.parents.get(id) is operator]
 
 
-def _fitted(claims: dict[int, Cost], available: float, repeated: set[int]) -> dict[int, Cost]:
+def _scaled_to_fit(claims: dict[int, Cost], available: float, repeated: set[int]) -> dict[int, Cost]:
     excess = sum(claim.total for claim in claims.values()) - available
     if excess <= 0:
         return claims
-    yielding = sum(claims[id].each_run for id in repeated)
-    kept = max(0.0, 1 - _ratio(excess, yielding))
+    reducible = sum(claims[id].each_run for id in repeated)
+    kept = max(0.0, 1 - _ratio(excess, reducible))
     claims = {
         id: Cost(once, each_run * kept if id in repeated else each_run) for id, (once, each_run) in claims.items()
     }

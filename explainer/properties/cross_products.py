@@ -9,7 +9,7 @@ from explainer.sql.expressions import columns_of
 if TYPE_CHECKING:
     from explainer.properties import Analysis
 
-_NEARLY_ALL = 0.9
+_MIN_FRACTION_OF_PAIRS = 0.9
 # These may be given the outer row's values with no predicate to show it.
 _MAY_REFER_OUTSIDE = (Kind.SHIP, Kind.VALUES, Kind.WRITE, Kind.OTHER)
 
@@ -30,11 +30,11 @@ def join_predicates(analysis: "Analysis") -> dict[int, bool]:
 
 def returns_all_pairs(analysis: "Analysis", join: Operator) -> bool:
     pairs = prod(side.rows.value or 0 for side in analysis.inputs(join))
-    return join.rows.value is not None and join.rows.value >= pairs * _NEARLY_ALL
+    return join.rows.value is not None and join.rows.value >= pairs * _MIN_FRACTION_OF_PAIRS
 
 
 def _correlated_subtrees(analysis: "Analysis") -> dict[int, bool | None]:
-    """Whether each refers to a table before it. Where aliases are not unique, only a lack of predicates tells."""
+    """Whether each subtree refers to a table read before it. Without unique aliases, None if it has any predicate."""
     positions = {operator.id: position for position, operator in enumerate(analysis.operators)}
     readers = {
         item.alias: positions[operator.id]

@@ -20,7 +20,7 @@ class Evidence(IntEnum):
 
 class Distribution(NamedTuple):
     partitioning: Partitioning
-    source: int  # The operator that distributed the rows, or where the text states how they lie.
+    source: int  # The operator that distributed the rows, or where the text states their distribution.
     evidence: Evidence = Evidence.GUESSED
     legs: "tuple[Distribution, ...]" = ()  # Above a union, whose legs each have their own keys.
     some_copies: bool = False  # One leg of a union is broadcast, and another is not.
@@ -60,7 +60,7 @@ def distribute_operators(
 
 
 def _as_they_arrive(structure: Structure) -> dict[int, tuple[Partitioning, Evidence]]:
-    """An exchange says how its producers' rows already lie, which holds down to the first fork."""
+    """An exchange states its producers' distribution, which holds down to the first operator with several inputs."""
     arriving: dict[int, tuple[Partitioning, Evidence]] = {}
     for operator in reversed(structure.bottom_up):
         if len(operator.input_ids) != 1:

@@ -1,4 +1,4 @@
-"""Hold the rows that each operator must have in one process against how its inputs are distributed."""
+"""Check the distribution that each operator requires, such as collocated join inputs, against what it is given."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -18,21 +18,21 @@ from explainer.sql.statement import StatementKind
 if TYPE_CHECKING:
     from explainer.properties import Analysis
 
-_MOST_NESTED_UNIONS = 50
+_MAX_NESTED_UNIONS = 50
 
 
 class UnmetDistribution(NamedTuple):
-    """Rows that must meet, and that the text does not show to be in one process."""
+    """Rows that must be in one process to be joined or grouped, where the text does not show that they are."""
 
     operator: Operator
-    fault: Fault | None = None  # None where the text does not show how the rows lie.
+    fault: Fault | None = None  # None where the text does not show the distribution.
     blamed: tuple[Distribution, ...] = ()
-    is_fault: bool = True  # Else it only looks like one.
+    is_fault: bool = True  # False if it is suspected, but the text does not prove it.
     side: int = 0  # The input at fault, where that is one of a join's.
 
 
 def unmet_distributions(analysis: "Analysis") -> Iterator[UnmetDistribution]:
-    # Rows that are distributed wrongly fail several operators, but are one fault: the lowest stands for all.
+    # Rows that are distributed wrongly fail several operators, but only the lowest is reported.
     at_fault: set[int] = set()
     for operator in analysis.bottom_up:
         unmet = _check(analysis, operator)
@@ -84,7 +84,7 @@ def _check(analysis: "Analysis", operator: Operator) -> UnmetDistribution | None
 
 
 def _lacks_partitioning(analysis: "Analysis") -> bool:
-    """Whether the details of a plan that spans partitions say of no stream where it runs, as a section's may not."""
+    """Whether a multi-partition plan's details give no stream's partitions, as can happen in a section explain."""
     return (
         analysis.dialect is DB2
         and analysis.root.described
@@ -131,7 +131,7 @@ def _unique_sort(analysis: "Analysis", sort: Operator) -> UnmetDistribution | No
     matter = duplicates_matter(analysis, sort)
     if matter is False or not (unmet := _groups(analysis, sort, below)):
         return None
-    # Db2 also sorts out duplicates only to save a join or a change some work.
+    # Db2 also removes duplicates just to reduce the work of a join or a write, where leftovers do no harm.
     is_result = analysis.statement.kind is StatementKind.QUERY and not is_joined_above(analysis, sort)
     is_fault = matter and is_result and placement.many and unmet.fault and unmet.is_fault
     return unmet._replace(fault=Fault.DUPLICATES_SPREAD) if is_fault else UnmetDistribution(sort)
@@ -187,7 +187,8 @@ def _join(analysis: "Analysis", join: Operator) -> UnmetDistribution | None:
         return UnmetDistribution(
             join, Fault.RANDOM_INPUT, tuple(side for side in sides if side.scheme is Scheme.RANDOM)
         )
-    # Values that one side broadcasts meet the other's wherever those lie, as for NOT IN. Scattered ones need that.
+    # Skewed values that one side scatters find their matches only if the other side broadcasts them.
+    # Broadcasting them on one side alone is fine too, as for NOT IN.
     if (left.skew or right.skew) and (left.skew, right.skew).count(Skew.BROADCAST) != 1:
         return UnmetDistribution(join, Fault.SKEW_UNPAIRED, tuple(sides))
     if kept := [position for position in kept_sides if sides[position].partitioning.skew is Skew.BROADCAST]:
@@ -212,8 +213,8 @@ def _runs_for_own_probes(analysis: "Analysis", operator: Operator) -> bool:
 def _probes(analysis: "Analysis", join: Operator) -> UnmetDistribution | None:
     """An inner side that is read from storage, or that each process has whole, holds every match."""
     outer, inner = (analysis.distributions[id] for id in join.input_ids[:2])
-    was_dealt = inner.is_known and analysis.plan.operators[inner.source].route is Route.PROCESSES
-    is_open = (was_dealt and not inner.scheme.copies) or (outer.is_known and outer.scheme is Scheme.BROADCAST)
+    was_redistributed = inner.is_known and analysis.plan.operators[inner.source].route is Route.PROCESSES
+    is_open = (was_redistributed and not inner.scheme.copies) or (outer.is_known and outer.scheme is Scheme.BROADCAST)
     return UnmetDistribution(join) if is_open else None
 
 
@@ -233,7 +234,7 @@ def _join_keys(analysis: "Analysis", join: Operator, sides: list[Distribution]) 
     left, right = (_key_terms(analysis, side) for side in sides)
     pairs = [pair for pair in zip(left, right, strict=False) if not _are_paired(analysis, join, *pair)]
     if len(left) == len(right) and not pairs:
-        # Without the map, equal keys are not shown to meet.
+        # Without the distribution map, equal keys are not proven to be collocated.
         return None if all(side.partitioning.function for side in sides) else UnmetDistribution(join)
     possible = analysis.possibilities
 
@@ -257,7 +258,7 @@ def _join_keys(analysis: "Analysis", join: Operator, sides: list[Distribution]) 
 
 
 def _are_paired(analysis: "Analysis", join: Operator, left: Term, right: Term) -> bool:
-    """An outer join's unmatched rows may lie anywhere, since their null keys match nothing."""
+    """An outer join's unmatched rows may be on any partition, since their null keys match nothing."""
     if analysis.equalities.are_matched(join, left, right):
         return True
     return not matches_nulls(analysis, join) and any(
@@ -321,7 +322,7 @@ def _is_derived(analysis: "Analysis", term: Term) -> bool:
 def _key_terms(analysis: "Analysis", distribution: Distribution, depth: int = 0) -> list[Term]:
     if not distribution.legs:
         return [analysis.columns.term(key.expression, distribution.source) for key in distribution.partitioning.keys]
-    if depth > _MOST_NESTED_UNIONS:
+    if depth > _MAX_NESTED_UNIONS:
         return [Computed("", (), False) for _ in distribution.partitioning.keys]
     legs = (_key_terms(analysis, leg, depth + 1) for leg in distribution.legs)
     return [UnionTerm(terms) for terms in zip(*legs, strict=True)]

@@ -1,4 +1,4 @@
-"""What finishes the groups that each partition makes of its own rows."""
+"""Whether a partial aggregation or duplicate removal on each partition is followed by a final one."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -28,14 +28,14 @@ def is_finished(analysis: "Analysis", partial: Operator) -> bool:
 
 
 def cannot_be_finished(analysis: "Analysis", partial: Operator) -> bool:
-    """Of an aggregate without groups, which no sort or merge can add up."""
+    """For an aggregate without GROUP BY, whose partial results no sort or merge can combine."""
     return partial.id not in analysis.under_group and all(
         above.described and above.kind not in (Kind.OTHER, Kind.SHIP) for above in _above(analysis, partial)
     )
 
 
 def duplicates_matter(analysis: "Analysis", unique: Operator) -> bool | None:
-    """Whether those that a duplicate removal leaves would reach the result. None where the text leaves it open."""
+    """Whether duplicates that this operator misses would reach the result. None if the text does not show it."""
     answer: bool | None = True
     below = unique
     for above in _above(analysis, unique):

@@ -8,7 +8,7 @@ from explainer.properties.accesses import Access
 if TYPE_CHECKING:
     from explainer.properties import Analysis
 
-_NEARLY_ALL = 0.95
+_MIN_FRACTION_OF_FULL_SCAN = 0.95
 
 
 class Interruption(NamedTuple):
@@ -38,7 +38,9 @@ def is_read_in_part(access: Access, table: CatalogEntry) -> bool:
     # A scan that skips pages or partitions and finds nothing leaves the same counters in a run that ends well.
     scan = access.operator.scan
     skips = (access.filters and table.object.kind is ObjectKind.COLUMN_TABLE) or (scan and scan.eliminates_partitions)
-    return bool(access.is_whole) and not skips and 0 < rows_counted(table) < (table.rows or 0) * _NEARLY_ALL
+    return (
+        bool(access.is_whole) and not skips and 0 < rows_counted(table) < (table.rows or 0) * _MIN_FRACTION_OF_FULL_SCAN
+    )
 
 
 def never_run(analysis: "Analysis") -> set[int]:
@@ -60,6 +62,6 @@ def rows_counted(table: CatalogEntry) -> float:
 
 
 def is_fully_counted(analysis: "Analysis", operator: Operator) -> bool:
-    """Whether few actual rows speak against its estimate. A change counts the rows that it returns."""
+    """Whether its actual rows can be compared with its estimate. A write counts only the rows that it returns."""
     falls_short = (operator.actual_rows.value or 0) < (operator.rows.value or 0)
     return not falls_short or (operator.kind is not Kind.WRITE and analysis.row_limits.output.get(operator.id, 1) == 1)

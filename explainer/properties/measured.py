@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from explainer.properties.work import TableUse
 
 IN_THE_RUN, BY_THE_METRICS = "in the run", "by the metrics"
-_REFUTING_RATIO = 4  # Estimates that are off by less are everyday, and lead to the same plan.
-_MOST_OF = 0.7  # Leaves room for a table that has shrunk since its statistics were collected.
+_MIN_MISESTIMATE_RATIO = 4  # Estimates that are off by less are common, and lead to the same plan.
+_MIN_FRACTION_OF_EXPECTED = 0.7  # Leaves room for a table that has shrunk since its statistics were collected.
 _PASSING_ROWS_ON = (Kind.ROOT, Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN, Kind.ROW_BY_ROW)
 
 
@@ -28,7 +28,7 @@ class Measurement(NamedTuple):
 
 
 class Figures(NamedTuple):
-    """What to quote of a scan or a fetch: measured where that is known, and None in place of a refuted estimate."""
+    """The figures to report for a scan or fetch: measured if known, and None for an estimate that is proven wrong."""
 
     read: float | None
     kept: float | None
@@ -38,11 +38,11 @@ class Figures(NamedTuple):
 
 def refutes(measured: float, estimated: float) -> bool:
     low, high = sorted((max(measured, 1), max(estimated, 1)))
-    return high >= low * _REFUTING_RATIO
+    return high >= low * _MIN_MISESTIMATE_RATIO
 
 
 def measure(analysis: "Analysis", uses: list["TableUse"]) -> dict[int, Measurement]:
-    """By the id of each use's top operator. Actual rows count that very operator, so they go before the metrics."""
+    """By the id of each use's top operator. Actual rows are per operator, so they take precedence over metrics."""
     return dict(_from_metrics(analysis, uses)) | dict(_from_actual_rows(analysis, uses))
 
 
@@ -66,7 +66,7 @@ def best_figures(analysis: "Analysis", access: "Access") -> Figures:
 
 
 def _rows_leaving(analysis: "Analysis", use: "TableUse", found: Measurement, operator: Operator) -> float | None:
-    """Of one of a use's operators."""
+    """The measured output of one of a table use's operators, if known."""
     if operator is use.top:
         return found.rows
     if found.origin == IN_THE_RUN and operator.actual_rows.value is not None:
@@ -99,7 +99,7 @@ def _from_actual_rows(analysis: "Analysis", uses: list["TableUse"]) -> Iterator[
 
 
 def _actual_runs(analysis: "Analysis") -> dict[int, float | None]:
-    """An inner side's actual rows are for one outer row, so the outer side's actual rows tell its runs."""
+    """An inner side's actual rows are for one outer row, so it runs once for each actual outer row."""
     runs: dict[int, float | None] = {analysis.root.id: 1}
     for operator in analysis.operators[1:]:
         reader = analysis.parents[operator.id]
@@ -132,7 +132,7 @@ def _from_metrics(analysis: "Analysis", uses: list["TableUse"]) -> Iterator[tupl
     use, returned = filtered[0], metrics.rows_returned / metrics.executions
     expected = analysis.rows_out(analysis.inputs(analysis.root)[0])
     # Where the joins are expected to drop rows, the error may as well be theirs.
-    if not expected or expected < use.rows_kept * _MOST_OF or use.top.id in analysis.row_limits.output:
+    if not expected or expected < use.rows_kept * _MIN_FRACTION_OF_EXPECTED or use.top.id in analysis.row_limits.output:
         return
     if returned < expected and metrics.rows_read is not None:
         read = metrics.rows_read / metrics.executions
@@ -193,8 +193,8 @@ def _client_stopped_early(uses: list["TableUse"], read: float, fraction_returned
             skippable += use.rows_read / use.runs
         else:
             certain += use.rows_read / use.runs
-    if read < certain * _MOST_OF:
+    if read < certain * _MIN_FRACTION_OF_EXPECTED:
         return True
     # A scan that skips reads less anyway. One that was stopped also returns less, in the same proportion.
     whole = certain + skippable
-    return read < whole * _MOST_OF and read / whole < fraction_returned * _REFUTING_RATIO
+    return read < whole * _MIN_FRACTION_OF_EXPECTED and read / whole < fraction_returned * _MIN_MISESTIMATE_RATIO

@@ -21,12 +21,12 @@ class Order(NamedTuple):
     state: State
     source: int  # The operator that made or destroyed the order, or behind which it is not known.
     keys: Keys = ()
-    derived_keys: Keys = ()  # Where `keys` are a stream's marks: the keys under their earlier names.
+    derived_keys: Keys = ()  # If `keys` come from a stream's (A) and (D) marks: their earlier names.
     may_go_on: bool = False  # Further keys may follow these.
     at_best: bool = False  # The keys can confirm a requirement, but not refute one.
-    unique: bool = False  # Some of the leading keys are, so those that follow order nothing.
-    each_process: bool = False  # The one row is one in each process.
-    promised: bool = False  # By a merge of one stream, which keeps whatever order that has.
+    unique: bool = False  # A prefix of the keys is unique, so the keys after it do not affect the order.
+    each_process: bool = False  # For ONE_ROW: one row in each process, not one in all.
+    promised: bool = False  # Claimed by a merge of a single stream, which only keeps that stream's order.
 
 
 def ordering_keys(operator: Operator) -> Keys:

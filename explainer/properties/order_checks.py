@@ -1,4 +1,4 @@
-"""Hold the order that each operator requires against the order that it is given."""
+"""Check the order that each operator requires against the order that it is given."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,7 +20,7 @@ class UnmetOrder(NamedTuple):
     order: Order
     source: Operator
     comparison: KeyComparison | None  # None unless both sides name their keys.
-    is_fault: bool  # Else the text does not settle it.
+    is_fault: bool  # False if the text does not prove it.
     should_merge: bool = False  # The source is an exchange that is to blame for not merging.
     empty_promise: bool = False  # The order is that of a merge whose one stream is not shown to have it.
     against_other_input: bool = False  # The requirement is the arrangement that a join's left input has.
@@ -35,7 +35,7 @@ class UnmetOrder(NamedTuple):
 
 
 def unmet_orders(analysis: "Analysis") -> Iterator[UnmetOrder]:
-    # A wrong order that is passed on fails several consumers, but is one fault: the lowest stands for all.
+    # A wrong order that is passed on fails several consumers, but only the lowest is reported.
     at_fault: set[int] = set()
     unmet_joins: set[int] = set()
     for requirement in requirements(analysis.structure, analysis.semantics, analysis.statement):

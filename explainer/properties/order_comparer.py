@@ -29,7 +29,7 @@ class KeyTerm(NamedTuple):
 
 class KeyComparison(NamedTuple):
     match: Match
-    required: Key | None = None  # Where the lists part.
+    required: Key | None = None  # The first keys at which the lists differ.
     given: Key | None = None
     agreed: int = 0  # How many keys agree before that.
 

@@ -20,7 +20,7 @@ class Fetch(NamedTuple):
 
     @property
     def is_parallel(self) -> bool | None:
-        """As far as its stream's place, or the lack of a queue, proves."""
+        """None unless its stream's partitions, or the lack of a table queue above it, settle the question."""
         if self.location:
             return self.location is Location.MANY
         return None if self.has_queue_above else False
@@ -67,7 +67,7 @@ def parallel_routes(analysis: "Analysis", or_unknown: bool = False) -> set[Route
 
 
 def _may_write_anywhere(analysis: "Analysis") -> bool:
-    """A collocated change needs no queue, so only its streams' places tell it from a serial one."""
+    """A collocated write needs no queue, so only its streams' partitions show that it is parallel."""
     writes = (analysis.outputs.get(operator.id) for operator in analysis.operators if operator.kind is Kind.WRITE)
     return (
         analysis.dialect.writes_without_gather

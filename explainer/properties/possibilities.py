@@ -1,7 +1,7 @@
 """Which columns of a stream may be equal or constant without the text proving it.
 
 A mismatch is a fault only if none of these would excuse it: a predicate that is applied higher up or at a remote
-source, one that the text does not spell, or a name that more than one source could have.
+source, one that the text does not print, or a name that more than one source could have.
 """
 
 from collections import defaultdict

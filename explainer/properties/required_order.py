@@ -44,7 +44,7 @@ def result_is_ordered(structure: Structure, statement: Statement) -> bool | None
         return False
     if statement.order:
         return True
-    # A rewrite can drop an ORDER BY that it proves needless, but so can a cut that leaves no trace.
+    # A rewrite can drop an ORDER BY that it proves needless, but the text may also be cut off without a sign.
     return False if statement.order == () and not read_statement(structure.plan.statement).order else None
 
 

@@ -1,4 +1,4 @@
-"""How far a row limit lets each operator go. A plan prints its rows for reading to the end."""
+"""How early a row limit, such as FETCH FIRST, stops each operator. Printed cardinalities assume no limit."""
 
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,20 +11,20 @@ from explainer.sql.expressions import Column, Comparison, Literal, columns_of, c
 if TYPE_CHECKING:
     from explainer.properties import Analysis
 
-GUESSED_LIMIT = 100  # Taken for a count that is a parameter.
-_CLEARLY_LESS = 0.5
+GUESSED_LIMIT = 100  # Assumed when the row limit is a parameter.
+_MAX_CHARGED_FRACTION = 0.5
 _PASSING_ROWS_ON = (Kind.ROOT, Kind.EXCHANGE, Kind.STORAGE_ACCESS, Kind.SCAN, Kind.FETCH, Kind.ROW_BY_ROW, Kind.UNION)
 
 
 class RowLimits(NamedTuple):
     """By operator id, and only where a limit reaches."""
 
-    work: dict[int, float]  # The share of its printed work that is done.
-    output: dict[int, float]  # The share of its printed rows that is taken.
-    runs: dict[int, float]  # The share of its runs that take place.
+    work: dict[int, float]  # The fraction of its printed work that is done.
+    output: dict[int, float]  # The fraction of its printed rows that is taken.
+    runs: dict[int, float]  # The fraction of its runs that take place.
     wanted: dict[int, float]  # The rows that are taken in a run, where that is a count.
-    is_guess: bool  # A count is a parameter.
-    is_priced: bool  # The printed costs allow for it.
+    is_guess: bool  # The row limit is a parameter.
+    is_priced: bool  # The printed costs already allow for the row limit.
 
 
 def find_row_limits(analysis: "Analysis") -> RowLimits:
@@ -85,7 +85,7 @@ def _rows_to_the_end(analysis: "Analysis", operator: Operator) -> float:
     read, rows, statement = access.rows_read if access else None, operator.rows.value or 0, analysis.as_written
     if not access or read is None or not operator.described or None in factors:
         return rows
-    # A list prefetch tests its index's keys again, which then keep every row.
+    # The FETCH of a list prefetch reapplies the index's predicates, which filter nothing the second time.
     tested = {item.text for below in operator.input_ids[:1] for item in analysis.structure.leaves[below].predicates}
     kept = read * prod(item.filter_factor or 1 for item in access.filters if item.text not in tested)
     is_outermost = statement.first_n and rows == (statement.rows_wanted or round(rows))
@@ -93,7 +93,7 @@ def _rows_to_the_end(analysis: "Analysis", operator: Operator) -> float:
 
 
 def _streamed_inputs(analysis: "Analysis", operator: Operator) -> list[int]:
-    """Those that it reads only as far as it is read itself."""
+    """Its pipelined inputs: those that it stops reading when its own reader stops."""
     semantics, ids = analysis.semantics[operator.id], operator.input_ids
     if operator.join:
         return ids[:1] if semantics.builds_hash_table or semantics.cross_product else ids
@@ -168,7 +168,7 @@ def _is_computed(analysis: "Analysis", operator: Operator, column: Column) -> bo
 def _fraction_charged(analysis: "Analysis", operator: Operator, below: Operator) -> float:
     """The optimizer charges an operator only for as much of its input as it takes."""
     own, whole, first = operator.cost.value, below.cost.value, below.first_row_cost or 0
-    if not analysis.dialect.costs_add_up or not own or not whole or own > whole * _CLEARLY_LESS:
+    if not analysis.dialect.costs_add_up or not own or not whole or own > whole * _MAX_CHARGED_FRACTION:
         return 1
     # OPTIMIZE FOR lowers the cost too, but the client may go on reading.
     only_optimizes_for = (

@@ -68,7 +68,7 @@ class Sources:
         ]
 
     def may_be_one_use(self, one: int, other: int) -> bool:
-        """An index and its table are scanned apart in an index join, yet hold the same columns."""
+        """An index and its table are scanned separately in an index join, yet hold the same columns."""
         first, second = self.all[one], self.all[other]
         if not (first.index_name or second.index_name) or (
             first.alias and second.alias and first.alias != second.alias
@@ -78,7 +78,7 @@ class Sources:
 
 
 class Naming(Enum):
-    """How much a column's name settles."""
+    """How precisely a column's name identifies its table."""
 
     SOURCE = auto()  # It belongs to one known use of a table.
     ALIAS = auto()  # To one use of a table, but the text does not say which scan reads it.

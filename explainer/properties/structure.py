@@ -1,14 +1,14 @@
-"""How a plan's operators hang together."""
+"""The plan as a tree: parents, subtrees and traversal orders."""
 
 from functools import cached_property
 
 from explainer.ir import Kind, Operator, Plan, Stream
 
-MANY_LEGS = 3  # From here on, like work in the legs of a union is told as one.
+MANY_LEGS = 3  # From this many, similar legs of a union are reported together.
 
 
 class Structure:
-    """The links that every property follows. The mappings go by operator id."""
+    """The links that every property follows. Mappings are keyed by operator id."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan

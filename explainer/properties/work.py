@@ -1,4 +1,4 @@
-"""What each use of a table really does: over all runs and partitions, and as far as a row limit lets it go."""
+"""What each use of a table really does: over all runs and partitions, allowing for a row limit."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,11 +11,11 @@ if TYPE_CHECKING:
 
 
 class Work(NamedTuple):
-    """Of one scan or fetch."""
+    """The rows that one scan or fetch reads and keeps."""
 
-    read: float  # Rows or entries. Where the text does not tell them, the least that it proves.
+    read: float  # Rows or entries. A lower bound where the text does not show them.
     kept: float
-    is_counted: bool  # Whether the text tells what is read.
+    is_counted: bool  # Whether the text shows how many are read.
     stops_early: bool
 
 
@@ -25,10 +25,10 @@ class TableUse(NamedTuple):
     source: int
     accesses: tuple[Access, ...]  # From the top down.
     works: tuple[Work, ...]
-    size: float  # The table's rows, or the least that the text proves.
+    size: float  # The table's cardinality, or a lower bound on it.
     runs: float
-    cost_fraction: float | None  # Of the plan's cost.
-    measurement: Measurement | None = None  # Also where it bears the estimate out.
+    cost_fraction: float | None
+    measurement: Measurement | None = None  # Set even if it confirms the estimate.
 
     @property
     def measured_rows(self) -> float | None:
@@ -59,7 +59,7 @@ class TableUse(NamedTuple):
 
     @property
     def heaviest(self) -> tuple[Access, Work]:
-        """The one that reads most, and of two alike the fetch."""
+        """The access that reads most rows. The fetch wins a tie."""
         return max(zip(self.accesses, self.works, strict=True), key=lambda pair: float(f"{pair[1].read:.3g}"))
 
     @property

@@ -63,7 +63,7 @@ def _differences(stored: str | None, current: str) -> Iterator[str]:
         if old is None or new is None:
             yield f"{subject} is {'new' if old is None else 'gone'}."
         elif not same_shape(old, new):
-            yield f"{subject} has another shape than its snapshot."
+            yield f"{subject} has a different shape from its snapshot."
             yield from (line for block in change_blocks(diff_shapes(old, new)) for line in block)
         elif lost := old.fact_names - new.fact_names:
             # Passing would quietly stop guarding these.

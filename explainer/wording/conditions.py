@@ -1,4 +1,4 @@
-"""Predicates as a DBA would write them, and what stands under an operator: keys, filters and data partitions."""
+"""Predicates as a DBA would write them, and the lines under an operator: keys, filters and data partitions."""
 
 import re
 from collections.abc import Iterator
@@ -13,13 +13,13 @@ from explainer.sql.expressions import Column, equality
 from explainer.sql.parser import conjunct_texts, parse_expression
 from explainer.wording.operators import detail, key_names, object_names
 from explainer.wording.properties import owner_name
-from explainer.wording.text import counted, fraction, short_number, shortened
+from explainer.wording.text import counted, filter_factor_text, short_number, shortened
 
 _NUMBERED_TABLE = re.compile(r"(\w\.\w+) AS Q\d+\b")
 
 
 def predicate_text(analysis: Analysis, operator: Operator, predicate: Predicate) -> str:
-    """With tables in place of the optimizer's numbers, and none before a scan's own columns."""
+    """With table names in place of the optimizer's Q numbers. A scan's own columns are not qualified."""
     return " AND ".join(_with_tables(analysis, operator, text) for text in _conjuncts(predicate.text))
 
 
@@ -56,7 +56,7 @@ def _with_tables(analysis: Analysis, operator: Operator, text: str) -> str:
 
 
 def key_conditions(analysis: Analysis, access: Access) -> Iterator[tuple[str, Predicate]]:
-    """What bounds an index or key range. Two ends that are printed as equalities become one condition."""
+    """The start and stop keys. A range whose two ends are printed as equalities becomes one condition."""
     operator = access.operator
     ends = {item.role: item for item in operator.predicates if item.role in RANGE_ENDS}
     yield from ((predicate_text(analysis, operator, item), item) for item in access.keys if item.role not in ends)
@@ -67,17 +67,17 @@ def key_conditions(analysis: Analysis, access: Access) -> Iterator[tuple[str, Pr
     for name in bounds[0] | bounds[1]:
         low, high = (side.get(name) for side in bounds)
         if name != analysis.dialect.salt_column:
-            limits = [f"{name} >= {low}"] * bool(low) + [f"{name} <= {high}"] * bool(high)
+            limits = [f"{name} {sign} {value}" for sign, value in ((">=", low), ("<=", high)) if value]
             yield f"{name} = {low}" if low == high else " AND ".join(limits), next(iter(ends.values()))
 
 
-_LONGEST_PREDICATE = 100
-_MOST_PREDICATES = 5
-_NOTABLE_SIZE = 1000
+_MAX_PREDICATE_LENGTH = 100
+_MAX_PREDICATES_SHOWN = 5
+_MIN_INDEX_ENTRIES_SHOWN = 1000
 
 
 def described_detail(analysis: Analysis, operator: Operator) -> str:
-    """What stands beside an operator's name. An index shows its columns, and its table for a generated name."""
+    """The text beside an operator's name. An index shows its columns, and its table in place of a generated name."""
     access = analysis.accesses.get(operator.id)
     if not access or not access.object.is_index:
         return detail(operator)
@@ -95,7 +95,7 @@ def described_detail(analysis: Analysis, operator: Operator) -> str:
 
 def condition_lines(analysis: Analysis, operator: Operator, in_full: bool = False) -> Iterator[str]:
     if tests_row_numbers(analysis, operator):
-        yield "the row limit"
+        yield "applies the row limit"
         return
     access = analysis.accesses.get(operator.id)
     texts = list(_keys(analysis, access)) if access else []
@@ -103,7 +103,7 @@ def condition_lines(analysis: Analysis, operator: Operator, in_full: bool = Fals
         texts[-1:] = ["; ".join([*texts[-1:], *extent])]
     if joined := [predicate_text(analysis, operator, item) for item in operator.predicates if item.role is Role.JOIN]:
         texts.append(f"on {' AND '.join(joined)}")
-    # A list prefetch tests its index's keys again, which then keep every row.
+    # The FETCH of a list prefetch reapplies the index's predicates, which filter nothing the second time.
     rechecked = (
         {item.text for item in analysis.structure.leaves[operator.input_ids[0]].predicates}
         if operator.kind is Kind.FETCH and operator.input_ids
@@ -112,17 +112,17 @@ def condition_lines(analysis: Analysis, operator: Operator, in_full: bool = Fals
     filters = [
         item for item in operator.predicates if item.role not in (Role.JOIN, *KEY_ROLES) and item.text not in rechecked
     ]
-    shown = filters if in_full else filters[:_MOST_PREDICATES]
+    shown = filters if in_full else filters[:_MAX_PREDICATES_SHOWN]
     texts += [_with_filter_factor(predicate_text(analysis, operator, item), item, in_full) for item in shown]
     if hidden := len(filters) - len(shown):
         texts.append(f"and {counted(hidden, 'more predicate')}")
-    yield from texts if in_full else (shortened(text, 2 * _LONGEST_PREDICATE) for text in texts)
+    yield from texts if in_full else (shortened(text, 2 * _MAX_PREDICATE_LENGTH) for text in texts)
 
 
 def _with_filter_factor(text: str, predicate: Predicate, in_full: bool = False) -> str:
     factor = predicate.filter_factor
-    text = text if in_full else shortened(text, _LONGEST_PREDICATE)
-    return f"{text} keeps {fraction(factor)}" if factor is not None and 0 <= factor <= 1 else text
+    text = text if in_full else shortened(text, _MAX_PREDICATE_LENGTH)
+    return f"{text} (filter factor {filter_factor_text(factor)})" if factor is not None and 0 <= factor <= 1 else text
 
 
 def _keys(analysis: Analysis, access: Access) -> Iterator[str]:
@@ -139,7 +139,7 @@ def _keys(analysis: Analysis, access: Access) -> Iterator[str]:
 
 
 def _probed_column(analysis: Analysis, access: Access, predicate: Predicate) -> str | None:
-    """The column of a key that the join above already spells."""
+    """The key's column, if the key is a join predicate that the join above already shows."""
     operator = access.operator
     while not operator.join and operator.id in analysis.parents:
         operator = analysis.parents[operator.id]
@@ -156,8 +156,8 @@ def _extent(analysis: Analysis, access: Access) -> Iterator[str]:
     elif work.stops_early and access.operator.kind is Kind.SCAN:
         yield "stops early"
     elif access.object.is_index and access.is_whole:
-        yield "no key: the whole index is read"
-    elif access.object.is_index and not work.is_counted and _NOTABLE_SIZE <= size <= 10 * work.kept:
+        yield "no start or stop key: the whole index is read"
+    elif access.object.is_index and not work.is_counted and _MIN_INDEX_ENTRIES_SHOWN <= size <= 10 * work.kept:
         yield f"the index has {short_number(size)} entries"
     scan = access.operator.scan
     if scan and scan.guesses_partitions and scan.eliminates_partitions:

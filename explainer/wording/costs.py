@@ -13,12 +13,12 @@ from explainer.sql import code_only
 from explainer.wording.operators import named
 from explainer.wording.text import duration, long_number, percent, short_number
 
-_MOST_PARTS = 3
-_SMALL_SHARE = 0.25
-_MUCH_KEPT = 0.03
+_MAX_PARTS = 3
+_MAX_LEG_COST_FRACTION = 0.25
+_MAX_INDEX_FILTER_FACTOR = 0.03  # Above this, a table scan is cheaper than an index.
 NEARLY_ALL = 0.995  # What rounds to 100%.
-_NEEDLE = 1e-4  # A column scan is so fast that only a smaller fraction of the rows is worth an index.
-_NOTABLE_ROWS = 1000
+_MAX_COLUMNAR_FILTER_FACTOR = 1e-4  # The same for a column-organized table, which is much faster to scan.
+_MIN_CARDINALITY_ERROR = 1000
 _OFFSET = re.compile(r"(?i)\bOFFSET\s*(?:[?:1-9]|CAST\b)")
 
 
@@ -31,7 +31,7 @@ class CostPart(NamedTuple):
 
 
 def cost_parts(analysis: Analysis) -> list[CostPart]:
-    """The few that carry most of the cost, the costliest first."""
+    """The few pieces of work that account for most of the cost, the costliest first."""
     groups: dict[int, list[Operator]] = {}
     tops: dict[int, int] = {}
     for operator in analysis.operators:
@@ -41,7 +41,7 @@ def cost_parts(analysis: Analysis) -> list[CostPart]:
             tops.update(dict.fromkeys(operator.input_ids[: 1 if operator.kind is Kind.FETCH else None], top))
     parts = [CostPart(group, sum(analysis.cost_fractions.get(op.id, 0) for op in group)) for group in groups.values()]
     chosen: list[CostPart] = []
-    for part in sorted(_legs_added_up(analysis, parts), key=lambda part: -part.cost_fraction)[:_MOST_PARTS]:
+    for part in sorted(_legs_added_up(analysis, parts), key=lambda part: -part.cost_fraction)[:_MAX_PARTS]:
         if part.cost_fraction > (0.1 if chosen else 0) and sum(item.cost_fraction for item in chosen) < 0.8:
             chosen.append(part)
     return chosen
@@ -52,7 +52,7 @@ def _legs_added_up(analysis: Analysis, parts: list[CostPart]) -> Iterator[CostPa
     alike: dict[tuple[int, str], list[CostPart]] = {}
     for part in parts:
         top = part.operators[0]
-        if top.id in analysis.structure.unions and part.cost_fraction <= _SMALL_SHARE:
+        if top.id in analysis.structure.unions and part.cost_fraction <= _MAX_LEG_COST_FRACTION:
             alike.setdefault((analysis.structure.unions[top.id], top.name), []).append(part)
         else:
             yield part
@@ -89,18 +89,18 @@ def cost_sentence(analysis: Analysis) -> str:
 
 
 def _refuted_estimate(analysis: Analysis, parts: list[CostPart]) -> Iterator[str]:
-    """The worst one that the headline has not named."""
-    told = {part.operators[0].id for part in parts}
-    uses = [use for use in analysis.table_uses if use.top.id not in told]
-    worst = max(uses, key=_error, default=None)
-    if worst and worst.measured_rows is not None and _error(worst) >= _NOTABLE_ROWS:
+    """The worst cardinality estimate that a measurement contradicts, unless the headline already names it."""
+    in_headline = {part.operators[0].id for part in parts}
+    uses = [use for use in analysis.table_uses if use.top.id not in in_headline]
+    worst = max(uses, key=_cardinality_error, default=None)
+    if worst and worst.measured_rows is not None and _cardinality_error(worst) >= _MIN_CARDINALITY_ERROR:
         yield (
             f"These costs assume that {named(worst.top)} keeps {_rows(worst.rows_kept)} of {worst.name}, "
             f"but {worst.measured_by} it keeps {short_number(worst.measured_rows)}."
         )
 
 
-def _error(use: TableUse) -> float:
+def _cardinality_error(use: TableUse) -> float:
     return 0 if use.measured_rows is None else abs(use.measured_rows - use.rows_kept)
 
 
@@ -111,14 +111,14 @@ def why_it_costs(analysis: Analysis) -> list[str]:
         return []
     top = parts[0].operators[0]
     use = analysis.use_at.get(top.id)
-    # Only a table's own scan costs the same whatever the other estimates are worth.
+    # Only the cost of a single full scan does not depend on the other cardinality estimates.
     stands_alone = use and (use.measurement or (use.is_whole and use.runs == 1))
-    if not stands_alone and any(_error(item) >= _NOTABLE_ROWS for item in analysis.table_uses):
+    if not stands_alone and any(_cardinality_error(item) >= _MIN_CARDINALITY_ERROR for item in analysis.table_uses):
         return []
     if use:
         return [_why_read(analysis, use)] if use.heaviest[1].is_counted and use.rows_read else []
     if top.kind is Kind.WRITE:
-        return ["Most of its cost is the change itself, with its indexes and its log."]
+        return ["Most of its cost is writing the rows, including index maintenance and logging."]
     rows = sum(_rows_out(analysis, below) for below in analysis.inputs(top))
     if top.kind in (Kind.JOIN, Kind.SORT, Kind.GROUP) and rows:
         return [f"The {analysis.semantics[top.id].what} is costly because {_rows(rows)} go through it."]
@@ -142,32 +142,32 @@ def _why_read(analysis: Analysis, use: TableUse) -> str:
     kept = min(1.0, rows / read)
     portion = "all" if kept > NEARLY_ALL else percent(kept)
     if use.stops_early:
-        return f"It reads {use.name} only as far as its first rows are needed."
+        return f"It stops reading {use.name} as soon as it has the rows that it needs."
     if use.top.objects[0].kind is ObjectKind.COLUMN_TABLE and use.is_whole:
-        if kept < _NEEDLE:
+        if kept < _MAX_COLUMNAR_FILTER_FACTOR:
             return (
                 f"It scans {use.name} to keep {short_number(rows)} of {_rows(read)}. From Db2 11.1.3, "
-                "a column-organized table can have an index to find so few."
+                "a column-organized table can have an index, which suits so few rows."
             )
         return f"It scans only the needed columns of {use.name}, and keeps {portion} of the rows."
-    if kept < _MUCH_KEPT and Shows.PREDICATES not in analysis.plan.shows:
-        return f"Whether an index could narrow the read of {use.name}, only the predicates in Plan Details can tell."
+    if kept < _MAX_INDEX_FILTER_FACTOR and Shows.PREDICATES not in analysis.plan.shows:
+        return f"The predicates in Plan Details are needed to tell whether an index could read less of {use.name}."
     if not use.is_whole:
-        return f"It reads {use.name} by key, and keeps {portion} of the {_rows(read)} that this finds."
+        return f"It reads {use.name} by key, and keeps {portion} of the {_rows(read)} in the key range."
     reader = use.top
-    while _rows_above(analysis, use, reader) >= read * _MUCH_KEPT:
+    while _rows_above(analysis, use, reader) >= read * _MAX_INDEX_FILTER_FACTOR:
         reader = analysis.parents.get(reader.id, analysis.root)
         if reader.kind in (Kind.ROOT, Kind.GROUP, Kind.WRITE) or _feeds_grouping(analysis, reader):
             if kept > NEARLY_ALL:
                 return f"It needs every row of {use.name}, so a scan is the cheapest way to read it."
-            return f"It scans {use.name}, and it uses {portion} of the rows: too many for an index to pay."
+            return f"It scans {use.name}, and it uses {portion} of the rows: too many for an index to help."
     if Shows.PREDICATES not in analysis.plan.shows:
-        return f"Whether an index could spare the scan of {use.name}, only Plan Details can tell."
-    return f"It reads all of {use.name}, of which {named(reader)} keeps little; no index was found that would pay."
+        return f"Plan Details are needed to tell whether an index could replace the scan of {use.name}."
+    return f"It reads all of {use.name}, and {named(reader)} keeps few of the rows, but no index was found that helps."
 
 
 def _rows_above(analysis: Analysis, use: TableUse, reader: Operator) -> float:
-    """The rows that leave an operator above a use. Its estimate is off by as much as the use's own."""
+    """The output cardinality of an operator above a table's scan, corrected by the scan's measured error."""
     if reader is use.top or use.measured_rows is None or counted_rows(analysis, reader) is not None:
         return _rows_out(analysis, reader)
     return analysis.rows_out(reader) * use.measured_rows / (use.rows_kept or 1)
@@ -191,7 +191,7 @@ def _legs(analysis: Analysis, part: CostPart) -> str:
     if part.legs == 1:
         return ""
     union = analysis.plan.operators[analysis.structure.unions[part.operators[0].id]]
-    return f"like work in {part.legs} places under {named(union)}, such as "
+    return f"similar work in {part.legs} places under {named(union)}, such as "
 
 
 def _work(analysis: Analysis, part: CostPart) -> str:
@@ -211,7 +211,7 @@ def _work(analysis: Analysis, part: CostPart) -> str:
     use = analysis.use_at[top.id]
     runs = best_figures(analysis, access).runs
     if runs > 1:
-        subject = f"{long_number(round(runs))} {'whole scans' if access.is_whole else 'probes'} of {use.name}"
+        subject = f"{long_number(round(runs))} {'full scans' if access.is_whole else 'probes'} of {use.name}"
     elif any(item.finds_nearest for item in use.accesses):
         subject = f"the search of a vector index for the nearest rows of {use.name}"
     else:

@@ -14,8 +14,8 @@ _SPENT_ON = {
     Spent.UNNAMED_WAITS: "other waits",
     Spent.REST: "unaccounted for",
 }
-_MIN_FRACTION_TOLD = 0.01
-_MIN_WAITING_TOLD = 0.2  # Where nothing says what for.
+_MIN_FRACTION_SHOWN = 0.01
+_MIN_WAIT_FRACTION_SHOWN = 0.2  # For waits whose kind the metrics do not give.
 
 
 def run_figures(plan: Plan) -> str:
@@ -56,11 +56,11 @@ def time_division(metrics: Metrics) -> str:
     total = sum(division.seconds.values())
     if division.seconds.keys() == {Spent.CPU, Spent.UNNAMED_WAITS}:
         waiting = division.seconds[Spent.UNNAMED_WAITS] / total
-        return f"It waits for {part_of_time(waiting)} of its time." if waiting >= _MIN_WAITING_TOLD else ""
+        return f"It waits for {part_of_time(waiting)} of its time." if waiting >= _MIN_WAIT_FRACTION_SHOWN else ""
     parts = [
         f"{part_of_time(seconds / total)} {_SPENT_ON[kind]}"
         for kind, seconds in division.seconds.items()
-        if kind is Spent.CPU or seconds >= _MIN_FRACTION_TOLD * total
+        if kind is Spent.CPU or seconds >= _MIN_FRACTION_SHOWN * total
     ]
     whose = "The time of all its agents together" if division.is_of_agents else "Its time"
     return f"{whose} is {listed(parts, len(parts))}."

@@ -14,16 +14,15 @@ from explainer.wording.operators import key_names, named, object_names
 from explainer.wording.properties import data_under, master_name, serial_place, the_place
 from explainer.wording.text import counted, listed, percent
 
-_MOST_OF_A_KIND = 3
-_PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN, Kind.FETCH)
+_MAX_SENTENCES_PER_TOPIC = 3
+_PASS_THROUGH_KINDS = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN, Kind.FETCH)
 
 
 def narrate(analysis: Analysis, with_costs: bool = True) -> list[str]:
     topics = (_processes, _storage, _column_engine, _fetches, _joins, _groups, _protection)
     costs = cost_sentence(analysis) if with_costs else ""
-    return [*filter(None, [run_figures(analysis.plan) * with_costs, costs])] + [
-        sentence for topic in topics for sentence in topic(analysis)
-    ]
+    metrics = run_figures(analysis.plan) if with_costs else ""
+    return [*filter(None, [metrics, costs])] + [sentence for topic in topics for sentence in topic(analysis)]
 
 
 def remote_statements(analysis: Analysis) -> Iterator[tuple[str, str]]:
@@ -32,10 +31,11 @@ def remote_statements(analysis: Analysis) -> Iterator[tuple[str, str]]:
     for operator in analysis.operators:
         if operator.ship and operator.ship.statement:
             server = operator.ship.server or "the source"
-            has_gaps = read_statement(operator.ship.statement).has_parameters
+            has_parameters = read_statement(operator.ship.statement).has_parameters
+            when = "once its values are filled in" if has_parameters else "as it stands"
             nature = {
                 True: f" is a template that each partition fills in, so it cannot be run on {server} as it stands",
-                False: f" can be run on {server} {'once its values are filled in' if has_gaps else 'as it stands'}",
+                False: f" can be run on {server} {when}",
                 None: "",
             }[parallel.get(operator.id)]
             yield f"The remote statement of {named(operator)}{nature}:", operator.ship.statement
@@ -67,22 +67,22 @@ def _processes(analysis: Analysis) -> Iterator[str]:
             sentences.append(f"One {noun[:-1]} passes its rows to the {master}.")
             continue
         keys = f" on {key_names(exchange.merge_keys)}" if exchange.merge_keys else ""
-        # Without their number, that workers work in parallel is no news in a parallel plan.
+        # The headline already says that the plan is parallel, so this adds something only with a number of workers.
         if producers.many and not producers.processes and exchange.route is Route.PROCESSES:
             if exchange.merges:
                 sentences.append(f"The {master} merges the {workers}' sorted streams{keys}.")
+            continue
+        if producers.many and not producers.processes:
+            action = f"merges the {noun}' sorted streams{keys}" if exchange.merges else f"collects the {noun}' rows"
+            sentences.append(f"The {master} {action}{' as they arrive' if exchange.merges is False else ''}.")
             continue
         if exchange.merges:
             how = f"merges their sorted streams{keys}"
         else:
             how = "collects their rows" + (" as they arrive" if exchange.merges is False else "")
-        work = (
-            f"{producers.processes or 'Several'} {noun} work in parallel"
-            if producers.many
-            else f"The {noun} do the work"
-        )
+        work = f"{producers.processes} {noun} work in parallel" if producers.many else f"The {noun} do the work"
         sentences.append(f"{work}, and the {master} {how}.")
-    yield from list(dict.fromkeys(sentences))[:_MOST_OF_A_KIND]
+    yield from list(dict.fromkeys(sentences))[:_MAX_SENTENCES_PER_TOPIC]
 
 
 def _storage(analysis: Analysis) -> Iterator[str]:
@@ -103,7 +103,7 @@ def _column_engine(analysis: Analysis) -> Iterator[str]:
         agents = max(exchange.producers.processes or 1 for _, exchange in queues)
         names = listed([named(operator) for operator, _ in queues])
         rows = [named(op) for op, exchange in analysis.exchanges if exchange.route is Route.TO_COLUMNS]
-        but = f", but for what {listed(rows)} brings in from the row engine" if rows else ""
+        but = f", except what {listed(rows)} brings in from the row engine" if rows else ""
         yield f"Everything under {names} runs in the column engine{f', on {agents} agents' if agents > 1 else ''}{but}."
 
 
@@ -113,7 +113,9 @@ def _fetches(analysis: Analysis) -> Iterator[str]:
         by_manner.setdefault(_manner(fetch), []).append(fetch.ship)
     for manner, ships in by_manner.items():
         names = object_names(analysis.leaves[ship.id] for ship in ships)
-        subject = f"The nickname{'s' * (len(names) > 1)} {listed(names)}" if names else "The remote result"
+        subject = (
+            f"The {'nicknames' if len(names) > 1 else 'nickname'} {listed(names)}" if names else "The remote result"
+        )
         yield f"{subject} {'are' if len(names) > 1 else 'is'} {manner}."
     if senders := [named(op) for op in analysis.operators if op.ship and op.ship.sends and op is not analysis.root]:
         yield f"Rows or changes go out to a remote server through {listed(senders)}."
@@ -121,12 +123,14 @@ def _fetches(analysis: Analysis) -> Iterator[str]:
 
 def _manner(fetch: Fetch) -> str:
     if fetch.is_parallel is None and fetch.gathered:
-        return "fetched in parallel, to judge by the table queue that gathers the rows straight to the coordinator"
+        return "fetched in parallel, judging by the table queue that sends the rows directly to the coordinator"
     if fetch.is_parallel is None:
         return "read under a table queue; the text does not show whether one partition fetches the rows or many do"
     if fetch.is_parallel:
         return "fetched in parallel, on many partitions"
-    return f"fetched serially, {serial_place(fetch)}" + (", and only then passed on" if fetch.has_queue_above else "")
+    return f"fetched serially, {serial_place(fetch)}" + (
+        ", and then sent on through a table queue" if fetch.has_queue_above else ""
+    )
 
 
 def _joins(analysis: Analysis) -> Iterator[str]:
@@ -140,15 +144,15 @@ def _joins(analysis: Analysis) -> Iterator[str]:
         and not _is_in_doubt(analysis, join)
     ]
     joins.sort(key=lambda join: -max(below.rows.value or 0 for below in analysis.inputs(join)))
-    for join in joins[:_MOST_OF_A_KIND]:
+    for join in joins[:_MAX_SENTENCES_PER_TOPIC]:
         yield f"The {analysis.semantics[join.id].what} ({named(join)}) {_strategy(analysis, join)}."
-    if smaller := joins[_MOST_OF_A_KIND:]:
+    if smaller := joins[_MAX_SENTENCES_PER_TOPIC:]:
         workers = f"{analysis.dialect.places[Place.WORKERS]}s"
-        yield f"The {workers} run {counted(len(smaller), 'smaller join')} besides."
+        yield f"The {workers} also run {counted(len(smaller), 'smaller join')}."
 
 
 def _is_in_doubt(analysis: Analysis, join: Operator) -> bool:
-    """Its finding tells what such a join does."""
+    """A join with a distribution fault is described by its finding instead."""
     unmet = analysis.unmet_distributions.get(join.id)
     return bool(unmet and unmet.fault)
 
@@ -161,7 +165,7 @@ def _strategy(analysis: Analysis, join: Operator) -> str:
     ]
     is_proven = join.id not in analysis.unmet_distributions and _is_sound_below(analysis, join)
     if all(analysis.distributions[side.id].scheme.copies for side in sides):
-        return f"has a full copy of both its inputs in each {worker}, so each makes the whole result"
+        return f"has a full copy of both its inputs in each {worker}, so each computes the whole result"
     moved = []
     for name, side in zip(names, sides, strict=True):
         distribution = analysis.distributions[side.id]
@@ -171,18 +175,20 @@ def _strategy(analysis: Analysis, join: Operator) -> str:
             return f"gives each {worker} {f'a copy of {part}' if part else f'a full copy of {name}'}, by broadcast"
         if distribution.is_known and distribution.scheme is Scheme.REPLICATED:
             return f"has each {worker} read {_part_of(analysis, side, name) or f'all of {name}'} itself"
-        # Rows that were moved for a join further down lie where they are for this one.
+        # A table queue that serves a join further down is not counted for this one.
         if arrives.route is Route.PROCESSES and analysis.leaves[arrives.id] is analysis.leaves[side.id]:
             moved.append(name)
     if moved:
-        return f"first redistributes {listed(moved)}" + (f", so that matching rows meet in one {worker}" * is_proven)
+        purpose = f", so that matching rows meet in one {worker}" if is_proven else ""
+        return f"first redistributes {listed(moved)}{purpose}"
     span = analysis.structure.span(join.id)
     queues = (queue for queue, exchange in analysis.exchanges if exchange.route in (Route.PROCESSES, Route.UNKNOWN))
-    stays = not any(analysis.structure.span(queue.id).start in span for queue in queues)
+    has_no_queue_below = not any(analysis.structure.span(queue.id).start in span for queue in queues)
     if is_proven:
-        return f"is collocated: each {worker} joins its own part of {listed(names)}" + (", and no rows move" * stays)
-    if stays:
-        return f"joins {listed(names)} where they lie; the text does not show that matching rows lie together"
+        movement = ", and no rows move" if has_no_queue_below else ""
+        return f"is collocated: each {worker} joins its own part of {listed(names)}{movement}"
+    if has_no_queue_below:
+        return f"joins {listed(names)} without moving rows; the text does not show that they are collocated"
     return f"joins {listed(names)}; the text does not show how they are distributed"
 
 
@@ -194,7 +200,7 @@ def _part_of(analysis: Analysis, side: Operator, name: str) -> str:
     while path[-1] is not leaf and path[-1].input_ids and len(path) < len(analysis.operators):
         path.append(analysis.inputs(path[-1])[0])
     some = f"the rows that it takes from {name}"
-    if any(item.kind not in _PASSING or item.predicates or _drops_rows(item) for item in path[:-1]):
+    if any(item.kind not in _PASS_THROUGH_KINDS or item.predicates or _drops_rows(item) for item in path[:-1]):
         return some
     sizes = [stream.rows.value for stream in leaf.inputs if isinstance(stream.source, DataObject)]
     if sizes and sizes[0] and leaf.rows.value is not None:
@@ -224,7 +230,7 @@ def _groups(analysis: Analysis) -> Iterator[str]:
             return
     steps = [op for op in analysis.operators if op.group and op.group.final is False and is_finished(analysis, op)]
     if steps and analysis.is_parallel:
-        yield f"Rows are aggregated in steps: {named(steps[0])} makes partial results, which are combined above it."
+        yield f"Rows are aggregated in steps: {named(steps[0])} computes partial results, which are combined above it."
 
 
 def _remote_grouping(group: Operator, fetch: Fetch) -> Iterator[str]:
@@ -236,9 +242,9 @@ def _remote_grouping(group: Operator, fetch: Fetch) -> Iterator[str]:
     elif not remote.groups and not remote.distinct:
         yield f"The remote statement does not group, so every row is shipped and {named(group)} groups them locally."
     elif fetch.is_parallel:
-        yield f"The source groups each partition's filter_factor of the rows, and {named(group)} combines those groups."
+        yield f"The source groups each partition's share of the rows, and {named(group)} combines those groups."
 
 
 def _protection(analysis: Analysis) -> Iterator[str]:
     if marked := [named(operator) for operator in analysis.operators if operator.protection]:
-        yield f"The statement is kept from meeting its own changes by {listed(marked)}."
+        yield f"Self-reference protection in {listed(marked)} keeps the statement from reading its own changes."

@@ -1,4 +1,4 @@
-"""Operators and their facts, by name."""
+"""Operators, keys and distributions, in words."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from explainer.ir.actions import MoveTable, Replicate
 from explainer.sql.expressions import Column, UnionColumn
 from explainer.wording.text import shortened
 
-_LONGEST_KEY = 40
+_MAX_KEY_LENGTH = 40
 _SCHEMES = {Scheme.HASHED: "hash", Scheme.RANGED: "range"}
 
 
@@ -16,7 +16,7 @@ def key_name(key: Key) -> str:
     expression = key.expression
     while isinstance(expression, UnionColumn):  # SQL names a union's column after its first leg's.
         expression = expression.legs[0]
-    name = expression.name if isinstance(expression, Column) else shortened(key.text, _LONGEST_KEY)
+    name = expression.name if isinstance(expression, Column) else shortened(key.text, _MAX_KEY_LENGTH)
     return name + (" desc" if key.descending else "")
 
 
@@ -72,7 +72,7 @@ def exchange_summary(exchange: Exchange) -> list[str]:
 
 
 def detail(operator: Operator) -> str:
-    """What stands beside an operator's name."""
+    """The text beside an operator's name."""
     parts = object_names([operator])
     if operator.ship and operator.ship.server:
         parts.append(f"{'to' if operator.ship.sends else 'from'} {operator.ship.server}")

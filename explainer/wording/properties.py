@@ -12,7 +12,7 @@ from explainer.wording.text import counted, listed, long_number
 
 
 def distinct_key_names(analysis: Analysis, keys: Keys, others: Keys) -> str:
-    """The keys, with their tables if some column here or among the others has the name of another table's."""
+    """The keys, qualified by their tables if two tables have a column of the same name in `keys` or `others`."""
     tables: dict[str, set[str]] = {}
     for column in (key.column for key in (*keys, *others) if key.column and key.column.qualifier):
         tables.setdefault(column.name, set()).add(owner_name(analysis, column))
@@ -114,7 +114,7 @@ def headline(analysis: Analysis) -> str:
     if analysis.root.cost.value is not None:
         parts.append(f"cost {long_number(analysis.root.cost.value)}")
         if analysis.run_cost is not None and analysis.run_cost < analysis.root.cost.value / 2:
-            parts[-1] += f" to the end and about {long_number(analysis.run_cost)} to the row limit"
+            parts[-1] += f" for all rows and about {long_number(analysis.run_cost)} up to the row limit"
     if plan.forced_by:
         parts.append(f"forced by a {plan.forced_by}")
     return ", ".join(parts)

@@ -54,7 +54,7 @@ class LostPushdown(Regression):
 
 class LostProtection(Regression):
     def __str__(self) -> str:
-        return "Self-reference protection is gone: the statement may meet its own changes."
+        return "Self-reference protection is gone: the statement may read its own changes."
 
 
 @dataclass
@@ -78,7 +78,7 @@ class LostElimination(Regression):
         if not self.old_partitions:
             return f"Data partitions of {self.table} are no longer eliminated."
         now = f"all {self.new_partitions:,}" if self.reads_all else f"{self.new_partitions:,}"
-        return f"{self.table}: {self.old_partitions:,} of {self.total:,} data partitions became {now}."
+        return f"{self.table}: the data partitions read rose from {self.old_partitions:,} of {self.total:,} to {now}."
 
 
 @dataclass
@@ -97,7 +97,7 @@ class ScanPerOuterRow(Regression):
 
 @dataclass
 class FullScan(Regression):
-    """In place of a read by key, or of one that stopped early."""
+    """A full scan in place of a read by key, or of one that stopped early."""
 
     table: str
     cardinality: float
@@ -128,22 +128,19 @@ class MoreRowsRead(Regression):
     table: str
     old: TableUse
     new: TableUse
-    new_rows: float  # On the table at the larger of its two sizes.
+    new_rows: float  # Scaled to the larger of the table's old and new cardinality.
 
     def __str__(self) -> str:
         access, before = self.new.heaviest[0], three_digits(self.old.rows_read)
         had, has = ([str(scan.object) for scan in use.scans if scan.object.is_index] for use in (self.old, self.new))
-        one, many = (
-            ("entry", "entries") if access.object.is_index and self.old.scans[0].object.is_index else ("row", "rows")
-        )
+        unit = "index entries" if access.object.is_index and self.old.scans[0].object.is_index else "rows"
         how = [named(access.operator)]
         if self.new.runs > self.old.runs:
             how.append(f"in {three_digits(self.new.runs)} runs")
         if access.operator.kind is Kind.FETCH and has and had != has:
-            how.append(f"by {' and '.join(has)}")
+            how.append(f"using {' and '.join(has)}")
         name = access.object if access.object.is_index and had == has else self.table
-        unit = one if before == "1" else many
-        return f"{name}: {before} {unit} became {three_digits(self.new_rows)} ({', '.join(how)})."
+        return f"{name}: the {unit} read rose from {before} to {three_digits(self.new_rows)} ({', '.join(how)})."
 
 
 @dataclass
@@ -155,7 +152,7 @@ class DemotedKeys(Regression):
     keys: list[str]
     fallen: list[tuple[str, float, float]]  # The new scan's keys whose filter factors fell, from what and to what.
     old_rows: float
-    new_rows: float  # By the old estimates, as is the effort.
+    new_rows: float  # This and `effort` use the old plan's cardinality estimates.
     effort: float
 
     def __str__(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from explainer import sql
 from explainer.ascii import printable
 
-_NEXT_TO_NOTHING = 0.0001
+_SMALLEST_PRINTED = 0.0001
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "K"))
 
 
@@ -15,8 +15,8 @@ def short_number(value: float | None) -> str:
     """0.28, 900, 1.2M, 3.2B."""
     if value is None:
         return ""
-    if 0 < value < _NEXT_TO_NOTHING:
-        return f"<{_NEXT_TO_NOTHING}"
+    if 0 < value < _SMALLEST_PRINTED:
+        return f"<{_SMALLEST_PRINTED}"
     rounded = float(f"{value:.3g}")
     if 1e4 <= rounded < 1e15:
         size, suffix = next(pair for pair in _SUFFIXES if rounded >= pair[0])
@@ -25,8 +25,8 @@ def short_number(value: float | None) -> str:
 
 
 def long_number(value: float) -> str:
-    if 0 < value < _NEXT_TO_NOTHING:
-        return f"under {_NEXT_TO_NOTHING}"
+    if 0 < value < _SMALLEST_PRINTED:
+        return f"under {_SMALLEST_PRINTED}"
     return f"{value:,.0f}" if 100 <= value < 1e15 else f"{value:.3g}"
 
 
@@ -41,22 +41,23 @@ def percent(value: float) -> str:
 
 
 def growth(old: float, new: float) -> str:
+    """The change in brackets, to follow a figure: `(+25%)`, `(750x lower)`. Empty if there is none."""
     if not old or not new:
         return ""
     if new >= 10 * old:
-        return f" ({new / old:,.0f} times)"
+        return f" ({new / old:,.0f}x higher)"
     if abs(new / old - 1) < 0.005:
         return ""
-    return f" (1/{old / new:,.0f})" if old >= 10 * new else f" ({new / old - 1:+,.0%})"
+    return f" ({old / new:,.0f}x lower)" if old >= 10 * new else f" ({new / old - 1:+,.0%})"
 
 
-def fraction(value: float) -> str:
-    """What a predicate keeps: `37%`, `0.047%`, `1 in 135K`."""
+def filter_factor_text(value: float) -> str:
+    """The fraction of the rows that satisfy a predicate: `37%`, `0.047%`, `1 in 135K`."""
     if 0 < value < 1e-14:
-        return "almost none"
+        return "near 0"
     if 0 < value < 1e-4:
         return f"1 in {short_number(1 / value)}"
-    return f"{value * 100:.2g}%" if value < 0.995 else "all"
+    return f"{value * 100:.2g}%" if value < 0.995 else "100%"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -77,7 +78,7 @@ _CLAUSES = ("SELECT", "FROM", "WHERE")
 
 
 def abridged(statement: str, length: int) -> str:
-    """The select list gives way first, and then the tables, since the WHERE clause says most about the plan."""
+    """Shorten the select list first, then the FROM clause, since the WHERE clause says most about the plan."""
     if len(statement) <= length:
         return statement
     starts: list[int] = []
@@ -89,11 +90,11 @@ def abridged(statement: str, length: int) -> str:
     parts = [statement[start:end].strip() for start, end in zip([0, *starts], [*starts, None], strict=True)]
     for index, least in zip(range(len(parts) - 1), (length // 8, length // 12, length // 3), strict=False):
         excess = sum(len(part) + 1 for part in parts) - length
-        parts[index] = _at_a_blank(parts[index], max(least, len(parts[index]) - excess))
-    return _at_a_blank(" ".join(filter(None, parts)), length)
+        parts[index] = _cut_between_words(parts[index], max(least, len(parts[index]) - excess))
+    return _cut_between_words(" ".join(filter(None, parts)), length)
 
 
-def _at_a_blank(text: str, length: int) -> str:
+def _cut_between_words(text: str, length: int) -> str:
     if len(text) <= length:
         return text
     head = text[: length - 3].rpartition(" ")[0]
@@ -107,7 +108,7 @@ def location(file: str | None, line: int | None) -> str:
 
 
 def telling_names(places: Sequence[tuple[str | None, int]]) -> list[str]:
-    """For each file and line, as little as tells it from the others: the file's stem, if that is enough."""
+    """The shortest unique name for each file and line: the file's stem, if that is enough."""
     uses = Counter(file for file, _ in places)
     stems = Counter(PurePath(file).stem for file in uses if file)
 
@@ -119,7 +120,7 @@ def telling_names(places: Sequence[tuple[str | None, int]]) -> list[str]:
 
 
 def rough_number(value: float) -> str:
-    """To two digits, for a figure of our own making."""
+    """Two significant digits, for a figure that explainer estimates itself."""
     return f"{float(f'{value:.2g}'):,.0f}"
 
 

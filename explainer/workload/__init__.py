@@ -54,7 +54,7 @@ class CheckedPlan:
 
     @property
     def unverified_of_note(self) -> int:
-        """Without the checks on an order that one process, reading its own sorts, has no way to lose."""
+        """The checks not made, less those on order in a serial plan, where nothing can disturb a sorted stream."""
         is_serial = self.analysis.is_parallel is False
         idle = (item for item in self.all_findings if item.counted_only and item.rule == "unordered-input")
         return self.unverified - (len([*idle]) if is_serial else 0)
@@ -107,7 +107,7 @@ class Workload:
         self.piped: dict[str, bytes] = {}  # Inputs that are needed twice, and can be read only once.
 
     def take(self, plan: Plan, file: str | None = None, number: int = 1) -> CheckedPlan:
-        """As it was read. Overrides go by the real file and statement."""
+        """The plan, not yet masked, since overrides in the settings match the real file and statement."""
         tables, measurements = self.facts.get(file, (None, None))
         plan = tables.added_to(plan) if tables and plan.dialect == DB2.name else plan
         if file in self.table_activity and plan.dialect == DB2.name:
@@ -123,10 +123,12 @@ class Workload:
     def unmatched_patterns(self, matched: Container[str]) -> Iterator[str]:
         for item in self.settings.requirements:
             keys = (key for key in ("files", "table") if getattr(item, key) and f"{key} {item.name}" not in matched)
-            yield from (f"the house rule {item.name} checked nothing: no plan fits its '{key}'" for key in [*keys][:1])
+            yield from (
+                f"the house rule {item.name} checked nothing: no plan matches its '{key}'" for key in [*keys][:1]
+            )
 
     def masked(self, checked: CheckedPlan) -> CheckedPlan:
-        """As it may be shown."""
+        """With --redact or --anonymize applied."""
         if not self.privacy.masks:
             return checked
         plan, file = self.privacy.plan(checked.plan), checked.file and self.privacy.file(checked.file)

@@ -42,12 +42,12 @@ class PlanDiff:
     id: str = ""  # Stands for this change of this statement.
     cost_ratio: float | None = None  # New to old.
     new_faults: tuple[Finding, ...] = ()  # The errors and warnings that only the new plan has.
-    remarks: tuple[str, ...] = ()  # On what is no part of the shape.
+    remarks: tuple[str, ...] = ()  # On changes outside the shape, such as the cost or the isolation level.
     not_compared: str | None = None
     is_better: bool = False
     work_ratio: float = 0  # Of a regression.
     is_further_section: bool = False  # The statement has gained a section, and the old plan has another partner.
-    time: "StatementTime | None" = None  # It is no part of the verdict on the plan.
+    time: "StatementTime | None" = None  # It does not affect the verdict on the plan.
 
     @property
     def crosses_the_top(self) -> bool:
@@ -98,7 +98,7 @@ class Diff:
         return filter(None, self.plans)
 
     def worst_first(self) -> "Diff":
-        def gravity(change: PlanDiff) -> tuple[int, float]:
+        def severity(change: PlanDiff) -> tuple[int, float]:
             ratio = 1 if change.cost_ratio is None else change.cost_ratio
             is_unwelcome = not change.is_better and (bool(change.entries) or (change.cost_moved and ratio > 1))
             is_slower, is_faster = (bool(change.time and change.time.pace == pace) for pace in ("slower", "faster"))
@@ -106,7 +106,7 @@ class Diff:
             kinds = (change.is_worse, is_slower, is_unwelcome, is_welcome, bool(change), True)
             return kinds.index(True), -max(ratio, change.work_ratio)
 
-        return Diff(tuple(sorted(self.plans, key=gravity)))
+        return Diff(tuple(sorted(self.plans, key=severity)))
 
 
 def diff_shapes(old: Shape, new: Shape) -> PlanDiff:
@@ -129,7 +129,7 @@ def masked(change: PlanDiff, workload: Workload) -> PlanDiff:
     change = replace(change, before=before, after=after)
     if not (before and after and change):
         return change
-    worded, hidden = diff_pair(before, after), ("The change lies in text that is masked.",)
+    worded, hidden = diff_pair(before, after), ("The change is in text that is masked.",)
     regressions = (worded.regressions or hidden) if change.regressions else ()
     sentences = worded.sentences or hidden
     return replace(
@@ -169,14 +169,14 @@ def _diff_trees(versions: Versions, judges: bool = True) -> PlanDiff:
 
 def _judged(change: PlanDiff, versions: Versions, old: CheckedPlan, new: CheckedPlan) -> PlanDiff:
     faults = _faults_only_of(new, old)
-    told = tuple(f"Only the new plan has {item.level}[{item.rule}]: {item.message}." for item in faults)
-    dearer = map(str, rise_in_cost(versions)) if not change.regressions else ()
+    fault_sentences = tuple(f"Only the new plan has {item.level}[{item.rule}]: {item.message}." for item in faults)
+    cost_remarks = map(str, rise_in_cost(versions)) if not change.regressions else ()
     return replace(
         change,
-        sentences=(*change.sentences, *told),
+        sentences=(*change.sentences, *fault_sentences),
         new_faults=faults,
         work_ratio=versions.effort_ratio if change.regressions else 0,
-        remarks=(*dearer, *remarks(versions.old, versions.new)),
+        remarks=(*cost_remarks, *remarks(versions.old, versions.new)),
         not_compared=not_compared(versions.old, versions.new, versions.same_shape),
         is_better=not (faults or change.regressions) and bool(change) and _is_better(versions, old, new),
     )
@@ -190,7 +190,7 @@ def _faults_only_of(checked: CheckedPlan, other: CheckedPlan) -> tuple[Finding, 
 
 
 def _is_better(versions: Versions, old: CheckedPlan, new: CheckedPlan) -> bool:
-    """Going back would be worse, or the cost has halved. A gain that rests on a collapsed estimate is none."""
+    """Going back would be worse, or the cost has halved. A gain due to a collapsed estimate does not count."""
     if any(demotions(versions)):
         return False
     backwards = Versions(

@@ -1,4 +1,4 @@
-"""Which database each plan is of. What is known of a table in one database says nothing about another."""
+"""Which database each plan comes from. What is known of a table in one database says nothing about another."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from explainer.dialects import DIALECTS
 class Database(NamedTuple):
     dialect: str
     name: str = ""  # As the report prints it. Empty where the text does not.
-    catalog: str = ""  # The file of its catalog. Catalogs that agree on their common tables go by one of them.
+    catalog: str = ""  # The file of its catalog. Catalogs that agree on their common tables share one name.
 
 
 def identify(shown: Sequence[Database]) -> list[Database]:
@@ -31,7 +31,7 @@ def is_unknown(database: Database, among: Iterable[Database]) -> bool:
 
 
 def titles(databases: Sequence[Database]) -> dict[Database, str]:
-    """As little as tells each from the others."""
+    """The shortest title that distinguishes each from the others."""
     names = {
         one: "an unnamed database" if is_unknown(one, databases) else one.name or DIALECTS[one.dialect].title
         for one in databases

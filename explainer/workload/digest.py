@@ -20,7 +20,9 @@ from explainer.workload import CheckedPlan
 from explainer.workload.databases import Database
 
 _CAPTURED = re.compile(r"q\d{4,}(-\d+)?")
-_ON_DISTRIBUTION = frozenset({"large-broadcast", "large-repartition"})  # Without these rules, a plan has no say.
+_DISTRIBUTION_RULES = frozenset(
+    {"large-broadcast", "large-repartition"}
+)  # If both are off, a plan gets no such advice.
 MEASURES = ("seconds", "cpu_seconds", "rows_read", "executions")
 
 
@@ -71,13 +73,13 @@ def digest(checked: CheckedPlan) -> Digest:
         checked.statement(70),
         advise(analysis) if wants_index else [],
         [*writes_of(analysis)],
-        dataflow_of(analysis) if _ON_DISTRIBUTION & (checked.policy.select - checked.policy.ignore) else None,
+        dataflow_of(analysis) if _DISTRIBUTION_RULES & (checked.policy.select - checked.policy.ignore) else None,
     )
 
 
 class Weights(NamedTuple):
     fractions: list[float]  # Of the workload, for each plan.
-    measure: str  # The field of the metrics that they go by. Empty for the estimated cost.
+    measure: str  # The field of the metrics that they are based on. Empty for the estimated cost.
     total: float  # Of that field.
     # The same, without the waits that no change to a plan is known to shorten. Actions are credited only with these.
     improvable: list[float]

@@ -101,13 +101,13 @@ def _masked(drops: list[Drop], workload: Workload) -> list[Drop]:
 
 
 def worth_dropping(drops: Iterable[Drop], plans: Iterable[Digest], advised: Collection[Fix]) -> list[Drop]:
-    """Without those that other advice counts on, or that are unused at little cost. The most written come first."""
+    """Leave out indexes that other advice needs, and unused ones on tables with few writes. Most writes first."""
     written: dict[str, float] = {}
     wanted: dict[str, set[CreateIndex]] = {}
     named = {str(fix.by_index) for fix in advised if isinstance(fix, Reorganize)}
     named |= {str(fix.widens) for fix in advised if isinstance(fix, CreateIndex)}
     for plan in plans:
-        # A note may tell of an index that the plan should use, and does not.
+        # A note may name an index that the plan should use, and does not.
         named.update(name for note in plan.findings for name in _DOTTED.findall(f"{note.message} {note.advice}"))
         for write in plan.writes:
             written[write.table] = written.get(write.table, 0) + write.rows * plan.executions

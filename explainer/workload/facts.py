@@ -80,7 +80,7 @@ class KnownTables:
 
 
 def _essentials(table: CatalogEntry, catalog: Catalog) -> set[CatalogEntry]:
-    """Without what one script of a database spells out and another leaves away."""
+    """Without foreign keys and index options, which one db2look script may include and another omit."""
     return {
         entry._replace(foreign_keys=(), index_facts=entry.index_facts and entry.index_facts._replace(options=None))
         for entry in (table, *catalog.indexes_of(table.object))
@@ -106,7 +106,7 @@ def link_alike(catalogs: Iterable[KnownTables]) -> None:
 
 
 def _with_definition(own: CatalogEntry, defined: CatalogEntry) -> CatalogEntry:
-    """The plan's checks go by the index that it used, and advice by the index as it is now."""
+    """Checks use the index as it was when the plan was explained, and advice uses it as it is now."""
     entry, then, now = completed(own, defined), own.index_facts, defined.index_facts
     if not (then and now and entry.index_facts and then.columns):
         return entry

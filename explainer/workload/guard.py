@@ -15,20 +15,20 @@ from explainer.wording.text import listed, shortened
 from explainer.workload import CheckedPlan, Workload
 from explainer.workload.comparison import PlanDiff, masked
 
-_MOST_CAUSES = 2
+_MAX_CAUSES = 2
 _WHERE_TO_ACCEPT = (
     "in pyproject.toml the key goes under [tool.explainer]; SKIP=explainer-regressions skips the hook once"
 )
 
 
 class GuardVerdict(NamedTuple):
-    plan: Plan  # Where it is told.
+    plan: Plan  # The plan that the finding is reported on.
     level: Level
     message: str
     advice: str = ""
     commands: tuple[str, ...] = ()
     is_unverified: bool = False
-    is_welcome: bool = False  # It never fails a run.
+    is_welcome: bool = False  # An improvement or an accepted change, which never fails a run.
 
 
 class Guard(NamedTuple):
@@ -65,7 +65,7 @@ class Guard(NamedTuple):
         return GuardVerdict(place, Level.ERROR, f"{message}. {_how_to_accept(id)}", why[1])
 
     def _changed(self, change: PlanDiff, old: Plan, new: Plan) -> Iterator[GuardVerdict]:
-        causes = listed([str(cause) for cause in change.causes[:_MOST_CAUSES]])
+        causes = listed([str(cause) for cause in change.causes[:_MAX_CAUSES]])
         cause = f" Likely cause: {causes}." if causes else ""
         if change.regressions and change.id not in self.workload.settings.accept:
             what = "a further section of this statement is worse" if change.is_further_section else "worse"
@@ -86,13 +86,13 @@ class Guard(NamedTuple):
             remarks = " ".join(change.remarks) + ("" if change.entries else cause)
             yield GuardVerdict(new, Level.NOTE, f"since {self.revision}: {remarks}")
         if change.not_compared:
-            advice = "capture the plan whole, in the form that it had"
+            advice = "capture the whole plan, in the same form as the old one"
             yield GuardVerdict(
                 new, Level.NOTE, f"since {self.revision}: {change.not_compared}", advice, is_unverified=True
             )
 
 
-_FAILED = ("its explain now fails", "mend the statement or its objects, and explain it again")
+_FAILED = ("its explain now fails", "fix the statement or its objects, and explain it again")
 _REPLACED = (
     "the file's only plan is now that of an unrelated statement",
     "see whether EXPLAIN failed: db2exfmt -1 then writes the statement that was explained before",

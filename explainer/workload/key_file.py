@@ -39,7 +39,7 @@ class KeyFile:
                 self._write()
                 return result
         except OSError as error:
-            raise UsageError(f"cannot write the file of --key: {error.strerror}") from None
+            raise UsageError(f"cannot write the --key file: {error.strerror}") from None
 
     def _read(self) -> Anonymizer:
         try:
@@ -48,9 +48,9 @@ class KeyFile:
             data = self._path.read_bytes().strip() if self._path.exists() else b""
             return Anonymizer(json.loads(data) or {}) if data else Anonymizer()
         except (ValueError, RecursionError) as error:
-            raise UsageError(f"the file of --key holds no key: {error}") from None
+            raise UsageError(f"the --key file is not a valid key: {error}") from None
         except OSError as error:
-            raise UsageError(f"cannot read the file of --key: {error.strerror}") from None
+            raise UsageError(f"cannot read the --key file: {error.strerror}") from None
 
     def _write(self) -> None:
         descriptor, draft = mkstemp(dir=self._path.parent, prefix=f".{self._path.name}.")  # Its mode is 0600.

@@ -19,7 +19,7 @@ MatchKey = tuple[str, str]  # file, id or text; and which.
 
 
 class PlanIdentity(NamedTuple):
-    """What a row can know a plan by."""
+    """What a row of metrics can be matched to a plan by."""
 
     file: str
     executable_id: str = ""
@@ -92,7 +92,7 @@ def _digest(text: str) -> str:
 
 
 def _keys(plan: PlanIdentity) -> list[MatchKey]:
-    """The surest first."""
+    """The most reliable first."""
     return [("file", os.path.abspath(plan.file)), ("id", plan.executable_id), ("text", _digest(plan.text))]
 
 
@@ -125,13 +125,13 @@ class _Matching:
                 (cut if is_cut else self.given)[keys[0]].append(row)
         self.uses_cut_texts = False
         for key, own in cut.items():
-            # Beside the statement's own row, or each other, these are of statements that part after the cut.
+            # Other rows match this plan too, so these belong to statements that differ after the truncation.
             if key in self.given or not _is_one_section(own):
                 self._left["no plan"] += own
             else:
                 self.given[key], self.uses_cut_texts = own, True
         used = {next((key for key in _keys(plan) if key in self.given), None) for plan in plans}
-        for key in self.given.keys() - used:  # Its plans have surer rows.
+        for key in self.given.keys() - used:  # Its plans have more reliable rows.
             self._left["no plan"] += self.given.pop(key)
 
     def unused(self) -> list[Unused]:

@@ -1,4 +1,4 @@
-"""What came of a run: its findings, and what could not be read."""
+"""The result of a run: its findings, and what could not be read."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -62,7 +62,7 @@ class Outcome:
 
     @property
     def passed_over(self) -> list[Problem]:
-        """For a page, which is read far from the terminal that was told."""
+        """The notice of skipped files, for an HTML page, whose reader does not see the terminal."""
         count = self.counts["passed_over"]
         message = f"{counted(count, 'file')} passed over; name them, or add their ending to the setting 'include'"
         return [FileNotice("folders", None, message)] if count else []
@@ -84,7 +84,7 @@ class Outcome:
         compared = counted(self.counts["compared"], "plan")
         old = f" Not counted, since {self.revision} has them too: {counted(self.counts['old_notes'], 'note')}."
         text += f" {compared} compared with {self.revision}: {self.counts['changed']} changed{new}."
-        return text + old * bool(self.counts["old_notes"])
+        return text + old if self.counts["old_notes"] else text
 
 
 def tally(findings: list[Finding]) -> str:

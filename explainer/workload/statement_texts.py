@@ -8,15 +8,15 @@ from explainer import sql
 from explainer.read.metrics import Row
 from explainer.sql.cuts import ends_early
 
-_TELLING_START = 150  # Characters. Too many statements share a shorter one.
-_LEAST_CODE = 50  # Characters of that start, which may be mostly comment.
-_SLACK = 2  # A cut text loses a blank at its end, or a part of a character.
+_MIN_PREFIX_LENGTH = 150  # Characters. Too many statements share a shorter prefix.
+_MIN_CODE_LENGTH = 50  # Characters of SQL in that prefix, which may be mostly comment.
+_LENGTH_TOLERANCE = 2  # A cut text loses a blank at its end, or a part of a character.
 _ELLIPSES = ("...", "\u2026")
 _NAME_AT_END = re.compile(r"[^\W\d]\w*\Z")
 
 
 def comparable(text: str) -> str:
-    """Without layout, case and comments. That of a cut text is the start of that of the whole."""
+    """Without layout, case and comments. For a truncated text, the result is a prefix of the whole text's."""
     parts, position = [], 0
     for start, end in sql.opaque_spans(text):
         parts.append("".join(text[position:start].casefold().split()))
@@ -38,7 +38,7 @@ class StatementTexts:
         """At most two of the comparable texts that this row's was cut from. None if it looks whole."""
         text = row.statement.strip()
         start = comparable(text.rstrip(".\u2026\ufffd-/"))  # The cut may have split a character, or a comment's mark.
-        if len(row.statement) + row.returns < _TELLING_START or len(start) < _LEAST_CODE:
+        if len(row.statement) + row.returns < _MIN_PREFIX_LENGTH or len(start) < _MIN_CODE_LENGTH:
             return []
         at = bisect_left(self._texts, start)
         begun = [whole for whole in self._texts[at : at + 2] if whole.startswith(start)]
@@ -80,12 +80,12 @@ class _Ruler:
         length = self._length(row)
         size = length + len(row.statement.encode(errors="replace")) - len(row.statement)
         if row.width:
-            return size >= row.width - _SLACK
-        return size >= self._longest - _SLACK and (
+            return size >= row.width - _LENGTH_TOLERANCE
+        return size >= self._longest - _LENGTH_TOLERANCE and (
             self._is_limit or any(_is_round(kept + lost) for kept in (length, size) for lost in (0, 1))
         )
 
 
 def _is_round(length: int) -> bool:
-    """As the limits are that people and clients set."""
+    """Whether it looks like a length limit that a person or a client would set."""
     return length % 50 == 0 or length % 64 == 0 or length in (160, 180, 240, 254, 32672)

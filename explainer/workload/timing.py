@@ -1,4 +1,4 @@
-"""Two captures by the clock: each statement's time for a run, and the workload's at the same mix of statements."""
+"""Compare two captures: each statement's time per run, and the workload's at the same mix of statements."""
 
 import os
 import re
@@ -17,7 +17,9 @@ from explainer.workload.measurements import added_up
 
 _MIN_RUNS = 5  # Fewer can all have met a cold buffer pool or a busy minute.
 _MIN_RATIO = 1.2  # Between the times for a run. Less is the usual drift from one day to the next.
-_SCATTER = 2  # Single runs differ by up to this many times their mean, and a mean of n runs by 1/sqrt(n) of that.
+_RUN_TIME_VARIATION = (
+    2  # Single runs differ by up to this many times their mean, and a mean of n runs by 1/sqrt(n) of that.
+)
 _MIN_SECONDS = 0.1  # Db2 counts whole milliseconds, so less than this over all the runs is rounding.
 _MIN_WORKLOAD_CHANGE = 0.05
 # A dynamic section's id ends in its kind and the time of compiling, so it never comes back with new counters.
@@ -45,7 +47,7 @@ class Pace(StrEnum):
 class StatementTime(NamedTuple):
     number: int  # The same for all of a statement's sections.
     before: Metrics | None
-    after: Metrics | None  # Only the runs since the first capture, where that can be told.
+    after: Metrics | None  # Only the runs since the first capture, where those can be separated.
     is_subtracted: bool
     pace: Pace
     may_overlap: bool = False  # No id tells whether `after` includes the runs of `before`.
@@ -100,7 +102,7 @@ class Timing(NamedTuple):
         return None if max(only_before, only_after) > max(self.seconds_before, self.seconds_after) else pace
 
     def _pace_of_compared(self) -> Pace:
-        """It takes statements that have a verdict of their own, so that one odd run does not decide."""
+        """Only statements with a verdict of their own can decide it, so that one odd run does not."""
         least, added = _MIN_WORKLOAD_CHANGE * self.seconds_before, self.seconds_after - self.seconds_before
         judged, unjudged = (
             sum(item.added_seconds for item in self.compared if item.pace in paces)
@@ -152,7 +154,7 @@ def _with_time(change: PlanDiff, time: StatementTime) -> PlanDiff:
     change = replace(change, time=time)
     if change.crosses_the_top:
         place = "new among" if change.after else "no longer among"
-        return replace(change, sentences=(f"This statement is {place} the top ones of the package cache.",))
+        return replace(change, sentences=(f"This statement is {place} the top statements of the package cache.",))
     return change
 
 
@@ -239,6 +241,6 @@ def _pace(before: Metrics | None, after: Metrics | None) -> Pace:
         return Pace.TOO_FEW_RUNS
     if high < low * _MIN_RATIO:
         return Pace.SAME
-    if high < low * (1 + _SCATTER / sqrt(runs)) or (high - low) * runs < _MIN_SECONDS:
+    if high < low * (1 + _RUN_TIME_VARIATION / sqrt(runs)) or (high - low) * runs < _MIN_SECONDS:
         return Pace.TOO_FEW_RUNS
     return Pace.SLOWER if new > old else Pace.FASTER

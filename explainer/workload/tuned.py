@@ -16,6 +16,8 @@ COSTLY_FRACTION = 0.01  # Of the workload. Such a plan or action is always named
 
 
 class ServedNote(NamedTuple):
+    """A plan that an action helps, with the note that asks for the action."""
+
     plan: int  # Its position in `Tuning.plans`.
     finding: Finding | None  # None where the advice comes from the workload, and no note of this plan has it.
 
@@ -39,7 +41,7 @@ class Writer(NamedTuple):
 class Price(NamedTuple):
     bytes: int | None
     upkeep: float = 0  # The fraction of the workload that it adds to writes.
-    writers: tuple[Writer, ...] = ()  # The weightiest first.
+    writers: tuple[Writer, ...] = ()  # The largest workload fraction first.
     is_counted: bool = False  # The database has counted the table's writes, if only to find none.
 
 
@@ -47,8 +49,8 @@ class Action(NamedTuple):
     command: str  # Without a terminator.
     impact: Impact
     undo: str | None
-    files: tuple[str, ...]  # Of the plans that it serves, the weightiest first.
-    share: float  # The fraction of the workload that its notes touch.
+    files: tuple[str, ...]  # Of the plans that it serves, the largest workload fraction first.
+    share: float  # The fraction of the workload that it addresses.
     saves: float  # The fraction that it would save, less its upkeep. 0 where that cannot be estimated.
     price: Price | None
     waits: bool  # For an in-place REORG before it, which goes on in the background.
@@ -95,8 +97,8 @@ class Tuning(NamedTuple):
     unhelped: list[Unhelped]  # The costly plans that no safe command helps, the costliest first.
     workload_fraction: float  # The part of the workload that the actions address together.
     traffic: dict[Database, Traffic]  # Of the partitioned ones.
-    in_words: list[tuple[Change, str]]  # Changes that have no command, each with the reason if one is needless.
-    undecided: list[Drop]  # Indexes without a scan, over too short or unknown a time.
+    in_words: list[tuple[Change, str]]  # Changes that have no command, each with the obstacle, if there is one.
+    undecided: list[Drop]  # Indexes with no scans, but counted over too short or an unknown period.
 
     @property
     def ranked(self) -> list[list[Action]]:

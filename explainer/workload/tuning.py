@@ -19,7 +19,7 @@ from explainer.workload.tuned import COSTLY_FRACTION, Action, LeftOut, Price, Se
 
 
 def tune(given: Sequence[Digest], budget: float = inf, drops: Mapping[str, Sequence[Drop]] | None = None) -> Tuning:
-    """`budget` is the most bytes that new indexes may take in each database. `drops` go by its catalog."""
+    """`budget` is the most bytes that new indexes may take in each database. `drops` is keyed by catalog."""
     positions = sorted(range(len(given)), key=lambda at: _name(given[at]))
     plans = [given[at] for at in positions]
     weights = weigh(plans)
@@ -215,7 +215,7 @@ class _DatabaseTuner:
                 uses = [demands[demand] for demand in candidate.wanted_by]
                 wanting = tuple(dict.fromkeys(use.plan for use in uses))
                 self.left_out.append(LeftOut(index, self._database, candidate.verdict, candidate.saves, price, wanting))
-                self.reasons |= {use.plan: f"{use.message}; but its index is left out." for use in uses}
+                self.reasons |= {use.plan: f"{use.message}; but its index is not advised." for use in uses}
         for demand, use in demands.items():
             if not selection.used_by(demand):
                 # It exists or is refused by what another plan shows, and `actions` learns why.

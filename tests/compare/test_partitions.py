@@ -15,4 +15,4 @@ def test_a_cheaper_plan_may_read_all_data_partitions(cost, is_regression):
     old, new = ((GUARD / f"partition-elimination-lost.{age}.exfmt").read_text() for age in ("old", "new"))
     new = new.replace("2.37065e+06", str(cost)).replace("2.37064e+06", str(cost - 10))
     sentences = [sentence for change in explainer.diff(old, new) for sentence in change.regressions]
-    assert any("1 of 731 data partitions became all 731" in sentence for sentence in sentences) == is_regression
+    assert any("from 1 of 731 to all 731" in sentence for sentence in sentences) == is_regression

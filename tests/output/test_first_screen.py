@@ -45,7 +45,7 @@ def test_the_screen_fits_the_terminal(cli, monkeypatch, width):
 def test_predicates_have_table_names_and_what_they_keep():
     screen = explainer.render(sample("db2-join.exfmt"))
     assert "on ORDERS.CUSTOMER = CUSTOMER.ID" in screen
-    assert "STATUS = 'OPEN' keeps 25%" in screen
+    assert "STATUS = 'OPEN' (filter factor 25%)" in screen
     assert not re.search(r"Q\d\.", screen)
 
 
@@ -89,4 +89,4 @@ def test_the_list_ranks_plans(cli, measure, first):
 
 def test_the_list_ends_with_the_advice_that_recurs(cli):
     text = (ROOT / "tests/faults/advice/stale-statistics.exfmt").read_text()
-    assert re.search(r"Advice that recurs:\n +3 plans: RUNSTATS ON TABLE", cli("--list", stdin=text * 3).out)
+    assert re.search(r"Advice for several plans:\n +3 plans: RUNSTATS ON TABLE", cli("--list", stdin=text * 3).out)

@@ -50,7 +50,7 @@ def test_details(snapshot):
             "db2-serial-fetch.exfmt",
             ["on the coordinator alone", "can be run on ORASRV as it stands", 'FROM "CRM"."CUSTOMER"'],
         ),
-        ("neoview-512.table.explain", ["512->1", "where they lie; the text does not show"]),
+        ("neoview-512.table.explain", ["512->1", "without moving rows; the text does not show"]),
         (
             "neoview-join.listing.explain",
             ["a full copy of CAT.SCH.CUSTOMER", "merge on TOTAL", "node map (\\NSK:0:1"],

@@ -92,7 +92,7 @@ def test_it_goes_by_file_and_is_chosen_like_any_rule(cli, project):
 
 
 def test_a_pattern_that_matches_nothing_is_told(cli, project):
-    assert "by-key checked nothing: no plan fits its 'files'" in cli("check", "batch").err
+    assert "by-key checked nothing: no plan matches its 'files'" in cli("check", "batch").err
     assert "checked nothing" not in cli("check", ".").err + cli("check", "batch/q.exfmt").err
 
 

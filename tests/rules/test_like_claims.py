@@ -20,4 +20,4 @@ def test_two_legs_are_two_notes():
 
 
 def test_the_headline_adds_the_legs_up():
-    assert "100% of the cost is like work in 30 places" in explainer.render(union_of(30))
+    assert "100% of the cost is similar work in 30 places" in explainer.render(union_of(30))

@@ -110,7 +110,7 @@ def test_a_left_over_plan_has_no_share_of_the_estimated_cost(cli, untimed):
 
 
 def test_left_over_plans_alone_are_not_said_to_need_no_command(cli, untimed):
-    assert cli("tune", untimed / "q2222.exfmt").out.startswith("1 plan, and none of the latest capture. No advice")
+    assert cli("tune", untimed / "q2222.exfmt").out.startswith("1 plan, all left from an earlier capture. No advice")
 
 
 def test_other_metrics_do_not_bring_left_over_plans_back(cli, tmp_path):

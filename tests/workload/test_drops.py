@@ -216,8 +216,8 @@ def test_the_workloads_own_writes_count_once(cli, tmp_path):
     [
         ("TABNAME,ROWS_INSERTED\nELSE,5\n", True, "Writes were not seen"),
         ("TABNAME,ROWS_INSERTED\nAUDIT_LOG,0\n", True, "CREATE INDEX"),
-        ("TABNAME,ROWS_INSERTED\nAUDIT_LOG,50000\n", True, "about 1 s more in 50K inserts (by tables.csv)"),
-        ("TABNAME,ROWS_INSERTED\nAUDIT_LOG,900000000\n", False, "900M inserts (by tables.csv) is not priced"),
+        ("TABNAME,ROWS_INSERTED\nAUDIT_LOG,50000\n", True, "adds to 50K inserts (by tables.csv): about 1 s"),
+        ("TABNAME,ROWS_INSERTED\nAUDIT_LOG,900000000\n", False, "900M inserts (by tables.csv) is unknown"),
         ("TABNAME,ROWS_INSERTED,ROWS_READ\nAUDIT_LOG,900000000,600000000\n", False, "Not worth it"),
     ],
 )

@@ -37,9 +37,9 @@ def guard(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "figures"),
     [
-        ("partition-elimination-lost", "1 of 731 data partitions became all 731"),
+        ("partition-elimination-lost", "data partitions read rose from 1 of 731 to all 731"),
         ("statistics-of-an-emptied-table", "rows of APP.OUTBOX: 4,000,000 -> 0"),
-        ("wrong-index-chosen", "5 rows became 5,000"),
+        ("wrong-index-chosen", "rows read rose from 5 to 5,000"),
         ("hash-join-became-loop-over-a-scan", "the old plan expected 300 outer rows"),
         ("other-statement", "unrelated statement"),
         ("explain-failed", "now fails"),
@@ -107,7 +107,7 @@ def test_two_folders_start_with_a_line_for_each_plan_the_worst_first(cli, tmp_pa
             shutil.copy(PAIRS / f"{name}.{age}.exfmt", tmp_path / age / f"{name}.exfmt")
     lines = cli("diff", tmp_path / "old", tmp_path / "new").out.splitlines()
     assert [line.split()[0] for line in lines[:3]] == ["worse", "changed", "better"]
-    assert lines[-1] == "3 plans compared: 3 changed (1 worse, 1 better, 1 otherwise)."
+    assert lines[-1] == "3 plans compared: 3 changed (1 worse, 1 better, 1 neither better nor worse)."
     summary = json.loads(cli("diff", "--format", "json", tmp_path / "old", tmp_path / "new").out)["summary"]
     assert (summary["worse"], summary["better"]) == (1, 1)
 
@@ -117,7 +117,7 @@ def test_real_plans(corpus):
         return next(iter(explainer.diff(*((corpus / name).read_bytes() for name in names))))
 
     needle = change("db2-more/needle-recursive-subquery-mended-graph.txt", "db2/needle-recursive-subquery-graph.txt")
-    assert "POSTING_PK_IX: 131 entries became 962,000" in needle.regressions[0]
+    assert "POSTING_PK_IX: the index entries read rose from 131 to 962,000" in needle.regressions[0]
     month = change("db2-more/asof-month-flat.exfmt", "db2-more/asof-month-partitioned.exfmt")
     assert "partitioned by range" in month.causes[0].new
 
@@ -148,7 +148,7 @@ def test_another_index_chosen_on_empty_statistics(guard):
 def test_most_data_partitions_in_place_of_one(guard):
     old = pair("partition-elimination-lost")[0]
     new = re.sub(r"(data partitions accessed\)\s+)1\b", r"\g<1>700", old)
-    assert "1 of 731 data partitions became 700" in guard(old, new)[1]
+    assert "data partitions read rose from 1 of 731 to 700" in guard(old, new)[1]
 
 
 def test_a_count_of_data_partitions_that_is_left_to_run_time_proves_nothing(guard):

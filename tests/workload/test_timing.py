@@ -70,9 +70,9 @@ def test_the_workload_is_timed_at_the_old_mix(compared):
     old = [("q1", "A", 1000, 100_000), ("q2", "B", 100, 100_000)]
     result = compared(old, [("q1", "C", 100_000, 5_000_000), ("q2", "D", 100, 200_000)])
     assert result["time"] == {"verdict": "slower", "statements": 2, "old_seconds": 200, "new_seconds": 250}
-    assert compared.text.startswith("By the clock, the workload got slower.")
+    assert compared.text.startswith("By measured run time, the workload got slower.")
     assert compared.text.index(" q2, ") < compared.text.index(" q1, ")
-    assert compared.text.endswith("By the clock: 1 slower, 1 faster.")
+    assert compared.text.endswith("By run time: 1 slower, 1 faster.")
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_statement_that_left_the_top_is_not_gone(compared):
     result = compared([("q1", "A", 10, 1000), ("q2", "B", 10, 3000)], [("q1", "C", 10, 1000), ("q3", "D", 10, 50)])
     assert sorted(plan["time"]["verdict"] for plan in result["plans"]) == ["only_after", "only_before", "same"]
     assert "1 statement, with 75% of the old time" in compared.text
-    assert compared.text.endswith("1 plan compared: 0 changed, 1 left the top, 1 new in the top.")
+    assert compared.text.endswith("1 plan compared: 0 changed, 1 newly captured, 1 no longer captured.")
     assert "gone" not in compared.text
 
 
@@ -190,7 +190,7 @@ def test_counters_that_cannot_be_subtracted_are_told(compared):
 
 def test_a_long_list_of_statements_that_left_the_top_is_cut(compared):
     compared([(f"q{n}", f"A{n}", 10, 1000) for n in range(14)], [("q0", "B", 10, 1000)])
-    assert "left the top: 3 more" in compared.text
+    assert "no longer captured: 3 more" in compared.text
 
 
 def test_a_statement_is_not_timed_against_another_databases(cli, tmp_path):

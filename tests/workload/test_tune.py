@@ -97,7 +97,7 @@ def test_one_large_file_is_spread_over_the_cores(cli, tmp_path, monkeypatch, com
 
 @pytest.mark.parametrize("format", ["text", "sql", "json"])
 def test_a_command_keeps_its_condition(cli, format):
-    assert "Only if the source" in " ".join(
+    assert "Do this only if the source" in " ".join(
         cli("tune", "--format", format, "samples/advice/not-pushed-down.exfmt").out.replace("--", "").split()
     )
 

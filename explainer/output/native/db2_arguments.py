@@ -1,4 +1,4 @@
-"""A Db2 operator's typed facts, spelt as the graph's letters and as the arguments of Plan Details."""
+"""A Db2 operator's typed facts, written as the graph's letters and as the arguments of Plan Details."""
 
 from explainer.dialects.db2 import JOIN_SYMBOLS, QUEUES, split_name
 from explainer.dialects.db2.arguments import FINAL_UNLESS_MARKED, GROUP_KEYS, JOIN_TYPES, QUEUE_ORIGINS
@@ -19,12 +19,13 @@ def graph_name(operator: Operator) -> str:
     if queue := operator.exchange:
         letters = _queue_letters(operator, queue)
         if (letters, bool(queue.merges), queue.listens) != (name.queue_letters, name.merges, "*" in name.after):
-            merge = "M" * bool(queue.merges)
+            merge = "M" if queue.merges else ""
             before = letters + merge if queue.route is Route.AGENTS else merge + letters
-            return before + name.base + "*" * queue.listens
+            return before + name.base + ("*" if queue.listens else "")
     elif operator.join and operator.join.type is not name.join_type:
         before, after = JOIN_SYMBOLS.get(operator.join.type, ("", ""))
-        return "^" * ("^" in name.before) + before + name.base + after + "^" * ("^" in name.after)
+        left, right = ("^" if "^" in marks else "" for marks in (name.before, name.after))
+        return left + before + name.base + after + right
     return operator.name
 
 
@@ -93,7 +94,7 @@ def _flag(name: str, holds: bool, printed: _Printed) -> _Arguments:
 def _keys(name: str, keys: Keys, printed: _Printed, ordered: bool = True) -> _Arguments:
     if not keys:
         return {} if printed.get(name) in ("NONE", _NULL, "") else {name: None}
-    ascending = "(A)" if "(A)" in printed.get(name, "(A)" * ordered) else ""
+    ascending = "(A)" if "(A)" in printed.get(name, "(A)" if ordered else "") else ""
     lines = (f"{number}: {key.text}{'(D)' if key.descending else ascending}" for number, key in enumerate(keys, 1))
     return {name: "\n".join(lines)}
 
@@ -131,7 +132,7 @@ def _group(operator: Operator, group: Group, printed: _Printed) -> _Arguments:
     final = False if partial else True if final_by_default or words & {"COMPLETE", "FINAL"} else None
     if (final, early or "HASHED" in words) != (group.final, group.hashed):
         step = {True: "COMPLETE", False: "PARTIAL", None: ""}[group.final]
-        typed[argument] = ("HASHED " * group.hashed + step).strip() or None
+        typed[argument] = (f"HASHED {step}" if group.hashed else step).strip() or None
     return typed
 
 

@@ -1,4 +1,4 @@
-"""A Neoview operator's typed facts, spelt as the fields of its description."""
+"""A Neoview operator's typed facts, written as the fields of its description."""
 
 import re
 from collections import defaultdict, deque
@@ -72,7 +72,7 @@ def _typed(plan: Plan, operator: Operator, printed: _Printed, table: DataObject 
     if operator.scan:
         typed |= _scan(operator.scan, printed)
     for item in operator.objects:
-        scanned = f"of index {item}" + f"({table})" * bool(table) if item.is_index else f"of table {item}"
+        scanned = f"of index {item}" + (f"({table})" if table else "") if item.is_index else f"of table {item}"
         if match := _SCANNED.search(printed.get("scan_type", "")):
             typed["scan_type"] = match.string[: match.start()] + scanned + match.string[match.end() :]
         elif table:
@@ -135,7 +135,7 @@ def _function(function: Partitioning, printed: str) -> str:
     if function.scheme is Scheme.BROADCAST:
         return preamble + (f"broadcast {ways} times" if ways else "replicate via broadcast")
     if function.scheme is Scheme.REPLICATED:
-        return f"{preamble}replicate no broadcast" + f" {ways} times" * bool(ways)
+        return f"{preamble}replicate no broadcast" + (f" {ways} times" if ways else "")
     if not function.tag:
         return ""
     method = _METHODS.get(function.tag, function.tag)
@@ -146,7 +146,7 @@ def _function(function: Partitioning, printed: str) -> str:
     columns = "randomNum" if function.scheme is Scheme.RANDOM and function.tag != "round" else _keys(function.keys)
     _, start, boundaries = printed.partition(" with boundaries")
     listed = f" on ({columns}){start}{boundaries}" if columns else ""
-    return f"{preamble}{method} partitioned" + f" {ways} ways" * bool(ways) + listed
+    return f"{preamble}{method} partitioned" + (f" {ways} ways" if ways else "") + listed
 
 
 def _scan(scan: Scan, printed: _Printed) -> Typed:

@@ -22,7 +22,7 @@ def listing_lines(plan: Plan, session: Session) -> Iterator[str]:
         yield from session.explain(plan)
     summary = [
         *_figures({"ROWS_OUT": _grouped(root.rows), "EST_TOTAL_COST": _grouped(root.cost)}),
-        *(statement_lines(statement + ";" * (not is_cut), plan.statement_rewrapped) if in_summary else ()),
+        *(statement_lines(statement if is_cut else f"{statement};", plan.statement_rewrapped) if in_summary else ()),
     ]
     if statement and summary:
         yield from [" PLAN SUMMARY".rjust(_RULER_WIDTH, "-"), *summary, "", ""]

@@ -9,7 +9,7 @@ from explainer.properties import Analysis
 from explainer.wording.conditions import condition_lines
 
 # A filter factor, an index's size and the number in ORDERS#4 drift while the predicate stays.
-_DRIFTING = r" keeps (?:all|almost none|1 in [^\s;]+|[^\s;]+%)(?=;|$)|;? ?the index has \S+ entries$|(?<=\w)#\d+(?=\.)"
+_DRIFTING = r" \(filter factor [^()]+\)(?=;|$)|;? ?the index has \S+ entries$|(?<=\w)#\d+(?=\.)"
 _WORD = re.compile(rf"(?P<drifts>{_DRIFTING})|'[^']*'|\w+|\S")
 _MOST_WORDS = 2000  # Matching takes their square.
 

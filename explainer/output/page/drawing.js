@@ -19,7 +19,7 @@ function linesUnderName({ operator, repeat }) {
   const figures = [cells.READS && `reads ${cells.READS}`, cells.RUNS && `${cells.RUNS} runs`, cells.CPU && `CPU ${cells.CPU}`];
   return [
     ["detail", operator.detail || operator.what],
-    ...shown.map((text) => ["condition", ...(text.match(/^(.*) (keeps (?:all|1 in \S+|\S+%))$/s)?.slice(1) ?? [text])]),
+    ...shown.map((text) => ["condition", ...(text.match(/^(.*) \((filter factor [^()]+)\)$/s)?.slice(1) ?? [text])]),
     ["condition", shown === conditions ? "" : `and ${conditions.length - shown.length} more`],
     ["figures", figures.filter(Boolean).join(" \u00b7 ")],
   ].filter(([, text]) => text);

@@ -19,7 +19,7 @@ from explainer.output.tuning.traffic import traffic_lines
 from explainer.wording.text import counted
 from explainer.workload.tuned import COSTLY_FRACTION, Action, Tuning
 
-_ALWAYS_LISTED, _MOST_RECURRING, _MOST_DROPS = 15, 5, 5
+_ALWAYS_LISTED, _MAX_RECURRING, _MAX_DROPS = 15, 5, 5
 
 
 def write_text(tuning: Tuning, style: Style) -> str:
@@ -48,21 +48,21 @@ def write_text(tuning: Tuning, style: Style) -> str:
         blocks.append(
             [*wrap(heading, width=width), *(line for item in items for line in wrap(item, "  ", "    ", width))]
         )
-    if (ranked or tuning.drops) and not rest and len(tuning.drops) <= _MOST_DROPS:
-        blocks.append(["--format sql writes these as a script, in running order."])
+    if (ranked or tuning.drops) and not rest and len(tuning.drops) <= _MAX_DROPS:
+        blocks.append(["--format sql writes these as a script, in the order to run them."])
     return joined(blocks)
 
 
 def _drop_blocks(tuning: Tuning, style: Style) -> Iterator[list[str]]:
     if drops := tuning.drops:
-        yield wrap(f"Indexes that cost and do not help. {DROP_CAUTION}", width=style.width)
-    for action in drops[:_MOST_DROPS]:
+        yield wrap(f"Unused or redundant indexes, which only slow writes. {DROP_CAUTION}", width=style.width)
+    for action in drops[:_MAX_DROPS]:
         yield [
             f"{' ' * 10}{action.impact:<8}  {paint(f'{action.command};', 'warning', style.colour)}",
             *wrap(drop_reason(tuning, action), " " * 10, " " * 10, style.width),
             f"{' ' * 10}undo: {action.undo};",
         ]
-    if rest := drops[_MOST_DROPS:]:
+    if rest := drops[_MAX_DROPS:]:
         yield [f"And {len(rest):,} more to drop. --format sql has them all."]
 
 
@@ -70,12 +70,12 @@ def recurring_lines(tuning: Tuning) -> Iterator[str]:
     """The actions that several plans want."""
     wanted = [(len({use.plan for use in action.uses}), action) for action in tuning.actions if action.impact.is_safe]
     recurring = sorted((pair for pair in wanted if pair[0] > 1), key=lambda pair: (-pair[0], -pair[1].share))
-    yield from ["Advice that recurs:"] if recurring else []
+    yield from ["Advice for several plans:"] if recurring else []
     yield from (
         f"{counted(count, 'plan'):>11}: {action.command};{_remark(tuning, action)}"
-        for count, action in recurring[:_MOST_RECURRING]
+        for count, action in recurring[:_MAX_RECURRING]
     )
-    if rest := recurring[_MOST_RECURRING:]:
+    if rest := recurring[_MAX_RECURRING:]:
         yield f"And {len(rest):,} more, which explainer tune lists."
 
 

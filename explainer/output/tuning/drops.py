@@ -29,7 +29,7 @@ def drop_reason(tuning: Tuning, action: Action) -> str:
             sentences.append(f"It {_not_used(idle)}.")
         elif activity and activity.scans:
             scans = f"{short_number(activity.scans)} scan{'' if activity.scans == 1 else 's'}"
-            sentences.append(f"That would take over its {scans}{_within(activity.period)}.")
+            sentences.append(f"That index would take over its {scans}{_within(activity.period)}.")
     elif idle:
         sentences[0] += f" {_not_used(idle)}."
     if drop.rows_written:
@@ -65,7 +65,7 @@ def _never_used(drops: Sequence[Drop]) -> str:
 
 
 def undecided_paragraphs(tuning: Tuning) -> Iterator[tuple[str, list[str]]]:
-    """On the indexes without a scan that are not called unused."""
+    """Why some indexes with no scans are not yet advised for dropping."""
     never, drops = list[Drop](), list[Drop]()
     for drop in tuning.undecided:
         activity = drop.needless.activity
@@ -78,7 +78,7 @@ def undecided_paragraphs(tuning: Tuning) -> Iterator[tuple[str, list[str]]]:
     if periods:
         why = f"their use was counted over only {span(max(period.seconds for period in periods))}"
     else:
-        why = "indexes.csv lacks DB_CONN_TIME or CAPTURE_TIME, which tell over what time their use was counted"
+        why = "indexes.csv lacks DB_CONN_TIME or CAPTURE_TIME, so the period in which their use was counted is unknown"
     names = listed([str(drop.fix.index) for drop in drops])
     text = f"No scan was counted for {counted(len(drops), 'index', 'indexes')} on tables with many writes ({names})"
-    yield f"{text}, but {why}. It takes {MIN_IDLE.days} days to advise a drop.", []
+    yield f"{text}, but {why}. A drop is advised only after {MIN_IDLE.days} days without use.", []

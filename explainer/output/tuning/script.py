@@ -25,23 +25,23 @@ _LATER = "--later "
 _STEPS = {
     Stage.LOOK_UP: "Look up",
     Stage.CLEAN_UP: "Clean up indexes",
-    Stage.CREATE: "Create indexes. Each slows writes to its table a little, and locks it just before it ends",
+    Stage.CREATE: "Create indexes. Each slows writes to its table a little, and locks it at the end of the build",
     Stage.COLLECT: "Collect statistics",
-    Stage.REORGANIZE: "Reorganize in place. Each command returns at once, goes on in the background, and logs much",
+    Stage.REORGANIZE: "Reorganize in place. Each command returns at once, runs in the background, and logs heavily",
 }
 _NOT_RUN = {
     Impact.ONLINE: f"Later, once the REORGs have ended. To get these as a script: sed -n 's/^{_LATER}//p' tune.sql",
     Impact.SESSION: "For the application's own connection. In this script they would change nothing",
-    Impact.BLOCKING: "Not run: these take a table away for a while. Keep them for a maintenance window",
+    Impact.BLOCKING: "Not run: these block access to a table for a while. Keep them for a maintenance window",
     Impact.DATABASE: "Not run: these change other statements too. Try them on a test system, and note the old value",
 }
 
 
 def _databases(tuning: Tuning) -> list[Database]:
-    """First the one whose commands a script can do most with. Plans that may be of any of several come last."""
+    """First the database whose runnable commands address most of the workload. An unidentified one comes last."""
     workload_fractions = dict.fromkeys(sorted(action.database for action in tuning.actions), 0.0)
     for action in tuning.actions:
-        workload_fractions[action.database] += action.share * _step(action)[1]
+        workload_fractions[action.database] += action.share if _step(action)[1] else 0
     return sorted(
         workload_fractions, key=lambda database: (is_unknown(database, tuning.databases), -workload_fractions[database])
     )
@@ -55,9 +55,12 @@ def write_sql(tuning: Tuning, style: Style) -> str:
     names, databases = plan_names(tuning), _databases(tuning)
     head = [f"explainer {__version__} tune: {headline(tuning)}", *reservations(tuning, style)]
     if databases and not any(_step(action)[1] for action in tuning.actions):
-        head.append("No line of this script runs: each command is a comment, under the reason why.")
+        head.append("No line of this script runs: each command is commented out, below the reason.")
     elif databases:
-        head.append("The lines that run are online: readers and writers go on. They add load, so choose a quiet hour.")
+        head.append(
+            "The lines that run are online: they do not block readers or writers. "
+            "They add load, so choose a quiet hour."
+        )
         if len(tuning.databases) > 1:
             head.append(f"They are for {tuning.databases[databases[0]]} alone.")
         name = databases[0].name or "YOURDB"
@@ -80,16 +83,19 @@ def write_sql(tuning: Tuning, style: Style) -> str:
 def _step(action: Action) -> tuple[str, bool]:
     """Its heading in a script, and whether the script runs it."""
     if action.drop:
-        return f"Not run: these indexes cost and do not help. {DROP_CAUTION}", False
+        return f"Not run: these indexes are unused or redundant, and only slow writes. {DROP_CAUTION}", False
     runs = action.impact is Impact.ONLINE and not action.waits
     return _STEPS[action.fix.stage] if runs else _NOT_RUN[action.impact], runs
 
 
 def _script_block(tuning: Tuning, actions: list[Action], names: Sequence[str], mark: str) -> Iterator[str]:
     first = actions[0]
-    is_told = first.impact is Impact.ONLINE and not first.spelling.condition  # By its heading, or by its own tests.
+    # The heading already gives the caution of an online command.
+    is_in_heading = first.impact is Impact.ONLINE and not first.spelling.condition
     warning = (
-        "" if is_told and not getattr(first.fix, "has_groups", isinstance(first.fix, CreateIndex)) else caution(actions)
+        ""
+        if is_in_heading and not getattr(first.fix, "has_groups", isinstance(first.fix, CreateIndex))
+        else caution(actions)
     )
     if first.drop:
         yield from _comment(drop_reason(tuning, first))

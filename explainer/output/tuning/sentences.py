@@ -24,15 +24,15 @@ from explainer.workload.digest import Digest
 from explainer.workload.outcome import FileNotice
 from explainer.workload.tuned import COSTLY_FRACTION, Action, LeftOut, Price, ServedNote, Tuning
 
-_BY_HAND = ("mostly-waiting", "large-serial-fetch", "date-range-scan")
-_MIN_WAITING_TOLD = 0.05
+_RULES_WITHOUT_COMMAND = ("mostly-waiting", "large-serial-fetch", "date-range-scan")
+_MIN_WAIT_FRACTION_SHOWN = 0.05
 _ALWAYS_NAMED = 5  # Of a longer list, the rest are named only if they are costly.
 _MEASURES = {
     "seconds": "{} of run time",
     "cpu_seconds": "{} of CPU time",
-    "rows_read": "weighed by the rows that they read",
-    "executions": "weighed by executions times estimated cost",
-    "": "weighed by estimated cost",
+    "rows_read": "weighted by the rows that they read",
+    "executions": "weighted by executions times estimated cost",
+    "": "weighted by estimated cost",
 }
 
 
@@ -46,7 +46,7 @@ def _with_statement(tuning: Tuning, at: int, names: Sequence[str]) -> str:
 
 
 def _named(tuning: Tuning, plans: Sequence[int], names: Sequence[str]) -> str:
-    """`plans` has the weightiest first."""
+    """`plans` is sorted by workload fraction, the largest first."""
     costly = sum(tuning.weights.fractions[at] >= COSTLY_FRACTION for at in plans)
     return listed([names[at] for at in plans], max(costly + 1, _ALWAYS_NAMED))
 
@@ -65,15 +65,15 @@ def headline(tuning: Tuning) -> str:
 def _savings(tuning: Tuning) -> str:
     plans, ranked, weights = counted(len(tuning.plans), "plan"), tuning.ranked, tuning.weights
     if tuning.plans and all(plan.is_left_over for plan in tuning.plans):
-        return f"{plans}, and none of the latest capture."
+        return f"{plans}, all left from an earlier capture."
     weighed = f"{plans}, {_MEASURES[weights.measure].format(span(weights.total))}."
     if not ranked:
         if any(item.verdict is Verdict.OVER_BUDGET for item in tuning.left_out):
             return f"{weighed} No index fits the budget."
         if tuning.drops and not tuning.left_out:
-            return f"{weighed} The plans call for no command."
+            return f"{weighed} The plans themselves need no command."
         what = "new index" if tuning.drops else "command"
-        return f"{weighed} No {what} is {'worth its price' if tuning.left_out else 'called for'}."
+        return f"{weighed} No {what} is {'worth its cost' if tuning.left_out else 'needed'}."
     if not (estimated := sum(bool(own[0].price) for own in ranked)):
         verb = "addresses" if len(ranked) == 1 else "address"
         addressed = f"{counted(len(ranked), 'action')} {verb} {percent(tuning.workload_fraction)} of it"
@@ -87,24 +87,25 @@ def _savings(tuning: Tuning) -> str:
 
 
 def reservations(tuning: Tuning, style: Style) -> Iterator[str]:
-    if (waiting := sum(tuning.weights.fractions) - sum(tuning.weights.improvable)) >= _MIN_WAITING_TOLD:
+    if (waiting := sum(tuning.weights.fractions) - sum(tuning.weights.improvable)) >= _MIN_WAIT_FRACTION_SHOWN:
         yield f"No saving is counted for the {percent(waiting)} of the time that goes to waits, such as for locks."
     if unread := sum(not isinstance(problem, FileNotice) for problem in style.problems):
         yield f"{counted(unread, 'input')} could not be read, so advice may be missing."
     if doubtful := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_doubtful]:
-        yield f"Advice may be missing for {listed(doubtful, 10)}, whose text is cut or doubtful: see explainer check."
+        yield (
+            f"Advice may be missing for {listed(doubtful, 10)}, whose text is cut off or damaged: see explainer check."
+        )
     if len(tuning.databases) > 1:
         titles = sorted(tuning.databases.values())
-        yield f"The plans are of {len(titles)} databases, which are tuned apart: {listed(titles, len(titles))}."
+        yield f"The plans come from {len(titles)} databases, which are tuned separately: {listed(titles, len(titles))}."
     if left := [name for name, plan in zip(plan_names(tuning), tuning.plans, strict=True) if plan.is_left_over]:
         yield (
             f"No advice is given for {counted(len(left), 'plan')} left from an earlier capture, which may no longer "
             f"be in use: {listed(left)}."
         )
-    if unmeasured := sum(not plan.metrics and not plan.is_left_over for plan in tuning.plans) * bool(
-        tuning.weights.measure
-    ):
-        yield f"{counted(unmeasured, 'plan')} without metrics weigh{'s' * (unmeasured == 1)} nothing."
+    unmeasured = sum(not plan.metrics and not plan.is_left_over for plan in tuning.plans)
+    if unmeasured and tuning.weights.measure:
+        yield f"{counted(unmeasured, 'plan')} without metrics {'is' if unmeasured == 1 else 'are'} given no weight."
     if style.renamed:
         yield "The names are stand-ins, so no command will run as it stands."
     elif style.masked:
@@ -117,7 +118,7 @@ def saving(action: Action) -> str:
 
 
 def purpose(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
-    """The note of the weightiest plan that it serves, and the other plans."""
+    """The note of the heaviest plan that the action helps, then the names of the other plans."""
     if action.change:
         return f"{where(tuning, action).removesuffix('for ')}{_redistribution(tuning, action.change, names)}"
     first, *others = dict.fromkeys(use.plan for use in action.uses)
@@ -130,7 +131,7 @@ def purpose(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
 
 
 def _further_read(plan: Digest, use: ServedNote, fix: Fix) -> str:
-    """A note tells of one read, and may call for indexes on others too. Empty for the index of the note's own."""
+    """The reason for an index on another table read than the one that its note describes. Otherwise empty."""
 
     def is_served(index: Fix) -> bool:
         if not (isinstance(fix, CreateIndex) and isinstance(index, CreateIndex)):
@@ -157,14 +158,14 @@ def _redistribution(tuning: Tuning, change: Change, names: Sequence[str]) -> str
 
     sentences = [_sentence(change_in_words(change.fix))]
     if change.collocated:
-        sentences.append(f"It is then joined without a table queue to {joins(change.collocated)}.")
+        sentences.append(f"It is then collocated with {joins(change.collocated)}, so the join needs no table queue.")
     else:
         sentences.append(f"Fewer rows are then shipped in {_named(tuning, change.plans, names)}.")
     if change.no_longer:
         sentences.append(f"It is no longer collocated with {joins(change.no_longer)}.")
     before, after = short_number(change.rows_before), short_number(change.rows_after)
     return " ".join(
-        [*sentences, f"Rows shipped by the statements that read it: {before} without this, {after} with it."]
+        [*sentences, f"Rows shipped by the statements that read it: {before} without this change, {after} with it."]
     )
 
 
@@ -173,15 +174,16 @@ def worth(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
         return f"It addresses {percent(action.share)} of the workload."
     text = f"It would save {_amount(tuning, action.saves)}"
     text += (
-        f", and take {byte_size(action.price.bytes)}." if action.price.bytes else " in table queues; the scans remain."
+        f", and take {byte_size(action.price.bytes)}."
+        if action.price.bytes
+        else " in table queues; the scans cost the same."
     )
     if not action.price.writers:
         return text
     if not action.price.upkeep and action.price.writers[-1].plan is None:
-        return f"{text} Without metrics, its upkeep in {_writes(tuning, action.price, names)} is not priced."
-    return (
-        f"{text} That allows for {_amount(tuning, action.price.upkeep)} more in {_writes(tuning, action.price, names)}."
-    )
+        return f"{text} Without metrics, the cost that it adds to {_writes(tuning, action.price, names)} is unknown."
+    upkeep = _amount(tuning, action.price.upkeep)
+    return f"{text} That saving is net of what it adds to {_writes(tuning, action.price, names)}: {upkeep}."
 
 
 def _writes(tuning: Tuning, price: Price, names: Sequence[str]) -> str:
@@ -203,9 +205,9 @@ def caution(actions: Sequence[Action]) -> str:
     last = actions[-1]
     remark, condition = last.spelling.caution, last.spelling.condition
     sentences = [
-        f"only if {condition}" * bool(condition),
+        f"do this only if {condition}" if condition else "",
         remark if last.impact.is_safe or not remark else f"it {remark}",
-        "run it once the table's REORG has ended" * last.waits,
+        "run it once the table's REORG has ended" if last.waits else "",
     ]
     return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences if text)
 
@@ -214,22 +216,28 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
     indexes = (action for action in tuning.actions if isinstance(action.fix, CreateIndex) and action.price)
     unseen = (action for action in indexes if action.price and not (action.price.writers or action.price.is_counted))
     if unwritten := sorted({str(action.fix.table) for action in unseen}):
-        yield f"Writes were not seen for the new indexes on {listed(unwritten)}, so their upkeep is not priced.", []
+        tables = listed(unwritten)
+        yield f"Writes were not seen on {tables}, so the cost of maintaining the new indexes is not counted.", []
     yield from undecided_paragraphs(tuning)
     if tuning.in_words:
         items = [f"{why}." if why else _redistribution(tuning, change, names) for change, why in tuning.in_words]
-        yield "To ship fewer rows between partitions, for which there is no command:", items
+        yield "These would ship fewer rows between partitions, but there is no command for them:", items
     for heading, is_over in (("Not worth it:", False), ("Over the budget:", True)):
         if left := [item for item in tuning.left_out if (item.verdict is Verdict.OVER_BUDGET) == is_over]:
             lines = [_left_out(tuning, item, names) for item in left]
             yield heading, _first_of(lines, [item.saves for item in left], "indexes, which would save")
     served = {use.plan for action in tuning.actions for use in action.uses}
-    if by_hand := _by_hand(tuning, names):
-        yield "These take more than a command:", by_hand
+    if manual_steps := _manual_steps(tuning, names):
+        yield "These need more than a single command:", manual_steps
     if unhelped := [item for item in tuning.unhelped if item.plan not in served]:
-        told = {at for at, plan in enumerate(tuning.plans) for item in plan.findings[:1] if item.rule in _BY_HAND}
+        listed_above = {
+            at
+            for at, plan in enumerate(tuning.plans)
+            for item in plan.findings[:1]
+            if item.rule in _RULES_WITHOUT_COMMAND
+        }
         lines = [
-            f"{_with_statement(tuning, at, names)}, {percent(fraction)}: {'see above.' if at in told else why}"
+            f"{_with_statement(tuning, at, names)}, {percent(fraction)}: {'see above.' if at in listed_above else why}"
             for at, fraction, why in unhelped
         ]
         fractions = [item.workload_fraction for item in unhelped]
@@ -239,12 +247,12 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
         yield f"explainer check has an error or a warning for {listed(failing)}.", []
 
 
-def _by_hand(tuning: Tuning, names: Sequence[str]) -> list[str]:
-    """Notes that have no fix, and would else be lost behind a plan's other actions."""
+def _manual_steps(tuning: Tuning, names: Sequence[str]) -> list[str]:
+    """Notes that have no command, and would otherwise be hidden by a plan's other actions."""
     alike: dict[tuple[str, str], list[tuple[int, Finding]]] = {}
     for at in sorted(range(len(tuning.plans)), key=lambda at: -tuning.weights.fractions[at]):
         for finding in () if tuning.plans[at].is_left_over else tuning.plans[at].findings:
-            if finding.rule in _BY_HAND:
+            if finding.rule in _RULES_WITHOUT_COMMAND:
                 alike.setdefault((finding.rule, finding.advice), []).append((at, finding))
     return [
         f"{_named(tuning, [*dict.fromkeys(at for at, _ in own)], names)}: {own[0][1].message}. {_sentence(advice)}"

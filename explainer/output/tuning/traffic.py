@@ -7,7 +7,7 @@ from explainer.ascii import wrap
 from explainer.wording.text import counted, short_number
 from explainer.workload.tuned import Tuning
 
-_MOST_LISTED = 6
+_MAX_JOINS_LISTED = 6
 
 
 def shipped(rows: float) -> str:
@@ -27,7 +27,7 @@ def is_changed(traffic: Traffic) -> bool:
 
 
 def by_rows_shipped(links: Sequence[Link]) -> list[Link]:
-    """A join that the advice makes ship rows ranks as high as one that ships them now."""
+    """By the larger of the rows shipped now and with the advice, so that a join that gets worse is listed too."""
     return sorted(links, key=lambda link: -max(link.rows_now, link.rows_then))
 
 
@@ -61,8 +61,8 @@ def traffic_lines(tuning: Tuning, width: int) -> list[str]:
 def _table(traffic: Traffic, width: int) -> Iterator[str]:
     links = [link for link in by_rows_shipped(traffic.links) if link.rows_now or link.rows_then]
     rows = [(link_name(link), [link]) for link in links]
-    if len(links) > _MOST_LISTED + 1:
-        rows[_MOST_LISTED:] = [(counted(len(links) - _MOST_LISTED, "other join"), links[_MOST_LISTED:])]
+    if len(links) > _MAX_JOINS_LISTED + 1:
+        rows[_MAX_JOINS_LISTED:] = [(counted(len(links) - _MAX_JOINS_LISTED, "other join"), links[_MAX_JOINS_LISTED:])]
     if len(links) > 1:
         rows.append(("in all", links))
     has_advice = is_changed(traffic)

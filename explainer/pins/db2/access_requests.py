@@ -118,7 +118,7 @@ class AccessRequests:
         reference = self._reference(read)
         if reference is None or self._uses[str(reference)] > 1:
             if self._is_stored(read):
-                self._limits.add("not pinned, since no Q number names this read of the table alone", read.top)
+                self._limits.add("not pinned, since no Q number identifies this read of the table", read.top)
             return None
         request = self._method(read)
         request.attributes = reference | request.attributes

@@ -21,7 +21,7 @@ class Part(NamedTuple):
     """What an operator and all under it offer to a join above."""
 
     request: Request | None = None
-    alias: str = ""  # Of a table in it, which tells its query block.
+    alias: str = ""  # Of a table in it, which identifies its query block.
     is_derived: bool = False  # It is the result of a query block, and no table or join of tables.
 
 
@@ -50,7 +50,7 @@ class Guideline:
     def element(self) -> Request:
         if not self._finished:
             reasons = "; ".join(self.limits.sentences()) or "the plan reads no table"
-            raise UsageError(f"no pin, for there is no join or access that a guideline can ask for. {reasons}")
+            raise UsageError(f"no pin: there is no join or access that a guideline can ask for. {reasons}")
         return Request("OPTGUIDELINES", {}, [request for _, request in sorted(self._finished, key=lambda f: f[0])])
 
     def _finish(self, id: int) -> None:
@@ -98,7 +98,7 @@ class Guideline:
         ]
         is_outer = join.join and join.join.type not in (JoinType.INNER, JoinType.UNKNOWN)
         if is_outer and parts[0].alias not in self._clauses:
-            self.limits.add("Db2 may refuse this outer or anti-join: only the optimized statement can tell", join)
+            self.limits.add("Db2 may refuse this outer or anti-join: the optimized statement is needed to tell", join)
         return Part(Request(method, {}, list(filter(None, children))), names[0] or parts[0].alias)
 
     def _derived_names(self, join: Operator, parts: list[Part]) -> list[str] | None:

@@ -46,5 +46,5 @@ def _statement_key(analysis: Analysis, is_masked: bool) -> str:
 
 
 def profile_limits(analysis: Analysis) -> list[str]:
-    key = "STMTKEY is the statement as printed here: hold it against EXPLAIN_STATEMENT.STATEMENT_TEXT"
+    key = "STMTKEY is the statement as printed here: compare it with EXPLAIN_STATEMENT.STATEMENT_TEXT"
     return [*limits(analysis, Guideline(analysis, renamed=False)), key]

@@ -267,7 +267,7 @@ def test_the_list_shows_where_long_statements_part_on_a_phone(visit, tmp_path):
 
 def test_the_page_leads_with_the_clock(visit):
     page = visit(*(f"tests/faults/after/inserts-slower.{age}.plans" for age in ("old", "new")))
-    assert is_on_top(page.locator("#clock b:text-is('By the clock, the workload got slower.')"))
+    assert is_on_top(page.locator("#clock b:text-is('By measured run time, the workload got slower.')"))
     assert page.locator("#plans .time").first.inner_text() == "slower 1.6 ms \u2192 2.4 ms a run (+50%)"
     assert "After, a run took 2.4 ms (the mean of 150M runs)." in page.inner_text(".change:visible")
     assert [text for ratio, text in page.evaluate(CONTRAST) if ratio < 4.5] == []

@@ -60,7 +60,7 @@ def test_names_stay_text_in_the_page(show, text):
 def test_the_page_opens_with_the_cause_its_predicate_and_the_rows_read(show):
     page = show(SLOW)
     assert page.inner_text(".lead").startswith("99% of the cost is the table scan of SHOP.ORDERS (TBSCAN 8)")
-    assert {"PRODUCT_ID = 4711", "keeps 1 in 40K", "reads 20M*"} <= set(box(page, 8).inner_text().splitlines())
+    assert {"PRODUCT_ID = 4711", "filter factor 1 in 40K", "reads 20M*"} <= set(box(page, 8).inner_text().splitlines())
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ OUT := build/lab
 # Several processes would overwrite each other's snapshots.
 PROCESSES := $(if $(findstring --snapshot-update,$(ARGS)),0,auto)
 
-.PHONY: demo test lint docs bench lab paste-page
+.PHONY: demo test lint docs bench lab mutate paste-page
 
 demo: .venv/has-package  ## Show why a sample Db2 query is slow.
 	@$(BIN)/explainer samples/db2-slow-join.exfmt
@@ -33,6 +33,9 @@ paste_page/node_modules: paste_page/package.json
 
 bench: .venv/has-package
 	$(BIN)/python -m benchmarks.run
+
+mutate: .venv/has-mutate  ## Takes hours. ARGS="--sample 200" tries that many mutants of each package.
+	$(BIN)/python -m benchmarks.mutate $(ARGS)
 
 lab: .venv/has-package .venv/has-lab-requirements  ## Needs HypoPG, and PostgreSQL's initdb and pg_ctl on the PATH.
 	for job in $(JOBS); do \

@@ -1,4 +1,4 @@
-"""What a rule is, what it is given, and how its claims on many legs of a union become one."""
+"""Rules, their options and their claims, and how like claims on many legs of a union are merged into one."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -12,7 +12,9 @@ from explainer.properties import Analysis
 from explainer.properties.structure import MANY_LEGS
 from explainer.wording.operators import named
 
-_NO_FULLER_FORM = "the text shows no more; if in doubt, compare the query's result with that of another plan"
+_NO_MORE_DETAIL = (
+    "the plan's text has no more detail; if in doubt, compare the query's result with that of another plan"
+)
 
 # One text for all databases, or one for each. ANY_OTHER is the key for those that have none of their own.
 Remedy = str | Mapping[Dialect | None, str]
@@ -21,7 +23,7 @@ ANY_OTHER = None
 
 class Options(NamedTuple):
     expect_parallel: bool
-    floor: float  # The rule's own.
+    floor: float  # This rule's floor, from the settings or its default.
     running: Collection[str]  # The names of all the rules that run.
 
 
@@ -35,9 +37,9 @@ class Claim(NamedTuple):
     remedy: str | None = None  # The rule's, unless given.
     line: int | None = None  # The operator's, unless given.
     subject: Hashable = None  # Tells apart the claims about one operator, such as those on a join's two inputs.
-    fixes: tuple[Fix, ...] = ()  # One that is not safe on a live system is told right after the remedy.
-    cost_share: float | None = None  # Of the cost that following the advice could save. If trivial, it is dropped.
-    rank_share: float | None = None  # Ranks a note that has no `cost_share`, and never drops it.
+    fixes: tuple[Fix, ...] = ()  # A fix that is unsafe on a live system is quoted in the remedy, with a caution.
+    cost_fraction: float | None = None  # How much of the cost the advice could save. A trivial note is dropped.
+    rank_fraction: float | None = None  # Ranks a note that has no `cost_fraction`, and never drops it.
     cause: Hashable = None  # What the note is about, for `supersedes`. The operator's id, unless given.
     unverified: bool = False
     counted_only: bool = False
@@ -59,8 +61,8 @@ class Rule(NamedTuple):
     can_fail: bool = False
     floor: float | None = None
     floor_unit: str = ""
-    supersedes: Collection[str] = ()  # The more general rules, whose notes on the same cause give way to this one's.
-    blames_choice: bool = False  # Its notes are on a choice of the optimizer's, which a guideline may have forced.
+    supersedes: Collection[str] = ()  # More general rules, whose notes on the same cause this one's replace.
+    blames_choice: bool = False  # Its notes criticize an optimizer choice, which a guideline may have forced.
 
     @property
     def summary(self) -> str:
@@ -116,7 +118,7 @@ def unverified(analysis: Analysis, operator: Operator, what: str, *, counted_onl
         or not operator.shows_variant
     )
     fuller_form = analysis.dialect.fuller_form
-    remedy = f"{fuller_form} would show it" if has_more and fuller_form else _NO_FULLER_FORM
+    remedy = f"{fuller_form} would show it" if has_more and fuller_form else _NO_MORE_DETAIL
     return Claim(operator, f"could not verify {what}", remedy=remedy, unverified=True, counted_only=counted_only)
 
 
@@ -124,11 +126,11 @@ def reaches(rows: float | None, floor: float) -> bool:
     return rows is not None and rows >= floor
 
 
-def alike(analysis: Analysis, claims: Iterable[Claim]) -> Iterator[list[Claim]]:
-    """One rule's claims in groups: the notes on many legs of a union together, any other alone."""
+def group_claims(analysis: Analysis, claims: Iterable[Claim]) -> Iterator[list[Claim]]:
+    """Groups one rule's claims: notes on many legs of the same union go together, and any other stays alone."""
     by_union: dict[int, list[Claim]] = {}
     for claim in claims:
-        union = analysis.structure.unions.get(claim.operator.id) if claim.cost_share is not None else None
+        union = analysis.structure.unions.get(claim.operator.id) if claim.cost_fraction is not None else None
         if union is None:
             yield [claim]
         else:
@@ -137,13 +139,13 @@ def alike(analysis: Analysis, claims: Iterable[Claim]) -> Iterator[list[Claim]]:
         yield from [group] if len(group) >= MANY_LEGS else ([claim] for claim in group)
 
 
-def as_one(analysis: Analysis, group: list[Claim]) -> Claim:
+def merged_claim(analysis: Analysis, group: list[Claim]) -> Claim:
     if len(group) == 1:
         return group[0]
-    first = max(group, key=lambda claim: claim.cost_share or 0)
+    first = max(group, key=lambda claim: claim.cost_fraction or 0)
     union = analysis.plan.operators[analysis.structure.unions[first.operator.id]]
     return first._replace(
         message=f"{first.message}; the same holds in {len(group) - 1} more places under {named(union)}",
         fixes=tuple(dict.fromkeys(fix for claim in (first, *group) for fix in claim.fixes)),
-        cost_share=min(1.0, sum(claim.cost_share or 0 for claim in group)),
+        cost_fraction=min(1.0, sum(claim.cost_fraction or 0 for claim in group)),
     )

@@ -12,11 +12,11 @@ from explainer.properties import Analysis
 from explainer.rules import RULES
 from explainer.rules.house import Requirement
 from explainer.rules.regression import Limits, plan_regression
-from explainer.rules.rule import Claim, Options, Rule, alike, as_one, unverified
+from explainer.rules.rule import Claim, Options, Rule, group_claims, merged_claim, unverified
 from explainer.wording.operators import named
 
 EXPECTATIONS = ("parallel", "any")
-_LEAST_COST_SHARE = 0.05
+_MIN_COST_FRACTION = 0.05
 
 
 class Policy(NamedTuple):
@@ -38,9 +38,9 @@ class Policy(NamedTuple):
         return Limits(self.floor(plan_regression), self.max_cost_ratio)
 
     def findings(self, analysis: Analysis, real: Analysis | None = None) -> list[Finding]:
-        """At most one for each rule, operator and subject. The gravest come first, and notes by the cost they touch.
+        """At most one for each rule, operator and subject. The most severe come first, then the costliest.
 
-        `real` is the same plan with its own names, if this one has stand-ins.
+        If this plan is masked, `real` is the same plan unmasked.
         """
         house = [item.rule(real, real is not None) for item in self.requirements]
         running, expects_parallel = self.select - self.ignore, self.expect == "parallel"
@@ -49,40 +49,40 @@ class Policy(NamedTuple):
             for rule in (*house, *RULES.values())
             if rule.name in running and analysis.dialect in rule.dialects
             if (claims := _claims(analysis, rule, Options(expects_parallel, self.floor(rule), running)))
-            for group in alike(analysis, claims)
+            for group in group_claims(analysis, claims)
             if not _is_trivial(group)
         ]
         superseded = {(name, _cause(claim)) for rule, group in groups for claim in group for name in rule.supersedes}
         left = ((rule, [c for c in group if (rule.name, _cause(c)) not in superseded]) for rule, group in groups)
-        kept = [(rule, as_one(analysis, group)) for rule, group in left if group]
+        kept = [(rule, merged_claim(analysis, group)) for rule, group in left if group]
         fixes = [fix for _, claim in kept for fix in claim.fixes]
         merged = merge(fixes, analysis.catalog) if fixes else {}
-        told: dict[Fix, Operator] = {}
+        reported: dict[Fix, Operator] = {}
         return [
-            _finding(analysis, rule, claim, merged, told)
+            _finding(analysis, rule, claim, merged, reported)
             for rule, claim in sorted(kept, key=lambda pair: _rank(pair[1]))
         ]
 
 
 def _is_trivial(group: list[Claim]) -> bool:
-    shares = [claim.cost_share for claim in group if claim.cost_share is not None]
-    return bool(shares) and sum(shares) < _LEAST_COST_SHARE
+    fractions = [claim.cost_fraction for claim in group if claim.cost_fraction is not None]
+    return bool(fractions) and sum(fractions) < _MIN_COST_FRACTION
 
 
 def _cause(claim: Claim) -> Hashable:
     return claim.operator.id if claim.cause is None else claim.cause
 
 
-def _gravity(claim: Claim) -> tuple[int, bool]:
+def _severity(claim: Claim) -> tuple[int, bool]:
     return claim.level.rank, claim.counted_only
 
 
-def _share(claim: Claim) -> float | None:
-    return claim.rank_share if claim.cost_share is None else claim.cost_share
+def _cost_fraction(claim: Claim) -> float | None:
+    return claim.rank_fraction if claim.cost_fraction is None else claim.cost_fraction
 
 
 def _rank(claim: Claim) -> tuple[int, bool, float, int]:
-    return claim.level.rank, claim.unverified, -(_share(claim) or 0), claim.line or claim.operator.line
+    return claim.level.rank, claim.unverified, -(_cost_fraction(claim) or 0), claim.line or claim.operator.line
 
 
 def _claims(analysis: Analysis, rule: Rule, options: Options) -> Collection[Claim]:
@@ -91,36 +91,36 @@ def _claims(analysis: Analysis, rule: Rule, options: Options) -> Collection[Clai
             return []
         what = str((rule.requires & ~analysis.plan.shows).name).lower().replace("_", " ").replace("|", " and ")
         return [unverified(analysis, analysis.root, f"the {what}, which the text does not show", counted_only=True)]
-    gravest: dict[tuple[int, Hashable], Claim] = {}
-    for claim in sorted(rule.check(analysis, options) if rule.check else (), key=_gravity):
+    most_severe: dict[tuple[int, Hashable], Claim] = {}
+    for claim in sorted(rule.check(analysis, options) if rule.check else (), key=_severity):
         if rule.blames_choice and analysis.plan.forced_by:
             remedy = f"a {analysis.plan.forced_by} forces this plan: correct it, or explain the statement without it"
             claim = claim._replace(remedy=remedy, fixes=())
-        # Such an operator is there to hold rows back, so advice on its speed is beside the point.
+        # An operator for self-reference (Halloween) protection must block, so it gets no advice on speed.
         if rule.can_fail or not claim.operator.protection or claim.operator is analysis.root:
-            gravest.setdefault((claim.operator.id, claim.subject), claim)
-    return gravest.values()
+            most_severe.setdefault((claim.operator.id, claim.subject), claim)
+    return most_severe.values()
 
 
 def _finding(
-    analysis: Analysis, rule: Rule, claim: Claim, merged: Mapping[Fix, Fix | Obstacle], told: dict[Fix, Operator]
+    analysis: Analysis, rule: Rule, claim: Claim, merged: Mapping[Fix, Fix | Obstacle], reported: dict[Fix, Operator]
 ) -> Finding:
-    """`told` has the fixes whose commands an earlier finding gives, with that finding's operator."""
+    """`reported` has the fixes whose commands an earlier finding gives, with that finding's operator."""
     advice, commands, remarks = claim.remedy or rule.remedy_for(analysis.dialect), [], []
     for fix in dict.fromkeys(merged[fix] for fix in claim.fixes):
         if isinstance(fix, Obstacle):
             remarks.append(fix.reason)
-        elif fix in told:
-            remarks.append(f"the command for {named(told[fix])} serves here too")
-        elif (spelt := list(analysis.dialect.spell(fix))) and not fix.impact.is_safe:
-            advice += f" ({'; '.join(command.text for command in spelt)}), which {spelt[-1].caution}"
-            if isinstance(fix, MoveTable | Replicate) and spelt[-1].condition:
-                remarks.append(f"do so only if {spelt[-1].condition}")
+        elif fix in reported:
+            remarks.append(f"the command for {named(reported[fix])} also covers this")
+        elif (spelled := list(analysis.dialect.spell(fix))) and not fix.impact.is_safe:
+            advice += f" ({'; '.join(command.text for command in spelled)}), which {spelled[-1].caution}"
+            if isinstance(fix, MoveTable | Replicate) and spelled[-1].condition:
+                remarks.append(f"do so only if {spelled[-1].condition}")
         else:
-            commands += [command.text for command in spelt]
-            remarks += [command.caution for command in spelt if command.caution]
+            commands += [command.text for command in spelled]
+            remarks += [command.caution for command in spelled if command.caution]
         if not isinstance(fix, Obstacle):
-            told.setdefault(fix, claim.operator)
+            reported.setdefault(fix, claim.operator)
     return Finding(
         rule.name,
         claim.level,
@@ -130,7 +130,7 @@ def _finding(
         help_with_commands("; ".join([advice, *dict.fromkeys(remarks)]), tuple(commands)),
         claim.path,
         tuple(commands),
-        _share(claim),
+        _cost_fraction(claim),
         claim.unverified,
         claim.counted_only,
         tuple(fix for fix in claim.fixes if not isinstance(merged[fix], Obstacle)),

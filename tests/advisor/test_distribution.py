@@ -247,7 +247,7 @@ def test_a_move_without_an_undo_says_so(designed):
 def test_a_note_says_why_the_table_keeps_its_key(designed, cli, tmp_path, fact, reason):
     assert designed([directing()], fact, table("C", "K")) == []
     shown = " ".join(cli("show", tmp_path).out.split())
-    assert f"to distribute DW.F on K is not advised, since {reason}" in shown
+    assert f"distributing DW.F on K is not advised, since {reason}" in shown
 
 
 def test_a_replica_takes_no_name_that_the_catalog_has(tuned):

@@ -125,7 +125,7 @@ def test_a_second_note_does_not_repeat_the_command():
     legs = (table_scan("S.ORDERS", alias, 4e7, (f"({alias}.A = 1)", 1e-6)) for alias in ("Q1", "Q2"))
     first, second = notes(Op("UNION", *legs, rows=80))
     assert (len(first.commands), second.commands) == (1, ())
-    assert "the command for TBSCAN 3 serves here too" in second.help
+    assert "the command for TBSCAN 3 also covers this" in second.help
 
 
 @pytest.mark.parametrize(("version", "count"), [("11.05.8", 1), ("10.05.9", 0)])

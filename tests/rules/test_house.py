@@ -115,5 +115,5 @@ def test_in_a_test(project):
 
 
 def test_an_empty_pattern_is_refused():
-    with pytest.raises(ValueError, match="'files' must be a list"):
+    with pytest.raises(ValueError, match="'files' must be a string or a list"):
         verdict(SLOW, files=[" "], no="sort")

@@ -8,13 +8,13 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
 from explainer.properties.interruption import is_fully_counted, never_run, rows_counted
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.reads import floor_of_a_run
+from explainer.rules.support.reads import floor_per_execution
 from explainer.rules.support.statistics import (
     REOPT_ALWAYS,
     collect,
     column_groups,
+    has_parameter_marker,
     large_tables,
-    markers_in,
     nearest_below,
     tables_of,
 )
@@ -23,38 +23,42 @@ from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
 _MIN_ERROR_RATIO = 10
-_REOPT = f"no statistics can help a marker; give a frequent value as a literal, or {REOPT_ALWAYS}"
+_REOPT = f"statistics cannot help with a parameter marker; write a frequent value as a literal, or {REOPT_ALWAYS}"
 
 
-@rule("unfinished-run", dialects={DB2}, remedy="run the statement to its end, and capture its actuals again")
+@rule(
+    "unfinished-run",
+    dialects={DB2},
+    remedy="let the statement run to completion, and capture its section actuals again",
+)
 def unfinished_run(analysis: Analysis, options: Options) -> Claims:
-    """The run that the actual rows come from was stopped before its end.
+    """The actual row counts come from a run that was stopped before it finished.
 
-    The run-time counters show that a hash join read a part of its build side and nothing of its
-    probe side. Such counts can prove an estimate too low, but never too high.
+    The run-time counters show that a hash join read only part of its build input and none of its probe
+    input. Such counts can show that an estimate is too low, but never that it is too high.
 
     Example: samples/advice/unfinished-run.exfmt
     """
     if stop := analysis.interruption:
         message = (
-            f"the run did not finish, so its actual rows are too low: {named(stop.join)} had read "
+            f"the run did not finish, so its actual row counts are too low: {named(stop.join)} had read "
             f"{long_number(rows_counted(stop.build))} of the {long_number(stop.build.rows or 0)} rows of "
             f"{stop.build.object}, and none of {stop.probe.object}"
         )
-        yield Claim(analysis.root, message, rank_share=1)
+        yield Claim(analysis.root, message, rank_fraction=1)
 
 
 @rule("estimate-off", floor=10_000, requires=Shows.ACTUAL_ROWS, remedy="collect statistics")
 def estimate_off(analysis: Analysis, options: Options) -> Claims:
-    """Estimated and actual rows differ ten times or more.
+    """The estimated and the actual cardinality differ by a factor of ten or more.
 
-    The optimizer chose everything above this operator for another amount of data. Only the lowest
+    The optimizer planned everything above this operator for the wrong number of rows. Only the lowest
     such operator on a path is reported, since the error carries upward. Where the operators under it
-    have no actual rows, as in the column engine, the note names the one whose filter factors made
-    the estimate. Two equalities on one table, or between two, call for statistics on the group of
-    columns, and a parameter marker for REOPT.
-    A run that did not finish can only prove an estimate too low. Where an outer side has
-    more rows than estimated, what the inner side reads for them counts towards the floor.
+    have no actual rows, as in the column engine, the note names the one whose filter factors produced
+    the estimate. For two equality predicates on one table, or between two tables, it advises column
+    group statistics. For a parameter marker it advises REOPT. A run that did not finish can only show
+    that an estimate is too low. Where the outer input of a nested-loop join has more rows than
+    estimated, the rows that the inner input reads for them count towards the floor.
 
     Example: samples/advice/estimate-off.exfmt
     """
@@ -97,10 +101,12 @@ def _estimate_claim(analysis: Analysis, operator: Operator, estimated: float, ac
     estimated, actual = estimated / runs, actual / runs
     expected = "1 row" if long_number(estimated) == "1" else f"{long_number(estimated)} rows"
     message = f"{named(operator)} was estimated at {expected}, but returned {long_number(actual)}"
-    message += " per run" * (runs > 1)
-    message += " over all partitions" * (analysis.is_per_partition(operator) and bool(analysis.partition_count))
+    if runs > 1:
+        message += " per run"
+    if analysis.is_per_partition(operator) and analysis.partition_count:
+        message += " over all partitions"
     suspects = [item for item in nearest_below(analysis, operator, until_counted=True) if item.predicates]
-    # A fetch goes on with the predicates of its index scan.
+    # A FETCH's estimate also includes the filter factors of its index scan.
     grouped = ((item, column_groups(analysis, _with_its_scan(analysis, item))) for item in suspects)
     source, groups = next(
         (pair for pair in grouped if pair[1]), (min(suspects, key=_filter_factor, default=operator), [])
@@ -108,24 +114,24 @@ def _estimate_claim(analysis: Analysis, operator: Operator, estimated: float, ac
     if source is not operator:
         message += f"; the estimate comes from the filter factors of {named(source)}"
     if groups:
-        message += f"{';' if source is operator else ','} {'its' if source is operator else 'whose'} equalities on "
-        message += f"{listed(groups[0][1])} were taken to be independent"
+        message += "; its" if source is operator else ", whose"
+        message += f" equality predicates on {listed(groups[0][1])} were assumed to be independent"
     fixes = collect(*tables_of(analysis, nearest_below(analysis, source))[:3], groups=groups)
     remedy = "unless the client stopped fetching early, collect statistics" if actual < estimated else None
     if actual > estimated and not groups and (marked := _compared_with_marker(analysis, source)):
         message += f"; the optimizer did not see the value in {predicate_text(analysis, *marked)}"
         remedy, fixes = _REOPT, ()
-    share = analysis.costs.subtree_fractions.get(operator.id)
-    return Claim(operator, message, remedy=remedy, fixes=fixes, rank_share=share)
+    cost_fraction = analysis.costs.subtree_fractions.get(operator.id)
+    return Claim(operator, message, remedy=remedy, fixes=fixes, rank_fraction=cost_fraction)
 
 
 def _compared_with_marker(analysis: Analysis, source: Operator) -> tuple[Operator, Predicate] | None:
-    """A marker is taken for an average value, whatever the statistics hold on the frequent ones."""
+    """The optimizer assumes an average value for a parameter marker, and ignores frequent-value statistics."""
     use = analysis.use_at.get(source.id)
     if analysis.plan.reoptimized or not use or not use.accesses[0].object_rows:
         return None
     for predicate in sorted(source.predicates, key=lambda item: item.filter_factor or 1)[:1]:
-        if markers_in(predicate):
+        if has_parameter_marker(predicate):
             return source, predicate
     return None
 
@@ -142,13 +148,14 @@ def _filter_factor(operator: Operator) -> float:
     "reads-more-than-planned",
     floor=10_000,
     dialects={DB2},
-    remedy="the plan was made for less data than there is; if the tables have changed, collect their statistics",
+    remedy="the plan was optimized for less data than it reads; if the tables have changed, collect their statistics",
 )
 def reads_more_than_planned(analysis: Analysis, options: Options) -> Claims:
-    """A run really reads ten times the rows that the plan expects, or more.
+    """An execution reads at least ten times as many rows as the plan estimates.
 
-    It takes the statement's [metrics](tuning.md#metrics). They do not say which estimate is wrong;
-    a plan with actual rows does. Db2's count includes what triggers, routines and temporary tables read.
+    This rule needs the statement's [metrics](tuning.md#metrics). They do not show which estimate is
+    wrong; a plan with actual rows does. Db2's count includes the rows read by triggers and routines,
+    and from temporary tables.
 
     Example: samples/measured/reads-more-than-planned.exfmt
     """
@@ -159,16 +166,21 @@ def reads_more_than_planned(analysis: Analysis, options: Options) -> Claims:
     real, planned = metrics.rows_read / metrics.executions, sum(use.rows_read for use in uses)
     is_counted = bool(uses) and all(use.heaviest[1].is_counted for use in uses)
     if not is_counted or real < max(
-        floor_of_a_run(analysis, options.floor), _MIN_ERROR_RATIO * max(planned, 1), planned + interim
+        floor_per_execution(analysis, options.floor), _MIN_ERROR_RATIO * max(planned, 1), planned + interim
     ):
         return
-    message = f"each run really reads {long_number(real)} rows, where the plan expects {long_number(planned)}"
-    if not analysis.plan.reoptimized and any(markers_in(item) for op in analysis.operators for item in op.predicates):
+    message = f"each run actually reads {long_number(real)} rows, but the plan estimates {long_number(planned)}"
+    if not analysis.plan.reoptimized and any(
+        has_parameter_marker(item) for op in analysis.operators for item in op.predicates
+    ):
         yield Claim(
-            analysis.root, message, remedy=f"a marker may stand for a frequent value; {REOPT_ALWAYS}", rank_share=1
+            analysis.root,
+            message,
+            remedy=f"a parameter marker may be given a frequent value; {REOPT_ALWAYS}",
+            rank_fraction=1,
         )
     else:
         fixes = collect(
             *large_tables(analysis, analysis.operators)[:3], groups=column_groups(analysis, analysis.operators)
         )
-        yield Claim(analysis.root, message, fixes=fixes, rank_share=1)
+        yield Claim(analysis.root, message, fixes=fixes, rank_fraction=1)

@@ -5,7 +5,7 @@ from explainer.ir import Kind, ObjectKind, Operator, Route
 from explainer.ir.actions import Knob, Set
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, subtree_share
+from explainer.rules.support.reads import rows_of, subtree_fraction
 from explainer.wording.operators import named
 from explainer.wording.text import long_number
 
@@ -14,13 +14,13 @@ from explainer.wording.text import long_number
     "serial-column-engine",
     floor=10_000_000,
     dialects={DB2},
-    remedy="if the real run has degree 1 too, turn on intra-partition parallelism for its connection",
+    remedy="if the statement also runs with degree 1, turn on intra-partition parallelism for its connection",
 )
 def serial_column_engine(analysis: Analysis, options: Options) -> Claims:
     """Large column-organized tables are read by one agent.
 
-    The column engine is made to use every core, but the report says `Parallelism: None` and the CTQ
-    has degree 1. An explain from a section may not show the degree that the run had.
+    The column engine is designed to use every core, but the report says `Parallelism: None` and the CTQ
+    has degree 1. An explain from a section may not show the degree that was used at run time.
 
     Example: samples/advice/serial-column-engine.exfmt
     """
@@ -33,14 +33,14 @@ def serial_column_engine(analysis: Analysis, options: Options) -> Claims:
     scans = [access for access in analysis.accesses.values() if access.object.kind is ObjectKind.COLUMN_TABLE]
     rows = sum(analysis.in_all(access.operator, access.rows_read) or 0 for access in scans)
     if rows >= options.floor:
-        shares = analysis.costs.subtree_fractions
-        queue = max((operator for operator, _ in queues), key=lambda operator: shares.get(operator.id, 0))
+        fractions = analysis.costs.subtree_fractions
+        queue = max((operator for operator, _ in queues), key=lambda operator: fractions.get(operator.id, 0))
         yield Claim(
             queue,
             f"one agent scans column-organized tables of {long_number(rows)} rows: {named(queue)} has degree 1, "
             "and intra-partition parallelism is off",
             fixes=(Set(Knob.INTRA_PARALLEL),),
-            cost_share=min(1.0, sum(shares[operator.id] for operator, _ in queues)) if shares else None,
+            cost_fraction=min(1.0, sum(fractions[operator.id] for operator, _ in queues)) if fractions else None,
         )
 
 
@@ -71,7 +71,7 @@ def early_ctq(analysis: Analysis, options: Options) -> Claims:
                 operator,
                 f"{rows_of(analysis, operator, rows)} leave the column engine at {named(operator)}, "
                 f"before {named(work)}",
-                rank_share=subtree_share(analysis, work),
+                rank_fraction=subtree_fraction(analysis, work),
             )
         if work and operator.route is not Route.TO_COLUMNS:
             work_above.update(dict.fromkeys(operator.input_ids, work))

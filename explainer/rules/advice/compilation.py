@@ -1,4 +1,4 @@
-"""The optimizer did not do all that it could, or not what it was told."""
+"""The optimizer cut its search short, refused a guideline, or could not use a vector index."""
 
 import re
 
@@ -17,7 +17,7 @@ _CUT_SHORT = {_HEAP_RAN_OUT: "the statement heap ran out", 2: "the statement is 
 _FULL_SEARCH_LEVEL = 3
 _MANY_JOINS = 6
 _DEFAULT_HEAP_PAGES = 8192
-_DOES_NOT_FIT = {"EXP0009W", "EXP0012W", "EXP0035W"}  # Well formed, but not for these tables, indexes or methods.
+_DOES_NOT_FIT = {"EXP0009W", "EXP0012W", "EXP0035W"}  # Valid syntax, but the wrong table, index or method.
 _APPROXIMATE_BY_PARAMETER = re.compile(r"(?i)\bFETCH\s+APPROX\s+(?:FIRST|NEXT)\s*(?:CAST\s*\(\s*)?[?:]")
 
 
@@ -30,7 +30,7 @@ def _heap_pages(analysis: Analysis) -> int:
 def optimizer_cut_short(analysis: Analysis, options: Options) -> Claims:
     """The optimizer cut short its search for the best join order.
 
-    Either it warned of that with SQL0437W, reason 1 or 2, or the optimization level is under 3 and
+    Either Db2 reported SQL0437W with reason 1 or 2, or the optimization level is below 3 and
     the plan has six joins or more.
 
     Example: samples/advice/optimizer-cut-short.exfmt
@@ -41,20 +41,23 @@ def optimizer_cut_short(analysis: Analysis, options: Options) -> Claims:
     joins = sum(operator.join is not None for operator in analysis.operators)
     if warning and warning.code == _SUBOPTIMAL and warning.reason in _CUT_SHORT:
         message = (
-            f"the optimizer cut its search for a join order short, because {_CUT_SHORT[warning.reason]} "
+            f"the optimizer cut short its search for a join order, because {_CUT_SHORT[warning.reason]} "
             f"(SQL0437W, reason {warning.reason})"
         )
         if warning.reason == _HEAP_RAN_OUT:
             yield Claim(
-                analysis.root, message, fixes=(Set(Knob.STATEMENT_HEAP, 2 * _heap_pages(analysis)),), rank_share=1
+                analysis.root, message, fixes=(Set(Knob.STATEMENT_HEAP, 2 * _heap_pages(analysis)),), rank_fraction=1
             )
         else:
             remedy = "simplify the statement, or compile it at a lower optimization level; more memory would not help"
-            yield Claim(analysis.root, message, remedy=remedy, rank_share=1)
+            yield Claim(analysis.root, message, remedy=remedy, rank_fraction=1)
     elif level is not None and level < _FULL_SEARCH_LEVEL and joins >= _MANY_JOINS:
-        message = f"at optimization level {level}, the optimizer tried few of the orders for these {joins} joins"
+        message = (
+            f"at optimization level {level}, the optimizer tried only a few of the possible orders for "
+            f"these {joins} joins"
+        )
         fixes = (Set(Knob.OPTIMIZATION_LEVEL, 5),)
-        yield Claim(analysis.root, message, remedy="raise the level", fixes=fixes, rank_share=1)
+        yield Claim(analysis.root, message, remedy="raise the optimization level", fixes=fixes, rank_fraction=1)
 
 
 @rule(
@@ -66,9 +69,9 @@ def optimizer_cut_short(analysis: Analysis, options: Options) -> Claims:
 def guideline_refused(analysis: Analysis, options: Options) -> Claims:
     """Db2 did not follow an optimization guideline.
 
-    The statement still runs, with a plan of the optimizer's own choice. The signs are EXP0035W and
-    the other diagnostics about profiles, SQL0437W with reason 13, the argument `OPROFERR`, and a
-    profile in effect (`OPT_PROF`) of which no statement matched (`STMTPROF`).
+    The statement still runs, with a plan of the optimizer's own choice. The signs are EXP0035W and the
+    other diagnostics about profiles, SQL0437W with reason 13, the argument `OPROFERR`, and an
+    optimization profile that is in effect (`OPT_PROF`) with no matching statement profile (`STMTPROF`).
 
     Example: samples/advice/guideline-refused.exfmt
     """
@@ -84,11 +87,13 @@ def guideline_refused(analysis: Analysis, options: Options) -> Claims:
         codes = sorted({item.code for item in refusals if "character number" in item.text} - _DOES_NOT_FIT)
         correction = f"correct the guideline at the position given in {listed(codes)}" if codes else None
         message = f"Db2 did not follow the guideline: {listed(signs)}"
-        yield Claim(analysis.root, message, remedy=correction, line=line, rank_share=1)
+        yield Claim(analysis.root, message, remedy=correction, line=line, rank_fraction=1)
     elif plan.profile.in_effect and not plan.profile.matched:
         message = "an optimization profile is in effect, but none of its statement keys matched this statement"
-        remedy = "if one should, copy its STMTKEY from EXPLAIN_STATEMENT.STATEMENT_TEXT, and check its SCHEMA"
-        yield Claim(analysis.root, message, remedy=remedy, rank_share=1)
+        remedy = (
+            "if one of them should match, copy its STMTKEY from EXPLAIN_STATEMENT.STATEMENT_TEXT, and check its SCHEMA"
+        )
+        yield Claim(analysis.root, message, remedy=remedy, rank_fraction=1)
 
 
 @rule(
@@ -106,7 +111,7 @@ def vector_limit_parameter(analysis: Analysis, options: Options) -> Claims:
     """
     if not _APPROXIMATE_BY_PARAMETER.search(code_only(analysis.plan.statement or "")):
         return
-    # In a masked statement a literal looks like a marker, but only a real one needs a FILTER to count the rows.
+    # A masked literal looks like a parameter marker, but only a real marker needs a FILTER to count the rows.
     counts_rows = any(tests_row_numbers(analysis, operator) for operator in analysis.operators)
     if not counts_rows or any(access.finds_nearest for access in analysis.accesses.values()):
         return
@@ -114,6 +119,6 @@ def vector_limit_parameter(analysis: Analysis, options: Options) -> Claims:
     if access := max(reads, key=lambda item: analysis.cost_fractions.get(item.operator.id, 0), default=None):
         message = (
             f"{named(access.operator)} reads {read_figures(analysis, access, with_kept=False)} to find the nearest "
-            "few, since FETCH APPROX uses no vector index when its row limit is a parameter"
+            "vectors, since FETCH APPROX cannot use a vector index when its row limit is a parameter"
         )
-        yield Claim(access.operator, message, cost_share=analysis.cost_fractions.get(access.operator.id))
+        yield Claim(access.operator, message, cost_fraction=analysis.cost_fractions.get(access.operator.id))

@@ -8,7 +8,7 @@ from explainer.ir import Kind, ObjectKind, Route, RowsRead, Scheme
 from explainer.properties import Analysis
 from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, reaches, rule
 from explainer.rules.support.distribution_notes import why_not_moved, with_distribution
-from explainer.rules.support.reads import is_overestimated, rows_of, subtree_share, tables_behind
+from explainer.rules.support.reads import is_overestimated, rows_of, subtree_fraction, tables_behind
 from explainer.wording.operators import key_names, named
 from explainer.wording.properties import place_name
 from explainer.wording.text import long_number
@@ -21,15 +21,22 @@ _MIN_SKEW = 1.45  # Times the mean of all. Among 16 partitions, that is 1.5 time
     "large-broadcast",
     floor=1_000_000,
     remedy={
-        DB2: "filter this side further, or distribute both sides on the join columns if the workload agrees",
-        ANY_OTHER: "join on bare columns of one type, so that both inputs can be hashed on them",
+        DB2: (
+            "filter this input further, or, if it suits the rest of the workload, distribute both tables on the "
+            "join columns so that the join is collocated"
+        ),
+        ANY_OTHER: (
+            "join on columns of the same type, with no expression around them, so that both inputs can be "
+            "hash-partitioned on them"
+        ),
     },
 )
 def large_broadcast(analysis: Analysis, options: Options) -> Claims:
-    """Many rows are copied to every process.
+    """Many rows are broadcast to every partition or process.
 
-    A broadcast suits a small input. Each consumer receives and holds all of a large one.
-    The note names a better [distribution key or a replica](tuning.md#distribution-keys-and-replicas), if one would pay.
+    A broadcast suits only a small input, since every consumer receives and holds all of its rows. The
+    note names a better [distribution key or a replica](tuning.md#distribution-keys-and-replicas), if
+    one would be worth its cost.
 
     Example: samples/advice/large-broadcast.explain
     """
@@ -43,7 +50,7 @@ def large_broadcast(analysis: Analysis, options: Options) -> Claims:
                 continue
             receivers = place_name(analysis, operator.id)
             message = f"{named(operator)} copies {rows_of(analysis, operator, rows)} to each of the {receivers}"
-            claim = Claim(operator, message, rank_share=subtree_share(analysis, operator))
+            claim = Claim(operator, message, rank_fraction=subtree_fraction(analysis, operator))
             if any(table.kind is ObjectKind.NICKNAME for table in tables_behind(analysis, operator)):
                 yield claim._replace(
                     remedy="let more predicates run remotely, or join on the local table's distribution key"
@@ -55,21 +62,21 @@ def large_broadcast(analysis: Analysis, options: Options) -> Claims:
 @rule(
     "large-repartition",
     floor=1_000_000,
-    remedy="ship fewer rows or columns; to distribute the table on these columns is not advised, since they seem to "
-    "have too few values, they are not allowed as a key, or the move would not pay",
+    remedy="ship fewer rows or columns; distributing the table on these columns is not advised, since they seem to "
+    "have too few values, they are not allowed as a distribution key, or moving the table would not save enough",
 )
 def large_repartition(analysis: Analysis, options: Options) -> Claims:
     """A large table is redistributed for a join or a group-by.
 
-    Every row crosses the network on every run, because the table is distributed on other columns.
-    The note names a better [distribution key](tuning.md#distribution-keys-and-replicas), if there is one. For Neoview
-    it is given only then.
+    Every row crosses the network on every run, because the table is distributed on other columns. The
+    note names a better [distribution key](tuning.md#distribution-keys-and-replicas), if there is one.
+    For Neoview, there is a note only if there is a better key.
 
     Example: samples/advice/large-repartition.exfmt
     """
     for operator, exchange in analysis.exchanges:
-        dealt = exchange.consumers.partitioning
-        if dealt.scheme not in (Scheme.HASHED, Scheme.RANDOM) or analysis.placements[operator.id].many is False:
+        partitioning = exchange.consumers.partitioning
+        if partitioning.scheme not in (Scheme.HASHED, Scheme.RANDOM) or analysis.placements[operator.id].many is False:
             continue
         consumer = analysis.parents[operator.id]
         while consumer.kind in _PASS_THROUGH:
@@ -78,22 +85,27 @@ def large_repartition(analysis: Analysis, options: Options) -> Claims:
             reads_table = analysis.leaves[below.id].kind in (Kind.SCAN, Kind.FETCH)
             total = analysis.rows_out(below)
             if consumer.kind in (Kind.JOIN, Kind.GROUP) and reads_table and reaches(total, options.floor):
-                keys = f" on {key_names(dealt.keys)}" if dealt.keys else ""
+                keys = f" on {key_names(partitioning.keys)}" if partitioning.keys else ""
                 is_average = analysis.is_per_partition(below) and not analysis.partition_count
                 rows = rows_of(analysis, below, total) + (" per partition" if is_average else "")
                 message = f"{named(operator)} repartitions {rows}{keys} for {named(consumer)}"
-                claim = Claim(operator, message, rank_share=subtree_share(analysis, operator))
+                claim = Claim(operator, message, rank_fraction=subtree_fraction(analysis, operator))
                 if not dataflow_of(analysis):
                     claim = claim._replace(remedy="if the query is frequent, distribute the table on these columns")
                 elif reason := why_not_moved(analysis, operator):
                     claim = claim._replace(remedy=f"ship fewer rows or columns; {reason}")
                 advised = with_distribution(analysis, claim, operator)
-                # ESPs repartition as a matter of course, so there it takes a better key to be worth a note.
+                # Repartitioning among ESPs is routine, so in Neoview it gets a note only if there is a better key.
                 if advised.fixes or analysis.dialect is DB2:
                     yield advised
 
 
-@rule("repartitioned-twice", floor=100_000, dialects={NEOVIEW}, remedy="one exchange would do; look for a forced shape")
+@rule(
+    "repartitioned-twice",
+    floor=100_000,
+    dialects={NEOVIEW},
+    remedy="one exchange would be enough; check whether CONTROL QUERY SHAPE forces this plan",
+)
 def repartitioned_twice(analysis: Analysis, options: Options) -> Claims:
     """Rows are distributed to a group of ESPs that only passes them on.
 
@@ -109,15 +121,15 @@ def repartitioned_twice(analysis: Analysis, options: Options) -> Claims:
                     f"{named(below)} sends {rows_of(analysis, operator, rows)} to {place_name(analysis, below.id)} "
                     f"that only pass them on through {named(operator)}"
                 )
-                yield Claim(operator, message, rank_share=subtree_share(analysis, operator))
+                yield Claim(operator, message, rank_fraction=subtree_fraction(analysis, operator))
 
 
 @rule(
     "skewed-partitions",
     floor=100_000,
     remedy={
-        DB2: "distribute the table by a key whose values are many and evenly spread",
-        ANY_OTHER: "partition the table by a key whose values are many and evenly spread",
+        DB2: "distribute the table on a key that has many distinct values, evenly spread",
+        ANY_OTHER: "partition the table on a key that has many distinct values, evenly spread",
     },
 )
 def skewed_partitions(analysis: Analysis, options: Options) -> Claims:
@@ -125,7 +137,7 @@ def skewed_partitions(analysis: Analysis, options: Options) -> Claims:
 
     The statement waits for its busiest partition. The figures are a table's `rows_reads` for each
     member, or an operator's actual rows for each partition. Partitions without any rows, such as a
-    coordinator's, stay out of the mean. Only the lowest such operator on a path is reported.
+    coordinator's, are left out of the mean. Only the lowest such operator on a path is reported.
 
     Example: samples/advice/skewed-partitions.exfmt
     """
@@ -140,18 +152,25 @@ def skewed_partitions(analysis: Analysis, options: Options) -> Claims:
         access = analysis.accesses.get(operator.id)
         table = analysis.catalog.entry(access.table) if access and access.table else None
         is_spread = analysis.placements[operator.id].many is True
-        share = analysis.costs.subtree_fractions.get(operator.id)
+        cost_fraction = analysis.costs.subtree_fractions.get(operator.id)
         if affected.intersection(operator.input_ids) or (table and str(table.object) in noted):
             affected.add(operator.id)
         elif table and (skew := _skew(table.rows_read, is_spread, options.floor)):
             affected.add(operator.id)
             noted.add(str(table.object))
-            yield Claim(operator, f"{table.object} is read unevenly: {skew}", rank_share=share)
+            yield Claim(operator, f"{table.object} is read unevenly: {skew}", rank_fraction=cost_fraction)
         elif skew := _skew(operator.actual_rows_by_partition, is_spread, options.floor):
             affected.add(operator.id)
-            remedy = None if access else "look for a very frequent value, such as NULL, in the key that spreads them"
+            remedy = (
+                None
+                if access
+                else "look for a very frequent value, such as NULL, in the columns that these rows are distributed on"
+            )
             yield Claim(
-                operator, f"{named(operator)} returned its rows unevenly: {skew}", remedy=remedy, rank_share=share
+                operator,
+                f"{named(operator)} returned its rows unevenly: {skew}",
+                remedy=remedy,
+                rank_fraction=cost_fraction,
             )
 
 
@@ -160,7 +179,7 @@ def _skew(counters: Sequence[RowsRead], is_spread: bool, floor: float) -> str | 
         return None
     busiest, *rest = sorted(counters, key=lambda counter: -counter.rows)
     others = [counter.rows for counter in rest if counter.rows]
-    # All rows in one place is no skew where the table, or the value asked for, lives on one partition.
+    # It is not skew if the whole table, or the one key value that is selected, is stored on a single partition.
     if busiest.rows < floor or not (others or (is_spread and rest[1:])):
         return None
     mean = sum(others) / max(len(others), 1)

@@ -8,7 +8,7 @@ from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, rule
 from explainer.rules.support.statistics import collect, is_volatile_and_indexed
 from explainer.wording.text import listed
 
-_MOST_QUOTED = 3
+_MAX_QUOTED = 3
 _TINY = 100
 
 
@@ -17,20 +17,20 @@ _TINY = 100
     floor=1000,
     unit="total cost",
     remedy={
-        DB2: "every estimate is doubtful until RUNSTATS has run",
-        NEOVIEW: "every estimate is doubtful until UPDATE STATISTICS has run",
-        ANY_OTHER: "every estimate is doubtful until they are collected",
+        DB2: "the estimates are unreliable until RUNSTATS has run",
+        NEOVIEW: "the estimates are unreliable until UPDATE STATISTICS has run",
+        ANY_OTHER: "the estimates are unreliable until statistics are collected",
     },
 )
 def missing_statistics(analysis: Analysis, options: Options) -> Claims:
     """The database warns that statistics are missing.
 
-    Every estimate in the plan, and so the plan itself, is then a guess. This passes on Db2's
+    Every estimate in the plan, and so the plan itself, is then a guess. This rule reports Db2's
     EXP0020W to EXP0022W and EXP0045W, and Trafodion's warnings 6007, 6008, 6010 and 6011, as one note
-    for each plan that names every object. For an index, the command names its table. Left out are
-    an index of a tiny table, and a VOLATILE table that is read only through its indexes.
-    The floor applies to Db2 alone: without statistics, Trafodion's figures are
-    defaults that say nothing of a table's size.
+    for each plan that names every object. For an index, the command names its table. An index of a tiny
+    table is left out, and so is a VOLATILE table that is read only through its indexes. The floor
+    applies to Db2 alone: without statistics, Trafodion's figures are defaults that say nothing of a
+    table's size.
 
     Example: samples/advice/missing-statistics.explain
     """
@@ -42,14 +42,14 @@ def missing_statistics(analysis: Analysis, options: Options) -> Claims:
             if _matters(analysis, item.object):
                 lacking.setdefault(item.object, []).append(item.columns)
         names = [_lacking_name(item, groups) for item, groups in lacking.items()]
-        told = (warning for warning in warnings if any(item.object in lacking for item in warning.unmeasured))
-        codes = ", ".join(dict.fromkeys(warning.code for warning in told))
-        lack = "are missing or made up" if any("fabricated" in item.text for item in warnings) else "are missing"
+        reported = (warning for warning in warnings if any(item.object in lacking for item in warning.unmeasured))
+        codes = ", ".join(dict.fromkeys(warning.code for warning in reported))
+        lack = "are missing or fabricated" if any("fabricated" in item.text for item in warnings) else "are missing"
         texts = [f"statistics {lack} for {listed(names, len(names))} ({codes})"] if names else []
         texts += dict.fromkeys(f"{item.code} {_first_sentence(item.text)}" for item in warnings if not item.unmeasured)
         fixes = tuple(_fixes(analysis, lacking))
         if texts:
-            yield Claim(analysis.root, _joined(texts), line=warnings[0].line, fixes=fixes, rank_share=1)
+            yield Claim(analysis.root, _joined(texts), line=warnings[0].line, fixes=fixes, rank_fraction=1)
 
 
 def _matters(analysis: Analysis, item: DataObject) -> bool:
@@ -57,7 +57,7 @@ def _matters(analysis: Analysis, item: DataObject) -> bool:
 
 
 def _is_of_a_tiny_table(analysis: Analysis, item: DataObject) -> bool:
-    """Only for an index: the table's own statistics then tell its size."""
+    """Whether this is an index whose table is tiny, according to the table's own statistics."""
     uses = [use for use in analysis.table_uses if any(str(scan.object) == str(item) for scan in use.scans)]
     return item.is_index and bool(uses) and all(0 < use.size < _TINY for use in uses)
 
@@ -90,20 +90,20 @@ def _fixes(analysis: Analysis, lacking: dict[DataObject, list[tuple[str, ...]]])
     },
 )
 def database_warning(analysis: Analysis, options: Options) -> Claims:
-    """The database's compiler has something else to say about the statement.
+    """The SQL compiler gave a warning that no other rule covers.
 
-    This passes on Db2's other EXP diagnostics and the warnings that Trafodion prints when it
+    This rule reports Db2's other EXP diagnostics and the warnings that Trafodion prints when it
     prepares the statement, as one note for each plan. Those that only report success, such as EXP0148W,
     are left out.
 
     Example: samples/advice/database-warning.exfmt
     """
-    is_told = "guideline-refused" in options.running
+    has_guideline_rule = "guideline-refused" in options.running
     warnings = [
         item
         for item in analysis.plan.diagnostics
         if item.code not in analysis.dialect.harmless_diagnostics
-        if not item.missing_statistics and not (is_told and item.refuses_guideline)
+        if not item.missing_statistics and not (has_guideline_rule and item.refuses_guideline)
     ]
     if warnings:
         texts = list(dict.fromkeys(f"{warning.code} {warning.text}" for warning in warnings))
@@ -111,7 +111,7 @@ def database_warning(analysis: Analysis, options: Options) -> Claims:
 
 
 def _joined(texts: list[str]) -> str:
-    return "; ".join(texts[:_MOST_QUOTED]) + (f"; and {len(texts) - _MOST_QUOTED} more" if texts[_MOST_QUOTED:] else "")
+    return "; ".join(texts[:_MAX_QUOTED]) + (f"; and {len(texts) - _MAX_QUOTED} more" if texts[_MAX_QUOTED:] else "")
 
 
 def _first_sentence(text: str) -> str:

@@ -20,7 +20,7 @@ from explainer.wording.text import listed, long_number
 
 _COLLAPSED = 0.01
 _FEW_READS = 1000
-_JOIN_INDEX = "index the join columns of the inner side, so that each row costs only a probe"
+_JOIN_INDEX = "index the join columns of the inner table, so that each outer row costs only an index probe"
 _RANGES = ("<", "<=", ">", ">=", "BETWEEN", "LIKE")
 _FEW_ROWS = 1000
 _REOPT_ONCE = (
@@ -36,14 +36,14 @@ _REOPT_ONCE = (
     supersedes=("estimate-off", "late-filter", *INDEX_RULES),
 )
 def collapsed_estimate(analysis: Analysis, options: Options) -> Claims:
-    """A nested-loop join is built on an estimate of almost no rows.
+    """A nested-loop join was chosen for a cardinality estimate of almost zero.
 
-    Filter factors that are multiplied as if their columns were independent can bring an estimate
-    under 0.01 rows. A nested loop then looks free, and is slow when the rows do come. The note stands
-    where the estimate first collapses, whatever the share of the cost, since the cost is wrong too.
-    It is not given where a unique key or the actual rows bear the estimate out, or where an index
-    key alone leaves few rows that each cost one probe. The floor applies to
-    the largest table under the join.
+    Filter factors that are multiplied as if their columns were independent can bring an estimate under
+    0.01 rows. A nested loop then looks free, but is slow if there are in fact many rows. The note is on
+    the first operator with such an estimate, however small its cost, since the cost is underestimated
+    too. There is no note if a unique key or the actual rows confirm the estimate, or if the index keys
+    alone select only a few rows that each cost one probe. The floor applies to the largest table under
+    the join.
 
     Example: samples/advice/collapsed-estimate.exfmt
     """
@@ -62,7 +62,7 @@ def collapsed_estimate(analysis: Analysis, options: Options) -> Claims:
         for origin in below if is_loop and largest[operator.id] >= options.floor else ():
             if (
                 origin.id not in reported
-                and not _is_borne_out(analysis, origin)
+                and not _is_confirmed(analysis, origin)
                 and _may_hurt(analysis, origin, operator)
             ):
                 yield _collapse_claim(analysis, origin, operator)
@@ -76,7 +76,7 @@ def _may_hurt(analysis: Analysis, origin: Operator, join: Operator) -> bool:
     return not inner.heaviest[1].is_counted or use.rows_fetched * inner.rows_read >= _FEW_READS
 
 
-def _is_borne_out(analysis: Analysis, origin: Operator) -> bool:
+def _is_confirmed(analysis: Analysis, origin: Operator) -> bool:
     actual = analysis.in_all(origin, origin.actual_rows.value)
     if actual is not None and (actual > 1 or not analysis.interruption):
         return actual <= 1
@@ -104,25 +104,28 @@ def _collapse_claim(analysis: Analysis, origin: Operator, join: Operator) -> Cla
     groups, tables = column_groups(analysis, operators), tables_of(analysis, operators)
     source = f" of {tables[0]}" if len(tables) == 1 else ""
     rows = long_number(analysis.in_all(origin, origin.rows.value) or 0)
-    total = " in all its runs" * ((analysis.runs[origin.id] or 1) > 1)
-    message = f"{named(origin)} is estimated at {rows} rows{source}{total}, and {named(join)} is built on that"
+    total = " in all its runs" if (analysis.runs[origin.id] or 1) > 1 else ""
+    message = f"{named(origin)} is estimated at {rows} rows{source}{total}, and {named(join)} relies on that estimate"
     if groups:
         message += f"; the filter factors of {listed(groups[0][1])} were multiplied as if they were independent"
-    share = analysis.costs.subtree_fractions.get(join.id)
-    return Claim(origin, message, fixes=collect(*tables[:3], groups=groups), rank_share=share)
+    cost_fraction = analysis.costs.subtree_fractions.get(join.id)
+    return Claim(origin, message, fixes=collect(*tables[:3], groups=groups), rank_fraction=cost_fraction)
 
 
 @rule(
     "empty-statistics",
     floor=100_000,
     dialects={DB2},
-    remedy="they were taken when it was empty; collect them when it is full, or, if its size swings, make it VOLATILE",
+    remedy=(
+        "the statistics were collected while the table was empty; collect them when it is full, or, if its size "
+        "varies widely, make it VOLATILE"
+    ),
 )
 def empty_statistics(analysis: Analysis, options: Options) -> Claims:
-    """A costly join is built on a table whose statistics say that it has no rows.
+    """A costly nested-loop join was chosen because statistics say that its outer table is empty.
 
-    Each row that it really has then costs a run of the inner side. The floor applies to what one
-    such run reads.
+    The inner input runs once for each row that the table really has. The floor applies to the rows that
+    one such run reads.
 
     Example: samples/advice/empty-statistics.exfmt
     """
@@ -140,10 +143,10 @@ def empty_statistics(analysis: Analysis, options: Options) -> Claims:
             ]
             if (read := max((item.rows_read for item in inner if item), default=0)) >= options.floor:
                 message = (
-                    f"the statistics of {use.table} say 0 rows, and {named(join)} is built on that: "
-                    f"for each row that it has, {long_number(read)} are read"
+                    f"the statistics of {use.table} say 0 rows, and {named(join)} relies on that: "
+                    f"it reads {long_number(read)} inner rows for each row that the table really has"
                 )
-                yield Claim(use.top, message, remedy=remedy, fixes=collect(use.table), rank_share=1)
+                yield Claim(use.top, message, remedy=remedy, fixes=collect(use.table), rank_fraction=1)
                 break
             outer = join
 
@@ -156,11 +159,11 @@ def empty_statistics(analysis: Analysis, options: Options) -> Claims:
     supersedes=INDEX_RULES,
 )
 def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
-    """A large table is filtered by a range or a LIKE on a parameter, without REOPT.
+    """A large table is filtered by a range or LIKE predicate on a parameter marker, without REOPT.
 
-    The optimizer does not know the value, so it takes a default for the share of the rows that
-    match. There is no note where the other predicates leave few rows anyway, or call for an index
-    whatever the value is, or where the statement gives a SELECTIVITY.
+    The optimizer does not know the value, so it uses a default filter factor. There is no note if the
+    other predicates leave few rows anyway, if they call for an index whatever the value is, or if the
+    predicate has a SELECTIVITY clause.
 
     Example: samples/advice/guessed-selectivity.exfmt
     """
@@ -180,13 +183,16 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
             noted.add(str(table))
             texts = listed([predicate_text(analysis, operator, item) for item in guesses])
             message = (
-                f"{named(operator)} is estimated to return {long_number(kept)} rows from the {long_number(rows)} "
-                f"of {table}, which is a guess: the optimizer did not see the value in {texts}"
+                f"{named(operator)} is estimated to return {long_number(kept)} of the {long_number(rows)} "
+                f"rows of {table}, which is a guess: the optimizer did not see the value in {texts}"
             )
-            claim = Claim(operator, message, rank_share=analysis.costs.subtree_fractions.get(operator.id))
+            claim = Claim(operator, message, rank_fraction=analysis.costs.subtree_fractions.get(operator.id))
             if (diagnosis := diagnoses_by_read(analysis).get(operator.id)) and diagnosis.advice.pays:
                 claim = with_advice(
-                    analysis, claim, diagnosis, f"{_REOPT_ONCE}; and if the guess is near, index the range"
+                    analysis,
+                    claim,
+                    diagnosis,
+                    f"{_REOPT_ONCE}; and if the estimate is about right, index the filtered columns",
                 )
             yield claim
 

@@ -8,7 +8,7 @@ from explainer.ir import Kind, Operator
 from explainer.ir.actions import Fix, Knob, Set
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import filter_texts, is_merge_inner, producer, rows_of, subtree_share
+from explainer.rules.support.reads import filter_texts, is_merge_inner, producer, rows_of, subtree_fraction
 from explainer.sql.expressions import Call, Comparison, Expression, Literal, columns_of, subexpressions
 from explainer.sql.statement import read_statement
 from explainer.wording.operators import named
@@ -16,7 +16,7 @@ from explainer.wording.text import listed, long_number
 
 _STRING = re.compile(r"[GN]?'(?!\d{4}-\d\d-\d\d|\d\d[.:]\d\d[.:]\d\d')")  # Dates and times are quoted too.
 _FUNCTION_NAME = re.compile(r"[^$]*\w[^$]*")  # Neither arithmetic nor one of Db2's $INTERNAL$ ones.
-_MOST_KEPT = 0.5  # Of the rows of a filter or a group-by. With more, the source would save little.
+_MAX_KEPT = 0.5  # If a filter or a group-by keeps more of its rows, pushing it down would save little.
 
 
 @rule(
@@ -24,13 +24,13 @@ _MOST_KEPT = 0.5  # Of the rows of a filter or a group-by. With more, the source
     floor=1_000_000,
     dialects={DB2},
     remedy=(
-        "ship fewer rows, by predicates or grouping that the source can run, or join a local copy if older rows "
-        "will do; refresh the nickname's statistics with SYSPROC.NNSTAT; and see that its wrapper is fenced "
-        "(DB2_FENCED 'Y'), since a trusted one keeps joins with it on the coordinator"
+        "ship fewer rows, with predicates or grouping that can be pushed down, or join a local copy if older data "
+        "will do; refresh the nickname's statistics with SYSPROC.NNSTAT; and check that its wrapper is fenced "
+        "(DB2_FENCED 'Y'), since a trusted wrapper keeps the nickname's joins on the coordinator"
     ),
 )
 def large_serial_fetch(analysis: Analysis, options: Options) -> Claims:
-    """One partition fetches many rows of a nickname and then spreads them.
+    """One partition fetches many rows of a nickname and then distributes them to the others.
 
     The plan is parallel above the fetch, but every row passes through one connection. Serial
     fetching is Db2's default. A fenced wrapper lets other partitions join the rows, but does not make
@@ -47,7 +47,7 @@ def large_serial_fetch(analysis: Analysis, options: Options) -> Claims:
             yield Claim(
                 ship,
                 f"{named(ship)} fetches {rows_of(analysis, ship, rows)} on one partition",
-                rank_share=subtree_share(analysis, ship),
+                rank_fraction=subtree_fraction(analysis, ship),
             )
 
 
@@ -59,10 +59,11 @@ def large_serial_fetch(analysis: Analysis, options: Options) -> Claims:
     supersedes=("large-serial-fetch",),
 )
 def not_pushed_down(analysis: Analysis, options: Options) -> Claims:
-    """Db2 filters, groups or joins rows that their remote source could have.
+    """A filter, group-by or join runs in Db2 instead of being pushed down to the remote source.
 
-    The remote statement lacks the clause, or two nicknames of one server are fetched apart, so rows
-    cross the network only to be dropped. A parallel fetch is left alone, since it does this on purpose.
+    The remote statement lacks the clause, or two nicknames of one server are fetched separately, so
+    rows cross the network only to be discarded. A parallel fetch is not reported, since it does the
+    work locally on purpose.
 
     Example: samples/advice/not-pushed-down.exfmt
     """
@@ -87,18 +88,20 @@ def not_pushed_down(analysis: Analysis, options: Options) -> Claims:
             f"{filter_texts(analysis, operator, operator.predicates)}",
             remedy=remedy,
             fixes=fixes,
-            cost_share=subtree_share(analysis, operator),
+            cost_fraction=subtree_fraction(analysis, operator),
             cause=largest.id,
         )
 
 
 def _remedy(operator: Operator, server: str | None) -> tuple[str | None, tuple[Fix, ...]]:
-    """What the predicates show to be in the way, if they show it."""
+    """The remedy for what prevents pushdown, if the predicates show it: a function or a text comparison."""
     parts = [part for item in operator.predicates for part in subexpressions(item.expression)]
     calls = (part for part in parts if isinstance(part, Call) and any(columns_of(part)))
     functions = list(dict.fromkeys(call.name for call in calls if _FUNCTION_NAME.fullmatch(call.name)))
     remedies = (
-        [f"if the source has a match for {listed(functions)}, map it (CREATE FUNCTION MAPPING)"] if functions else []
+        [f"if the source has an equivalent of {listed(functions)}, map it (CREATE FUNCTION MAPPING)"]
+        if functions
+        else []
     )
     fixes: tuple[Fix, ...] = ()
     if server and any(map(_compares_text, parts)):
@@ -126,7 +129,7 @@ def _local_work(analysis: Analysis, operator: Operator, ships: Sequence[Operator
         servers = {ship.ship.server if ship.ship else None for ship in ships}
         return "joins" if len(ships) == 2 and len(servers) == 1 and None not in servers else None
     text = ships[0].ship.statement if ships[0].ship else None
-    if not text or len(ships) > 1 or analysis.rows_out(operator) > analysis.rows_out(ships[0]) * _MOST_KEPT:
+    if not text or len(ships) > 1 or analysis.rows_out(operator) > analysis.rows_out(ships[0]) * _MAX_KEPT:
         return None
     remote = read_statement(text)
     if remote.cut:

@@ -14,7 +14,7 @@ from explainer.rules.support.reads import (
     is_merge_inner,
     producer,
     rows_of,
-    subtree_share,
+    subtree_fraction,
 )
 from explainer.rules.support.statistics import collect, large_tables, nearest_below
 from explainer.wording.operators import named
@@ -22,8 +22,8 @@ from explainer.wording.properties import data_under
 from explainer.wording.text import long_number
 
 _MIN_BUILD_TO_PROBE_RATIO = 10
-_MOST_KEPT, _MOST_KEPT_WITH_INDEX = 0.01, 0.1
-_BY_INDEX = "let the selective step lead, by an index on the columns that it tests"
+_MAX_KEPT, _MAX_KEPT_WITH_INDEX = 0.01, 0.1
+_BY_INDEX = "index the columns of the selective predicate, so that Db2 can apply it first"
 
 
 @rule(
@@ -33,10 +33,10 @@ _BY_INDEX = "let the selective step lead, by an index on the columns that it tes
     remedy="look for a forgotten join condition",
 )
 def cartesian_join(analysis: Analysis, options: Options) -> Claims:
-    """A join pairs every row with every row.
+    """A join pairs every outer row with every inner row (a Cartesian product).
 
-    The join has no predicate, and nothing on its inner side refers to the outer side. In Db2 it takes
-    Plan Details to tell. A Neoview summary table shows it only by the operator's name.
+    The join has no predicate, and nothing on its inner side refers to the outer side. In Db2, only the
+    Plan Details show this. A Neoview summary table shows it only by the operator's name.
 
     Example: samples/advice/cartesian-join.exfmt
     """
@@ -55,13 +55,15 @@ def cartesian_join(analysis: Analysis, options: Options) -> Claims:
         if _is_cross_product(analysis, join):
             message = (
                 f"{named(join)} pairs each of {rows_of(analysis, outer, analysis.rows_out(outer))} with all "
-                f"{rows_of(analysis, inner)}, which makes {long_number(analysis.rows_out(join))}"
+                f"{rows_of(analysis, inner)}, which gives {long_number(analysis.rows_out(join))} rows"
             )
-            yield Claim(join, message, rank_share=subtree_share(analysis, join), cause=analysis.leaves[inner.id].id)
+            yield Claim(
+                join, message, rank_fraction=subtree_fraction(analysis, join), cause=analysis.leaves[inner.id].id
+            )
 
 
 def _is_cross_product(analysis: Analysis, join: Operator) -> bool:
-    """By its name or its lack of predicates, if the rows agree: a summary table hides any predicate."""
+    """Judged by its name or lack of predicates. A summary table hides predicates, so the cardinality must agree."""
     semantics, lacks_predicate = analysis.semantics[join.id], analysis.join_predicates.get(join.id) is False
     if semantics.repeats_inner:
         return lacks_predicate
@@ -72,16 +74,16 @@ def _is_cross_product(analysis: Analysis, join: Operator) -> bool:
     "hash-sides-swapped",
     floor=1_000_000,
     dialects={DB2},
-    remedy="pin the other order with a guideline, or first collect statistics",
+    remedy="swap the join's inputs with an optimization guideline, or first collect statistics",
     blames_choice=True,
     supersedes=("spill",),
 )
 def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
-    """An inner hash join builds its table from ten times the rows that it probes with.
+    """An inner hash join's build input has at least ten times as many rows as its probe input.
 
-    The build side is held in memory, so it should be the smaller one. Actual rows count where a
-    finished run gives them for both sides. Outer and anti-joins are left alone, since their sides
-    cannot simply change places.
+    The build input is held in memory, so it should be the smaller one. Actual rows are used if a
+    finished run gives them for both inputs. Outer joins and anti-joins are not reported, since their
+    inputs cannot simply be swapped.
 
     Example: samples/advice/hash-sides-swapped.exfmt
     """
@@ -100,7 +102,7 @@ def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
                 f"{named(join)} builds its hash table from {long_number(built)} rows{build}, "
                 f"and probes it with only {long_number(probed)}{probe}",
                 fixes=collect(*large_tables(analysis, nearest_below(analysis, join))[:3]),
-                cost_share=analysis.costs.subtree_fractions.get(join.id),
+                cost_fraction=analysis.costs.subtree_fractions.get(join.id),
             )
 
 
@@ -108,15 +110,18 @@ def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
     "late-filter",
     floor=500_000,
     dialects={DB2},
-    remedy="rewrite the statement, or pin another join order, so that the selective step comes first",
+    remedy=(
+        "rewrite the statement, or force another join order, so that the selective join or predicate is applied first"
+    ),
     supersedes=INDEX_RULES,
     blames_choice=True,
 )
 def late_filter(analysis: Analysis, options: Options) -> Claims:
     """A join or a FILTER keeps few of the rows that an index scan or a join returns to it.
 
-    Nearly all the work below is thrown away. The plan would be cheaper if the selective step came first.
-    Few is under 1%, or under 10% where an index would let it.
+    Nearly all the work below is thrown away. The plan would be cheaper if the selective join or
+    predicate were applied first. The note is given if under 1% of the rows are kept, or under 10% if a
+    new index would help.
 
     Example: samples/advice/late-filter.exfmt
     """
@@ -125,13 +130,13 @@ def late_filter(analysis: Analysis, options: Options) -> Claims:
         if not _can_come_first(analysis, operator):
             continue
         inputs = analysis.inputs(operator)
-        below = max(inputs, key=lambda side: _rows_made(analysis, side)) if operator.join else inputs[0]
-        made, kept = _rows_made(analysis, below), analysis.rows_out(operator)
-        if made < options.floor or kept >= made * _MOST_KEPT_WITH_INDEX:
+        below = max(inputs, key=lambda side: _rows_produced(analysis, side)) if operator.join else inputs[0]
+        made, kept = _rows_produced(analysis, below), analysis.rows_out(operator)
+        if made < options.floor or kept >= made * _MAX_KEPT_WITH_INDEX:
             continue
         costliest = costliest or costliest_accesses(analysis)
         access = costliest.get(below.id)
-        if kept >= made * _MOST_KEPT and not (access and access.operator.id in diagnoses_by_read(analysis)):
+        if kept >= made * _MAX_KEPT and not (access and access.operator.id in diagnoses_by_read(analysis)):
             continue
         maker = producer(analysis, below)
         message = (
@@ -140,12 +145,12 @@ def late_filter(analysis: Analysis, options: Options) -> Claims:
         )
         if access and maker.join:
             message += f"; the costliest read under it is {named(access.operator)}, of {access.object}"
-        claim = Claim(operator, message, cost_share=subtree_share(analysis, below))
+        claim = Claim(operator, message, cost_fraction=subtree_fraction(analysis, below))
         yield with_indexes(analysis, claim, access, _BY_INDEX) if access else claim
 
 
 def _can_come_first(analysis: Analysis, operator: Operator) -> bool:
-    # The column engine hands a join's filter down to the scans by itself.
+    # The column engine pushes a join's filter down to the scans by itself.
     may_be_columnar = analysis.placements[operator.id].columnar is not False
     if not operator.input_ids or operator.rows.value is None or may_be_columnar:
         return False
@@ -155,8 +160,8 @@ def _can_come_first(analysis: Analysis, operator: Operator) -> bool:
     return operator.kind is Kind.ROW_BY_ROW and not is_row_limit and not is_merge_inner(analysis, operator)
 
 
-def _rows_made(analysis: Analysis, side: Operator) -> float:
-    """By an index scan or a join, and still there at the top of this input."""
+def _rows_produced(analysis: Analysis, side: Operator) -> float:
+    """The rows that an index scan or a join produced, and that reach the top of this input."""
     maker = producer(analysis, side)
     is_indexed = maker.kind is Kind.FETCH or any(item.is_index for item in maker.objects)
     return min(analysis.rows_out(maker), analysis.rows_out(side)) if maker.join or is_indexed else 0

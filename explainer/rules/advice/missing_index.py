@@ -1,4 +1,7 @@
-"""Reads that an index would shorten. One note names all the indexes of a block, under its costliest read's symptom."""
+"""Reads that an index would make cheaper.
+
+Each query block gets one note with all its indexes. The symptom of its costliest read decides the rule.
+"""
 
 from collections.abc import Callable
 from inspect import cleandoc
@@ -10,15 +13,15 @@ from explainer.properties import Analysis
 from explainer.properties.row_limits import GUESSED_LIMIT
 from explainer.rules.rule import Claim, Claims, Options, Rule
 from explainer.rules.support.index_notes import Diagnosis, Symptom, diagnoses, hides_columns, with_advice, with_indexes
-from explainer.rules.support.reads import SELECTIVE, filter_texts, floor_of_a_run, large_reads, read_figures
+from explainer.rules.support.reads import SELECTIVE, filter_texts, floor_per_execution, large_reads, read_figures
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, rough_number
 
-_LARGE_FOR_A_GRAPH = 10  # Times the floor, since less is known.
+_GRAPH_FLOOR_FACTOR = 10  # A graph shows no predicates, so a read must be this many times the floor.
 
 
 def _present_read(analysis: Analysis, diagnosis: Diagnosis) -> str:
-    """`TBSCAN 2 reads 5,000,000 rows of APP.ORDERS to keep 40, by A = 1`."""
+    """`TBSCAN 2 reads 5,000,000 rows of APP.ORDERS to keep 40, filtering on A = 1`."""
     access = diagnosis.access
     # After a sort of row ids, the fetch applies the index's keys again.
     keys = {key.text for scan in diagnosis.use.scans for key in scan.keys}
@@ -31,7 +34,9 @@ def _fetches(analysis: Analysis, diagnosis: Diagnosis) -> str:
     use, columns = diagnosis.use, diagnosis.scans[0].indexes[0].covered
     if not columns:
         return _present_read(analysis, diagnosis)
-    return f"{named(use.top)} fetches {long_number(use.rows_fetched)} rows of {use.name}, only for {listed(columns)}"
+    return (
+        f"{named(use.top)} fetches {long_number(use.rows_fetched)} rows of {use.name}, only to read {listed(columns)}"
+    )
 
 
 def _read_for(analysis: Analysis, diagnosis: Diagnosis) -> str:
@@ -49,7 +54,7 @@ def _order(analysis: Analysis, diagnosis: Diagnosis) -> str:
     order = listed([key.column for key in scan.first.keys_of(scan.table.source) or ()])
     is_guess = analysis.row_limits.is_guess and scan.first.rows == GUESSED_LIMIT
     count = "few" if is_guess else long_number(scan.first.rows)
-    goal = f"the least or greatest {order}" if scan.first.is_min_or_max else f"the first {count} by {order}"
+    goal = f"the MIN or MAX of {order}" if scan.first.is_min_or_max else f"the first {count} in order of {order}"
     return f"{_read_for(analysis, diagnosis)} for {goal}"
 
 
@@ -61,26 +66,31 @@ class _IndexRule(NamedTuple):
     manual: str
     message: Callable[[Analysis, Diagnosis], str] = _present_read
     remark: str = ""
-    in_a_graph: tuple[Kind, float] | None = None  # The kind of operator that shows it, and the most that this keeps.
+    in_a_graph: tuple[Kind, float] | None = None  # The operator to look for, and the largest fraction it may keep.
 
     def claims(self, analysis: Analysis, options: Options) -> Claims:
-        floor = floor_of_a_run(analysis, options.floor)
+        floor = floor_per_execution(analysis, options.floor)
         for diagnosis in diagnoses(analysis):
             reads = (analysis.use_at[scan.table.operator].rows_read for scan in diagnosis.advice.scans)
             if diagnosis.symptom is self.symptom and diagnosis.advice.pays and max(reads) >= floor:
                 message = self.message(analysis, diagnosis) + self.remark
-                claim = Claim(diagnosis.access.operator, message, cost_share=diagnosis.advice.saves)
+                claim = Claim(diagnosis.access.operator, message, cost_fraction=diagnosis.advice.saves)
                 index = diagnosis.scans[0].indexes[0]
                 has_only_order = self.symptom is Symptom.ORDER and len(index.keys) == len(index.order)
-                yield with_advice(analysis, claim, diagnosis, "index that order" if has_only_order else self.remedy)
+                yield with_advice(
+                    analysis,
+                    claim,
+                    diagnosis,
+                    "index the columns that the rows are ordered by" if has_only_order else self.remedy,
+                )
         if self.in_a_graph:
-            yield from self._graph_claims(analysis, options.floor * _LARGE_FOR_A_GRAPH, *self.in_a_graph)
+            yield from self._graph_claims(analysis, options.floor * _GRAPH_FLOOR_FACTOR, *self.in_a_graph)
 
-    def _graph_claims(self, analysis: Analysis, floor: float, kind: Kind, most_kept: float) -> Claims:
-        """For a text that shows how little is kept, but not by which predicates."""
+    def _graph_claims(self, analysis: Analysis, floor: float, kind: Kind, max_kept: float) -> Claims:
+        """For a plan that shows how few rows are kept, but not the predicates."""
         for access in large_reads(analysis, floor):
             operator, work = access.operator, analysis.work[access.operator.id]
-            is_wasteful = operator.kind is kind and not access.object.is_index and work.kept < work.read * most_kept
+            is_wasteful = operator.kind is kind and not access.object.is_index and work.kept < work.read * max_kept
             if (
                 is_wasteful
                 and operator.rows.value is not None
@@ -90,7 +100,7 @@ class _IndexRule(NamedTuple):
                 message = (
                     f"{named(operator)} {'fetches' if kind is Kind.FETCH else 'reads'} {read_figures(analysis, access)}"
                 )
-                claim = Claim(operator, message, cost_share=analysis.cost_fractions.get(operator.id))
+                claim = Claim(operator, message, cost_fraction=analysis.cost_fractions.get(operator.id))
                 yield with_indexes(analysis, claim, access, self.remedy)
 
     def as_rule(self) -> Rule:
@@ -115,10 +125,10 @@ _TABLE = (
         "index the filtered columns",
         """A table scan keeps few of the rows that it reads.
 
-        An index on the filtered columns would find them directly. Like all index advice, it is given
-        where the indexes would save about half of the statement's cost or more. A column-organized table
-        gets one only to find 1 row in 100,000 or fewer. A graph shows no predicates, so there the scan must
-        keep under 1% and read ten times the floor.""",
+        An index on the filtered columns would find them directly. Like all index advice, this note is given
+        if the indexes would save about half of the statement's cost or more. A column-organized table gets
+        an index only if the scan keeps at most 1 row in 100,000. A graph without Plan Details shows no
+        predicates, so there the scan must keep under 1% of its rows and read ten times the floor.""",
         in_a_graph=(Kind.SCAN, SELECTIVE),
     ),
     _IndexRule(
@@ -126,19 +136,21 @@ _TABLE = (
         Symptom.INDEX_SCAN,
         5000,
         "create an index that leads with the filtered columns",
-        """An index is read from one end, to keep few of its entries.
+        """An index scan has no matching columns, and keeps few of the entries that it reads.
 
-        The scan has no start or stop key, because the index leads with another column than the filtered one.""",
+        The scan has no start or stop key, because the filtered column is not the index's leading column.""",
         remark="; it has no start or stop key",
     ),
     _IndexRule(
         "wide-index-range",
         Symptom.INDEX_RANGE,
         5000,
-        "create an index with the equalities first, and then the range",
+        "create an index with the equality columns first, and then the range column",
         """An index is read over a wide range, and the selective predicate is not a start or stop key.
 
-        After a range, or a column without a predicate, the next column of an index does not narrow the scan.""",
+        The matching columns of an index end at the first range predicate, or at a column that has no
+        predicate. Predicates on later columns are only sargable: they are tested on every entry in the
+        range.""",
         remark=", which is not a start or stop key",
     ),
     _IndexRule(
@@ -166,22 +178,24 @@ _TABLE = (
         Symptom.JOIN,
         5000,
         "index the join columns",
-        """Much of a table is read to join a few rows.
+        """Much of a table is read in order to join it to a few rows.
 
-        With an index on its join columns, those few rows could probe it. They can come from a filtered table,
-        a row limit, a group or a subquery, and can probe each leg of a UNION ALL. An index that makes one
-        table's read small lets the next table be probed. A column that seems to be the table's key is taken to
-        have its index, unless the plan scans the table for very few rows.""",
+        With an index on its join columns, those few rows could probe it. They can come from a filtered
+        table, a row limit, a group or a subquery, and can probe each leg of a UNION ALL. Once an index
+        reduces one table to a few rows, those can probe the next table. A column that looks like the
+        table's primary key is assumed to be indexed already, unless the plan scans the table for very few
+        rows.""",
         _join,
     ),
     _IndexRule(
         "unindexed-order",
         Symptom.ORDER,
         1000,
-        "index the equalities and then the order",
-        """Many rows are read for the first few in some order, or for a MIN or MAX.
+        "create an index with the equality columns first, and then the ordering columns",
+        """Many rows are read to return only the first few of an ORDER BY, or a MIN or MAX.
 
-        An index in that order gives them at once, and the read stops. Over a UNION ALL, each leg needs one.""",
+        An index in that order returns those rows first, so the scan can stop early. In a UNION ALL, each
+        leg needs such an index.""",
         _order,
     ),
 )

@@ -22,9 +22,9 @@ from explainer.wording.text import listed, long_number, percent
 
 MANY_RUNS = 100
 _INDEX_THE_JOIN = "index the join columns"
-_WITHOUT_INDEX = "join on an equality of bare columns, which allows a hash join"
+_WITHOUT_INDEX = "join on an equality between columns, with no expression around them, which allows a hash join"
 _OR_INDEX = "rewrite the subquery as a join, or index the correlated columns"
-_ALIKE = 0.99
+_SAME_SIZE = 0.99
 
 
 @rule(
@@ -36,10 +36,10 @@ _ALIKE = 0.99
     blames_choice=True,
 )
 def scan_per_outer_row(analysis: Analysis, options: Options) -> Claims:
-    """A nested-loop join reads a whole table, index or interim result for each outer row.
+    """A nested-loop join reads a whole table, index or temporary table for each outer row.
 
-    With an index on the join columns, each of those scans becomes a probe. It takes 100 runs or more.
-    An interim result has no index, so there the remedy is a hash join.
+    With an index on the join columns, each of those scans becomes a probe. The note needs at least 100
+    scans. A temporary table (TEMP) has no index, so there the remedy is a hash join.
 
     Example: samples/advice/scan-per-outer-row.exfmt
     """
@@ -63,10 +63,10 @@ def scan_per_outer_row(analysis: Analysis, options: Options) -> Claims:
         if not (join := loops.get(operator.id)) or not join.join:
             continue
         message = (
-            f"{named(operator)} starts over for each outer row of {named(join)}, and so reads "
+            f"{named(operator)} is repeated for each outer row of {named(join)}, and so reads "
             f"{read_figures(analysis, access)}{filter_texts(analysis, operator, access.filters)}"
         )
-        claim = Claim(operator, message, remedy=_WITHOUT_INDEX, cost_share=analysis.cost_fractions.get(operator.id))
+        claim = Claim(operator, message, remedy=_WITHOUT_INDEX, cost_fraction=analysis.cost_fractions.get(operator.id))
         yield with_indexes(analysis, claim, access, _INDEX_THE_JOIN)
 
 
@@ -74,10 +74,10 @@ def _temp_claim(analysis: Analysis, scan: Operator, temp: Operator, join: Operat
     read, runs = analysis.in_all(scan, temp.rows.value) or 0, round(analysis.runs[scan.id] or 1)
     kept = "" if scan.rows.value is None else f" to keep {long_number(analysis.rows_out(scan))}"
     message = (
-        f"{named(scan)} starts over for each outer row of {named(join)}, and so reads {long_number(read)} rows "
+        f"{named(scan)} is repeated for each outer row of {named(join)}, and so reads {long_number(read)} rows "
         f"of {named(temp)} in {long_number(runs)} runs{kept}{filter_texts(analysis, scan, scan.predicates)}"
     )
-    return Claim(scan, message, remedy=_WITHOUT_INDEX, cost_share=analysis.cost_fractions.get(scan.id))
+    return Claim(scan, message, remedy=_WITHOUT_INDEX, cost_fraction=analysis.cost_fractions.get(scan.id))
 
 
 def _loops(analysis: Analysis) -> dict[int, Operator]:
@@ -107,29 +107,31 @@ def repeated_subquery(analysis: Analysis, options: Options) -> Claims:
     Example: samples/advice/repeated-subquery.exfmt
     """
     costliest: dict[int, Access] | None = None
-    for reader, subquery, runs, share in costly_loops(analysis, options.floor):
+    for reader, subquery, runs, cost_fraction in costly_loops(analysis, options.floor):
         if reader.join:
             continue
         costliest = costliest or costliest_accesses(analysis)
         access = costliest.get(subquery.id)
         message = (
-            f"{named(reader)} runs the subquery at {named(subquery)} {long_number(runs)} times, "
-            f"which takes {percent(share)} of the cost"
+            f"{named(reader)} runs a subquery ({named(subquery)}) {long_number(runs)} times, "
+            f"which takes {percent(cost_fraction)} of the cost"
         )
-        claim = Claim(reader, message, subject=subquery.id, cost_share=share, cause=loop_cause(analysis, subquery))
+        claim = Claim(
+            reader, message, subject=subquery.id, cost_fraction=cost_fraction, cause=loop_cause(analysis, subquery)
+        )
         if access and analysis.use_at[access.operator.id].runs > 1:
-            whole = f"; {named(access.operator)} reads all of {access.object} each time" * bool(access.is_whole)
+            whole = f"; {named(access.operator)} reads all of {access.object} each time" if access.is_whole else ""
             claim = with_indexes(analysis, claim._replace(message=message + whole), access, _OR_INDEX)
         yield claim
 
 
 @rule("repeated-scan", floor=10_000_000, remedy="read it once, with a window function or a common table expression")
 def repeated_scan(analysis: Analysis, options: Options) -> Claims:
-    """One large table is read whole more than once.
+    """The same large table is scanned in full more than once.
 
-    Branches of a union, or a table and its own totals, can often be written as one pass. A plain
-    self-join needs both scans, and is left alone. Where the text does not say how much a scan reads,
-    scans that return the same number of rows are reported.
+    The legs of a union, or a join of a table to its own totals, can often be rewritten to read the
+    table once. A plain self-join needs both scans, and is not reported. Where the text does not say how
+    much a scan reads, scans that return the same number of rows are reported.
 
     Example: samples/advice/repeated-scan.exfmt
     """
@@ -143,19 +145,19 @@ def repeated_scan(analysis: Analysis, options: Options) -> Claims:
             for item in accesses
         ]
         rows = max(sizes)
-        scans = [item.operator for item, size in zip(accesses, sizes, strict=True) if size >= rows * _ALIKE]
+        scans = [item.operator for item, size in zip(accesses, sizes, strict=True) if size >= rows * _SAME_SIZE]
         if len(scans) > 1 and rows * len(scans) >= options.floor and not _is_self_join(analysis, scans):
-            shares = sorted(analysis.cost_fractions.get(scan.id, 0) for scan in scans)
+            fractions = sorted(analysis.cost_fractions.get(scan.id, 0) for scan in scans)
             yield Claim(
                 scans[0],
                 f"{table} is scanned {len(scans)} times, for {long_number(rows)} rows each time, "
                 f"by {listed([named(scan) for scan in scans])}",
-                cost_share=sum(shares[:-1]) if analysis.cost_fractions else None,
+                cost_fraction=sum(fractions[:-1]) if analysis.cost_fractions else None,
             )
 
 
 def _is_self_join(analysis: Analysis, scans: list[Operator]) -> bool:
-    """Whether the scans' rows meet one by one in joins, with no grouping or union that one pass could do."""
+    """Whether the scans are joined row by row, with no group-by or union that a single scan could serve."""
     ids = {scan.id for scan in scans}
     if ids.isdisjoint(analysis.under_group) and ids.isdisjoint(analysis.structure.above(Kind.UNION)):
         return True
@@ -175,6 +177,6 @@ def _is_one_pass(analysis: Analysis, access: Access) -> bool:
         return False
     if (analysis.runs[operator.id] or 1) > 1 or (operator.scan and operator.scan.eliminates_partitions):
         return False
-    if access.is_whole:  # A selective scan wants an index instead.
+    if access.is_whole:  # A selective scan needs an index instead.
         return access.fraction_kept is None or access.fraction_kept >= SELECTIVE
     return access.is_whole is None and not access.keys

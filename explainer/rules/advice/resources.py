@@ -20,8 +20,8 @@ _MEGABYTE = 2**20
 _PAGES_PER_MEGABYTE = 256  # SORTHEAP counts pages of 4 KB.
 _LARGEST_HEAP = 1024 * _MEGABYTE  # Every sort in the database may take this much.
 _GUESSED_ROW_BYTES = 32
-_RAISE_HEAP = "if SORTHEAP is not self-tuned and SHEAPTHRES_SHR has room, raise it"
-_HASH_REMEDY = "raise the sort heap, or filter the inner side further"
+_RAISE_HEAP = "if SORTHEAP is not self-tuned and SHEAPTHRES_SHR has room, raise the sort heap"
+_HASH_REMEDY = "raise the sort heap, or filter the inner (build) input further"
 _AWAITED = {
     Spent.LOCKS: "for locks",
     Spent.LOG: "for the log",
@@ -30,7 +30,8 @@ _AWAITED = {
 }
 _WAIT_REMEDIES = {
     Spent.LOCKS: (
-        "look at who holds the locks while it waits (SYSIBMADM.MON_LOCKWAITS, or db2pd -wlocks), and have that "
+        "find the application that holds the locks while the statement waits (SYSIBMADM.MON_LOCKWAITS, or "
+        "db2pd -wlocks), and have that "
         "application commit sooner"
     ),
     Spent.LOG: (
@@ -40,7 +41,7 @@ _WAIT_REMEDIES = {
     Spent.REMOTE: "explain the remote statement on its own server, and look at the rows that cross the network",
     Spent.UNNAMED_WAITS: (
         "find out what it waits for, since a better plan shortens reads but not locks; explainer capture gets the "
-        "usual wait times, and MON_GET_PKG_CACHE_STMT has the rest"
+        "common wait times, and MON_GET_PKG_CACHE_STMT has the rest"
     ),
 }
 
@@ -48,7 +49,7 @@ _WAIT_REMEDIES = {
 @rule(
     "spill",
     floor=4_096_000,
-    unit="bytes over",
+    unit="bytes that do not fit",
     remedy={
         DB2: "raise the sort heap, select fewer columns, or add an index that gives the order",
         NEOVIEW: "allow the operator more memory, select fewer columns, or spread the work over more ESPs",
@@ -56,12 +57,12 @@ _WAIT_REMEDIES = {
     },
 )
 def spill(analysis: Analysis, options: Options) -> Claims:
-    """A sort or a hash table does not fit its memory.
+    """A sort or a hash table does not fit in memory.
 
-    What does not fit is written to disk and read again. A sort's size is the plan's own; a hash
-    table's is a guess of 32 bytes for each inner row. Where the figures of a run show whether an
-    operator spilled, they decide, whatever the floor. The help names a sort heap that would hold
-    it, where the size is known and at most 1 GB.
+    What does not fit is written to disk and read again. A sort's size is taken from the plan; a hash
+    table's is estimated at 32 bytes for each inner row. If run-time figures show whether an operator
+    spilled, they decide, whatever the floor. If the size is known and at most 1 GB, the note gives a
+    SORTHEAP that would hold it.
 
     Example: samples/advice/spill.exfmt
     """
@@ -72,7 +73,7 @@ def spill(analysis: Analysis, options: Options) -> Claims:
             if operator.spilled:
                 message = f"{named(operator)} ran out of memory and spilled to disk"
                 remedy = _HASH_REMEDY if heap and operator.join else None
-                yield Claim(operator, message, remedy=remedy, rank_share=analysis.cost_fractions.get(operator.id))
+                yield Claim(operator, message, remedy=remedy, rank_fraction=analysis.cost_fractions.get(operator.id))
         elif (sort or operator.join) and held and is_overestimated(analysis, held[0]):
             continue
         elif sort and sort.spilled_bytes and sort.spilled_bytes >= options.floor:
@@ -94,16 +95,18 @@ def spill(analysis: Analysis, options: Options) -> Claims:
 
 def _spill_claim(analysis: Analysis, operator: Operator, message: str, size: float) -> Claim:
     heap = analysis.plan.sort_heap_bytes
-    # A sort's own cost has its spill, and its reader's the reading back. A hash table's size is only a guess.
+    # Writing a spill is in the sort's cost, and reading it back in its parent's. A hash table's size is only a guess.
     both = (operator, analysis.parents[operator.id])
-    share = (
+    cost_fraction = (
         sum(analysis.cost_fractions[item.id] for item in both) if analysis.cost_fractions and operator.sort else None
     )
     if not heap or not heap < size <= _LARGEST_HEAP:
-        return Claim(operator, message, remedy=_HASH_REMEDY if operator.join else None, cost_share=share)
-    less = "filter the inner side further" if operator.join else "select fewer columns, or index the sort's keys"
+        return Claim(operator, message, remedy=_HASH_REMEDY if operator.join else None, cost_fraction=cost_fraction)
+    less = (
+        "filter the inner (build) input further" if operator.join else "select fewer columns, or index the sort's keys"
+    )
     fix = Set(Knob.SORT_HEAP, ceil(size / _MEGABYTE) * _PAGES_PER_MEGABYTE)
-    return Claim(operator, message, remedy=f"{less}; or, {_RAISE_HEAP}", fixes=(fix,), cost_share=share)
+    return Claim(operator, message, remedy=f"{less}; or, {_RAISE_HEAP}", fixes=(fix,), cost_fraction=cost_fraction)
 
 
 def _size(size: float) -> str:
@@ -114,7 +117,10 @@ def _size(size: float) -> str:
     "heavy-locks",
     floor=100_000,
     dialects={DB2},
-    remedy="run the query WITH CS if it needs no stricter isolation; if it does already, the cause is LOCKSIZE TABLE",
+    remedy=(
+        "run the query WITH CS if it needs no stricter isolation; if it already runs WITH CS, the cause "
+        "is LOCKSIZE TABLE"
+    ),
 )
 def heavy_locks(analysis: Analysis, options: Options) -> Claims:
     """A query locks a whole large table, or holds very many row locks.
@@ -142,15 +148,18 @@ def heavy_locks(analysis: Analysis, options: Options) -> Claims:
             remedy: str | None = None
             fixes: tuple[Fix, ...] = ()
             if isolation and isolation >= Isolation.READ_STABILITY:
-                remedy = _looser(isolation)
+                remedy = _lower_isolation(isolation)
             elif isolation and not table.is_index:
-                remedy, fixes = "the table has LOCKSIZE TABLE; change that", (Set(Knob.ROW_LOCKS, table=table.bare),)
+                remedy, fixes = (
+                    "the table has LOCKSIZE TABLE; change it to row locking",
+                    (Set(Knob.ROW_LOCKS, table=table.bare),),
+                )
             yield Claim(
                 operator,
                 f"{named(operator)} locks all {long_number(rows)} rows of {name} in {lock} mode, so writers must wait",
                 remedy=remedy,
                 fixes=fixes,
-                rank_share=analysis.cost_fractions.get(operator.id),
+                rank_fraction=analysis.cost_fractions.get(operator.id),
             )
     for use in analysis.table_uses if analysis.statement.kind is StatementKind.QUERY else ():
         isolation = isolation_of(analysis, use.top) or Isolation.CURSOR_STABILITY
@@ -159,20 +168,23 @@ def heavy_locks(analysis: Analysis, options: Options) -> Claims:
         if isolation >= Isolation.READ_STABILITY and rows >= options.floor and use.name not in locked:
             locked.add(use.name)
             message = f"{named(use.top)} holds locks on {long_number(rows)} rows of {use.name} until the commit"
-            yield Claim(use.top, message, remedy=_looser(isolation), rank_share=use.cost_fraction)
+            yield Claim(use.top, message, remedy=_lower_isolation(isolation), rank_fraction=use.cost_fraction)
 
 
-def _looser(isolation: Isolation) -> str:
-    return f"its isolation is {isolation}; run the query WITH CS if rows may change between its reads"
+def _lower_isolation(isolation: Isolation) -> str:
+    return (
+        f"its isolation is {isolation}; run the query WITH CS if it can tolerate rows changing after it has read them"
+    )
 
 
 @rule("mostly-waiting", floor=10, unit="seconds of waiting", dialects={DB2}, remedy=_WAIT_REMEDIES[Spent.UNNAMED_WAITS])
 def mostly_waiting(analysis: Analysis, options: Options) -> Claims:
     """Most of a statement's time is spent waiting for locks, the log or a remote server.
 
-    It takes the statement's [metrics](tuning.md#metrics). Waits for reads and on table queues do not count,
-    since a better plan shortens them. Waits of an unknown kind, as where only the run time and the
-    CPU time are known, count from two thirds of the time. `tune` credits no action with these waits.
+    This rule needs the statement's [metrics](tuning.md#metrics). Waits for reads and on table queues do
+    not count, since a better plan shortens them. Waits of an unknown kind, as when only the run time
+    and the CPU time are known, count if they are at least two thirds of the time. `tune` assumes that
+    no action shortens the waits that this rule reports.
 
     Example: samples/measured/mostly-waiting.exfmt
     """
@@ -186,5 +198,5 @@ def mostly_waiting(analysis: Analysis, options: Options) -> Claims:
     main = [kind for kind, part in waits.items() if part >= fraction / 5]
     awaited = listed([_AWAITED[kind] for kind in main])
     message = f"the statement spends {part_of_time(fraction)} of its {span(metrics.seconds)} waiting {awaited}"
-    # It outranks the notes on the plan, whose fractions are of the small rest.
-    yield Claim(analysis.root, message, remedy="; ".join(_WAIT_REMEDIES[kind] for kind in main), rank_share=1)
+    # Ranked first, since the other notes concern only the small part of the time that is not spent waiting.
+    yield Claim(analysis.root, message, remedy="; ".join(_WAIT_REMEDIES[kind] for kind in main), rank_fraction=1)

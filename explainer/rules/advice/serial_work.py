@@ -7,7 +7,7 @@ from explainer.dialects.vocabulary import Place
 from explainer.ir import Kind, Operator, Route
 from explainer.properties import Analysis
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
-from explainer.rules.support.reads import rows_of, subtree_share
+from explainer.rules.support.reads import rows_of, subtree_fraction
 from explainer.wording.operators import named
 from explainer.wording.properties import place_name
 
@@ -22,12 +22,17 @@ def _gathers(
         total = analysis.rows_out(gather)
         if from_many and in_master and is_heavy(worker) and not worker.protection and reaches(total, floor):
             rows = f"{rows_of(analysis, gather, total)} that {named(gather)} gathers"
-            yield gather, worker, f"{named(worker)} works alone in the {place_name(analysis, gather.id)} on {rows}"
+            yield gather, worker, f"{named(worker)} runs only in the {place_name(analysis, gather.id)}, on {rows}"
 
 
-@rule("coordinator-bottleneck", floor=1_000_000, dialects={DB2}, remedy="filter or aggregate before the gather")
+@rule(
+    "coordinator-bottleneck",
+    floor=1_000_000,
+    dialects={DB2},
+    remedy="filter or aggregate the rows before they are sent to the coordinator",
+)
 def coordinator_bottleneck(analysis: Analysis, options: Options) -> Claims:
-    """The coordinator joins, sorts or groups many gathered rows.
+    """The coordinator joins, sorts or groups many rows that it gathers from the partitions.
 
     One partition does this work while the others wait.
 
@@ -35,17 +40,20 @@ def coordinator_bottleneck(analysis: Analysis, options: Options) -> Claims:
     """
     kinds = (Kind.JOIN, Kind.SORT, Kind.GROUP)
     for _, worker, message in _gathers(analysis, options.floor, lambda operator: operator.kind in kinds):
-        yield Claim(worker, message, rank_share=subtree_share(analysis, worker))
+        yield Claim(worker, message, rank_fraction=subtree_fraction(analysis, worker))
 
 
 @rule(
     "work-in-master",
     floor=1_000_000,
     dialects={NEOVIEW},
-    remedy="filter or aggregate before the gather, or force a shape that keeps the work in the ESPs",
+    remedy=(
+        "filter or aggregate the rows before they are sent to the master, or force a shape that keeps the "
+        "work in the ESPs"
+    ),
 )
 def work_in_master(analysis: Analysis, options: Options) -> Claims:
-    """The master sorts or hashes many gathered rows.
+    """The master sorts or hashes many rows that it gathers from other processes.
 
     One process does this work, in its own memory, while the ESPs wait.
 
@@ -56,17 +64,17 @@ def work_in_master(analysis: Analysis, options: Options) -> Claims:
         return operator.kind is Kind.SORT or analysis.semantics[operator.id].builds_hash_table
 
     for gather, worker, message in _gathers(analysis, options.floor, is_heavy):
-        yield Claim(gather, message, rank_share=subtree_share(analysis, worker))
+        yield Claim(gather, message, rank_fraction=subtree_fraction(analysis, worker))
 
 
 @rule(
     "serial-bottleneck",
     floor=100_000,
     dialects={NEOVIEW},
-    remedy="find the step that needs one process, such as a window without PARTITION BY",
+    remedy="find the operator that must run in a single process, such as a window without PARTITION BY",
 )
 def serial_bottleneck(analysis: Analysis, options: Options) -> Claims:
-    """Rows are gathered into one ESP and then spread again.
+    """Rows are gathered into one ESP and then redistributed to several.
 
     The whole plan runs at the speed of that one process.
 
@@ -83,7 +91,7 @@ def serial_bottleneck(analysis: Analysis, options: Options) -> Claims:
                 f"{named(gather)} gathers {rows_of(analysis, gather, rows)} into {place_name(analysis, gather.id)}, "
                 f"which feeds {place_name(analysis, spreader.id)} again through {named(spreader)}"
             )
-            yield Claim(gather, message, rank_share=subtree_share(analysis, spreader))
+            yield Claim(gather, message, rank_fraction=subtree_fraction(analysis, spreader))
 
 
 @rule("serial-source", floor=1_000_000, dialects={NEOVIEW}, remedy="partition or salt the table")
@@ -100,13 +108,13 @@ def serial_source(analysis: Analysis, options: Options) -> Claims:
         rows = analysis.rows_out(operator)
         if exchange.route is not Route.PROCESSES or not spreads or not reaches(rows, options.floor):
             continue
-        # Where the one ESP reads a gather, serial-bottleneck names the cause.
+        # If that ESP gathers its rows from others, serial-bottleneck reports the cause.
         if not any(member.route is Route.PROCESSES for member in analysis.fragments.get(operator.id, ())):
             receivers = f"the {place_name(analysis, operator.id)} above {named(operator)}"
             yield Claim(
                 operator,
                 f"one process produces {rows_of(analysis, operator, rows)} for {receivers}",
-                rank_share=subtree_share(analysis, operator),
+                rank_fraction=subtree_fraction(analysis, operator),
             )
 
 
@@ -114,7 +122,8 @@ def serial_source(analysis: Analysis, options: Options) -> Claims:
 def esps_on_one_cpu(analysis: Analysis, options: Options) -> Claims:
     """A node map puts more than half of a fragment's ESPs on one CPU.
 
-    They take turns on it. A map that leaves any choice to run time (-1) is not judged.
+    Those ESPs compete for that CPU. A map that leaves any CPU to be chosen at run time (-1) is not
+    checked.
 
     Example: samples/advice/esps-on-one-cpu.explain
     """

@@ -11,7 +11,14 @@ from explainer.properties.accesses import Access
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, rule
 from explainer.rules.support.index_notes import Symptom, diagnoses_by_read, with_advice
-from explainer.rules.support.reads import SELECTIVE, costly_loops, floor_of_a_run, large_reads, loop_cause, read_figures
+from explainer.rules.support.reads import (
+    SELECTIVE,
+    costly_loops,
+    floor_per_execution,
+    large_reads,
+    loop_cause,
+    read_figures,
+)
 from explainer.rules.support.statistics import REOPT_ALWAYS
 from explainer.sql.expressions import (
     Call,
@@ -30,9 +37,9 @@ from explainer.wording.conditions import predicate_text
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, percent, shortened
 
-_MOST_KEPT = 0.1
-_LARGE_WITHOUT_INDEX = 10  # Times the floor.
-_REWRITE = "rewrite the predicate so that the column stands alone"
+_MAX_KEPT = 0.1
+_NO_INDEX_FLOOR_FACTOR = 10  # Times the floor.
+_REWRITE = "rewrite the predicate so that the column stands alone on one side of the comparison"
 
 
 @rule(
@@ -44,32 +51,32 @@ _REWRITE = "rewrite the predicate so that the column stands alone"
     supersedes=(*INDEX_RULES, "scan-per-outer-row", "repeated-subquery"),
 )
 def wrapped_column(analysis: Analysis, options: Options) -> Claims:
-    """A selective predicate hides its column from every index.
+    """A selective predicate is written so that no index on its column can be used.
 
-    The column is inside a function, a cast or arithmetic, or a LIKE pattern starts with a wildcard.
-    The predicate keeps 10% of the rows or less, but must be tested on them all. A cast that the
-    statement does not have means that two types differ. Where no index can be advised, the note
-    takes ten times the floor.
+    The column is inside a function, a cast or arithmetic, or a LIKE pattern starts with a wildcard. The
+    predicate keeps 10% of the rows or less, but must be tested on all of them. A cast that is in the
+    plan but not in the statement means that two different data types are compared. If no index can be
+    advised, the scan must read ten times the floor to get a note.
 
     Example: samples/advice/wrapped-column.exfmt
     """
-    for access in large_reads(analysis, floor_of_a_run(analysis, options.floor)):
+    for access in large_reads(analysis, floor_per_execution(analysis, options.floor)):
         operator, use = access.operator, analysis.use_at[access.operator.id]
         wrapped = min(_wrapped(analysis, access), key=lambda pair: _filter_factor(pair[0]), default=None)
         diagnosis = diagnoses_by_read(analysis).get(operator.id)
-        # Where the bare columns select well enough, an index on those is the advice.
+        # If the other predicates are selective enough, an index on their columns is advised instead.
         if not wrapped or (diagnosis and diagnosis.symptom is not Symptom.EXPRESSION):
             continue
         predicate, side = wrapped
-        is_large = use.rows_read >= options.floor * _LARGE_WITHOUT_INDEX and _filter_factor(predicate) <= _MOST_KEPT
+        is_large = use.rows_read >= options.floor * _NO_INDEX_FLOOR_FACTOR and _filter_factor(predicate) <= _MAX_KEPT
         if not is_large and not (diagnosis and diagnosis.advice.pays):
             continue
         why, remedy = _cause_and_remedy(analysis, access, predicate, side)
         text = shortened(predicate_text(analysis, operator, predicate), 120)
         read = read_figures(analysis, access, with_kept=bool(access.filters))
-        message = f"{named(operator)} reads {read}; {text} cannot be an index key, since {why}"
-        share = diagnosis.advice.saves if diagnosis else analysis.cost_fractions.get(operator.id)
-        claim = Claim(operator, message, remedy=remedy, cost_share=share)
+        message = f"{named(operator)} reads {read}; {text} cannot be a start or stop key, since {why}"
+        cost_fraction = diagnosis.advice.saves if diagnosis else analysis.cost_fractions.get(operator.id)
+        claim = Claim(operator, message, remedy=remedy, cost_fraction=cost_fraction)
         yield with_advice(analysis, claim, diagnosis, f"{remedy}, or else index the expression") if diagnosis else claim
 
 
@@ -91,7 +98,7 @@ def _cause_and_remedy(analysis: Analysis, access: Access, predicate: Predicate, 
         other = "" if (access.table or access.object).is_catalog else ", or use a text search index"
         return "the pattern starts with a wildcard", f"start the pattern with fixed text{other}"
     if is_added_cast(analysis, side):
-        remedy = f"give the other side the type of {column}: quote the literal, or cast that side"
+        remedy = f"compare {column} with a value of its own type: quote the literal, or cast the value"
         return f"Db2 casts {column} to compare it with a value of another type", remedy
     limits = _as_range(predicate.expression, side)
     remedy = f"write it as {column} >= {limits[0]} AND {column} < {limits[1]}" if limits else _REWRITE
@@ -120,14 +127,15 @@ def _filter_factor(predicate: Predicate) -> float:
     remedy=f"build a statement for each case, with only the predicates that apply; or {REOPT_ALWAYS}",
 )
 def optional_parameter(analysis: Analysis, options: Options) -> Claims:
-    """A predicate that a parameter can switch off keeps an index from being used.
+    """A predicate that is optional, depending on a parameter, prevents the use of an index.
 
-    With `(? IS NULL OR C = ?)` or `C = COALESCE(?, C)`, one plan must serve both cases, so the column is never a key.
+    With `(? IS NULL OR C = ?)` or `C = COALESCE(?, C)`, one plan must work whether or not the parameter
+    is NULL, so the predicate cannot be a start or stop key.
 
     Example: samples/advice/optional-parameter.exfmt
     """
     for access in (
-        large_reads(analysis, floor_of_a_run(analysis, options.floor)) if not analysis.plan.reoptimized else ()
+        large_reads(analysis, floor_per_execution(analysis, options.floor)) if not analysis.plan.reoptimized else ()
     ):
         operator = access.operator
         reader = Reader.of(analysis, access)
@@ -139,10 +147,10 @@ def optional_parameter(analysis: Analysis, options: Options) -> Claims:
         if optional and operator.id not in diagnoses_by_read(analysis):
             texts = listed([shortened(predicate_text(analysis, operator, item), 80) for item in optional], 3)
             message = (
-                f"{named(operator)} reads {read_figures(analysis, access, with_kept=False)}, since one plan must "
-                f"serve both cases of {texts}"
+                f"{named(operator)} reads {read_figures(analysis, access, with_kept=False)}, since an optional "
+                f"predicate cannot be a start or stop key: {texts}"
             )
-            yield Claim(operator, message, cost_share=analysis.cost_fractions.get(operator.id))
+            yield Claim(operator, message, cost_fraction=analysis.cost_fractions.get(operator.id))
 
 
 def _is_optional(reader: Reader, condition: Expression) -> bool:
@@ -165,22 +173,26 @@ def _is_optional(reader: Reader, condition: Expression) -> bool:
     supersedes=("repeated-subquery", "scan-per-outer-row", *INDEX_RULES),
 )
 def not_in_subquery(analysis: Analysis, options: Options) -> Claims:
-    """A NOT IN goes through its subquery's rows again for each outer row.
+    """A NOT IN rescans its subquery's rows for each outer row.
 
-    One NULL in the subquery would make the result empty, so the optimizer cannot simply hash or probe.
+    One NULL in the subquery would make the result empty, so the optimizer cannot simply use a hash join
+    or an index probe.
 
     Example: samples/advice/not-in-subquery.exfmt
     """
-    for reader, subquery, runs, share in costly_loops(analysis, options.floor):
+    for reader, subquery, runs, cost_fraction in costly_loops(analysis, options.floor):
         if not _applies_not_in(analysis, reader):
             continue
         use = analysis.use_at.get(analysis.leaves[subquery.id].id)
         if not use or use.is_whole:
             message = (
-                f"{named(reader)} tests NOT IN by going through the rows of {named(subquery)} {long_number(runs)} "
-                f"times, which takes {percent(share)} of the cost"
+                f"{named(reader)} evaluates NOT IN by scanning the subquery's rows ({named(subquery)}) "
+                f"{long_number(runs)} "
+                f"times, which takes {percent(cost_fraction)} of the cost"
             )
-            yield Claim(reader, message, subject=subquery.id, cost_share=share, cause=loop_cause(analysis, subquery))
+            yield Claim(
+                reader, message, subject=subquery.id, cost_fraction=cost_fraction, cause=loop_cause(analysis, subquery)
+            )
 
 
 def _applies_not_in(analysis: Analysis, reader: Operator) -> bool:
@@ -194,7 +206,7 @@ def _applies_not_in(analysis: Analysis, reader: Operator) -> bool:
     "deep-offset",
     floor=10_000,
     dialects={DB2},
-    remedy="page by key: remember the last row's ORDER BY values, and ask for the rows after them",
+    remedy="page by key (keyset pagination): remember the last row's ORDER BY values, and ask for the rows after them",
 )
 def deep_offset(analysis: Analysis, options: Options) -> Claims:
     """An OFFSET skips many rows.
@@ -205,7 +217,7 @@ def deep_offset(analysis: Analysis, options: Options) -> Claims:
     """
     skipped = analysis.as_written.rows_skipped
     if skipped >= options.floor and any(use.rows_read >= skipped for use in analysis.table_uses):
-        yield Claim(analysis.root, f"the OFFSET has {long_number(skipped)} rows read, only to skip them", cost_share=1)
+        yield Claim(analysis.root, f"{long_number(skipped)} rows are read and skipped for the OFFSET", cost_fraction=1)
 
 
 @rule(
@@ -213,7 +225,7 @@ def deep_offset(analysis: Analysis, options: Options) -> Claims:
     floor=1_000_000,
     dialects={DB2},
     remedy="delete in batches with a commit after each, as in DELETE FROM (SELECT 1 FROM ... WHERE ... FETCH FIRST "
-    "10000 ROWS ONLY); if whole data partitions go, detach them instead",
+    "10000 ROWS ONLY); if whole data partitions are to be deleted, detach them instead",
 )
 def large_delete(analysis: Analysis, options: Options) -> Claims:
     """One statement deletes millions of rows.
@@ -226,4 +238,4 @@ def large_delete(analysis: Analysis, options: Options) -> Claims:
         is_delete = operator.kind is Kind.WRITE and analysis.semantics[operator.id].deletes
         if is_delete and operator.objects and (rows := analysis.rows_out(operator)) >= options.floor:
             message = f"{named(operator)} deletes {long_number(rows)} rows of {operator.objects[0]} in one transaction"
-            yield Claim(operator, message, rank_share=analysis.cost_fractions.get(operator.id))
+            yield Claim(operator, message, rank_fraction=analysis.cost_fractions.get(operator.id))

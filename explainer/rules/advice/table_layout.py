@@ -24,12 +24,12 @@ from explainer.wording.text import long_number, percent
 
 _COVER = "add the fetched columns to the index"
 _SCAN = (
-    "a table scan would read each page once; see whether VOLATILE, a guideline or OPTIMIZE FOR favours the index, "
+    "a table scan would read each page once; check whether VOLATILE, a guideline or OPTIMIZE FOR favours the index, "
     "or else ask for the scan with a TBSCAN guideline"
 )
-_FILTER_ON_PARTITIONING_COLUMN = "filter on the bare range column"
-_MOST_KEPT = 0.35
-_LEAST_SAVED = 0.25  # Of the cost.
+_FILTER_ON_PARTITIONING_COLUMN = "filter on the table partitioning column, with no expression around it"
+_MAX_KEPT = 0.35
+_MIN_SAVED = 0.25  # Of the cost.
 _DATE_VALUE = re.compile(r"(?i)'\d{4}-\d\d-\d\d|'\d\d[./]\d\d[./]\d{4}'|\bCURRENT[ _](?:DATE|TIMESTAMP)\b")
 _DATE_NAME = re.compile(r"(?i)(?:^|_)(?:DATE|DT|TS|TIMESTAMP)(?:_|$)|(?<!UP)(?<!CANDI)DATE(?:KEY)?$")
 
@@ -39,15 +39,15 @@ _DATE_NAME = re.compile(r"(?i)(?:^|_)(?:DATE|DT|TS|TIMESTAMP)(?:_|$)|(?<!UP)(?<!
     floor=10_000,
     dialects={DB2},
     requires=Shows.STATISTICS,
-    remedy=f"{_COVER}, or, if no other order matters more, put the table in the index's",
+    remedy=f"{_COVER}, or, if no other order matters more, reorganize the table in this index's order",
     supersedes=("many-fetches",),
 )
 def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
     """Many rows are fetched one by one through a poorly clustered index.
 
-    The table is not in the index's order (its clustering is under 80%), and the row ids are not sorted
-    first, so nearly every row costs a page read. Where the index neither narrows the read nor gives an order
-    that is needed, the remedy is a table scan.
+    The table is not in the index's order (the cluster ratio is under 80%), and the row ids are not
+    sorted first for list prefetch, so nearly every row costs a page read. Where the index neither
+    narrows the read nor gives an order that is needed, the remedy is a table scan.
 
     Example: samples/advice/unclustered-fetch.exfmt
     """
@@ -69,12 +69,12 @@ def unclustered_fetch(analysis: Analysis, options: Options) -> Claims:
         claim = Claim(
             fetch,
             f"{named(fetch)} fetches {rows} rows of {access.object} one by one through {entry.object}, "
-            f"whose clustering is {percent(clustering)}",
+            f"whose cluster ratio is {percent(clustering)}",
             fixes=(Reorganize(access.object.bare, Wear.DISORDER, entry.object.bare),),
-            cost_share=analysis.cost_fractions.get(fetch.id),
+            cost_fraction=analysis.cost_fractions.get(fetch.id),
         )
         if scan and _serves_no_purpose(analysis, scan):
-            message = f"{claim.message}, though the index gives it no start or stop key and no order"
+            message = f"{claim.message}, though the index scan has no start or stop key and its order is not needed"
             claim = claim._replace(message=message, remedy=_SCAN, fixes=())
         elif isinstance(fitted(claim.fixes[0], analysis.catalog), Obstacle):
             claim = claim._replace(remedy=_COVER)
@@ -106,7 +106,8 @@ def _serves_no_purpose(analysis: Analysis, scan: Access) -> bool:
 def no_partition_elimination(analysis: Analysis, options: Options) -> Claims:
     """A scan reads every data partition of a range-partitioned table.
 
-    No predicate compares the bare range column with a value, so no partition is skipped.
+    No predicate compares the table partitioning column itself with a value, so no data partition is
+    eliminated.
 
     Example: samples/advice/no-partition-elimination.exfmt
     """
@@ -125,7 +126,7 @@ def no_partition_elimination(analysis: Analysis, options: Options) -> Claims:
         partitions = f"all {count or read:,} data partitions" if count or read else "every data partition"
         figures = read_figures(analysis, access) + filter_texts(analysis, operator, access.filters)
         message = f"{named(operator)} visits {partitions}, and reads {figures}"
-        claim = Claim(operator, message, cost_share=analysis.cost_fractions.get(operator.id))
+        claim = Claim(operator, message, cost_fraction=analysis.cost_fractions.get(operator.id))
         yield with_indexes(analysis, claim, access, f"{_FILTER_ON_PARTITIONING_COLUMN}, or index the filtered columns")
 
 
@@ -137,11 +138,13 @@ def no_partition_elimination(analysis: Analysis, options: Options) -> Claims:
     remedy="partition the table by range on the date, or cluster it by month (MDC)",
 )
 def date_range_scan(analysis: Analysis, options: Options) -> Claims:
-    """A large table is scanned whole for one range of dates.
+    """A large table is scanned in full to select one range of dates.
 
-    The range holds about a third of the rows or less, but no index would pay. With data partitions by range,
-    or multidimensional clustering (MDC), the scan would skip the other dates. A date is known by its type
-    in the catalog, the value that it is compared with, or its name. Column-organized tables can have neither.
+    The range holds about a third of the rows or less, but an index would not save enough. With range
+    partitioning or multidimensional clustering (MDC), the scan would skip the other dates. A date
+    column is recognized by its type in the catalog, by the value that it is compared with, or by its
+    name. Column-organized tables are not reported, since they support neither range partitioning nor
+    MDC.
 
     Example: samples/advice/date-range-scan.exfmt
     """
@@ -155,27 +158,28 @@ def date_range_scan(analysis: Analysis, options: Options) -> Claims:
             continue
         if not (found := _narrowest_range(analysis, access, table)):
             continue
-        column, predicates, share = found
+        column, predicates, filter_factor = found
         read, kept, *_ = best_figures(analysis, access)
         # The range holds at least the rows that the scan keeps, and just those if it is the only filter.
         if read and kept is not None:
-            share = kept / read if len(predicates) == len(access.filters) else max(share, kept / read)
-        saved = analysis.cost_fractions.get(operator.id, 0) * (1 - share)
+            filter_factor = kept / read if len(predicates) == len(access.filters) else max(filter_factor, kept / read)
+        saved = analysis.cost_fractions.get(operator.id, 0) * (1 - filter_factor)
         diagnosis = diagnoses_by_read(analysis).get(operator.id)
-        if share > _MOST_KEPT or saved < _LEAST_SAVED or (diagnosis and diagnosis.advice.pays):
+        if filter_factor > _MAX_KEPT or saved < _MIN_SAVED or (diagnosis and diagnosis.advice.pays):
             continue
         figures = read_figures(analysis, access) + filter_texts(analysis, operator, access.filters)
         remedy = (
             f"partition {access.object} by range on {identifier(column)}, or cluster it by that column's month (MDC); "
-            f"the scan would then skip up to {percent(1 - share)} of the table. Either means rebuilding the table"
+            f"the scan would then skip up to {percent(1 - filter_factor)} of the table. Either means "
+            "rebuilding the table"
         )
-        yield Claim(operator, f"{named(operator)} reads {figures}", remedy=remedy, cost_share=saved)
+        yield Claim(operator, f"{named(operator)} reads {figures}", remedy=remedy, cost_fraction=saved)
 
 
 def _narrowest_range(
     analysis: Analysis, access: Access, table: CatalogEntry
 ) -> tuple[str, list[Predicate], float] | None:
-    """A bare date column, the predicates that bound it, and the share of the rows between those bounds."""
+    """The date column with the most selective range, that range's predicates, and its filter factor."""
     reader = Reader.of(analysis, access)
     conditions = [item for item in conditions_of(analysis, access.operator) if item.sources == {reader.source}]
     ranges = []

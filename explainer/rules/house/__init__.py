@@ -30,10 +30,10 @@ class Requirement(NamedTuple):
     why: str | None = None
 
     def rule(self, real: Analysis | None = None, hides_names: bool = False) -> Rule:
-        """Patterns go by the names of `real`, where the plan that is checked has stand-ins."""
+        """If the plan that is checked is masked, patterns are matched against `real`, the unmasked plan."""
         why = None if hides_names else self.why
         checks = import_module(f"{__name__}.checks")
-        check = partial(checks.claims, checks.Asked(self, real, hides_names))
+        check = partial(checks.claims, checks.Context(self, real, hides_names))
         manual = why or f"The house rule {self.name}."
         return Rule(self.name, manual, check, why or "the settings require this under [[require]]", can_fail=True)
 
@@ -73,13 +73,13 @@ def strings(table: Mapping[str, Any], key: str) -> list[str]:
     value = table.get(key, [])
     values = [value] if isinstance(value, str) else value
     if not isinstance(values, list) or not all(isinstance(item, str) and item.strip() for item in values):
-        raise UsageError(f"{key!r} must be a list of names or texts")
+        raise UsageError(f"{key!r} must be a string or a list of strings")
     return values
 
 
 def _text(table: Mapping[str, Any], key: str) -> str | None:
     if key in table and not (isinstance(table[key], str) and table[key].strip()):
-        raise UsageError(f"{key!r} must be a text")
+        raise UsageError(f"{key!r} must be a string")
     return printable(" ".join(table[key].split())) if key in table else None
 
 

@@ -1,4 +1,4 @@
-"""Hold a plan to a house rule. What its text cannot settle is a check not made."""
+"""Checks a plan against a house rule. What the plan's text does not show counts as a check not made."""
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -16,18 +16,18 @@ from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
 
-class Asked(NamedTuple):
+class Context(NamedTuple):
     requirement: Requirement
     real: Analysis | None
     hides_names: bool
 
 
-def claims(asked: Asked, analysis: Analysis, options: Options) -> Claims:
-    requirement = asked.requirement
-    fitting = readers(requirement, asked.real or analysis)
+def claims(context: Context, analysis: Analysis, options: Options) -> Claims:
+    requirement = context.requirement
+    fitting = readers(requirement, context.real or analysis)
     found = [
         *_forbidden(requirement, analysis, fitting),
-        *_index(asked, analysis, fitting),
+        *_index(context, analysis, fitting),
         *_rows_read(requirement, analysis, fitting),
         *_cost(requirement, analysis),
         *_parallel(requirement, analysis, options),
@@ -38,7 +38,7 @@ def claims(asked: Asked, analysis: Analysis, options: Options) -> Claims:
 
 
 def readers(requirement: Requirement, analysis: Analysis) -> dict[int, bool | None]:
-    """The operators that read its table, by id. None where the text does not show whose an index is."""
+    """The operators that read the rule's table, by id. None if the text does not show an index's table."""
     found: dict[int, bool | None] = {}
     for operator in analysis.operators:
         use = analysis.use_at.get(operator.id)
@@ -52,7 +52,7 @@ def readers(requirement: Requirement, analysis: Analysis) -> dict[int, bool | No
 
 
 def _fits(analysis: Analysis, item: DataObject, pattern: str) -> bool | None:
-    """Either may lack the first parts of a name."""
+    """Whether the name matches the pattern. Either may lack leading qualifiers, such as the schema."""
     names, wanted = str(item).upper().replace('"', "").split("."), pattern.upper().replace('"', "").split(".")
     if all(fnmatchcase(name, part) for name, part in zip(reversed(names), reversed(wanted), strict=False)):
         return True
@@ -84,17 +84,17 @@ def _uses(analysis: Analysis, fitting: dict[int, bool | None]) -> Iterator[tuple
     return ((use, fitting[use.top.id]) for use in analysis.table_uses if use.top.id in fitting)
 
 
-def _index(asked: Asked, analysis: Analysis, fitting: dict[int, bool | None]) -> Claims:
-    pattern, real = asked.requirement.index_name, asked.real or analysis
+def _index(context: Context, analysis: Analysis, fitting: dict[int, bool | None]) -> Claims:
+    pattern, real = context.requirement.index_name, context.real or analysis
     if pattern is None:
         return
-    wanted = "the required index" if asked.hides_names else pattern
+    wanted = "the required index" if context.hides_names else pattern
 
     def answers(use: TableUse) -> list[bool | None]:
         return [_fits(real, scan.object, pattern) for scan in real.use_at[use.top.id].scans if scan.object.is_index]
 
     uses = list(_uses(analysis, fitting))
-    if asked.requirement.table is None:
+    if context.requirement.table is None:
         every = [answer for use, _ in uses for answer in answers(use)]
         if True not in every:
             yield (
@@ -125,7 +125,7 @@ def _rows_read(requirement: Requirement, analysis: Analysis, fitting: dict[int, 
     is_guessed = analysis.row_limits.is_guess and any(use.stops_early for use in sure)
     if read > requirement.max_rows_read and not is_guessed:
         most = max(sure, key=lambda use: use.rows_read)
-        others = f", of {long_number(read)} in all" * (read > most.rows_read * 1.01)
+        others = f", of {long_number(read)} in all" if read > most.rows_read * 1.01 else ""
         message = (
             f"{named(most.top)} reads {long_number(most.rows_read)} rows of {most.name}{others}; the limit is {limit}"
         )

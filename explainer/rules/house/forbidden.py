@@ -1,4 +1,4 @@
-"""What `no` can name. Each finder gives operators with what they do, or with None where the text cannot tell."""
+"""What a house rule's `no` can forbid. Each finder yields operators with a message, or with None if unsure."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -24,7 +24,7 @@ def _whole_scans(of_index: bool, analysis: Analysis) -> Found:
         if has_keys is None:
             yield operator, None
         elif not has_keys and not (of_index and work.stops_early):
-            size = f", for {long_number(work.read)} {'entries' if of_index else 'rows'}" * work.is_counted
+            size = f", for {long_number(work.read)} {'entries' if of_index else 'rows'}" if work.is_counted else ""
             yield operator, f"{named(operator)} scans {'the whole index' if of_index else 'the table'} {item}{size}"
 
 
@@ -44,7 +44,8 @@ def _spills(analysis: Analysis) -> Found:
             yield operator, claims[operator.id].message if operator.sort or operator.spilled else None
         elif operator.spilled is None and (operator.kind is Kind.SORT or hashes):
             is_known = has_heap and (hashes or (operator.sort and operator.sort.bytes))
-            yield from [(operator, None)] * (not is_known)
+            if not is_known:
+                yield operator, None
 
 
 def _moves(copies: bool, analysis: Analysis) -> Found:
@@ -64,14 +65,15 @@ def _cross_products(analysis: Analysis) -> Found:
     for join in analysis.operators:
         sides, semantics = analysis.inputs(join), analysis.semantics[join.id]
         has_predicate = analysis.join_predicates.get(join.id)
-        # A side of one row multiplies nothing.
+        # An input of one row does not multiply the other's rows.
         if not join.join or has_predicate or any((side.rows.value or 2) <= 1 for side in sides):
             continue
         if has_predicate is False or semantics.cross_product:
-            yield join, f"{named(join)} pairs every row of its inputs with every other"
+            yield join, f"{named(join)} pairs every outer row with every inner row"
         elif semantics.repeats_inner or Shows.PREDICATES not in analysis.plan.shows:
             pairs = (sides[0].rows.value or 0) * (sides[1].rows.value or 0)
-            yield from [(join, None)] * (semantics.repeats_inner or (join.rows.value or pairs) >= pairs * 0.9)
+            if semantics.repeats_inner or (join.rows.value or pairs) >= pairs * 0.9:
+                yield join, None
 
 
 FINDERS: dict[str, Callable[[Analysis], Found]] = {

@@ -1,4 +1,4 @@
-"""The better key or the replica for a table queue, from the advisor."""
+"""The distribution key or replicated table that the advisor proposes in place of a table queue."""
 
 from explainer.advisor.catalog import Obstacle, fitted
 from explainer.advisor.dataflow import column_id, dataflow_of
@@ -13,7 +13,7 @@ from explainer.wording.text import listed
 
 
 def why_not_moved(analysis: Analysis, queue: Operator) -> str | None:
-    """What speaks against the columns of a directed queue as their table's key, where they are one table's."""
+    """Why a directed table queue's columns are not advised as a distribution key, if they are all from one table."""
     if not (flow := dataflow_of(analysis)) or not queue.exchange:
         return None
     keys = queue.exchange.consumers.partitioning.keys
@@ -29,11 +29,14 @@ def why_not_moved(analysis: Analysis, queue: Operator) -> str | None:
     reason = table.objection_to(key, flow.partitions or USUAL_PARTITIONS)
     if not all(hashes_alike(flow, item, tables) for item in equijoins):
         reason = "it is joined to a column of another type, which hashes differently"
-    return f"to distribute {name} on {', '.join(key)} is not advised, since {reason or 'the move would not pay'}"
+    return (
+        f"distributing {name} on {', '.join(key)} is not advised, since "
+        f"{reason or 'moving the table would not save enough'}"
+    )
 
 
 def with_distribution(analysis: Analysis, claim: Claim, queue: Operator) -> Claim:
-    """A claim with the changes to the tables that meet where this queue's rows go, if there are any."""
+    """The claim, with any new keys or replicas for the tables of the join or group-by that this queue feeds."""
     reader = analysis.parents[queue.id]
     while len(reader.input_ids) == 1 and not reader.group and reader.id in analysis.parents:
         reader = analysis.parents[reader.id]
@@ -50,5 +53,5 @@ def with_distribution(analysis: Analysis, claim: Claim, queue: Operator) -> Clai
     if not (new := [fix for fix in fixes if not isinstance(fitted(fix, analysis.catalog), Obstacle)]):
         return claim._replace(remedy="no new replica is needed", fixes=tuple(fixes))
     is_move = any(isinstance(fix, MoveTable) for fix in new)
-    condition = "if the rest of the workload agrees, which explainer tune tells, " if is_move else ""
+    condition = "if it suits the rest of the workload (explainer tune checks that), " if is_move else ""
     return claim._replace(remedy=condition + listed([*map(change_in_words, new)], len(new)), fixes=tuple(fixes))

@@ -1,4 +1,4 @@
-"""What the rules on soundness share: the path that shows a fault, and what to do about it."""
+"""What the correctness rules share: the path that shows a fault, and what to do about it."""
 
 from collections.abc import Mapping
 
@@ -11,15 +11,17 @@ from explainer.rules.rule import ANY_OTHER
 from explainer.wording.operators import label
 
 WRONG_PLAN: dict[Dialect | None, str] = {
-    DB2: "make sure that the file is whole and unedited; if it is, compare the query's result with a run at "
+    DB2: "make sure that the file is complete and unedited; if it is, compare the query's result with a run at "
     "another optimization level or CURRENT DEGREE, and take the file to IBM support",
     NEOVIEW: "prepare the statement again without any forced shape (control query shape cut), or run it serially "
     "(cqd ATTEMPT_ESP_PARALLELISM 'OFF') and report the plan",
-    ANY_OTHER: "make sure that the file is whole and unedited; if it is, compare the query's result with a serial run",
+    ANY_OTHER: (
+        "make sure that the file is complete and unedited; if it is, compare the query's result with a serial run"
+    ),
 }
 
 
-_MOST_STEPS = 6
+_MAX_STEPS = 6
 
 
 def path_between(
@@ -31,7 +33,7 @@ def path_between(
 ) -> tuple[Step, ...]:
     """The operators from `top` down to `bottom`. The middle of a long path is left out."""
     ids = [bottom.id]
-    while ids[-1] != top.id and len(ids) < _MOST_STEPS:
+    while ids[-1] != top.id and len(ids) < _MAX_STEPS:
         parent = (parents or analysis.parents).get(ids[-1])
         if parent is None:
             break

@@ -1,4 +1,4 @@
-"""The advisor's indexes as a note: which read is at fault and how, and about how much would be read then."""
+"""Turns the advisor's indexes into a note: which read is costly, why, and how much the indexes would save."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -21,10 +21,11 @@ from explainer.sql.keywords import column_list
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, rough_number
 
-_NO_NEW_INDEX = "see whether the statistics are current, since no new index is called for"
+_NO_NEW_INDEX = "no new index is needed, so check whether the statistics are current"
 _SHORTER_KEY = "search by a shorter column that can be indexed, such as a prefix or a hash"
 _CAPTURE_AGAIN = (
-    "this plan is left from an earlier capture, and the catalog now calls for no new index; explain it again"
+    "this plan is left from an earlier capture, and the current catalog shows that no new index is needed; "
+    "explain the statement again"
 )
 
 
@@ -42,10 +43,10 @@ class Symptom(Enum):
 
 
 class Diagnosis(NamedTuple):
-    """The advice for one block, as told of the read that gains most."""
+    """The index advice for one query block, with the read that gains most from it."""
 
     advice: Advice
-    scans: tuple[IndexScan, ...]  # That read's comes first.
+    scans: tuple[IndexScan, ...]  # The scan that replaces that read comes first.
     use: TableUse
     access: Access
     symptom: Symptom
@@ -58,7 +59,7 @@ def diagnoses(analysis: Analysis) -> list[Diagnosis]:
 
 @lru_cache(maxsize=1)
 def diagnoses_by_read(analysis: Analysis) -> dict[int, Diagnosis]:
-    """By the id of each scan and fetch that an index would change. Its own come first, as a remedy means those."""
+    """By the id of each scan and fetch that an index would change, with that operator's own new scan first."""
     return {
         access.operator.id: item._replace(scans=_led_by(analysis, scan, item.scans))
         for item in diagnoses(analysis)
@@ -74,7 +75,7 @@ def _led_by(analysis: Analysis, lead: IndexScan, scans: Iterable[IndexScan]) -> 
 def _diagnosis(analysis: Analysis, advice: Advice) -> Diagnosis:
     def rank(scan: IndexScan) -> tuple[bool, bool, bool, float]:
         saved = read_cost(analysis, analysis.use_at[scan.table.operator]) - scan.cost
-        # The note is the reason for its commands, so it tells of a read that gets one.
+        # The note is the reason for its commands, so it prefers a read that gets a new index.
         gets_index = not _obstacle(analysis, scan)
         return _has_expression(scan), gets_index, gets_index and scan.first is not None, saved
 
@@ -90,7 +91,7 @@ def _symptom(scan: IndexScan, use: TableUse, access: Access) -> Symptom:
         return Symptom.EXPRESSION
     if scan.first:
         return Symptom.ORDER
-    # A read that keeps what it finds is at fault only for finding rows that a later join drops.
+    # If a read keeps most of its rows, the waste is in the rows that a later join discards.
     keeps_its_rows = use.rows_kept > use.rows_read / 2 > scan.entries
     if scan.probes and (not scan.table.probed_by or keeps_its_rows):
         return Symptom.JOIN
@@ -106,7 +107,7 @@ def _has_expression(scan: IndexScan) -> bool:
 
 
 def _obstacle(analysis: Analysis, scan: IndexScan) -> Obstacle | None:
-    """Where none of its indexes can be advised."""
+    """Why none of the scan's indexes can be advised, or None if one can."""
     results = [fitted_index(index, analysis.catalog) for index in scan.indexes]
     return (
         None
@@ -120,7 +121,9 @@ def with_indexes(analysis: Analysis, claim: Claim, access: Access, remedy: str) 
     if diagnosis := diagnoses_by_read(analysis).get(access.operator.id):
         return with_advice(analysis, claim, diagnosis, remedy)
     return (
-        claim._replace(remedy=f"{remedy} (Plan Details name the columns)") if hides_columns(analysis, access) else claim
+        claim._replace(remedy=f"{remedy} (a report with Plan Details would show which columns)")
+        if hides_columns(analysis, access)
+        else claim
     )
 
 
@@ -157,8 +160,14 @@ def with_advice(analysis: Analysis, claim: Claim, diagnosis: Diagnosis, remedy: 
 def _effects(analysis: Analysis, diagnosis: Diagnosis) -> Iterator[str]:
     for scan in diagnosis.scans:
         rows, use = rough_number(max(scan.entries, 1)), analysis.use_at[scan.table.operator]
-        unit = "index entries alone" if scan.covers and scan.indexes[0].covered else "row" if rows == "1" else "rows"
-        which = f" of {use.name} ({named(use.top)}) in place of {long_number(use.rows_read)}"
+        unit = (
+            "entries with index-only access"
+            if scan.covers and scan.indexes[0].covered
+            else "row"
+            if rows == "1"
+            else "rows"
+        )
+        which = f" of {use.name} ({named(use.top)}) instead of {long_number(use.rows_read)}"
         yield f"about {rows} {unit}{which if diagnosis.scans[1:] else ''}"
 
 

@@ -40,11 +40,11 @@ def what_is_given(analysis: Analysis, unmet: UnmetOrder) -> str:
         position = unmet.order.keys.index(found) + 1
         names = [names_of(analysis, unmet, (key,)) for key in (found, required)]
         return f"{given}: key {position} is {names[0]}, not {names[1]}"
-    return f"{given}, which ends before {names_of(analysis, unmet, (required,))}" if required else given
+    return f"{given}, and lacks the key {names_of(analysis, unmet, (required,))}" if required else given
 
 
 def order_fault(analysis: Analysis, unmet: UnmetOrder, operator_id: int, message: str) -> Claim:
-    """An error, or a warning where only a drawing shows the operators."""
+    """An error, or a warning if the operators appear only in the graph."""
     is_drawn = analysis.dialect.draws_graph and not (unmet.consumer.described and unmet.source.described)
     level = Level.WARNING if is_drawn else Level.ERROR
     subject = unmet.requirement.position if operator_id == unmet.consumer.id and not unmet.consumer.merges else None
@@ -53,7 +53,7 @@ def order_fault(analysis: Analysis, unmet: UnmetOrder, operator_id: int, message
 
 def may_need_no_order(analysis: Analysis, unmet: UnmetOrder, operator_id: int) -> Claim:
     """The input is unordered, and the text does not show that this matters."""
-    excuse = "unless its keys are constant" if unmet.requirement.keys else "unless the statement needs none there"
+    excuse = "unless its keys are constant" if unmet.requirement.keys else "unless the statement needs no order there"
     what = f"that no order is lost: {who_requires(analysis, unmet)}, {excuse}, and {what_is_given(analysis, unmet)}"
     return unverified(analysis, analysis.plan.operators[operator_id], what, counted_only=not unmet.requirement.certain)
 

@@ -1,4 +1,4 @@
-"""How many rows are read and moved, and whose they are, for the advice that quotes them."""
+"""How many rows are read and moved, and from which tables, for the notes that quote these figures."""
 
 from collections.abc import Iterable, Iterator
 
@@ -19,12 +19,12 @@ PASSING = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN)
 _SHORTEST_CUT_NAME = 20
 
 
-def subtree_share(analysis: Analysis, operator: Operator) -> float | None:
+def subtree_fraction(analysis: Analysis, operator: Operator) -> float | None:
     return analysis.costs.subtree_fractions.get(operator.id)
 
 
 def large_reads(analysis: Analysis, floor: float) -> Iterator[Access]:
-    """Those that the plan expects to be large, unless a measurement shows that they are not."""
+    """The reads that the plan expects to be large, unless a measurement shows that they are not."""
     for access in analysis.accesses.values():
         if (work := analysis.work[access.operator.id]).is_counted and work.read >= floor:
             read = best_figures(analysis, access).read
@@ -57,14 +57,14 @@ def is_overestimated(analysis: Analysis, operator: Operator) -> bool:
 
 
 def filter_texts(analysis: Analysis, operator: Operator, predicates: Iterable[Predicate]) -> str:
-    """`, by A = 1 and B > 2`, the most selective first. Empty where the text shows none."""
+    """`, filtering on A = 1 and B > 2`, the most selective first. Empty where the text shows none."""
     ranked = sorted(predicates, key=lambda item: item.filter_factor or 1)
     texts = [shortened(predicate_text(analysis, operator, item), 80) for item in ranked]
-    return f", by {listed(texts, 3)}" if texts else ""
+    return f", filtering on {listed(texts, 3)}" if texts else ""
 
 
 def costliest_accesses(analysis: Analysis) -> dict[int, Access]:
-    """In each subtree that has one."""
+    """The costliest table or index access under each operator, by the operator's id."""
     found: dict[int, Access] = {}
     for operator in analysis.bottom_up:
         candidates = [found[id] for id in operator.input_ids if id in found]
@@ -92,7 +92,7 @@ def is_merge_inner(analysis: Analysis, operator: Operator) -> bool:
 
 
 def tables_behind(analysis: Analysis, operator: Operator) -> list[DataObject]:
-    """The tables or nicknames whose rows an operator passes on. None above a join, or whose name may be cut."""
+    """The tables or nicknames whose rows an operator passes on, if their names are complete. Empty above a join."""
     leaf = analysis.leaves[operator.id]
     access = analysis.accesses.get(leaf.id)
     kinds = (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE, ObjectKind.NICKNAME)
@@ -108,20 +108,20 @@ def rows_of(analysis: Analysis, operator: Operator, rows: float | None = None) -
     """`2,000,000 rows of APP.ORDERS`. The figure is the operator's own, unless given."""
     objects = data_under(analysis, operator)
     count = long_number(rows or operator.rows.value or 0)
-    return f"{count} row{'s' * (count != '1')}{f' of {objects}' if objects else ''}"
+    return f"{count} {'row' if count == '1' else 'rows'}{f' of {objects}' if objects else ''}"
 
 
-def costly_loops(analysis: Analysis, least_runs: float) -> Iterator[tuple[Operator, Operator, float, float]]:
-    """Each reader with an input that it runs again and again, those runs, and their share of the cost."""
+def costly_loops(analysis: Analysis, min_runs: float) -> Iterator[tuple[Operator, Operator, float, float]]:
+    """For each costly input that runs repeatedly: its parent, the input, its runs and its fraction of the cost."""
     for reader_id, id in analysis.repeats:
         reader, repeated = analysis.plan.operators[reader_id], analysis.plan.operators[id]
-        runs, share = analysis.in_all(repeated, 1) or 0, subtree_share(analysis, repeated) or 0
-        if runs >= least_runs and share >= _COSTLY_LOOP:
-            yield reader, repeated, runs, share
+        runs, cost_fraction = analysis.in_all(repeated, 1) or 0, subtree_fraction(analysis, repeated) or 0
+        if runs >= min_runs and cost_fraction >= _COSTLY_LOOP:
+            yield reader, repeated, runs, cost_fraction
 
 
 def loop_cause(analysis: Analysis, repeated: Operator) -> int:
-    """The scan that starts over, which is what every rule on a loop is about."""
+    """The id of the repeated scan. All rules on loops use it as their cause, so that one can supersede another."""
     while repeated.kind is not Kind.SCAN and repeated.input_ids:
         below = analysis.inputs(repeated)[0]
         if analysis.parents.get(below.id) is not repeated:
@@ -130,7 +130,7 @@ def loop_cause(analysis: Analysis, repeated: Operator) -> int:
     return repeated.id
 
 
-def floor_of_a_run(analysis: Analysis, floor: float) -> float:
-    """Small waste adds up in a statement that runs very often."""
+def floor_per_execution(analysis: Analysis, floor: float) -> float:
+    """The floor for one execution. It is lower for a statement that runs very often, where small waste adds up."""
     executions = (analysis.plan.metrics.executions or 0) if analysis.plan.metrics and is_hot(analysis) else 0
     return min(floor, max(floor * HOT_EXECUTIONS / executions / 10, floor / 50)) if executions else floor

@@ -1,4 +1,4 @@
-"""Which statistics would mend an estimate. Every rule asks here, so that the same advice is the same command."""
+"""Which statistics would correct an estimate. All rules use this module, so that they give the same commands."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,29 +11,29 @@ from explainer.properties.work import TableUse
 from explainer.sql.expressions import Column, Expression, Parameter, conjuncts, equality, is_constant, subexpressions
 
 REOPT_ALWAYS = (
-    "have each run compiled with its values, "
+    "have Db2 optimize each execution for its parameter values, "
     "by ending the statement with /* <OPTGUIDELINES><REOPT VALUE='ALWAYS'/></OPTGUIDELINES> */"
 )
-_MOST_OPERATORS = 64
-_MOST_TABLES = 3
+_MAX_OPERATORS = 64
+_MAX_TABLES = 3
 _FEW_ROWS = 1000
 _MEASURED = (ObjectKind.TABLE, ObjectKind.COLUMN_TABLE, ObjectKind.NICKNAME)
 Group = tuple[DataObject, tuple[str, ...]]
 
 
-def markers_in(predicate: Predicate) -> bool:
+def has_parameter_marker(predicate: Predicate) -> bool:
     parameters = (part for part in subexpressions(predicate.expression) if isinstance(part, Parameter))
     return not predicate.masks_literals and any(part.text[0] in "?:" for part in parameters)
 
 
 def nearest_below(analysis: Analysis, top: Operator, *, until_counted: bool = False) -> list[Operator]:
-    """The operator and those under it, the nearest first. Bounded, since each note asks."""
+    """The operator and those under it, the nearest first. Limited in number, since every note calls this."""
     found = {top.id: top}
     pending = [top]
     for operator in pending:
         for below in analysis.inputs(operator):
             is_counted = until_counted and below.actual_rows.value is not None
-            if below.id not in found and not is_counted and len(found) < _MOST_OPERATORS:
+            if below.id not in found and not is_counted and len(found) < _MAX_OPERATORS:
                 found[below.id] = below
                 pending.append(below)
     return pending
@@ -51,7 +51,7 @@ def large_tables(analysis: Analysis, operators: Iterable[Operator]) -> list[Data
 
 
 def is_volatile_and_indexed(analysis: Analysis, item: DataObject) -> bool:
-    """Whether this table, or this index's, is VOLATILE and read only through indexes, which is what that is for."""
+    """Whether this table, or this index's table, is VOLATILE and read only through indexes, as VOLATILE intends."""
     uses = analysis.table_uses
     names = {use.name for use in uses if str(item) in (use.name, *(str(scan.object) for scan in use.scans))}
     entry = analysis.catalog.entry(item) if item.is_index else None
@@ -69,7 +69,7 @@ def _is_volatile(analysis: Analysis, use: TableUse) -> bool:
 
 
 def equated_columns(analysis: Analysis, operators: Iterable[Operator]) -> dict[tuple[int, int | None], set[str]]:
-    """By a use of a table, and the other that it is joined to or None for constants."""
+    """The columns in equality predicates, by table reference and the one it is joined to (None for constants)."""
     found: dict[tuple[int, int | None], set[str]] = defaultdict(set)
     for operator in operators:
         conditions = (item.expression for item in operator.predicates if item.role is not Role.ALTERNATIVE)
@@ -87,7 +87,7 @@ def _traced(analysis: Analysis, operator: Operator, side: Expression) -> tuple[i
 
 
 def column_groups(analysis: Analysis, operators: Iterable[Operator]) -> list[Group]:
-    """Columns whose filter factors were multiplied as if they had nothing to do with each other."""
+    """Columns whose filter factors were multiplied as if they were independent."""
     groups: dict[str, Group] = {}
     for (source, _), columns in equated_columns(analysis, operators).items():
         readers = (analysis.plan.operators[id] for id in analysis.columns.sources.all[source].readers)
@@ -98,11 +98,11 @@ def column_groups(analysis: Analysis, operators: Iterable[Operator]) -> list[Gro
 
 
 def collect(*tables: DataObject, groups: Sequence[Group] = ()) -> tuple[Fix, ...]:
-    """The statistics of the groups, or else of the tables. A function has none."""
+    """Actions that collect statistics on the column groups, or else on the tables. Table functions are skipped."""
     if groups:
         return tuple(
             CollectStatistics(table.bare, (columns,))
-            for table, columns in groups[:_MOST_TABLES]
+            for table, columns in groups[:_MAX_TABLES]
             if table.kind in _MEASURED
         )
     return tuple(CollectStatistics(table.bare) for table in tables if table.kind in _MEASURED)

@@ -14,24 +14,23 @@ from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.rules.support.order_words import may_need_no_order, names_of, order_fault, what_is_given, who_requires
 from explainer.wording.operators import key_names, named
 
-_MERGE_OR_SORT = WRONG_PLAN | {
-    DB2: f"the queue should be a merging one (MDTQ) or have a SORT above it; {WRONG_PLAN[DB2]}"
-}
+_MERGE_OR_SORT = WRONG_PLAN | {DB2: f"the table queue should merge (MDTQ) or have a SORT above it; {WRONG_PLAN[DB2]}"}
 
 
 @rule("missing-merge", can_fail=True, remedy=_MERGE_OR_SORT)
 def missing_merge(analysis: Analysis, options: Options) -> Claims:
     """An exchange interleaves several streams, although an operator above it depends on their order.
 
-    Without a merge, rows are passed on as they arrive. An ORDER BY then returns them out of order,
-    and a merge join, a sorted group-by, a window, a partial sort, a merging union or a `[first N]`
-    returns wrong rows. A sort above the exchange, a single sender, or keys that are all constant
-    make the merge needless.
+    Without a merge, rows are passed on as they arrive. An ORDER BY then returns them out of order, and
+    a merge join, a sorted group-by, a window, a partial sort, a merging union or a `[first N]` returns
+    wrong rows. A sort above the exchange, a single sender, or keys that are all constant make the merge
+    unnecessary.
 
-    It is a warning where a summary table has no statement, but gathers a sort's rows unmerged right
-    under the root. It is a note where the text does not show the merge or the senders: a Db2 graph
-    alone, a merge mark that is cut off, or an older Neoview printer that marks no merges. A Db2
-    subquery's ORDER BY with FETCH FIRST over a gather that does not merge is a check not made.
+    It is only a warning if a Neoview summary table comes without its statement, and an exchange right
+    under the root gathers sorted rows without merging them. It is a note if the text does not show
+    whether the exchange merges or how many senders it has: a Db2 graph without Plan Details, a merge
+    mark that is cut off, or older Neoview output that marks no merges. If a Db2 subquery has ORDER BY
+    with FETCH FIRST, and a table queue gathers rows without merging, that counts as a check not made.
 
     Example: samples/faulty/missing-merge.explain
     """
@@ -53,7 +52,7 @@ def missing_merge(analysis: Analysis, options: Options) -> Claims:
 
 
 def _inner_top_n(analysis: Analysis) -> Claims:
-    """No operator stands for a subquery's row limit, so no stream is known to be the one that it cuts."""
+    """Db2 shows no operator for a subquery's row limit, so the plan does not tell which stream it applies to."""
     gathers = [
         queue
         for queue in analysis.crossings
@@ -67,7 +66,7 @@ def _inner_top_n(analysis: Analysis) -> Claims:
 
 
 def _interleaves(operator: Operator, exchange: Exchange) -> str:
-    return f"{named(operator)} interleaves {exchange.producers.processes or 'several'} streams unmerged"
+    return f"{named(operator)} interleaves {exchange.producers.processes or 'several'} streams without merging them"
 
 
 def _without_statement(analysis: Analysis) -> Claims:
@@ -96,9 +95,10 @@ def _without_statement(analysis: Analysis) -> Claims:
 def unordered_merge(analysis: Analysis, options: Options) -> Claims:
     """A merging exchange reads streams that are not sorted.
 
-    A merge only keeps the order that each stream has. Over a hash join, a hash group-by or a Db2
-    table scan it passes rows on out of order, while the operators above trust it. An input whose
-    order is unknown, such as a SHIP's, is a check not made. From a Db2 graph alone it is a warning.
+    A merge only keeps the order that each stream has. Over a hash join, a hash group-by or a Db2 table
+    scan it passes rows on out of order, while the operators above rely on the order. An input whose
+    order is unknown, such as a SHIP's, counts as a check not made. For a Db2 graph without Plan
+    Details, the finding is only a warning.
 
     Example: samples/faulty/unordered-merge.explain
     """
@@ -119,15 +119,15 @@ def unordered_merge(analysis: Analysis, options: Options) -> Claims:
 
 @rule("merge-key-mismatch", can_fail=True, remedy=WRONG_PLAN)
 def merge_key_mismatch(analysis: Analysis, options: Options) -> Claims:
-    """An exchange merges on other keys than its input is sorted on, or than its consumer needs.
+    """An exchange's merge keys differ from its input's sort keys, or from the order that its consumer needs.
 
-    The keys needed must be a prefix of the keys given, directions included. Two columns count as
-    one where a predicate below sets them equal, and a constant column is dropped. For Neoview, a
-    list that agrees but ends too soon is an error.
+    The keys needed must be a prefix of the keys given, directions included. Two columns count as the
+    same if a predicate below makes them equal, and a constant column is ignored. For Neoview, a key
+    list that matches but is too short is an error.
 
-    These are checks not made: a Db2 list that ends too soon, since Db2 drops the keys that follow a
-    unique one; expressions; columns of a query block whose select list is not shown; and a
-    difference that only a predicate higher up could excuse.
+    These count as checks not made: a Db2 key list that is too short, since Db2 drops the keys that
+    follow a unique one; expressions; columns of a query block whose select list is not shown; and a
+    difference that only a predicate higher up could make harmless.
 
     Example: samples/faulty/merge-key-mismatch.exfmt
     """
@@ -149,7 +149,7 @@ def merge_key_mismatch(analysis: Analysis, options: Options) -> Claims:
 
 
 def _doubt(unmet: UnmetOrder, given: str, required: str) -> str:
-    """Keys that read alike need a reason why they may still differ."""
+    """How the keys differ, or, if their names are the same, why they still might."""
     if not f"{given}, ".startswith(f"{required}, "):
         return f"it gives {given}; {required} is needed"
     keys = (unmet.comparison.required, unmet.comparison.given) if unmet.comparison else ()
@@ -160,20 +160,20 @@ def _doubt(unmet: UnmetOrder, given: str, required: str) -> str:
 
 @rule("unordered-input", can_fail=True, remedy=WRONG_PLAN)
 def unordered_input(analysis: Analysis, options: Options) -> Claims:
-    """An operator that needs order gets none, or the wrong one, and no exchange is to blame.
+    """An operator needs ordered input and does not get it, and no exchange is the cause.
 
     | Operator | Needs its input in order of |
     | --- | --- |
     | The root, and the limit of a `[first N]` | the ORDER BY |
-    | Merge join | its keys, arranged alike on both sides |
-    | Sorted group-by | its grouping columns, in any arrangement; a rollup's in their sequence |
-    | Window | its PARTITION BY in any arrangement, then its ORDER BY |
+    | Merge join | its keys, in the same sequence on both inputs |
+    | Sorted group-by | its grouping columns, in any sequence; for a ROLLUP, in the sequence written |
+    | Window | its PARTITION BY in any sequence, then its ORDER BY |
     | Partial sort | the keys that it does not sort on itself |
     | Merging union | its keys, on both sides |
 
-    From a Db2 graph alone it is a warning. Where Db2 expects at most one row it is a check not
-    made, since Db2 drops the sorts that it can prove needless. So are a Db2 statement's windows,
-    for which db2exfmt shows no operator.
+    For a Db2 graph without Plan Details, the finding is only a warning. If Db2 estimates at most one
+    row, it counts as a check not made, since Db2 omits the sorts that it can prove unnecessary. So do a
+    Db2 statement's window functions, for which db2exfmt shows no operator.
 
     Example: samples/faulty/unordered-input.explain
     """
@@ -202,7 +202,7 @@ def _unseen_requirements(analysis: Analysis) -> Iterator[tuple[str, str]]:
     if analysis.result_is_ordered is None and order.state is not State.ONE_ROW and not is_left_to_missing_merge:
         yield "order", f"that {named(source)} gives the order of an ORDER BY, if the statement has one"
     elif analysis.result_is_ordered and analysis.plan.order_by is None and statement.cut:
-        yield "order", "the end of the ORDER BY, since the statement is cut"
+        yield "order", "the end of the ORDER BY, since the statement is cut off"
     if statement.has_windows and not any(operator.kind is Kind.WINDOW for operator in analysis.operators):
         yield (
             "windows",

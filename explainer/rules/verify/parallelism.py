@@ -15,20 +15,20 @@ from explainer.wording.properties import data_under, serial_place
 from explainer.wording.text import listed, long_number
 
 _FENCE_THE_WRAPPER = (
-    "for a small nickname a serial fetch is fine; otherwise refresh its statistics, and see whether its wrapper is "
+    "for a small nickname a serial fetch is fine; otherwise refresh its statistics, and check whether its wrapper is "
     "trusted, the default, which keeps nickname work on the coordinator; ALTER WRAPPER <wrapper> OPTIONS "
-    "(SET DB2_FENCED 'Y') ends that, and changes the plans and the speed of all that wrapper's nicknames"
+    "(SET DB2_FENCED 'Y') lifts that restriction, but changes the plans and the speed of all that wrapper's nicknames"
 )
 
 
 @rule("ship-without-tq", can_fail=True, dialects={DB2}, remedy=_FENCE_THE_WRAPPER)
 def ship_without_tq(analysis: Analysis, options: Options) -> Claims:
-    """A nickname's SHIP has no table queue between partitions above it.
+    """A nickname's SHIP has no inter-partition table queue above it.
 
-    Rows that are fetched in parallel can only come together through a DTQ, BTQ or STQ, so every
-    path from RETURN to the SHIP must pass one, at any height. An ATQ, LTQ, CTQ or XTQ does not count,
-    nor does a queue on another branch. A SHIP that sends rows or a change out is exempt;
-    one over an RPD, which reads a non-relational source, is a fetch.
+    Rows that are fetched in parallel can only come together through a DTQ, BTQ or STQ, so every path
+    from RETURN to the SHIP must pass through one. An ATQ, LTQ, CTQ or XTQ does not count, nor does a
+    queue on another branch. A SHIP that sends rows or a data change to the remote server is exempt. A
+    SHIP over an RPD, which reads a non-relational source, is checked like any other fetch.
 
     | The SHIP | By default | With `--expect parallel` |
     | --- | --- | --- |
@@ -46,17 +46,18 @@ def ship_without_tq(analysis: Analysis, options: Options) -> Claims:
             yield unverified(
                 analysis,
                 fetch.ship,
-                f"that {what} is fetched in parallel: a table queue above it can also spread a serial fetch",
+                f"that {what} is fetched in parallel: a table queue above it may only distribute the rows "
+                "of a serial fetch",
             )
         elif fetch.has_queue_above and fetch.is_parallel is False and options.expect_parallel:
-            message = f"{what} is fetched {serial_place(fetch)}, and only then spread"
+            message = f"{what} is fetched {serial_place(fetch)}, and its rows are distributed only afterwards"
             yield Claim(fetch.ship, message, Level.ERROR, fixes=_fixes(analysis, fetch.ship))
         elif not fetch.has_queue_above and (level := _level_without_queue(analysis, fetch, options.expect_parallel)):
             queue = analysis.dialect.terms[OwnWord.CROSSING_EXCHANGE]
             remarks = {analysis.root.id: f"no {queue} on this path", fetch.ship.id: "fetches the nickname"}
             path = path_between(analysis, analysis.root, fetch.ship, remarks, analysis.paths_without_queue)
             queues = [analysis.plan.operators[step.operator] for step in path if step.operator is not None]
-            # No setting makes Db2 leave the rows of a parallel fetch where they are.
+            # No setting makes Db2 leave a parallel fetch ungathered, so the plan itself is wrong.
             remedy = WRONG_PLAN[analysis.dialect] if fetch.is_parallel else None
             message = f"{what} {_reason(analysis, fetch, queues)}"
             fixes = () if remedy else _fixes(analysis, fetch.ship)
@@ -110,7 +111,7 @@ def _reason(analysis: Analysis, fetch: Fetch, path: list[Operator]) -> str:
 def not_parallel(analysis: Analysis, options: Options) -> Claims:
     """A plan that is expected to be parallel has no parallelism of any kind.
 
-    It fires only under `--expect parallel`. ESPs, several DAMs under a `split_top`, database
+    It applies only with `--expect parallel`. ESPs, several DAMs under a `split_top`, database
     partitions and agents inside one partition all count. Where a nickname is fetched serially,
     `ship-without-tq` names the SHIP instead.
 

@@ -19,31 +19,33 @@ _NEED_ALL_ROWS = (Fault.ROWS_SPREAD, Fault.GRAND_TOTAL_SPLIT, Fault.TOTAL_UNFINI
 
 @rule("partitioning-mismatch", can_fail=True, remedy=WRONG_PLAN)
 def partitioning_mismatch(analysis: Analysis, options: Options) -> Claims:
-    """Rows that must meet are in different processes, or every process returns the same rows.
+    """Rows that must be joined or grouped are not collocated, or every process returns the same rows.
 
     | What the text shows | Neoview | Db2 |
     | --- | --- | --- |
     | One input of a join is on many partitions, the other on the coordinator | | error |
     | A SELECT's RETURN reads a stream on many partitions | | error |
-    | The kept side of an outer or anti-join is broadcast | error | warning |
-    | The kept side of a semi-join is broadcast | error | |
-    | Both inputs of a join are hashed, and no equality could pair their keys, as in a cross join | | warning |
-    | Each partition makes a partial aggregate without groups, and nothing above adds them up | | warning |
-    | The last UNIQUE or unique SORT runs on partitions that are keyed on another column | | warning |
+    | The preserved input of an outer or anti-join is broadcast | error | warning |
+    | The preserved input of a semi-join is broadcast | error | |
+    | Both inputs of a join are hash-distributed, and no equality relates their keys, as in a cross join | | warning |
+    | Each partition computes a partial aggregate without GROUP BY, and nothing above combines them | | warning |
+    | The last UNIQUE or unique SORT runs on rows that are distributed on another column | | warning |
     | A join's inputs are distributed by different functions or maps | error | warning |
-    | Both inputs of a join are copied to every process, or do not pair their skewed values | error | |
+    | Both inputs of a join are broadcast, or their handling of skewed values does not match | error | |
     | A join, a final group-by or a window reads rows that are distributed at random | error | warning |
-    | Several processes each finish an aggregate without groups, or a window without PARTITION BY | error | warning |
+    | Several processes each compute a final ungrouped aggregate, or a window without PARTITION BY | error | warning |
     | Several processes each finish a ROLLUP, and so each make a grand total | error | |
     | The distribution keys are not the join's, the group-by's or the window's | warning | warning |
     | An exchange collects rows of which every producer has a copy | warning | warning |
 
-    A fault is at most a warning where the distribution is not stated, but follows from a join or a
-    union below. An input whose distribution is not shown is a check not made: it may be a join of
-    matching partitions. So is a GRPBY on many partitions in a statement with ROLLUP, CUBE or
-    GROUPING SETS, since Db2 does not show which operator adds the totals; a broadcast left side
-    of a `^` join, which is right if the inner side is unique; and a partitioned plan whose streams
-    have no partitioning lines.
+    A finding is at most a warning if the plan does not state the distribution, and it is inferred from
+    a join or a union below. These count as checks not made:
+
+    - An input whose distribution is not shown, since the join may be collocated.
+    - A GRPBY on many partitions in a statement with ROLLUP, CUBE or GROUPING SETS, since Db2 does not
+      show which operator adds the totals.
+    - A broadcast left input of an early-out (`^`) join, which is correct if the inner input is unique.
+    - A partitioned plan whose streams have no partitioning lines.
 
     Example: samples/faulty/partitioning-mismatch.explain
     """
@@ -68,14 +70,14 @@ def _requirement(analysis: Analysis, operator: Operator) -> str:
     if operator is analysis.root:
         return "rows are on the partitions that need them: the streams have no partitioning lines"
     if analysis.semantics[operator.id].adds_subtotals:
-        return f"the rows of each subtotal that {named(operator)} may add lie together"
+        return f"the rows of each subtotal that {named(operator)} may add are collocated"
     if operator.group and operator.group.final is False:
         return f"a final step combines the partial results of {named(operator)}"
     if operator.sort:
-        return f"the duplicates that {named(operator)} removes lie together"
+        return f"the duplicates that {named(operator)} removes are collocated"
     if operator.join:
-        return f"the inputs of {named(operator)} are distributed alike"
-    return f"the rows of each {'window' if operator.window else 'group'} of {named(operator)} lie together"
+        return f"the inputs of {named(operator)} are collocated"
+    return f"the rows of each {'window' if operator.window else 'group'} of {named(operator)} are collocated"
 
 
 def _terms(analysis: Analysis, unmet: UnmetDistribution) -> Iterator[Term]:
@@ -112,7 +114,7 @@ def _distributed_wrongly(analysis: Analysis, unmet: UnmetDistribution, fault: Fa
     level = analysis.dialect.levels.get(fault)
     if level is None or not unmet.is_fault:
         shown = f" ({evidence})" if evidence else ""
-        # Keys that read alike, but whose sources the text does not tell apart, are no sign of a fault.
+        # Keys with the same names are no sign of a fault, even if the text does not show which tables they are from.
         looks_right = fault is Fault.KEYS_DIFFER and any(is_ambiguous(term) for term in _terms(analysis, unmet))
         return unverified(
             analysis, operator, f"that {_requirement(analysis, operator)}{shown}", counted_only=looks_right
@@ -146,15 +148,18 @@ def _distributed_by(analysis: Analysis, distribution: Distribution, all_keys: Ke
 def _why(analysis: Analysis, unmet: UnmetDistribution, all_keys: Keys) -> str:
     operator, worker = unmet.operator, analysis.dialect.places[Place.WORKERS]
     unit, verb = ("window", "partitions") if operator.window else ("group", "groups")
-    split = f"the rows of one {unit} lie in different {worker}s, so each sees only some of them"
+    split = f"the rows of one {unit} are in different {worker}s, so each sees only some of them"
     match unmet.fault:
         case Fault.BOTH_SIDES_COPIED:
             return f"every {worker} joins the same rows, so each result row is repeated"
         case Fault.KEPT_SIDE_COPIED:
             side = _SIDES[unmet.side]
-            return f"each {worker} decides alone if a {side} row has a match, so rows are repeated or wrongly kept"
+            return (
+                f"each {worker} decides on its own whether a {side} row has a match, so rows are repeated "
+                "or wrongly kept"
+            )
         case Fault.COPIES_COLLECTED:
-            return f"it collects the same rows from every {worker}, since all that they work on was broadcast to them"
+            return f"it collects the same rows from every {worker}, since their whole input was broadcast"
         case Fault.SKEW_UNPAIRED if any(side.partitioning.skew is Skew.SCATTERED for side in unmet.blamed):
             return "skewed values are scattered, and neither input broadcasts them, so matches are lost"
         case Fault.SKEW_UNPAIRED:
@@ -168,9 +173,12 @@ def _why(analysis: Analysis, unmet: UnmetDistribution, all_keys: Keys) -> str:
         case Fault.TOTAL_UNFINISHED:
             return f"each {worker} aggregates its own rows, and nothing above combines their partial results"
         case Fault.DUPLICATES_SPREAD:
-            return f"equal rows lie in different {worker}s, so each keeps one, and nothing above removes the duplicates"
+            return f"equal rows are in different {worker}s, so each keeps one, and nothing above removes the duplicates"
         case Fault.KEYS_UNPAIRED:
-            return "no equality pairs the keys of its inputs, and neither is broadcast, so matches are lost"
+            return (
+                "no equality predicate relates the distribution keys of its inputs, and neither is broadcast, so "
+                "matches are lost"
+            )
         case Fault.KEYS_DIFFER if operator.join:
             return "its inputs are not distributed on its join columns, so matches are lost"
         case Fault.KEYS_DIFFER:

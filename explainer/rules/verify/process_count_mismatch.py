@@ -18,12 +18,12 @@ from explainer.wording.text import counted
     remedy=WRONG_PLAN,
 )
 def process_count_mismatch(analysis: Analysis, options: Options) -> Claims:
-    """An exchange sends to another number of processes than its fragment has.
+    """The number of processes that an exchange sends to differs from the number in the receiving fragment.
 
-    The master is one process, and an ESP fragment has as many as the exchange above it has
-    producers. Rows that are sent to a process that does not exist are lost. In a listing, a
-    function of `N ways` or `N times` must also agree with its side's count. Masked counts are not
-    checked, and a node map of another length than the producers is a note.
+    The master is one process, and an ESP fragment has as many as the exchange above it has producers.
+    Rows that are sent to a process that does not exist are lost. In a detailed listing, a partitioning
+    function's `N ways` or `N times` must also equal the number of producers or consumers. Masked counts
+    are not checked. A node map whose length differs from the number of producers gets a note.
 
     Example: samples/faulty/process-count-mismatch.explain
     """

@@ -17,21 +17,21 @@ from explainer.wording.text import counted
     "misplaced-operator",
     can_fail=True,
     remedy={
-        DB2: "this mostly means an edited or badly pasted file: run db2exfmt again",
+        DB2: "this usually means an edited or badly pasted file: run db2exfmt again",
         NEOVIEW: f"check whether the text was edited; if not, {WRONG_PLAN[NEOVIEW]}",
         ANY_OTHER: "check whether the text was edited, and explain the statement again",
     },
 )
 def misplaced_operator(analysis: Analysis, options: Options) -> Claims:
-    """An operator stands where it cannot run.
+    """An operator is at a place in the plan where it cannot run.
 
-    No optimizer should make such a plan, so this mostly means an edited or badly pasted file.
+    No optimizer should make such a plan, so this usually means an edited or badly pasted file.
 
     - Both databases, error: a root is the input of another operator.
     - Neoview, error: a DAM scan or write has no `partition_access` above it; a sort, an exchange or
-      another `partition_access` has one above it; a `split_top` reads something else than one.
+      another `partition_access` has one above it; a `split_top` reads anything but a `partition_access`.
     - Neoview, error: a partial group-by has no step above it that finishes its groups, or the root
-      promises a `forced_sort` against self-reference and the plan has no sort.
+      declares a `forced_sort` for self-reference protection and the plan has no sort.
     - Db2, error: a join has fewer than two inputs, or a TQ or SORT has none.
     - Db2, warning: a scan reads a nickname with no SHIP or RPD above it, or a column-organized
       table with no CTQ above it.
@@ -55,7 +55,7 @@ def misplaced_operator(analysis: Analysis, options: Options) -> Claims:
 
 
 def _wrong_side(analysis: Analysis, operator: Operator) -> Claim | None:
-    """Of the boundary between the executor's processes and storage."""
+    """An operator on the wrong side of the boundary between the executor's processes and storage."""
     parent = analysis.parents.get(operator.id)
     if parent is None:
         return None
@@ -72,7 +72,7 @@ def _wrong_side(analysis: Analysis, operator: Operator) -> Claim | None:
         return Claim(operator, message, Level.ERROR, path)
     if Place.STORAGE not in runs_in and above.place is Place.STORAGE:
         boundary = analysis.plan.operators[above.fragment]
-        message = f"{named(operator)} cannot run in a {storage}, but it lies under {named(boundary)}"
+        message = f"{named(operator)} cannot run in a {storage}, but it is under {named(boundary)}"
         remarks = {boundary.id: f"the {storage} starts here", operator.id: "needs the master or an ESP"}
         return Claim(operator, message, Level.ERROR, path_between(analysis, boundary, operator, remarks))
     return None
@@ -108,7 +108,7 @@ def _missing_partner(analysis: Analysis, operator: Operator) -> Claims:
             yield unverified(analysis, operator, what, counted_only=True)
     promises_sort = operator.protection == analysis.dialect.terms.get(OwnWord.FORCED_SORT, "")
     if promises_sort and operator is analysis.root and not any(other.sort for other in analysis.operators):
-        message = f"{named(operator)} promises a sort for self-reference protection, but has none"
+        message = f"{named(operator)} declares a sort for self-reference protection, but the plan has none"
         yield Claim(operator, message, Level.ERROR, subject=operator.protection)
 
 
@@ -124,7 +124,7 @@ def _wrong_engine(analysis: Analysis, scan: Operator) -> Claims:
         elif is_columnar and not analysis.placements[scan.id].columnar:
             above = (op for op, _ in analysis.exchanges if op.route is Route.TO_COLUMNS)
             queue = next((op for op in above if analysis.structure.is_under(scan.id, op.id)), None)
-            why = f"it lies under {named(queue)}" if queue else f"it has no {terms[OwnWord.COLUMN_QUEUE]} above it"
+            why = f"it is under {named(queue)}" if queue else f"it has no {terms[OwnWord.COLUMN_QUEUE]} above it"
             message = f"{named(scan)} reads the column-organized table {item} in the row engine: {why}"
             yield Claim(scan, message, Level.WARNING)
 
@@ -137,18 +137,18 @@ def _wrong_engine(analysis: Analysis, scan: Operator) -> Claims:
     },
 )
 def doubtful_text(analysis: Analysis, options: Options) -> Claims:
-    """The plan's structure is whole, but part of its text is cut off or contradicts the rest.
+    """The plan's structure is complete, but part of its text is cut off or contradicts the rest.
 
-    Plan Details or descriptions are cut short, a damaged graph was passed over for its details, or
-    graph and details give different figures; or an export of the explain tables has lost rows, or
-    has figures or times that can be read in two ways. What the missing part could explain does not
-    fail the check. Where graph and details disagree on operators, inputs, or how a queue sends
-    or merges, the plan is refused instead.
+    The Plan Details or operator descriptions are cut short, the graph is damaged and only the details
+    were read, or the graph and the details give different figures. An export of the explain tables may
+    have lost rows, or have ambiguous numbers or times. A finding that the missing part could explain
+    does not fail the check. If the graph and the details disagree on operators, inputs, or how a table
+    queue sends or merges, the plan is rejected instead.
 
     Example: samples/advice/doubtful-text.exfmt
     """
     if caveats := analysis.plan.caveats:
         message = "; ".join(caveat.message for caveat in caveats)
         is_export = analysis.plan.form is Form.TABLES
-        remedy = "export the tables again, whole and without a spreadsheet in between" if is_export else None
+        remedy = "export the tables again in full, and do not save them from a spreadsheet" if is_export else None
         yield Claim(analysis.root, message, remedy=remedy, line=caveats[0].line, unverified=True)

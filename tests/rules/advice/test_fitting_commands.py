@@ -39,7 +39,7 @@ def test_a_collating_sequence_is_offered_only_for_text(advice, predicate, is_tex
     said = advice("filter-not-pushed-down", (FILTER, predicate))
     assert "not-pushed-down" in said
     assert ("COLLATING_SEQUENCE" in said) == is_text
-    assert ("match for APP.MYF, map it" in said) == ("MYF" in predicate)
+    assert ("equivalent of APP.MYF, map it" in said) == ("MYF" in predicate)
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ def test_a_remedy_means_the_table_of_its_own_note():
     top = join(orders(), customers(("(Q2.BORN < ?)", 1e-6)), equal=BY_CUSTOMER, rows=40)
     (note,) = explainer.check(report(top))
     assert "of S.CUSTOMER, which is a guess" in note.message
-    assert "index the range, and index S.ORDERS too" in note.help
+    assert "index the filtered columns, and index S.ORDERS too" in note.help
 
 
 def test_the_note_tells_of_a_read_that_gets_an_index(cli, tmp_path):

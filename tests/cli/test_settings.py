@@ -56,7 +56,7 @@ def test_include_and_fail_on(cli, project):
         ('[[overrides]]\npath = "x"\nselect = ["nope"]', "unknown rule"),
         ('[[overrides]]\nexpect = "parallel"', "needs a 'path' or a 'statement'"),
         ('[overrides]\npath = "x"', "[[overrides]]"),
-        ("select = 3", "must be a list"),
+        ("select = 3", "must be a string or a list"),
         ("select = []", "selects no rule"),
         ("select = [", "explainer.toml"),
     ],

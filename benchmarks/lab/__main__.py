@@ -1,4 +1,8 @@
-"""Scores explainer's index advice and its guard against measured run times, and its distribution keys by a model."""
+"""Scores explainer's index advice and its guard against measured run times, and its distribution keys by a model.
+
+A workload is a folder here, named after its schema, with schema.sql and queries.sql. Only the first run is slow:
+a minute or two, or some fifteen for tpcds. Delete its output folder after you edit a workload.
+"""
 
 import argparse
 import json

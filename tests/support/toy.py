@@ -6,6 +6,17 @@ TOY PLAN select * from T order by T.K
       Sort rows=10 cost=7 keys=T.K
         Scan rows=10 cost=1 table=T
 END
+
+What it leaves out is optional. Each line says what to add, and what a database gets until then:
+
+- `Dialect.levels`: a check not made for each `Fault`, such as a join of inputs that are partitioned differently.
+- `Dialect.places`: the words coordinator, worker, thread and storage server.
+- `Dialect.plain_fields`, `sql_fields`, `key_fields`: its operators' arguments masked whole under `--redact`.
+- An entry in a rule's `dialects` or `remedy`: no finding from that rule, or the remedy for `ANY_OTHER`.
+- `Dialect.spell`: advice without a command.
+- A module in `pins/`, listed in `output/pin.py`, and a writer in `output/native/`: a refusal from `--format report`,
+  `pin` and `profile`.
+- Its shapes to `read/leftovers.py`: no error for a piece of a plan whose first line is missing.
 """
 
 import re

@@ -186,7 +186,7 @@ def test_paper_has_the_open_comparison_and_every_verdict(visit, folders):
 
 def test_a_graph_without_its_head_still_has_a_cost(visit):
     page = visit(*(f"tests/faults/guard/new-shows-less.{side}.exfmt" for side in ("old", "new")))
-    assert " times)" in page.inner_text(".change h2")
+    assert "x higher)" in page.inner_text(".change h2")
     assert "Cost: " in page.inner_text(".change")
 
 

@@ -43,7 +43,7 @@ def rows(folder):
         "import lark",
         work[0],
         base[0],
-        1.9,
+        2.1,
     )
 
     chance, joined = random.Random(1), "\n".join(texts)
@@ -57,7 +57,7 @@ def rows(folder):
         "a loop that splits each line",
         work[0],
         base[0],
-        18,
+        22,
     )
 
     (folder / "workload").mkdir()

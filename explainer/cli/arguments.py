@@ -7,11 +7,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 
 from explainer import __version__, output
-from explainer.findings import Level
-from explainer.workload import Workload
-from explainer.workload.policy import EXPECTATIONS
-from explainer.workload.privacy import Privacy
-from explainer.workload.settings import load_settings
+from explainer.errors import require_known
 
 _OVERVIEW = """\
 Explain, check and compare query plans: of IBM Db2 (db2exfmt, db2expln, exported
@@ -25,7 +21,7 @@ commands:
   diff     say how the plans of two files or folders differ
   rules    list the rules, or print one rule's page
 
-explainer COMMAND --help lists a command's options."""
+explainer help COMMAND lists a command's options."""
 
 _EXAMPLES = {
     "show": [
@@ -64,11 +60,14 @@ _SWITCHES = (
 
 
 def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
-    if argv[:1] in (["-h"], ["--help"]) or (not argv and sys.stdin and sys.stdin.isatty()):
+    if argv[:1] == ["help"]:
+        asked = argv[1:2] if argv[1:] and argv[1] not in ("help", "-h", "--help") else []
+        argv = [*(require_known("command", name, _OPTIONS) for name in asked), "--help"]
+    if argv[:1] in (["-h"], ["--help"], ["--version"]) or (not argv and sys.stdin and sys.stdin.isatty()):
         examples = [example for some in _EXAMPLES.values() for example in some]
         overview = _parser("explainer", _OVERVIEW, examples)
         overview.usage = "explainer [show|capture|tune|check|diff|rules] [OPTION...] [FILE...]"
-        overview.parse_args(["--help"])
+        overview.parse_args(argv[:1] or ["--help"])
     command, rest = _split_command(argv)
     add_options = _OPTIONS[command]
     parser = _parser(f"explainer {command}", add_options.__doc__, _EXAMPLES[command], _EXIT.get(command, ""))
@@ -77,11 +76,6 @@ def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
     if sys.platform == "win32":
         _expand_wildcards(arguments)
     return command, arguments
-
-
-def workload_of(arguments: Namespace) -> Workload:
-    settings = load_settings(arguments.config, vars(arguments))
-    return Workload(settings, Privacy(arguments.redact, arguments.anonymize, arguments.key))
 
 
 def _split_command(argv: list[str]) -> tuple[str, list[str]]:
@@ -120,6 +114,8 @@ def _names(text: str) -> list[str]:
 
 
 def _shared(parser: ArgumentParser) -> None:
+    from explainer.workload.policy import EXPECTATIONS  # Imported late, since it loads every rule.
+
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="files or folders; none, or -, is standard input")
     add("--expect", choices=EXPECTATIONS, help="with parallel, a serial plan or nickname fetch is an error")
@@ -208,6 +204,8 @@ def _tune(parser: ArgumentParser) -> None:
 
 def _check(parser: ArgumentParser) -> None:
     """Run the rules on each plan, and exit 1 on an error or a warning."""
+    from explainer.findings import Level
+
     add = parser.add_argument
     add("--format", choices=output.FINDING_FORMATS, default="text", help="default: text")
     add("--against", metavar="REV", help="also fail on a plan that is worse than at this git revision")

@@ -7,9 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from explainer.cli import console
-from explainer.cli.arguments import workload_of
 from explainer.cli.facts import load_facts, tell_unused_facts
-from explainer.cli.files import STANDARD_INPUT, Span, find_files, plans_in
+from explainer.cli.files import STANDARD_INPUT, Span, find_files, plans_in, workload_of
 from explainer.cli.workers import over_files
 from explainer.errors import UsageError
 from explainer.findings import Level

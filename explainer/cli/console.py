@@ -6,12 +6,14 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from typing import TextIO, TypeVar
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from explainer.ascii import WIDTH, printable
-from explainer.output.style import Style
-from explainer.wording.text import counted, location
-from explainer.workload.outcome import FileNotice, Outcome, Problem
+
+# These load every rule and reader, which --version and help have no use for.
+if TYPE_CHECKING:
+    from explainer.output.style import Style
+    from explainer.workload.outcome import Outcome, Problem
 
 Item = TypeVar("Item")
 
@@ -54,7 +56,9 @@ def _width() -> int:
     return max(_LEAST_WIDTH, get_terminal_size((WIDTH, 24)).columns)
 
 
-def style() -> Style:
+def style() -> "Style":
+    from explainer.output.style import Style
+
     wants_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return Style(colour=wants_colour, width=_width())
 
@@ -67,13 +71,18 @@ def say(message: str) -> None:
     _send(sys.stderr, f"{printable(message)}\n")
 
 
-def say_problems(problems: Iterable[Problem]) -> None:
+def say_problems(problems: "Iterable[Problem]") -> None:
+    from explainer.wording.text import location
+    from explainer.workload.outcome import FileNotice
+
     for problem in problems:
         label = "note: " if isinstance(problem, FileNotice) else ""
         say(f"explainer: {location(problem.file, problem.line)}: {label}{problem.message}")
 
 
-def say_passed_over(outcome: Outcome) -> None:
+def say_passed_over(outcome: "Outcome") -> None:
+    from explainer.wording.text import counted
+
     if count := outcome.counts["passed_over"]:
         say(f"explainer: {counted(count, 'file')} passed over")
 

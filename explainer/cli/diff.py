@@ -5,9 +5,8 @@ from argparse import Namespace
 from typing import NamedTuple
 
 from explainer.cli import console
-from explainer.cli.arguments import workload_of
 from explainer.cli.facts import load_metrics, tell_unused_rows
-from explainer.cli.files import export_files, find_files, input_name, is_in, plans_in
+from explainer.cli.files import export_files, find_files, input_name, is_in, plans_in, workload_of
 from explainer.compare.pairing import are_unrelated
 from explainer.errors import UsageError
 from explainer.output.difference import diff_json, draw_diff

@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -16,10 +17,16 @@ from explainer.read.explain_tables.recognition import OPERATOR, is_lob_file
 from explainer.read.limits import MAX_INPUT_BYTES
 from explainer.workload import CheckedPlan, Workload
 from explainer.workload.outcome import FileNotice, Outcome, Problem
-from explainer.workload.settings import Settings
+from explainer.workload.privacy import Privacy
+from explainer.workload.settings import Settings, load_settings
 
 STANDARD_INPUT = "<stdin>"
 CATALOG, METRICS, TABLES, INDEXES = FACT_FILES = "catalog.ddl", "workload.csv", "tables.csv", "indexes.csv"
+
+
+def workload_of(arguments: Namespace) -> Workload:
+    settings = load_settings(arguments.config, vars(arguments))
+    return Workload(settings, Privacy(arguments.redact, arguments.anonymize, arguments.key))
 
 
 def input_name(argument: str) -> str:

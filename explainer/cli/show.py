@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from explainer import output
 from explainer.cli import console
-from explainer.cli.arguments import workload_of
 from explainer.cli.facts import load_facts, load_index_activity, tell_unused_facts
-from explainer.cli.files import find_files, plans_in
+from explainer.cli.files import find_files, plans_in, workload_of
 from explainer.errors import UsageError
 from explainer.ir import Plan
 from explainer.output.index import ranked

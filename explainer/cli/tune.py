@@ -4,9 +4,8 @@ from argparse import Namespace
 from functools import partial
 
 from explainer.cli import console
-from explainer.cli.arguments import workload_of
 from explainer.cli.facts import load_facts, load_index_activity, tell_unused_facts
-from explainer.cli.files import Span, find_files, plans_in
+from explainer.cli.files import Span, find_files, plans_in, workload_of
 from explainer.cli.workers import over_files
 from explainer.output.tuning import write_json, write_text
 from explainer.output.tuning.script import write_sql

@@ -5,18 +5,16 @@ import re
 from explainer.ir import DataObject, ObjectKind, Unmeasured
 
 _QUOTED = r'"(?:[^"]|"")+"'
-_PART = re.compile(rf"{_QUOTED}|[\w$#@]+")
-_PATH = rf"(?:{_PART.pattern})(?:\.(?:{_PART.pattern})){{1,2}}"
-_NAMED = re.compile(
-    rf"""\b(?P<kind>table|index|nickname)\ (?:named\ )?(?P<path>{_PATH}|{_QUOTED})
-      | \bcolumn\ (?P<qualified>(?:{_PART.pattern})(?:\.(?:{_PART.pattern})){{2,3}})
-      | \bcolumns?\ (?P<columns>\((?:{_QUOTED}|[^()"])+\)|{_QUOTED}(?!\.))""",
-    re.I | re.X,
-)
+_PART = rf"{_QUOTED}|[\w$#@]+"
+_PATH = rf"(?:{_PART})(?:\.(?:{_PART})){{1,2}}"
+_NAMED = rf"""(?ix)
+        \b(?P<kind>table|index|nickname)\ (?:named\ )?(?P<path>{_PATH}|{_QUOTED})
+      | \bcolumn\ (?P<qualified>(?:{_PART})(?:\.(?:{_PART})){{2,3}})
+      | \bcolumns?\ (?P<columns>\((?:{_QUOTED}|[^()"])+\)|{_QUOTED}(?!\.))"""
 
 
 def unmeasured_in(message: str) -> tuple[Unmeasured, ...]:
-    matches = list(_NAMED.finditer(message))
+    matches = list(re.finditer(_NAMED, message))
     objects = list(dict.fromkeys(_object(match["kind"].lower(), match["path"]) for match in matches if match["path"]))
     columns = tuple(name for match in matches if match["columns"] for name in _names(match["columns"]))
     found = [Unmeasured(item, columns if len(objects) == 1 else ()) for item in objects]
@@ -28,7 +26,7 @@ def unmeasured_in(message: str) -> tuple[Unmeasured, ...]:
 
 def _names(text: str) -> list[str]:
     # Db2 pads a schema with blanks.
-    return [part[1:-1].replace('""', '"').rstrip() if part[0] == '"' else part for part in _PART.findall(text)]
+    return [part[1:-1].replace('""', '"').rstrip() if part[0] == '"' else part for part in re.findall(_PART, text)]
 
 
 def _object(kind: str, path: str) -> DataObject:

@@ -127,7 +127,7 @@ _PLAIN_PLACES = {
 _NOTHING = re.compile("((?!))")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Dialect:
     """A database. Three fields are enough to start with: the defaults prove the least and mask the most."""
 

@@ -70,6 +70,8 @@ Parts = tuple[tuple[IndexKey, ...], ...]
 
 @dataclass(frozen=True)
 class CreateIndex(Fix):
+    """A new index, which may replace a narrower one."""
+
     table: DataObject
     parts: Parts  # The keys within a part, such as those of equalities, may come in any order.
     covered: tuple[str, ...] = ()  # Columns that only have to be in it, so that no row is fetched.
@@ -111,6 +113,8 @@ def named_after(table: DataObject, words: Iterable[str], ending: str) -> DataObj
 
 @dataclass(frozen=True)
 class DropIndex(Fix):
+    """An index to drop, with its definition for the undo."""
+
     table: DataObject
     index: DataObject
     definition: Index
@@ -121,6 +125,8 @@ class DropIndex(Fix):
 
 @dataclass(frozen=True)
 class CollectStatistics(Fix):
+    """RUNSTATS, or UPDATE STATISTICS."""
+
     table: DataObject
     groups: tuple[tuple[str, ...], ...] = ()  # Of columns that are to be measured together.
     every_column: bool = True
@@ -143,6 +149,8 @@ class Wear(IntEnum):
 
 @dataclass(frozen=True)
 class Reorganize(Fix):
+    """A REORG of a table or of its indexes."""
+
     table: DataObject
     wear: Wear
     by_index: DataObject | None = None
@@ -170,6 +178,8 @@ class Knob(StrEnum):
 
 @dataclass(frozen=True)
 class Set(Fix):
+    """A new value for a setting of the connection, a table, a server or the database."""
+
     knob: Knob
     value: int = 0
     table: DataObject | None = None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from explainer.ir.facts import Exchange, Group, Join, Partitioning, Route, Scan, Ship, Sort, Union, Window
@@ -79,7 +80,7 @@ class Field(NamedTuple):
 Fields = tuple[Field, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Operator:
     """One step of a plan, with the facts of its kind."""
 
@@ -115,11 +116,11 @@ class Operator:
     spilled: bool | None = None  # Whether it really wrote to disk in the run.
     actual_rows_by_partition: tuple[RowsRead, ...] = ()
 
-    @property
+    @cached_property
     def input_ids(self) -> list[int]:
         return [stream.source for stream in self.inputs if isinstance(stream.source, int)]
 
-    @property
+    @cached_property
     def objects(self) -> list[DataObject]:
         return [stream.source for stream in self.inputs if not isinstance(stream.source, int)]
 

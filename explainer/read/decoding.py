@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from explainer.errors import ReadError
@@ -58,6 +59,9 @@ def _decode_as(data: bytes, encoding: str, lines_before: int) -> str:
 
 
 def _detect(data: bytes) -> tuple[str, bool]:
+    # Most input is UTF-8, and importing the detector takes longer than reading a plan.
+    with suppress(UnicodeDecodeError):
+        return data.decode().removeprefix("\ufeff"), False
     from charset_normalizer import from_bytes
 
     # Rulers and graphs look like noise to its statistics, so it is given no sample: the first
@@ -112,9 +116,10 @@ _REACHES_ACROSS_REPORTS = (
 
 
 def parts_of(source: str | bytes, lines: int = 0) -> Iterator[tuple[str | bytes, int]]:
-    """Each with the number of lines before it."""
+    """Each part with the number of lines before it. `lines` is above 0 if the source was itself cut from an input."""
     spelled: Any = str.encode if isinstance(source, bytes) else str
-    if len(source) <= _PART_SIZE or any(re.search(spelled(sign), source) for sign in _REACHES_ACROSS_REPORTS):
+    signs = () if lines else _REACHES_ACROSS_REPORTS  # What was cut once has been searched for them.
+    if len(source) <= _PART_SIZE or any(re.search(spelled(sign), source) for sign in signs):
         yield source, lines
         return
     mark = spelled(_REPORT_START)

@@ -1,6 +1,8 @@
 """Which lines a reader has answered for, and what it can say of them beside a plan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import compress
+from operator import not_
 from typing import NamedTuple
 
 from explainer.errors import ReadError
@@ -27,6 +29,9 @@ class Ledger:
 
     def is_open(self, index: int) -> bool:
         return self._states[index] == _OPEN
+
+    def open_among(self, lines: list[str]) -> Iterator[str]:
+        return compress(lines, map(not_, self._states))
 
     def last_was_refused(self, start: int, end: int) -> bool | None:
         """What became of the last of these lines that was entered, if any was."""

@@ -16,7 +16,8 @@ from explainer.read.paste.prefixes import ECHOED_COMMENT
 
 class _Shape(NamedTuple):
     what: str
-    pattern: str
+    start: str  # A pattern within one line. It begins with a literal, which makes its search fast.
+    rest: str
     is_top: bool = False
 
 
@@ -28,27 +29,23 @@ _JOINT = r"(?:\||/-*\+|\+-+\+-)"
 _CARD = r"[\d#]\.[\d#]{2}E[-+][\d#]{2,3}"
 _ROW_START = r"(?<![\w.])[\d.]{1,5} {1,8}[\d.]{1,5} {1,8}"
 _WIDE_ROW = r" {1,80}\d{1,9} {1,80}[A-Z][A-Z_]{2,40} {1,80}[\d?]{1,9} {1,80}[\d?]{1,9} "
-# Every pattern starts with a literal, which makes its search fast.
 _SHAPES = (
-    _Shape("a graph", rf"RETURN{_NEXT_LINE}\( {{1,4}}1\)(?![,;])", is_top=True),
-    _Shape(
-        "a graph",
-        rf"{_ID}(?<![\w)]\(\d\))[^(\n]*+{_FIGURE_LINES}\n.{{0,160}}? *+{_JOINT}[^\w\n]*\n",
-    ),
-    _Shape("a graph", r"\( {1,4}\d{1,3}\)(?:\W{1,80}\d[\d.e+-]*+){1,2}\W{0,80}(?:\||/-+\+)"),
-    _Shape("Plan Details", rf"\) +[A-Z]{{2,8}} *: *\({_NEXT_LINE}Cumulative "),
-    _Shape("Plan Details", rf"Operator #\d{_NEAR}Estimated number of rows"),
-    _Shape("db2expln's steps", rf"Estimated Cardinality ={_NEAR}(?:Access|Table|Join|Subsection)\b", is_top=True),
-    _Shape("db2expln's steps", rf"Access T(?:able Name|emp Table|able Queue) {_NEXT_LINE}\| +[#A-Z]"),
-    _Shape("db2expln's steps", r"\| +(?:#[A-Z][a-z]+|Lock Intents|Relation Scan|Sargable )[^|]{0,160}\| +[#A-Z|]"),
-    _Shape("db2expln's steps", rf"Return Data (?:to Application|Completion){_NEAR}End of section"),
-    _Shape("db2expln's steps", rf"#(?:Output )?Columns = \d{_NEAR}End of section"),
-    _Shape("a table", rf"LC +RC +OP +OPERATOR{_NEAR}(?:---- -|\d +root )", is_top=True),
-    _Shape("a table", rf"root (?>.{{0,80}}?{_CARD}){_NEXT_LINE}{_ROW_START}\d+ +[a-z]", is_top=True),
-    _Shape("a listing", rf"SEQ_NO +\d{_NEXT_LINE}(?:REQUESTS_IN|ROWS_OUT|ROWS/REQUEST|DESCRIPTION)"),
-    _Shape("wide rows", r"SEQ_NUM[\s=]+OPERATOR[\s=]+LEFT_CHILD_SEQ(?s:.{0,9000}?)(?:-----|\sROOT\s)", is_top=True),
-    _Shape("wide rows", r"CPU_TIME: [\d.#]+ IO_TIME: (?s:.{0,9000}?)CPU_TIME: "),
-    _Shape("wide rows", rf"COMPILED .{{0,200}}?{_WIDE_ROW}(?s:.{{0,9000}}?)COMPILED .{{0,200}}?{_WIDE_ROW}"),
+    _Shape("a graph", "RETURN", rf"{_NEXT_LINE}\( {{1,4}}1\)(?![,;])", is_top=True),
+    _Shape("a graph", rf"{_ID}(?<![\w)]\(\d\))", rf"[^(\n]*+{_FIGURE_LINES}\n.{{0,160}}? *+{_JOINT}[^\w\n]*\n"),
+    _Shape("a graph", r"\( {1,4}\d{1,3}\)", r"(?:\W{1,80}\d[\d.e+-]*+){1,2}\W{0,80}(?:\||/-+\+)"),
+    _Shape("Plan Details", r"\) +[A-Z]{2,8} *: *\(", f"{_NEXT_LINE}Cumulative "),
+    _Shape("Plan Details", "Operator #", rf"\d{_NEAR}Estimated number of rows"),
+    _Shape("db2expln's steps", "Estimated Cardinality =", rf"{_NEAR}(?:Access|Table|Join|Subsection)\b", is_top=True),
+    _Shape("db2expln's steps", "Access T(?:able Name|emp Table|able Queue) ", rf"{_NEXT_LINE}\| +[#A-Z]"),
+    _Shape("db2expln's steps", r"\| +(?:#[A-Z][a-z]+|Lock Intents|Relation Scan|Sargable )", r"[^|]{0,160}\| +[#A-Z|]"),
+    _Shape("db2expln's steps", "Return Data (?:to Application|Completion)", f"{_NEAR}End of section"),
+    _Shape("db2expln's steps", r"#(?:Output )?Columns = \d", f"{_NEAR}End of section"),
+    _Shape("a table", "LC +RC +OP +OPERATOR", rf"{_NEAR}(?:---- -|\d +root )", is_top=True),
+    _Shape("a table", "root ", rf"(?>.{{0,80}}?{_CARD}){_NEXT_LINE}{_ROW_START}\d+ +[a-z]", is_top=True),
+    _Shape("a listing", r"SEQ_NO +\d", f"{_NEXT_LINE}(?:REQUESTS_IN|ROWS_OUT|ROWS/REQUEST|DESCRIPTION)"),
+    _Shape("wide rows", "SEQ_NUM", r"[\s=]+OPERATOR[\s=]+LEFT_CHILD_SEQ(?s:.{0,9000}?)(?:-----|\sROOT\s)", is_top=True),
+    _Shape("wide rows", "CPU_TIME: ", r"[\d.#]+ IO_TIME: (?s:.{0,9000}?)CPU_TIME: "),
+    _Shape("wide rows", "COMPILED ", rf".{{0,200}}?{_WIDE_ROW}(?s:.{{0,9000}}?)COMPILED .{{0,200}}?{_WIDE_ROW}"),
 )
 _CARD_MARK = r"E[-+][\d#]{2}"
 _ROW = rf"(?<![\w.])([\d.]{{1,5}}) +([\d.]{{1,5}}) +(\d{{1,5}}) +([a-z]\w+).{{0,80}}?{_CARD}"
@@ -57,7 +54,9 @@ _ROW = rf"(?<![\w.])([\d.]{{1,5}}) +([\d.]{{1,5}}) +(\d{{1,5}}) +([a-z]\w+).{{0,
 def leftovers(page: Page, ledger: Ledger) -> Iterator[ReadError]:
     """One error for each plan: what follows a refusal, up to the next top or whole plan, is the same fault."""
     refused, position, last_top = False, 0, -9
-    for index, is_top, what in sorted({*_shapes(page, ledger), *_table_rows(page, ledger)}):
+    # These few distinct lines show which shapes are worth a search of the whole text. Usually none is.
+    unread = "\n".join(set(ledger.open_among(page.lines)))
+    for index, is_top, what in sorted({*_shapes(page, ledger, unread), *_table_rows(page, ledger, unread)}):
         if re.match(ECHOED_COMMENT, page.lines[index].lstrip()):
             continue
         entered = ledger.last_was_refused(position, index)
@@ -70,12 +69,12 @@ def leftovers(page: Page, ledger: Ledger) -> Iterator[ReadError]:
         refused, position = True, index
 
 
-def _shapes(page: Page, ledger: Ledger) -> Iterator[tuple[int, bool, str]]:
-    for what, pattern, is_top in _SHAPES:
-        word = re.split(r"[^\w #]", pattern, maxsplit=1)[0]
+def _shapes(page: Page, ledger: Ledger, unread: str) -> Iterator[tuple[int, bool, str]]:
+    for what, start, rest, is_top in _SHAPES:
+        words = re.split(r"[^\w #]", start, maxsplit=1)[0]
         # Most texts lack a pattern's first words, and are spared compiling it.
-        if page.may_hold(word):
-            yield from ((index, is_top, what) for index in _open_lines(page, ledger, pattern))
+        if words in unread and re.search(start, unread):
+            yield from ((index, is_top, what) for index in _open_lines(page, ledger, start + rest))
 
 
 def _open_lines(page: Page, ledger: Ledger, pattern: str) -> Iterator[int]:
@@ -83,9 +82,9 @@ def _open_lines(page: Page, ledger: Ledger, pattern: str) -> Iterator[int]:
     return filter(ledger.is_open, page.lines_with(pattern))
 
 
-def _table_rows(page: Page, ledger: Ledger) -> Iterator[tuple[int, bool, str]]:
+def _table_rows(page: Page, ledger: Ledger, unread: str) -> Iterator[tuple[int, bool, str]]:
     """A row with its input under it, or a leaf that ends a table."""
-    for index in _open_lines(page, ledger, _CARD_MARK) if page.may_hold("E+", "E-") else ():
+    for index in _open_lines(page, ledger, _CARD_MARK) if "E+" in unread or "E-" in unread else ():
         row = re.search(_ROW, page.lines[index][:400])
         following = page.lines[index + 1][:400] if index + 1 < len(page.lines) else ""
         below = re.search(_ROW, following)

@@ -1,11 +1,7 @@
 """The text that readers see."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import accumulate, repeat
-from operator import add
 
 from explainer.errors import ReadError
 
@@ -24,14 +20,18 @@ class Page:
         return any(phrase in self._distinct_lines for phrase in phrases)
 
     def number(self, index: int) -> int:
-        return self._numbers[min(index, len(self._numbers) - 1)]
+        return self._numbers[index if index < len(self._numbers) else -1]
 
     def error(self, index: int, message: str) -> ReadError:
         return ReadError(message, self.number(index))
 
     def find(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str]]]:
         """Each match with its line's index. Patterns start with a line break, which is faster than ^."""
-        return ((bisect_right(self._ends, match.start()), match) for match in pattern.finditer(self.text))
+        index = position = 0
+        for match in pattern.finditer(self.text):
+            index += self.text.count("\n", position, match.start())
+            position = match.start()
+            yield index, match
 
     def stripped(self, start: int, end: int) -> str:
         """These lines without their indents, each with its line break."""
@@ -39,16 +39,11 @@ class Page:
 
     def lines_with(self, pattern: str) -> Iterator[int]:
         """The index of each line on which a match starts. A pattern that starts with a literal is found fast."""
-        position, search = 0, re.compile(pattern).search
+        index, position, search = -1, 0, re.compile(pattern).search
         while match := search(self.text, position):
-            index = bisect_left(self._ends, match.start())
+            index += self.text.count("\n", position, match.start())
             yield index
-            position = self._ends[index]
-
-    @cached_property
-    def _ends(self) -> list[int]:
-        """Where the break after each line stands in the text."""
-        return list(accumulate(map(add, map(len, self.lines), repeat(1))))
+            position = self.text.index("\n", match.start())
 
 
 def lines_matching(text: str, *patterns: str) -> set[str]:

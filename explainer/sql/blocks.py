@@ -47,6 +47,15 @@ class Block:
     def conditions(self) -> list[Pieces]:
         return [*self.inner_ons, *self.outer_ons, self.clauses.get("WHERE", []), self.clauses.get("HAVING", [])]
 
+    @property
+    def has_totals(self) -> bool:
+        """Whether it groups by ROLLUP, CUBE or GROUPING SETS."""
+        words = ["", *(piece.text for piece in self.clauses.get("GROUP", ())), ""]
+        return any(
+            word in ("ROLLUP", "CUBE", "SETS") and (after == "(" or before == "WITH")
+            for before, word, after in zip(words, words[1:], words[2:], strict=False)
+        )
+
 
 class Blocks:
     """Reads from the outside in, so that no nesting makes it recurse."""

@@ -21,14 +21,12 @@ from explainer.sql.nesting import name_parts
 
 MAX_DEPTH = 60
 
-_Node = Tree[Token]
+_ParseTree = Tree[Token]
 _SPELLINGS = {"!=": "<>", "^=": "<>", "IS": "IS NULL"}
-_MENTION = re.compile(
-    r"""\w{0,16}'[^']*'? | %\([^()]*\) | [:?]\w+ | \d[\w.]*
+_MENTION = r"""(?xi)
+      \w{0,16}'[^']*'? | %\([^()]*\) | [:?]\w+ | \d[\w.]*
     | (?P<no_column>\b(?:AS|FROM|JOIN|CURRENT)\s+)?
-      (?P<name>\\?(?:"[^"]*"|[\w$\#@])+(?:\.(?:"[^"]*"|[\w$\#@])+)*) (?P<call>\s*\()?""",
-    re.X | re.I,
-)
+      (?P<name>\\?(?:"[^"]*"|[\w$\#@])+(?:\.(?:"[^"]*"|[\w$\#@])+)*) (?P<call>\s*\()?"""
 _KEYWORDS = frozenset(
     """ALL AND ANY AS ASC BETWEEN BY CASE CROSS CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP DESC DISTINCT ELSE END
     ESCAPE EXCEPT EXISTS FALSE FOLLOWING FROM FULL GROUP HAVING IN INNER INTERSECT IS JOIN LEFT LIKE NOT NULL NULLS ON
@@ -44,12 +42,12 @@ def column_named(name: str) -> Column:
 
 def opaque(text: str) -> Opaque:
     """Text that is not understood, with each name in it that may be a column's."""
-    names = (match["name"] for match in _MENTION.finditer(text) if not (match["no_column"] or match["call"]))
+    names = (match["name"] for match in re.finditer(_MENTION, text) if not (match["no_column"] or match["call"]))
     columns = (column_named(name) for name in names if name and name.upper() not in _KEYWORDS)
     return Opaque(text, tuple(dict.fromkeys(columns)))
 
 
-def build(node: _Node, text: str, depth: int = 1) -> Expression:
+def build(node: _ParseTree, text: str, depth: int = 1) -> Expression:
     node = _unbracketed(node)
     words = [child for child in node.children if isinstance(child, Token)]
     match node.data:
@@ -104,17 +102,17 @@ def _call(words: list[Token], arguments: tuple[Expression, ...]) -> Expression:
     return Call(name, (*arguments, *details))
 
 
-def _subtrees(node: _Node) -> list[_Node]:
+def _subtrees(node: _ParseTree) -> list[_ParseTree]:
     return [child for child in node.children if isinstance(child, Tree)]
 
 
-def _unbracketed(node: _Node) -> _Node:
+def _unbracketed(node: _ParseTree) -> _ParseTree:
     while node.data == "brackets":
         node = _subtrees(node)[0]
     return node
 
 
-def _operands(node: _Node) -> list[_Node]:
+def _operands(node: _ParseTree) -> list[_ParseTree]:
     """An AND inside an AND, or an OR inside an OR, gives its own."""
     if node.data not in ("conjunction", "disjunction"):
         return _subtrees(node)
@@ -129,11 +127,11 @@ def _operands(node: _Node) -> list[_Node]:
     return operands
 
 
-def _text_of(node: _Node, text: str) -> str:
+def _text_of(node: _ParseTree, text: str) -> str:
     return text[_edge(node, 0).start_pos : _edge(node, -1).end_pos]
 
 
-def _edge(node: _Node | Token, side: int) -> Token:
+def _edge(node: _ParseTree | Token, side: int) -> Token:
     while isinstance(node, Tree):
         node = node.children[side]
     return node

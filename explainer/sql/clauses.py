@@ -84,16 +84,6 @@ def _ends_in_alias(pieces: Pieces) -> bool:
     return not (is_symbol or is_duration or before in _BEFORE_OPERAND or last in ("END", "NULL"))
 
 
-def order_item(pieces: Pieces) -> tuple[Pieces, bool]:
-    """An item of ORDER BY without its direction, and whether that is descending."""
-    if word_at(pieces, len(pieces) - 2) == "NULLS":
-        pieces = pieces[:-2]
-    direction = word_at(pieces, len(pieces) - 1)
-    if len(pieces) > 1 and direction in ("ASC", "ASCENDING", "DESC", "DESCENDING"):
-        return pieces[:-1], direction.startswith("DESC")
-    return pieces, False
-
-
 _OUTER = frozenset({"LEFT", "RIGHT", "FULL"})
 _JOIN_WORDS = _OUTER | {"INNER", "OUTER", "CROSS", "NATURAL"}
 
@@ -113,7 +103,7 @@ class _Join(NamedTuple):
     right: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Level:
     """The whole clause, or the joins inside one pair of brackets."""
 

@@ -1,4 +1,4 @@
-"""What the conditions of a statement hold of its rows, and the work that it does anywhere in its blocks."""
+"""What the conditions of a statement hold of its rows."""
 
 import re
 from collections import Counter
@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 from explainer.sql.blocks import Block
 from explainer.sql.expressions import (
-    AGGREGATES,
     Column,
     Comparison,
     Expression,
@@ -18,9 +17,9 @@ from explainer.sql.expressions import (
     operands,
     same_value,
 )
-from explainer.sql.nesting import Pieces, folded_text, word_at
-from explainer.sql.parser import parse_expression
-from explainer.sql.resolution import Resolver, expression_of, first_leg
+from explainer.sql.nesting import Pieces, folded_text
+from explainer.sql.parser import expression_of, parse_expression
+from explainer.sql.resolution import Resolver, first_leg
 
 _MAX_NESTED_SET_OPERATIONS = 20
 
@@ -39,7 +38,7 @@ def row_conditions(outermost: Block, resolver: Resolver, nesting: int = 0) -> li
         if is_kept and block.legs and nesting < _MAX_NESTED_SET_OPERATIONS:
             found += _common_to_legs(block, resolver, nesting + 1)
         # A total's row has nulls in the columns that the conditions below it fix.
-        is_kept_below = is_kept and not has_totals(block)
+        is_kept_below = is_kept and not block.has_totals
         below = [*block.inner_ons, block.clauses.get("WHERE", [])] if is_kept_below else []
         found += resolved_conjuncts([*below, block.clauses.get("HAVING", []) if is_kept else []], block, resolver)
         for source in reversed(block.sources):
@@ -53,14 +52,6 @@ def row_conditions(outermost: Block, resolver: Resolver, nesting: int = 0) -> li
         for condition in found
         if not any(aliases[column.qualifier[-1]] > 1 for column in columns_of(condition) if column.qualifier)
     ]
-
-
-def has_totals(block: Block) -> bool:
-    words = ["", *(piece.text for piece in block.clauses.get("GROUP", ())), ""]
-    return any(
-        word in ("ROLLUP", "CUBE", "SETS") and (after == "(" or before == "WITH")
-        for before, word, after in zip(words, words[1:], words[2:], strict=False)
-    )
 
 
 def _common_to_legs(block: Block, resolver: Resolver, nesting: int) -> Iterator[Expression]:
@@ -124,29 +115,3 @@ def _is_probe(expression: Expression) -> bool:
         case Comparison("=", Column(), (Parameter(text),)) | Comparison("=", Parameter(text), (Column(),)):
             return bool(_OUTER_VALUE.fullmatch(text))
     return False
-
-
-def has_aggregate(statement: Pieces) -> bool:
-    return any(
-        pieces[i].text in AGGREGATES and word_at(pieces, i + 1) == "(" and word_at(pieces, i + 2) != "OVER"
-        for pieces, i in _positions(statement)
-    )
-
-
-def has_distinct(statement: Pieces) -> bool:
-    return any(pieces[i].text == "DISTINCT" and word_at(pieces, i + 1) != "FROM" for pieces, i in _positions(statement))
-
-
-def has_named_parameter(statement: Pieces) -> bool:
-    return any(
-        pieces[i].text.startswith(":") or (pieces[i].text.startswith("?") and pieces[i].text != "?")
-        for pieces, i in _positions(statement)
-    )
-
-
-def _positions(statement: Pieces) -> Iterator[tuple[Pieces, int]]:
-    pending = [statement]
-    while pending:
-        pieces = pending.pop()
-        pending += (piece.inside for piece in pieces if piece.inside)
-        yield from ((pieces, index) for index in range(len(pieces)))

@@ -14,7 +14,7 @@ TOKEN = re.compile(
     | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*) | (?P<word>[\w$\#@]+) | (?P<symbol>\S)""",
     re.S | re.X,
 )
-_HINT = re.compile(rf"{_COMMENT}|{_STRING}|{_QUOTED}|(<<\+[^<>]*>>)", re.S)
+_HINT = rf"(?s){_COMMENT}|{_STRING}|{_QUOTED}|(<<\+[^<>]*>>)"
 
 
 def tokens(text: str) -> Iterator[re.Match[str]]:
@@ -49,13 +49,13 @@ def one_line(text: str) -> str:
 
 def without_hints(text: str) -> str:
     """Blank out Trafodion's `<<+ cardinality 10 >>`, keeping every position."""
-    return _HINT.sub(lambda match: " " * len(match[0]) if match[1] else match[0], text) if "<<+" in text else text
+    return re.sub(_HINT, lambda match: " " * len(match[0]) if match[1] else match[0], text) if "<<+" in text else text
 
 
-_LITERAL_LIST = re.compile(r"\?(?: ?, ?\?)+")
+_LITERAL_LIST = r"\?(?: ?, ?\?)+"
 # DATE ?, N?, DATE(?) or CAST(? AS DATE), and the same again.
-_TYPED_LIST = re.compile(r"\b([A-Z_]\w* ?(?:\?|\(\?(?>[^()]|\(\?\)){0,40}\)))(?: ?, ?\1)+(?= ?[,)])", re.I)
-_SIGNED_LITERAL = re.compile(r"(?:(?<=[=<>(,])|(?<=[=<>(,] )|(?<=AND )|(?<=BETWEEN ))[-+]\?", re.I)
+_TYPED_LIST = r"(?i)\b([A-Z_]\w* ?(?:\?|\(\?(?>[^()]|\(\?\)){0,40}\)))(?: ?, ?\1)+(?= ?[,)])"
+_SIGNED_LITERAL = r"(?i)(?:(?<=[=<>(,])|(?<=[=<>(,] )|(?<=AND )|(?<=BETWEEN ))[-+]\?"
 
 
 def mask_literals(text: str) -> str:
@@ -66,13 +66,13 @@ def mask_literals(text: str) -> str:
 
 def template(text: str) -> str:
     """The statement on one line, the same whatever its literals' values, signs and number."""
-    return _TYPED_LIST.sub(r"\1", plain_template(text))
+    return re.sub(_TYPED_LIST, r"\1", plain_template(text))
 
 
 def plain_template(text: str) -> str:
     """Lists of typed literals keep their length. Stored ids are made from this."""
-    masked = _SIGNED_LITERAL.sub("?", one_line(mask_literals(text)))
-    return _LITERAL_LIST.sub("?", masked).rstrip("; ")
+    masked = re.sub(_SIGNED_LITERAL, "?", one_line(mask_literals(text)))
+    return re.sub(_LITERAL_LIST, "?", masked).rstrip("; ")
 
 
 def fingerprint(text: str) -> str:

@@ -10,13 +10,13 @@ from explainer.parsers import Builder, Parser
 from explainer.sql.building import build, column_named, opaque
 from explainer.sql.expressions import And, Expression, conjuncts
 from explainer.sql.lexer import one_line
-from explainer.sql.nesting import Pieces, name_parts, nest, split, split_conjuncts, unwrap
+from explainer.sql.nesting import Pieces, folded_text, name_parts, nest, split, split_conjuncts, unwrap
 
-__all__ = ["ListedKey", "conjunct_texts", "name_parts", "parse_expression", "parse_keys"]
+__all__ = ["ListedKey", "conjunct_texts", "expression_of", "name_parts", "parse_expression", "parse_keys"]
 
 _PARSER = Parser("expression", Builder(), "start")
 # Db2 prints a key whose name has blanks without its quotes.
-_NAME_WITH_BLANKS = re.compile(r"Q\d+\.[\w$#@]+(?: [\w$#@]+)+")
+_NAME_WITH_BLANKS = r"Q\d+\.[\w$#@]+(?: [\w$#@]+)+"
 
 
 class ListedKey(NamedTuple):
@@ -33,6 +33,10 @@ def parse_expression(text: str) -> Expression:
         return whole
     terms = tuple(term for part in conjunct_texts(text) for term in conjuncts(_parse(part) or opaque(part)))
     return And(terms) if len(terms) > 1 else terms[0] if terms else opaque(text)
+
+
+def expression_of(pieces: Pieces) -> Expression:
+    return parse_expression(folded_text(pieces))
 
 
 @lru_cache(maxsize=1024)
@@ -58,7 +62,7 @@ def _key(pieces: Pieces, text: str) -> ListedKey:
     while len(pieces) == 2 and pieces[0].text == "INVERSE" and pieces[1].is_closed:
         pieces, descending = unwrap(pieces[1:]), not descending
     printed = _printed(pieces, text)
-    expression = column_named(printed) if _NAME_WITH_BLANKS.fullmatch(printed) else parse_expression(printed)
+    expression = column_named(printed) if re.fullmatch(_NAME_WITH_BLANKS, printed) else parse_expression(printed)
     return ListedKey(printed, expression, descending)
 
 

@@ -7,8 +7,8 @@ from functools import partial
 from explainer.sql.blocks import Block, Blocks, Source
 from explainer.sql.building import MAX_DEPTH
 from explainer.sql.expressions import Column, Expression, Opaque, UnionColumn, is_constant, map_operands
-from explainer.sql.nesting import Pieces, folded_text
-from explainer.sql.parser import parse_expression
+from explainer.sql.nesting import folded_text
+from explainer.sql.parser import expression_of
 
 # Blocks that each use a column twice double its size at every level.
 _MAX_STEPS = 2000
@@ -17,10 +17,6 @@ _NUMBERED = re.compile(r"\$C(\d{1,6})")
 
 class _HiddenError(Exception):
     """The text does not say what a column stands for, or it is too large to write out."""
-
-
-def expression_of(pieces: Pieces) -> Expression:
-    return parse_expression(folded_text(pieces))
 
 
 class _Names:

@@ -1,35 +1,30 @@
 """What a statement asks for. Each answer is worked out when it is first wanted, and no text makes one raise."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from explainer.sql.blocks import Block, Blocks
-from explainer.sql.clauses import order_item
-from explainer.sql.conditions import (
-    filtered_columns,
-    has_aggregate,
-    has_distinct,
-    has_named_parameter,
-    has_totals,
-    resolved_conjuncts,
-    row_conditions,
-)
 from explainer.sql.cuts import ends_early
 from explainer.sql.expressions import AGGREGATES, Call, Column, Expression, Literal, Opaque, subexpressions
 from explainer.sql.lexer import code_only, tokens, without_hints
 from explainer.sql.nesting import CHANGE_WORDS, QUERY_WORDS, Pieces, find, folded_text, nest, split, word_at
-from explainer.sql.resolution import Resolver, expression_of
+from explainer.sql.parser import expression_of
 
-_WINDOW = re.compile(r"\bOVER\s*\(\s*[^\s)]", re.I)
-_SUBTOTALS = re.compile("ROLLUP|CUBE|SETS", re.I)
+# For a simple statement, a search of its words answers most questions. What finds its blocks is imported when needed.
+if TYPE_CHECKING:
+    from explainer.sql.blocks import Block, Blocks
+    from explainer.sql.resolution import Resolver
+
+_WINDOW = r"(?i)\bOVER\s*\(\s*[^\s)]"
+_SUBTOTALS = "(?i)ROLLUP|CUBE|SETS"
 _ROW_LIMIT = re.compile("FETCH|LIMIT|FIRST", re.I)
 _LIMIT_WORDS = frozenset({"APPROX", "EXACT", "FIRST", "NEXT", "ROW", "ROWS", "ONLY", ","})
-_COUNT = re.compile(r"[0-9]{1,15}")
-_NOT_IN = re.compile(r"(?:\bNOT\s+IN|<>\s*ALL)[\s(]+SELECT\b", re.I)
-_MIN_OR_MAX = re.compile(r"\b(?:MIN|MAX)\b", re.I)
-_POSITION = re.compile(r"[1-9]\d{0,5}")
+_COUNT = r"[0-9]{1,15}"
+_NOT_IN = r"(?i)(?:\bNOT\s+IN|<>\s*ALL)[\s(]+SELECT\b"
+_MIN_OR_MAX = r"(?i)\b(?:MIN|MAX)\b"
+_POSITION = r"[1-9]\d{0,5}"
 
 
 class StatementKind(Enum):
@@ -110,7 +105,8 @@ class Statement:
     def numbers_all_rows(self) -> bool:
         """Whether its only window is a ROW_NUMBER with no PARTITION BY."""
         code = code_only(self._text).upper() if self.has_windows else ""
-        return len(_WINDOW.findall(code)) == 1 and bool(re.search(r"\bROW_?NUMBER\s*\(\s*\)\s*OVER\s*\(\s*ORDER", code))
+        is_only_window = len(re.findall(_WINDOW, code)) == 1
+        return is_only_window and bool(re.search(r"\bROW_?NUMBER\s*\(\s*\)\s*OVER\s*\(\s*ORDER", code))
 
     @property
     def places_nulls(self) -> bool:
@@ -119,7 +115,7 @@ class Statement:
     @cached_property
     def rows_skipped(self) -> int:
         count = word_at(self._blocks.outermost.clauses.get("OFFSET", []), 0) if self.first_n else ""
-        return int(count) if _COUNT.fullmatch(count) else 0
+        return int(count) if re.fullmatch(_COUNT, count) else 0
 
     @property
     def optimizes_for_few(self) -> bool:
@@ -135,7 +131,7 @@ class Statement:
     def min_max_columns(self) -> list[Expression]:
         """For each select whose only aggregates are the MIN or MAX of one expression, that expression."""
         found = []
-        for block in self._blocks.all if _MIN_OR_MAX.search(self._text) else ():
+        for block in self._blocks.all if re.search(_MIN_OR_MAX, self._text) else ():
             parts = [part for item in block.items for part in subexpressions(expression_of(item.pieces))]
             calls = [part for part in parts if isinstance(part, Call) and part.name in AGGREGATES]
             is_plain = "GROUP" not in block.clauses and not any(isinstance(part, Opaque) for part in parts)
@@ -162,7 +158,7 @@ class Statement:
 
     @cached_property
     def has_not_in_subquery(self) -> bool:
-        return _NOT_IN.search(code_only(self._text)) is not None
+        return re.search(_NOT_IN, code_only(self._text)) is not None
 
     @cached_property
     def tables(self) -> tuple[TableRef, ...]:
@@ -184,6 +180,8 @@ class Statement:
     @cached_property
     def conditions(self) -> tuple[Expression, ...]:
         """The conjuncts that hold of every row of the outermost select."""
+        from explainer.sql.conditions import row_conditions
+
         if self.cut and "ORDER" not in self._blocks.outermost.clauses:
             return ()  # An OR, an outer join or a UNION may follow.
         return tuple(row_conditions(self._blocks.outermost, self._resolver))
@@ -191,6 +189,8 @@ class Statement:
     @cached_property
     def leg_conditions(self) -> tuple[Expression, ...]:
         """Every conjunct at any depth, whichever rows it holds of."""
+        from explainer.sql.conditions import resolved_conjuncts
+
         blocks = self._blocks.all
         return tuple(term for block in blocks for term in resolved_conjuncts(block.conditions, block, self._resolver))
 
@@ -200,6 +200,8 @@ class Statement:
 
     @cached_property
     def filtered_by_table(self) -> frozenset[tuple[str, str]]:
+        from explainer.sql.conditions import filtered_columns
+
         return frozenset(filtered_columns(self._blocks.all))
 
     @cached_property
@@ -213,7 +215,7 @@ class Statement:
     @cached_property
     def subtotal_clauses(self) -> int:
         """How many of its blocks group by ROLLUP, CUBE or GROUPING SETS."""
-        return sum(map(has_totals, self._blocks.all)) if _SUBTOTALS.search(self._text) else 0
+        return sum(block.has_totals for block in self._blocks.all) if re.search(_SUBTOTALS, self._text) else 0
 
     @cached_property
     def ends_in_subtotals(self) -> bool:
@@ -222,23 +224,23 @@ class Statement:
         grouping = [
             block
             for block in blocks.all
-            if "GROUP" in block.clauses or block.legs or any(has_aggregate(item.pieces) for item in block.items)
+            if "GROUP" in block.clauses or block.legs or any(_has_aggregate(item.pieces) for item in block.items)
         ]
-        is_last = has_totals(blocks.outermost) or (len(grouping) == 1 and has_totals(grouping[0]))
+        is_last = blocks.outermost.has_totals or (len(grouping) == 1 and grouping[0].has_totals)
         return is_last and not self.cut and not re.search(r"(?i)\bSELECT\s+DISTINCT\b", code_only(self._text))
 
     @cached_property
     def aggregates(self) -> bool:
-        return has_aggregate(self._pieces)
+        return _has_aggregate(self._pieces)
 
     @cached_property
     def filters_groups(self) -> bool:
         """By an aggregate. Any other condition may as well stand in WHERE."""
-        return any(has_aggregate(block.clauses.get("HAVING", [])) for block in self._blocks.all)
+        return any(_has_aggregate(block.clauses.get("HAVING", [])) for block in self._blocks.all)
 
     @cached_property
     def distinct(self) -> bool:
-        return has_distinct(self._pieces)
+        return _has_distinct(self._pieces)
 
     @cached_property
     def sorts(self) -> bool:
@@ -251,12 +253,12 @@ class Statement:
     @cached_property
     def has_windows(self) -> bool:
         """Whether a function has an OVER clause that asks for an order or a partitioning."""
-        return "OVER" in self._text.upper() and _WINDOW.search(code_only(self._text)) is not None
+        return "OVER" in self._text.upper() and re.search(_WINDOW, code_only(self._text)) is not None
 
     @cached_property
     def has_parameters(self) -> bool:
         """Host variables and named markers. A bare ? does not count, since it may be a masked literal."""
-        return has_named_parameter(self._pieces)
+        return _has_named_parameter(self._pieces)
 
     @cached_property
     def _lead(self) -> str:
@@ -273,11 +275,15 @@ class Statement:
         return pieces
 
     @cached_property
-    def _blocks(self) -> Blocks:
+    def _blocks(self) -> "Blocks":
+        from explainer.sql.blocks import Blocks
+
         return Blocks(self._pieces)
 
     @cached_property
-    def _resolver(self) -> Resolver:
+    def _resolver(self) -> "Resolver":
+        from explainer.sql.resolution import Resolver
+
         return Resolver(self._blocks)
 
     @cached_property
@@ -300,10 +306,10 @@ class Statement:
         return next(tokens(self._text[item[-1].end :]), None) is None
 
     def _order_item(self, item: Pieces) -> OrderItem:
-        pieces, descending = order_item(item)
+        pieces, descending = _without_direction(item)
         text, expression, block = folded_text(pieces), expression_of(pieces), self._blocks.outermost
         match expression:
-            case Literal(number) if _POSITION.fullmatch(number):
+            case Literal(number) if re.fullmatch(_POSITION, number):
                 selected = self._resolver.result(block, int(number) - 1)
             case Column(name, ()) if self._resolver.names_item(block, name):
                 selected = self._resolver.result(block, name)
@@ -312,11 +318,47 @@ class Statement:
         return OrderItem(text, selected or Opaque(text), descending)
 
 
-def _rows_wanted(block: Block) -> int | None:
+def _without_direction(pieces: Pieces) -> tuple[Pieces, bool]:
+    """An item of ORDER BY without its direction, and whether that is descending."""
+    if word_at(pieces, len(pieces) - 2) == "NULLS":
+        pieces = pieces[:-2]
+    direction = word_at(pieces, len(pieces) - 1)
+    if len(pieces) > 1 and direction in ("ASC", "ASCENDING", "DESC", "DESCENDING"):
+        return pieces[:-1], direction.startswith("DESC")
+    return pieces, False
+
+
+def _has_aggregate(statement: Pieces) -> bool:
+    return any(
+        pieces[i].text in AGGREGATES and word_at(pieces, i + 1) == "(" and word_at(pieces, i + 2) != "OVER"
+        for pieces, i in _positions(statement)
+    )
+
+
+def _has_distinct(statement: Pieces) -> bool:
+    return any(pieces[i].text == "DISTINCT" and word_at(pieces, i + 1) != "FROM" for pieces, i in _positions(statement))
+
+
+def _has_named_parameter(statement: Pieces) -> bool:
+    return any(
+        pieces[i].text.startswith(":") or (pieces[i].text.startswith("?") and pieces[i].text != "?")
+        for pieces, i in _positions(statement)
+    )
+
+
+def _positions(statement: Pieces) -> Iterator[tuple[Pieces, int]]:
+    pending = [statement]
+    while pending:
+        pieces = pending.pop()
+        pending += (piece.inside for piece in pieces if piece.inside)
+        yield from ((pieces, index) for index in range(len(pieces)))
+
+
+def _rows_wanted(block: "Block") -> int | None:
     clauses = block.clauses
     limit = clauses.get("FETCH") or clauses.get("LIMIT") or clauses.get("FIRST", [])
     counts = [piece.text for piece in (*limit, *clauses.get("OFFSET", [])) if piece.text not in _LIMIT_WORDS]
-    if not all(map(_COUNT.fullmatch, counts)):
+    if not all(re.fullmatch(_COUNT, count) for count in counts):
         return None
     return sum(map(int, counts)) + (word_at(limit, 1) in ("ROW", "ROWS")) or None
 

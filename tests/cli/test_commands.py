@@ -43,6 +43,25 @@ def test_help_and_version(cli):
     assert all("examples:" in cli(*command, "--help").out for command in ([], ["show"], ["check"], ["diff"], ["rules"]))
 
 
+@pytest.mark.parametrize("command", [[], ["show"], ["capture"], ["tune"], ["check"], ["diff"], ["rules"]])
+def test_the_help_command_gives_the_help(cli, command):
+    result = cli("help", *command)
+    assert result.out.startswith(" ".join(["usage: explainer", *command, "["]))
+    assert result == cli(*command, "--help") == (0, result.out, "")
+
+
+def test_help_on_a_misspelt_command_suggests_the_right_one(cli):
+    assert cli("help", "chek") == (2, "", "explainer: unknown command 'chek'; did you mean 'check'?\n")
+    assert cli("help", "help") == cli("help", "--help") == cli("help")
+
+
+def test_a_plan_in_a_file_named_help_is_read_by_its_path(cli, tmp_path, monkeypatch):
+    (tmp_path / "help").write_text(sample("neoview-join.table.explain"))
+    monkeypatch.chdir(tmp_path)
+    assert "root" in cli("./help").out
+    assert "root" in cli("show", "help").out
+
+
 def test_other_plans_are_shown_beside_what_cannot_be_read(cli):
     text = sample("neoview-join.table.explain")
     result = cli(

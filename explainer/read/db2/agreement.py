@@ -29,8 +29,9 @@ def reconcile(
             Caveat(_disagreement(what, cell, in_graph, detail, in_details), detail.line)
             for what, in_graph, in_details in _differences(cell, detail)
         )
-        variant = cell.variant._replace(origin=detail.variant.origin)
-        if variant.join_type is JoinType.INNER:  # Not every graph marks its outer joins.
+        variant = cell.variant._replace(origin=detail.variant.origin) if detail.variant.origin else cell.variant
+        # Not every graph marks its outer joins.
+        if variant.join_type is JoinType.INNER and detail.variant.join_type is not JoinType.INNER:
             variant = variant._replace(join_type=detail.variant.join_type)
         cells[id] = cell._replace(inputs=_merged_inputs(cell, detail), variant=variant)
     if not differences:
@@ -85,6 +86,8 @@ def _differences(cell: Cell, detail: Cell) -> Iterator[tuple[str, object, object
 
 
 def _other_queue(cell: Cell, detail: Cell) -> bool:
+    if cell.variant.queue_letters == detail.variant.queue_letters:
+        return False
     # Older releases print CTQ for both directions.
     if (cell.variant.route, detail.variant.origin) == (Route.FROM_COLUMNS, Route.TO_COLUMNS):
         return False

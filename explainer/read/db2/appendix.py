@@ -8,7 +8,6 @@ from lark import Token
 from explainer.dialects.db2 import MISSING_STATISTICS
 from explainer.dialects.db2.arguments import OBJECT_LABELS
 from explainer.dialects.db2.guidelines import REFUSAL_CODES
-from explainer.dialects.statistics_warnings import unmeasured_in
 from explainer.ir import CatalogEntry, DataObject, Diagnostic, Index, Key, Keys, RowsRead
 from explainer.parsers import Builder, Parser
 from explainer.read.db2.values import Labelled, clustering_share, data_object, labelled, object_name, timestamp
@@ -36,6 +35,9 @@ class _Object(NamedTuple):
 
 class _Items(Builder):
     def diagnostic(self, items: list[Token]) -> Diagnostic:
+        # Imported late, since most reports have no diagnostics.
+        from explainer.dialects.statistics_warnings import unmeasured_in
+
         heading, code, *message = items
         words = " ".join("".join(message).split())
         missing = code.strip() in MISSING_STATISTICS

@@ -32,9 +32,9 @@ _OUTPUT, _ELIMINATION = object(), object()
 _STREAM_OR_ESTIMATE = re.compile(
     r"\n(?:Estimated number of rows|(?P<heading>\d+\) +(?:From|To) +(?:Operator +#\d+|Object +\S.*))(?=\n))"
 )
-_PARTITION_ROWS = re.compile(r"(\d{1,9})=(\d+(?:\.\d+)?(?:e[-+]\d\d)?)")
+_PARTITION_ROWS = r"(\d{1,9})=(\d+(?:\.\d+)?(?:e[-+]\d\d)?)"
 _ARGUMENT_NAME = re.compile(r"\n([A-Z][A-Z0-9_ ]{1,11}): \(.*\)(?!.)")
-_PLACE = re.compile(r"[( ]*(?:(?P<MANY>MULT)|(?P<COORDINATOR>COOR)|(?P<ONE>\d+)) *(?:\)|$)")
+_PLACE = r"[( ]*(?:(?P<MANY>MULT)|(?P<COORDINATOR>COOR)|(?P<ONE>\d+)) *(?:\)|$)"
 
 
 class Input(NamedTuple):
@@ -79,11 +79,13 @@ class Block(NamedTuple):
     rows_by_partition: tuple[RowsRead, ...] = ()
 
     def argument(self, name: str) -> str | None:
-        value = " ".join(self.arguments.get(name, ()))
+        if name not in self.arguments:
+            return None
+        value = " ".join(self.arguments[name])
         return None if value in ("", "- (NULL).") else value
 
     def says(self, name: str, start: str) -> bool:
-        return (self.argument(name) or "").startswith(start)
+        return name in self.arguments and (self.argument(name) or "").startswith(start)
 
     def keys(self, name: str) -> Keys:
         lines = self.arguments[name] if self.argument(name) else []
@@ -105,7 +107,7 @@ def input_of(
     map_id: str,
 ) -> Input:
     marked = _column_list(columns)
-    location = _PLACE.match(place)
+    location = re.match(_PLACE, place) if place else None
     return Input(
         source,
         local_figure(rows),
@@ -113,7 +115,7 @@ def input_of(
         tuple([key for key, _ in marked]),
         tuple([key for key, _ in takewhile(lambda column: column[1], marked)]),
         Location[str(location.lastgroup)] if location else None,
-        _hashed(partition_columns, map_id),
+        _hashed(partition_columns, map_id) if partition_columns else None,
     )
 
 
@@ -176,7 +178,7 @@ class _Details(Builder):
         heading, *parts = items
         id, _, name = heading.partition(":")[0].partition(")")
         costs = _values(parts)
-        counts = _PARTITION_ROWS.findall(costs.pop(ROWS_BY_PARTITION, ""))
+        counts = re.findall(_PARTITION_ROWS, costs.pop(ROWS_BY_PARTITION)) if ROWS_BY_PARTITION in costs else []
         block = Block(
             int(id),
             name.strip(),
@@ -212,22 +214,25 @@ class _Details(Builder):
 _PARSER = Parser("db2_details", _Details(), "details", "column_list")
 
 
-def read_blocks(page: Page, span: range) -> list[Block]:
-    """The grammar takes any lines, so this cannot fail but for size."""
+def read_blocks(page: Page, span: range) -> tuple[list[Block], int | None]:
+    """The blocks, and the line of the first damaged stream. The grammar takes any lines, so only size can fail it."""
     text = page.stripped(span.start, span.stop)
     require_operator_count(text.count("Cumulative Total Cost"), page.number(span.start))
     blocks: list[Block] = _PARSER.parse(text, "details")
-    return [block._replace(line=page.number(span.start + block.line - 1)) for block in blocks]
+    damaged = _damaged_stream(f"\n{text}")
+    return (
+        [block._replace(line=page.number(span.start + block.line - 1)) for block in blocks],
+        None if damaged is None else page.number(span.start + damaged),
+    )
 
 
-def damaged_stream(page: Page, span: range) -> int | None:
-    """The line of a stream whose heading is repeated, or of an estimate whose stream has lost its heading."""
+def _damaged_stream(text: str) -> int | None:
+    """How many lines come before a repeated stream heading, or before an estimate whose stream has lost its heading."""
     heading = None
-    text = f"\n{page.stripped(span.start, span.stop)}"
     for match in _STREAM_OR_ESTIMATE.finditer(text):
         # An estimate's heading is None.
         if match["heading"] == heading:
-            return page.number(span.start + text.count("\n", 0, match.start()))
+            return text.count("\n", 0, match.start())
         heading = match["heading"]
     return None
 
@@ -245,5 +250,5 @@ def _hashed(columns: str, map_id: str) -> Partitioning | None:
     keys = tuple(key for key, _ in _column_list(columns))
     if not keys:
         return None
-    function = f"map {map_id} on {len(keys)} column{'s' * (len(keys) > 1)}"
+    function = f"map {map_id} on {len(keys)} {'columns' if len(keys) > 1 else 'column'}"
     return Partitioning(Scheme.HASHED, "hash", keys, function=function)

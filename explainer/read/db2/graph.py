@@ -12,7 +12,6 @@ from explainer.ir import NO_FIGURE, Stream
 from explainer.parsers import Builder, Parser
 from explainer.read.db2.cells import Cell, drawn_variant
 from explainer.read.db2.joints import SLACK, Placed, axis_of, connect, damaged, nearest
-from explainer.read.db2.sequence import connect_in_sequence, respace
 from explainer.read.db2.values import data_object
 from explainer.read.figures import local_figure
 from explainer.read.limits import require_operator_count
@@ -74,8 +73,14 @@ def read_graph(page: Page, span: range, may_be_lone: bool) -> Graph:
     start = span.start + 2 + len(labels)
     lines = page.lines[start : _end(page, start, span.stop)]
     has_columns = _has_columns(lines)
-    bands = _parse(page, span, start, lines if has_columns else respace(lines))
-    times_drawn = Counter(int(id[1:-1]) for band in bands for id in band.ids if id.type == "ID")
+    if not has_columns:
+        # Imported late, since few graphs have lost their columns.
+        from explainer.read.db2.sequence import connect_in_sequence, respace
+
+        lines = respace(lines)
+    bands = _parse(page, span, start, lines)
+    ids = (id for band in bands for id in band.ids if id.type == "ID")
+    times_drawn = Counter(() if has_columns else (int(id[1:-1]) for id in ids))
     if not bands and not may_be_lone:
         raise page.error(span.start, "incomplete plan: the graph ends at RETURN")
     drawn = [Cell(1, page.lines[span.start].strip(), page.number(span.start), [])]

@@ -67,8 +67,8 @@ def header_of(values: Labelled, root: Block | None) -> Header:
     )
 
 
-_SQLCA = re.compile(r"SQLCODE\W{0,3}(\d{1,5})\b(?:.*?Message tokens?\W{0,3}(\d{1,5})\b)?", re.I)
-_GUIDELINE_END = re.compile(r"(?:</OPTGUIDELINES>|<OPTGUIDELINES/>)\s*\*/", re.I)
+_SQLCA = r"(?i)SQLCODE\W{0,3}(\d{1,5})\b(?:.*?Message tokens?\W{0,3}(\d{1,5})\b)?"
+_GUIDELINE_END = r"(?i)(?:</OPTGUIDELINES>|<OPTGUIDELINES/>)\s*\*/"
 _DATABASE = re.compile(r"^FORMATTED ON DB: *([\w@#$]+) *$", re.M)
 _LINES_ABOVE = 6
 
@@ -79,7 +79,7 @@ def with_compilation(plan: Plan, page: Page, report: Sections, root: Block | Non
     instance = report.get(Section.INSTANCE) or range(0)
     named = _DATABASE.search(page.stripped(instance.start, min(instance.stop, instance.start + _HEADER_LINES)))
     plan = replace(plan, database=named[1].upper()) if named else plan
-    return compiled_as(plan, root, follows_guideline=bool(_GUIDELINE_END.search(above)))
+    return compiled_as(plan, root, follows_guideline="*/" in above and bool(re.search(_GUIDELINE_END, above)))
 
 
 def compiled_as(plan: Plan, root: Block | None, follows_guideline: bool = False) -> Plan:
@@ -98,7 +98,7 @@ def compiled_as(plan: Plan, root: Block | None, follows_guideline: bool = False)
 
 
 def _warning(sqlca: str) -> CompileWarning | None:
-    if not (match := _SQLCA.match(sqlca)):
+    if not (match := sqlca and re.match(_SQLCA, sqlca)):
         return None
     code, reason = int(match[1]), int(match[2]) if match[2] else None
     return CompileWarning(code, reason, (code, reason) == REFUSAL_SQLCA)

@@ -13,7 +13,7 @@ from explainer.ir import CatalogEntry, Caveat, Form, Kind, Plan
 from explainer.read.db2.agreement import reconcile
 from explainer.read.db2.appendix import read_catalog, read_diagnostics
 from explainer.read.db2.cells import Cell, cells_of
-from explainer.read.db2.details import Block, damaged_stream, read_blocks
+from explainer.read.db2.details import Block, read_blocks
 from explainer.read.db2.graph import Graph, name_lines, read_graph
 from explainer.read.db2.header import read_header, with_compilation
 from explainer.read.db2.operators import assemble
@@ -33,16 +33,20 @@ def read_report(page: Page, report: Sections) -> Plan:
         from explainer.read.db2.statistics import with_statistics
 
         catalog = with_statistics(catalog, page.stripped(span.start, span.stop))
-    blocks = _whole_blocks(page, report)
+    described, damaged_line = read_blocks(page, report[Section.DETAILS]) if Section.DETAILS in report else ([], None)
+    blocks = _whole_blocks(described)
     header = read_header(page, report, blocks.get(1))
     cells, form, caveats = _cells(page, report, blocks, catalog)
     caveats += _missing_details(page, report, cells, blocks) + _skipped_ids(cells, blocks)
-    if line := damaged_stream(page, report.get(Section.DETAILS, range(0))):
-        caveats.append(Caveat("a stream of Plan Details is damaged here, so an input may be lost or doubled", line))
+    if damaged_line:
+        message = "a stream of Plan Details is damaged here, so an input may be lost or doubled"
+        caveats.append(Caveat(message, damaged_line))
 
     original, optimized = (_statement(page, report.get(part)) for part in (Section.ORIGINAL, Section.OPTIMIZED))
     plan = assemble(form, cells, blocks, header, catalog, original, optimized)
-    plan = replace(plan, diagnostics=read_diagnostics(page, report.get(Section.DIAGNOSTICS)), caveats=tuple(caveats))
+    diagnostics = read_diagnostics(page, report.get(Section.DIAGNOSTICS))
+    if diagnostics or caveats:
+        plan = replace(plan, diagnostics=diagnostics, caveats=tuple(caveats))
     return with_compilation(plan, page, report, blocks.get(1))
 
 
@@ -79,9 +83,8 @@ def _statement(page: Page, span: range | None) -> str | None:
     return sql.tidy(text) or None
 
 
-def _whole_blocks(page: Page, report: Sections) -> dict[int, Block]:
+def _whole_blocks(blocks: list[Block]) -> dict[int, Block]:
     """A block ends with its output streams, so a last one without any is cut and proves nothing."""
-    blocks = read_blocks(page, report[Section.DETAILS]) if Section.DETAILS in report else []
     if blocks and not blocks[-1].has_output and not runs_at_source(blocks[-1]):
         blocks.pop()
     by_id: dict[int, Block] = {}

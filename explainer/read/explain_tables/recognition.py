@@ -17,17 +17,16 @@ OTHER_PRODUCT = (
 
 _NOT_READ = ("EXPLAIN_DIAGNOSTIC", "EXPLAIN_DIAGNOSTIC_DATA")
 # SQL clients put the schema before the table's name, and a time or a number after it.
-_FILE = re.compile(
-    rf"(?:[\w.-]*[._-])?({'|'.join((*TABLES, *_NOT_READ))})(?:[-_ .]*\(?\d[-\d_ .T]*\)?)?\.(?:[CT]SV|DEL|TXT)"
-)
-_PLAIN_FILE = re.compile(r"(?:\w+\.)?EXPLAIN_[A-Z_]+\.[CT]SV")
+_FILE = rf"(?:[\w.-]*[._-])?({'|'.join((*TABLES, *_NOT_READ))})(?:[-_ .]*\(?\d[-\d_ .T]*\)?)?\.(?:[CT]SV|DEL|TXT)"
+_PLAIN_FILE = r"(?:\w+\.)?EXPLAIN_[A-Z_]+\.[CT]SV"
 _Z_OS_COLUMNS = r"(?i)\b(?:QBLOCKNO|PLANNO|ACCESSTYPE|MATCHCOLS|ACCESSNAME|INDEXONLY|TSLOCKMODE|SORT[NC]_[A-Z]+)\b"
 _HEADING = r"(?im)^(?=.*\b(?:EXPLAIN_REQUESTER|EXPLAIN_TIME|OPERATOR_ID|STREAM_ID)\b)[\w\"' ]*(?:[,;\t|][\w\"' ]*){2,}$"
 
 
 def table_of(path: str) -> str | None:
     """The explain table that a file of this name holds, if it is part of an export."""
-    match = _FILE.fullmatch(os.path.basename(path).upper())
+    name = os.path.basename(path).upper()
+    match = re.fullmatch(_FILE, name) if "EXPLAIN_" in name else None
     return match[1] if match else None
 
 
@@ -43,7 +42,7 @@ def export_among(paths: Iterable[str]) -> list[str]:
     named = set(filter(None, tables.values()))
     if named & {OPERATOR, STREAM} and len(named) > 1:
         return list(tables)
-    return [path for path in tables if _PLAIN_FILE.fullmatch(os.path.basename(path).upper())]
+    return [path for path in tables if re.fullmatch(_PLAIN_FILE, os.path.basename(path).upper())]
 
 
 def is_plan_table(text: str) -> bool:

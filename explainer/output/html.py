@@ -1,4 +1,4 @@
-"""One web page that needs nothing but itself: of some plans, or of their differences."""
+"""A self-contained web page that shows plans, or the differences between their versions."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,10 +7,11 @@ from explainer.output.columns import footnotes
 from explainer.output.difference import change_title, summary
 from explainer.output.findings import ready_commands, tag
 from explainer.output.json import Json
-from explainer.output.page.addresses import Sheet, plan_keys
-from explainer.output.page.comparison import changes, side_by_side, sides
+from explainer.output.page.actions import PlanLinks, served_plans
+from explainer.output.page.addresses import AddressedPlan, plan_keys
+from explainer.output.page.comparison import changes, side_by_side, sides, verdict_counts
 from explainer.output.page.drawing import drawing, operator_links
-from explainer.output.page.plan_list import entries, rankings
+from explainer.output.page.plan_list import Entry, entries, rankings
 from explainer.output.page.standalone import standalone_page
 from explainer.output.page.traffic_map import traffic_maps
 from explainer.output.style import Style
@@ -18,7 +19,6 @@ from explainer.output.tuning.drops import DROP_CAUTION, drop_reason
 from explainer.output.tuning.sentences import (
     caution,
     closing_paragraphs,
-    plan_names,
     reservations,
     saving,
     where,
@@ -37,10 +37,9 @@ from explainer.workload.digest import digest
 from explainer.workload.drops import Drop
 from explainer.workload.outcome import FileNotice, Problem, tally
 from explainer.workload.timing import timing_of
-from explainer.workload.tuned import Action, Tuning
 from explainer.workload.tuning import tune
 
-_WORDING = (
+_TEMPLATE_FUNCTIONS = (
     caution,
     change_title,
     closing_paragraphs,
@@ -59,65 +58,49 @@ _WORDING = (
     remote_statements,
     run_figures,
     saving,
+    served_plans,
     shipped,
     short_number,
     sides,
     tag,
     tally,
+    verdict_counts,
     where,
     worth,
 )
 
 
-class _OneList(Tuning):
-    """The page has one list of actions, which ends with the drops."""
-
-    @property
-    def ranked(self) -> list[list[Action]]:
-        return [*super().ranked, *([action] for action in self.drops)]
-
-
 def draw(checked_plans: Sequence[CheckedPlan], style: Style, drops: Mapping[str, Sequence[Drop]] | None = None) -> str:
     tuning, keys = tune([*map(digest, checked_plans)], drops=drops), [*plan_keys(checked_plans)]
-
-    def places(action: Action) -> dict[int, int | None]:
-        """For the position of each plan that it serves, that of the finding, if one calls for it."""
-        return {
-            tuning.positions[at]: tuning.plans[at].findings.index(finding) if finding else None
-            for at, finding in action.uses
-        }
-
     return _page(
-        checked_plans,
-        [Sheet(checked, f"plan={key}") for checked, key in zip(checked_plans, keys, strict=True)],
+        entries(checked_plans),
+        [AddressedPlan(checked, f"plan={key}") for checked, key in zip(checked_plans, keys, strict=True)],
         [{"key": key, "plans": {"plan": at}} for at, key in enumerate(keys)],
         style.problems,
         title=checked_plans[0].title if len(checked_plans) == 1 else f"{len(checked_plans)} query plans",
         changes=None,
         timing=None,
-        tuning=_OneList(*tuning),
+        tuning=tuning,
         drop_caution=DROP_CAUTION,
         tuning_headline=" ".join([tuning_headline(tuning), *reservations(tuning, style)]),
-        plan_names=(names := plan_names(tuning)),
-        sheet_names=dict(zip(tuning.positions, names, strict=True)),
-        places=places,
+        plan_links=PlanLinks(tuning),
         maps=traffic_maps(tuning) if len(checked_plans) > 1 else [],
     )
 
 
 def draw_diff(diff: Diff, problems: Sequence[Problem]) -> str:
     listed = [[*sides(change).values()][-1] for change in diff.plans]
-    sheets: list[Sheet] = []
+    addressed_plans: list[AddressedPlan] = []
     items: list[Json] = []
     for change, key in zip(diff.plans, plan_keys(listed), strict=True):
-        positions = {name: at for at, name in enumerate(sides(change), len(sheets))}
-        sheets += [Sheet(side, f"plan={key}&view={name}") for name, side in sides(change).items()]
+        positions = {name: at for at, name in enumerate(sides(change), len(addressed_plans))}
+        addressed_plans += [AddressedPlan(side, f"plan={key}&view={name}") for name, side in sides(change).items()]
         items.append({"key": key, "plans": positions, **side_by_side(change)})
     outcome = summary(diff) if diff.plans else "No plans were compared."
     title = change_title(diff.plans[0]) if len(diff.plans) == 1 else outcome
     return _page(
-        listed,
-        sheets,
+        entries(listed, [change.time for change in diff.plans]),
+        addressed_plans,
         items,
         problems,
         title=title,
@@ -134,14 +117,22 @@ def draw_diff(diff: Diff, problems: Sequence[Problem]) -> str:
 
 
 def _page(
-    listed: Sequence[CheckedPlan], sheets: list[Sheet], items: list[Json], problems: Sequence[Problem], **values: object
+    listed: Sequence[Entry],
+    addressed_plans: list[AddressedPlan],
+    items: list[Json],
+    problems: Sequence[Problem],
+    **values: object,
 ) -> str:
     return standalone_page(
-        sheets=sheets,
-        entries=entries(listed),
+        addressed_plans=addressed_plans,
+        entries=listed,
         problems=[problem for problem in problems if not isinstance(problem, FileNotice)],
         notices=[problem for problem in problems if isinstance(problem, FileNotice)],
-        data={"drawings": [drawing(sheet.checked) for sheet in sheets], "entries": items, "rankings": rankings(listed)},
-        **{helper.__name__: helper for helper in _WORDING},
+        data={
+            "drawings": [drawing(addressed.checked) for addressed in addressed_plans],
+            "entries": items,
+            "rankings": rankings(listed),
+        },
+        **{helper.__name__: helper for helper in _TEMPLATE_FUNCTIONS},
         **values,
     )

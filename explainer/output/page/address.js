@@ -1,4 +1,4 @@
-// The address names the open plan, view, finding and operator, so that it can be sent and Back can return to it.
+// The address (the URL's fragment) holds the open plan, view, finding and operator, so that links and Back work.
 
 function currentAddress() {
   const entry = entries[state.entry];
@@ -12,16 +12,16 @@ function currentAddress() {
   return `#${address}`;
 }
 
-let remembered = null;
+let lastAddress = null;
 
-// One step of the history for each thing that the reader does.
-function remember(replaces) {
-  if (currentAddress() === remembered) return;
-  remembered = currentAddress();
-  byId("lost").hidden = true;
+// Adds an entry to the browser's history for each thing that the user does.
+function updateHistory(replaces) {
+  if (currentAddress() === lastAddress) return;
+  lastAddress = currentAddress();
+  byId("broken-link").hidden = true;
   // Browsers limit how often the history may change, and a held arrow key would pass the limit.
   try {
-    history[replaces ? "replaceState" : "pushState"](null, "", location.href.replace(/#.*|$/s, remembered));
+    history[replaces ? "replaceState" : "pushState"](null, "", location.href.replace(/#.*|$/s, lastAddress));
   } catch {}
 }
 
@@ -31,29 +31,29 @@ function sortAs(order) {
   sortPlans();
 }
 
-// Returns what the address names and the page lacks.
+// Returns a message if the address points to something that is not on the page.
 function goTo(address) {
   showMap(address.has("map"));
   const [key, finding, id] = ["plan", "finding", "operator"].map((name) => address.get(name));
   const position = entries.findIndex((entry) => entry.key === key);
   const view = address.get("view") ?? viewsOf(entries[Math.max(0, position)])[0];
   if (position < 0 || position !== state.entry || view !== state.view) showEntry(Math.max(0, position), view);
-  if (position < 0) return key === null ? "" : `This page has no plan "${key}", which the address names. Its first plan is shown instead.`;
+  if (position < 0) return key === null ? "" : `The link points to plan "${key}", which is not on this page. The first plan is shown instead.`;
   const node = openView().find(Number(id ?? NaN), address.get("side"));
   const hasFinding = state.view !== "both" && drawings[state.plan].findings[finding - 1];
   if (hasFinding) showFinding(finding - 1, node);
   else if (state.finding !== null || state.selected) closeDetails();
   if (node && !hasFinding) openView().select(node);
-  if (id !== null && !node) return `This plan has no operator ${id}, which the address names.`;
-  return finding !== null && !hasFinding ? `This plan has no finding ${finding}, which the address names.` : "";
+  if (id !== null && !node) return `The link points to operator ${id}, which is not in this plan.`;
+  return finding !== null && !hasFinding ? `The link points to finding ${finding}, which this plan does not have.` : "";
 }
 
 function followAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
   sortAs(address.get("sort"));
-  const lacking = goTo(address);
-  if (lacking) remembered = currentAddress();
-  else remember(true);
-  Object.assign(byId("lost"), { textContent: lacking, hidden: !lacking });
+  const problem = goTo(address);
+  if (problem) lastAddress = currentAddress();
+  else updateHistory(true);
+  Object.assign(byId("broken-link"), { textContent: problem, hidden: !problem });
   showInList();
 }

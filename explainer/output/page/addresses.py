@@ -1,4 +1,4 @@
-"""What an address calls each plan. It owes nothing to the other files of the page."""
+"""The key of each plan in the page's URL. It stays the same when other plans are added to the page."""
 
 import re
 from collections import Counter
@@ -12,8 +12,8 @@ from explainer.wording.operators import label
 from explainer.workload import CheckedPlan
 
 
-class Sheet(NamedTuple):
-    """A plan that the page can draw."""
+class AddressedPlan(NamedTuple):
+    """A plan that the page can draw, and the URL fragment that opens it."""
 
     checked: CheckedPlan
     address: str
@@ -22,15 +22,15 @@ class Sheet(NamedTuple):
 def plan_keys(checked_plans: Sequence[CheckedPlan]) -> Iterator[str]:
     """`orders-3fa9c1d2`: the file's name, and a checksum of its path and of the statement.
 
-    Plans of one statement go by their operators and figures too, and only those that are alike in all are numbered.
+    Several plans of one statement also get a checksum of their operators and estimates. Identical plans are numbered.
     """
     keys = [*map(_key, checked_plans)]
-    uses, met = Counter(keys), Counter[str]()
+    uses, seen = Counter(keys), Counter[str]()
     for checked, key in zip(checked_plans, keys, strict=True):
         if uses[key] > 1:
             key += "-" + _checksum([(label(op), op.rows.text, op.cost.text) for op in checked.plan.operators.values()])
-        met[key] += 1
-        yield key if met[key] == 1 else f"{key}-{met[key]}"
+        seen[key] += 1
+        yield key if seen[key] == 1 else f"{key}-{seen[key]}"
 
 
 def _key(checked: CheckedPlan) -> str:

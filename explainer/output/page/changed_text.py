@@ -1,4 +1,4 @@
-"""Which words of an operator's predicates and remote statement its partner lacks."""
+"""The words that differ between the old and the new version of an operator's predicates and remote statement."""
 
 import re
 from difflib import SequenceMatcher
@@ -8,12 +8,12 @@ from explainer.ir import Operator
 from explainer.properties import Analysis
 from explainer.wording.conditions import condition_lines
 
-# A filter factor, an index's size and the number in ORDERS#4 drift while the predicate stays.
+# A filter factor, an index's size and the number in ORDERS#4 can change while the predicate stays the same.
 _DRIFTING = r" \(filter factor [^()]+\)(?=;|$)|;? ?the index has \S+ entries$|(?<=\w)#\d+(?=\.)"
 _WORD = re.compile(rf"(?P<drifts>{_DRIFTING})|'[^']*'|\w+|\S")
-_MOST_WORDS = 2000  # Matching takes their square.
+_MAX_WORDS = 2000  # Matching takes quadratic time.
 
-# A text, in pieces: the odd ones changed.
+# A text in pieces, which are unchanged and changed by turns.
 Pieces = list[str]
 
 
@@ -39,7 +39,7 @@ def changed_spans(texts: list[str], others: list[str]) -> list[Pieces]:
 
 
 def _pieces(text: str, words: list[re.Match[str]], others: list[str]) -> Pieces:
-    if max(len(words), len(others)) > _MOST_WORDS:
+    if max(len(words), len(others)) > _MAX_WORDS:
         return ["", text]
     edits = SequenceMatcher(None, [word[0] for word in words], others, autojunk=False).get_opcodes()
     cuts = [0]

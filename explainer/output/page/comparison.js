@@ -1,9 +1,10 @@
-// Two versions of a plan, side by side. Each operator is a row, tied to its partner in the other pane.
+// Two versions of a plan, side by side. Each operator is a row. Its partner is the corresponding operator in the other pane.
 
 const SIGNS = { added: "+", removed: "\u2212", moved: ">", changed: "~" };
 const TRENDS = { worse: "\u25b2", better: "\u25bc" };
-const HEADINGS = { READS: "Reads", ROWS: "Rows", ACTUAL: "Actual", RUNS: "Runs", "OWN COST": "Cost", SHARE: "Share" };
-const DEEPEST_INDENT = 20;
+const HEADINGS = { READS: "Reads", ROWS: "Rows", ACTUAL: "Actual", RUNS: "Runs", "OWN COST": "Cost", SHARE: "% cost" };
+const MAX_INDENT_DEPTH = 20;
+const COLUMN_GAP = 0.9; // In em.
 const panes = { old: [], new: [], pointed: [] };
 const otherSide = (side) => (side === "old" ? "new" : "old");
 const withPartner = (node) => [node, node?.partner].filter(Boolean);
@@ -20,8 +21,30 @@ function openPanes(entry) {
       if (node.partner) node.partner.partner = node;
     });
   }
+  sizeColumns(entry.columns);
   for (const side of ["old", "new"]) drawPane(side, entry);
-  add(byId("panes"), "small", { class: "legend quiet" }, "Reads and cost are an operator's own, for all runs. Rows are for one run. \u25b2 clearly more, \u25bc clearly less.");
+  add(byId("panes"), "small", { class: "legend quiet" }, "Reads and Cost: the operator's own, over all runs. Rows: cardinality per run. \u25b2\u25bc: a large change.");
+}
+
+function figureOf({ operator, mark, repeat }, column) {
+  const value = repeat ? "" : operator.cells[column] ?? "";
+  const trend = (value && mark.trends?.[column]) || "";
+  return { trend, text: `${TRENDS[trend] ?? ""}${value}` };
+}
+
+// Each column is as wide as its widest figure in either plan. The widths are in em, so that they scale with the type.
+function sizeColumns(columns) {
+  const ruler = document.createElement("canvas").getContext("2d");
+  const widthOf = ({ text, trend }) => {
+    ruler.font = `${trend ? 700 : 400} 100px system-ui, sans-serif`;
+    return ruler.measureText(text.replace(/\d/g, "0")).width / 100; // On the page, all digits have one width.
+  };
+  const widths = columns.map((column) => {
+    const figures = [...panes.old, ...panes.new].map((node) => figureOf(node, column));
+    return COLUMN_GAP + figures.reduce((widest, figure) => Math.max(widest, widthOf(figure)), widthOf({ text: HEADINGS[column] }));
+  });
+  byId("panes").style.setProperty("--columns", widths.map((width) => `${width}em`).join(" "));
+  byId("panes").style.setProperty("--columns-width", widths.reduce((sum, width) => sum + width, 0));
 }
 
 function drawPane(side, { plans, columns }) {
@@ -30,11 +53,22 @@ function drawPane(side, { plans, columns }) {
   const heading = add(pane, "h3", {}, `${side === "old" ? "Old" : "New"} `);
   add(heading, "span", {}, overview.dataset.source);
   add(heading, "small", { class: "quiet" }, [overview.dataset.title, overview.querySelector(".footnote")?.textContent].filter(Boolean).join("; "));
-  const head = add(pane, "div", { class: "head", "aria-hidden": true });
-  add(head, "span", { class: "name" }, "Operator");
+  const head = add(add(pane, "div", { class: "head", "aria-hidden": true }), "span", { class: "columns" });
   for (const name of columns) add(head, "span", { class: "figure" }, HEADINGS[name]);
   const list = add(pane, "div", { class: "rows", role: "listbox", tabindex: 0, "aria-label": `The ${side} plan`, "data-side": side });
   for (const node of panes[side]) node.row = drawRow(list, node, columns);
+}
+
+// A qualified name stays on one line if it can, and otherwise breaks after its schema.
+function appendWords(parent, text) {
+  for (const word of text.split(" ")) {
+    const [schema, ...rest] = word.split(/(?<=\.)(?=\D)/);
+    parent.append(" ");
+    const holder = rest.length ? add(parent, "span", { class: "qualified" }) : parent;
+    holder.append(schema);
+    for (const part of rest) holder.append(add(holder, "wbr"), part);
+  }
+  parent.append(" ");
 }
 
 function drawRow(list, node, columns) {
@@ -43,16 +77,17 @@ function drawRow(list, node, columns) {
   const row = add(list, "div", { class: `step is-${status}`, role: "option", id: `${node.side}-${node.at}`, "data-at": node.at });
   add(row, "span", { class: "sign", "aria-hidden": true }, SIGNS[status]);
   const what = add(row, "div", { class: "what" });
-  what.style.setProperty("--depth", Math.min(depth, DEEPEST_INDENT));
-  const name = add(what, "span", { class: "name" }, depth > DEEPEST_INDENT ? `[${depth}] ` : "");
+  what.style.setProperty("--depth", Math.min(depth, MAX_INDENT_DEPTH));
+  const name = add(what, "span", { class: "name" }, depth > MAX_INDENT_DEPTH ? `[${depth}] ` : "");
   add(name, "b", {}, `${operator.name} ${node.id}`);
-  name.append(` ${repeat ? "shared, shown above" : operator.detail} `);
-  const words = [mark.status !== "same" && mark.status, mark.spans && (operator.remote ? "remote text differs" : "predicates differ")];
+  appendWords(name, repeat ? "shared, shown above" : operator.detail);
+  const words = [mark.status !== "same" && mark.status, mark.spans && (operator.remote ? "remote SQL differs" : "predicates differ")];
   for (const word of words.filter(Boolean)) name.append(add(name, "em", {}, word), " ");
   if (node.partner && node.partner.id !== node.id) add(name, "small", { class: "quiet" }, `\u2194\u00a0${node.partner.side}\u00a0${node.partner.id}`);
+  const figures = add(what, "span", { class: "columns" });
   for (const column of columns) {
-    const [text, trend] = [repeat ? "" : operator.cells[column] ?? "", mark.trends?.[column]];
-    add(what, "span", { class: `figure ${(text && trend) || ""}`, title: HEADINGS[column] }, text && `${TRENDS[trend] ?? ""}${text}`);
+    const { text, trend } = figureOf(node, column);
+    add(figures, "span", { class: `figure ${trend}`, title: HEADINGS[column] }, text);
   }
   for (const text of mark.facts ?? []) add(what, "i", {}, text);
   const texts = repeat ? [] : [...operator.conditions, operator.remote].filter(Boolean);
@@ -67,16 +102,23 @@ function drawRow(list, node, columns) {
 const rowAt = (target) => panes[target.closest(".rows")?.dataset.side]?.[target.closest(".step")?.dataset.at];
 
 // Only the partner's list scrolls, so that nothing moves under the pointer.
-function bringPartner({ row, partner }) {
+function scrollToPartner({ row, partner }) {
   if (!partner) return;
   const list = partner.row.parentElement;
-  const level = row.offsetTop - row.parentElement.scrollTop;
-  list.scrollTop = partner.row.offsetTop - Math.max(0, Math.min(level, list.clientHeight - partner.row.offsetHeight));
+  const offsetInView = row.offsetTop - row.parentElement.scrollTop;
+  list.scrollTop = partner.row.offsetTop - Math.max(0, Math.min(offsetInView, list.clientHeight - partner.row.offsetHeight));
+}
+
+// The id of the operator in the other plan that corresponds to the one at this position of one side's walk.
+function partnerId({ plans, marks }, side, at) {
+  const { link } = marks[side][at];
+  const partnerAt = link === null ? -1 : marks[otherSide(side)].findIndex((mark) => mark.link === link);
+  return drawings[plans[otherSide(side)]].visits[partnerAt]?.[0];
 }
 
 function bringRowIntoView(node) {
   node.row.scrollIntoView({ block: "nearest" });
-  bringPartner(node);
+  scrollToPartner(node);
 }
 
 function pointAt(node) {
@@ -84,8 +126,8 @@ function pointAt(node) {
   for (const { row } of panes.pointed) row.classList.remove("pointed");
   panes.pointed = withPartner(node);
   for (const { row } of panes.pointed) row.classList.add("pointed");
-  // A selection holds both lists still, so that the pointer can reach the partner.
-  if (node && !state.selected) bringPartner(node);
+  // While a row is selected neither list scrolls, so that the pointer can reach its partner.
+  if (node && !state.selected) scrollToPartner(node);
 }
 
 function selectRow(node, takeFocus = true) {
@@ -102,16 +144,16 @@ function selectRow(node, takeFocus = true) {
   drawDetails(...withPartner(node).sort((a, b) => a.plan - b.plan));
   if (!node) return;
   if (takeFocus) node.row.parentElement.focus({ preventScroll: true });
-  uncover(byId("panes"));
+  scrollAboveDetails(byId("panes"));
   bringRowIntoView(node);
 }
 
-// A pair that changed is one stop, on the new side.
+// Where "Next change" stops. A pair of operators that changed counts once, on the new side.
 const isStop = ({ status, spans, trends }, side) => (side === "old" ? status === "removed" : Boolean(status !== "same" || spans || trends));
 const hasStops = ({ marks = {} }) => Object.entries(marks).some(([side, some]) => some.some((mark) => isStop(mark, side)));
 const stops = () => [...panes.old, ...panes.new].filter(({ mark, side }) => isStop(mark, side));
 
-// From the selected row, or else within the open plan. Past its last change comes the first of the next in the list.
+// Goes to the next or previous change in the open plan, and after its last change to the next plan in the list.
 function stepChange(step) {
   if (state.view !== "both" && hasStops(entries[state.entry])) showEntry(state.entry, "both");
   const place = ({ side, at }) => (side === "old" ? at : panes.old.length + at);
@@ -138,7 +180,7 @@ function crossTo(side) {
   selectRow(panes[otherSide(side)].slice(0, (from?.at ?? 0) + 1).findLast((node) => node.partner)?.partner ?? panes[side][0]);
 }
 
-const SIDE_BY_SIDE = {
+const SIDE_BY_SIDE_VIEW = {
   nodes: () => [...panes.new, ...panes.old],
   find: (id, side) => panes[side === "old" ? "old" : "new"].find((node) => node.id === id && !node.repeat),
   select: selectRow,

@@ -1,6 +1,6 @@
 """What the page knows about two versions of a plan: the verdict, and what became of each operator."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -24,26 +24,43 @@ _ARROW = " \N{RIGHTWARDS ARROW} "
 _COLUMNS = ["READS", "ROWS", "ACTUAL", "RUNS", "OWN COST", "SHARE"]
 _NOTABLE_FACTOR = 2
 _MIN_COST_FRACTION = 0.05
+_VERDICT_ORDER = (
+    "worse",
+    "costlier",
+    "changed",
+    "better",
+    "cheaper",
+    "added",
+    "gone",
+    "only_after",
+    "only_before",
+    "same",
+)
+
+
+class Verdict(NamedTuple):
+    kind: str  # Its CSS class.
+    label: str
 
 
 class Change(NamedTuple):
     diff: PlanDiff
-    verdict: str
+    verdict: Verdict
     cost: str
-    gist: str
-    worse: list[str]
+    gist: str  # One sentence, for the list of plans.
+    regressions: list[str]
     paragraphs: list[str]
-    edit_of: int | None  # For an added plan, the position of a lost one that looks like it.
+    edit_of: int | None  # For an added plan, the position of a removed one with a similar statement.
 
 
 class _Side(NamedTuple):
     analysis: Analysis
-    texts: dict[int, list[str]]  # Each operator's, by its id.
+    texts: dict[int, list[str]]  # The predicates and remote statement of each operator, by its id.
 
 
 class _Match(NamedTuple):
     status: Status = Status.SAME
-    link: int | None = None  # The same on both sides.
+    link: int | None = None  # A number that an operator shares with its partner in the other plan.
     partner: Operator | None = None
     facts: Sequence[str] = ()
 
@@ -69,12 +86,20 @@ def _change(diff: PlanDiff, edit_of: int | None) -> Change:
     return Change(diff, _verdict(diff), _cost(diff), gist, worse, [*filter(None, [first.strip(), *rest])], edit_of)
 
 
-def _verdict(diff: PlanDiff) -> str:
+def verdict_counts(changes: Sequence[Change]) -> list[tuple[Verdict, int]]:
+    counts = Counter(change.verdict for change in changes)
+    return sorted(counts.items(), key=lambda item: _VERDICT_ORDER.index(item[0].kind))
+
+
+def _verdict(diff: PlanDiff) -> Verdict:
     if not (diff.old and diff.new):
-        return unpaired_word(diff)
+        if diff.crosses_the_top:
+            return Verdict("only_after" if diff.new else "only_before", unpaired_word(diff))
+        return Verdict("added" if diff.new else "gone", unpaired_word(diff))
     if diff or not diff.cost_moved:
-        return verdict(diff)
-    return "dearer" if (diff.cost_ratio or 0) > 1 else "cheaper"
+        return Verdict(verdict(diff), verdict(diff))
+    label = "costlier" if (diff.cost_ratio or 0) > 1 else "cheaper"
+    return Verdict(label, label)
 
 
 def _cost(diff: PlanDiff) -> str:
@@ -92,7 +117,7 @@ def side_by_side(diff: PlanDiff) -> Json:
         return {}
     old, new = diff.before.analysis, diff.after.analysis
     rows = [cells(analysis, operator) for analysis in (old, new) for operator in analysis.operators]
-    # A graph shows no predicates, and so has lost none.
+    # A graph shows no predicates, which must not look as if they were removed.
     have_texts = Shows.PREDICATES in old.plan.shows & new.plan.shows
     before, after = (
         _Side(analysis, {op.id: texts_of(analysis, op) if have_texts else [] for op in analysis.operators})
@@ -143,7 +168,7 @@ def _facts(entry: DiffLine) -> list[str]:
     return renamed + [
         f"{SPELLINGS[field].name}: {fact_text(was)}{_ARROW}{fact_text(now)}"
         for field, was, now in changed_facts(old, new)
-        if field != "remote"  # Its words are marked where it stands.
+        if field != "remote"  # The changed words are highlighted in the statement itself.
     ]
 
 
@@ -152,7 +177,7 @@ def _name(node: ShapeNode) -> str:
 
 
 def _trends(old: Analysis, before: Operator, new: Analysis, after: Operator) -> dict[str, str]:
-    """In an operator that matters: reads and runs that doubled or halved, and a cost that moved the plan's."""
+    """For a costly operator: reads or runs that doubled or halved, and an own cost that changed the plan's total."""
     if max(old.cost_fractions.get(before.id, 1), new.cost_fractions.get(after.id, 1)) < _MIN_COST_FRACTION:
         return {}
     was, now = _work(old, before), _work(new, after)

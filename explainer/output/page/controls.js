@@ -15,7 +15,7 @@ const BUTTONS = {
   skip: () => openView().focus(),
   "zoom-in": () => zoomBy(1.25),
   "zoom-out": () => zoomBy(1 / 1.25),
-  fit: showOpeningView,
+  "reset-zoom": showOpeningView,
   whole: () => zoomBy(wholeZoom() / state.zoom),
   expand: expandAll,
   theme: switchTheme,
@@ -24,7 +24,7 @@ const BUTTONS = {
   "next-change": () => stepChange(1),
   "previous-change": () => stepChange(-1),
 };
-const ZOOM_KEYS = { "+": BUTTONS["zoom-in"], "=": BUTTONS["zoom-in"], "-": BUTTONS["zoom-out"], 0: BUTTONS.fit };
+const ZOOM_KEYS = { "+": BUTTONS["zoom-in"], "=": BUTTONS["zoom-in"], "-": BUTTONS["zoom-out"], 0: BUTTONS["reset-zoom"] };
 const CHANGE_KEYS = { n: BUTTONS["next-change"], p: BUTTONS["previous-change"] };
 const PAGE_KEYS = {
   "/": () => byId("search").select(),
@@ -63,7 +63,7 @@ function keysAt(target) {
     ...PAGE_KEYS,
     ...(trafficMap && { m: BUTTONS["open-map"] }),
     ...(state.view !== "both" && ZOOM_KEYS),
-    ...(stories.length && CHANGE_KEYS),
+    ...(changeSummaries.length && CHANGE_KEYS),
     ...(target.matches("body, #viewport, header button, #views button") && ENTRY_KEYS),
     ...(target.matches(".box") && BOX_KEYS),
     ...(target.matches(".rows") && rowKeys(target.dataset.side)),
@@ -73,7 +73,7 @@ function keysAt(target) {
 
 const visit = (hash) => goTo(new URLSearchParams(hash.slice(1)));
 
-// The first selector that a click falls in takes it.
+// A click is handled by the first selector that matches its target or an ancestor.
 const CLICKS = {
   ...MAP_CLICKS,
   "#map a": ({ hash }) => {
@@ -88,7 +88,7 @@ const CLICKS = {
   ".finding": ({ dataset }) => getSelection().isCollapsed && visit(dataset.address),
   ".close": closeDetails,
   ".step": (row) => selectRow(rowAt(row)),
-  "[data-places]": ({ dataset }) => showNextPlace(JSON.parse(dataset.places)),
+  "[data-served]": ({ dataset }) => showNextServedPlan(JSON.parse(dataset.served)),
   "[data-plan]": ({ dataset }) => showEntry(Number(dataset.plan)),
   "button[data-view]": ({ dataset }) => changeView(dataset.view),
   "button[id]": ({ id }) => BUTTONS[id](),
@@ -100,7 +100,7 @@ document.addEventListener("keydown", (event) => {
   if (!action || event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && event.key.length > 1)) return;
   event.preventDefault();
   action(event);
-  remember(event.repeat);
+  updateHistory(event.repeat);
 });
 document.addEventListener("click", (event) => {
   if (event.ctrlKey || event.metaKey) return;
@@ -109,7 +109,7 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     CLICKS[selector](event.target.closest(selector));
   }
-  remember();
+  updateHistory();
 });
 byId("panes").addEventListener("pointermove", (event) => event.pointerType === "touch" || pointAt(rowAt(event.target)));
 byId("panes").addEventListener("pointerleave", () => pointAt(undefined));
@@ -117,7 +117,7 @@ byId("search").addEventListener("input", onSearchInput);
 byId("sort")?.addEventListener("change", () => {
   sortPlans();
   showEntry(listedEntries()[0]);
-  remember();
+  updateHistory();
 });
 viewport.addEventListener("pointermove", (event) => {
   if (event.buttons === 1 && event.pointerType === "mouse") viewport.scrollBy(-event.movementX, -event.movementY);
@@ -130,6 +130,9 @@ viewport.addEventListener("wheel", (event) => {
 viewport.addEventListener("scroll", paintWhatCameIntoView);
 addEventListener("resize", () => state.view === "both" || paintWhatCameIntoView());
 addEventListener("beforeprint", preparePrint);
+addEventListener("afterprint", fitRunTimeBanner);
+SMALL_SCREEN.addEventListener("change", fitRunTimeBanner);
 addEventListener("hashchange", followAddress);
 
+fitRunTimeBanner();
 followAddress();

@@ -1,6 +1,6 @@
 // The boxes and lines. Text from a plan only ever enters the page through textContent.
 
-const CARD = { width: 244, gapX: 30, gapY: 38, margin: 36, line: 16, padding: 14, mostConditions: 3, mostPins: 3 };
+const CARD = { width: 244, gapX: 30, gapY: 38, margin: 36, line: 16, padding: 14, maxConditions: 3, maxPins: 3 };
 const byId = (id) => document.getElementById(id);
 const heat = (share) => `${Math.round(Math.min(1, 1.5 * share) * 100)}%`;
 
@@ -11,11 +11,11 @@ function add(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(child);
 }
 
-// Each is [class, text, what stands at the right and is never cut off].
+// Each line is [class, text, suffix]. The suffix is aligned right, and is never cut off.
 function linesUnderName({ operator, repeat }) {
-  if (repeat) return [["detail", "shared: drawn elsewhere"]];
+  if (repeat) return [["detail", "shared: shown elsewhere"]];
   const { conditions, cells } = operator;
-  const shown = conditions.length > CARD.mostConditions ? conditions.slice(0, CARD.mostConditions - 1) : conditions;
+  const shown = conditions.length > CARD.maxConditions ? conditions.slice(0, CARD.maxConditions - 1) : conditions;
   const figures = [cells.READS && `reads ${cells.READS}`, cells.RUNS && `${cells.RUNS} runs`, cells.CPU && `CPU ${cells.CPU}`];
   return [
     ["detail", operator.detail || operator.what],
@@ -37,12 +37,12 @@ function buildNodes(drawing) {
   for (const { parent, below, operator, findings } of nodes.toReversed().filter((node) => node.parent && !node.repeat)) {
     parent.below.count += below.count + 1;
     parent.below.share += below.share + operator.share;
-    parent.below.findings = [...findings, ...below.findings, ...parent.below.findings].slice(0, CARD.mostPins);
+    parent.below.findings = [...findings, ...below.findings, ...parent.below.findings].slice(0, CARD.maxPins);
   }
   return nodes;
 }
 
-// A finding's remark and what a collapse hides are lines of the box, where they can cover nothing.
+// A finding's remark and the count of collapsed operators go inside the box, where they cannot overlap anything.
 function fillCard(node, remark) {
   const { count, share } = node.below;
   const cost = share >= 0.005 ? `${Math.round(100 * share)}% of the cost` : "";
@@ -58,7 +58,7 @@ function cardWidth(nodes) {
   const ruler = document.createElement("canvas").getContext("2d");
   ruler.font = "700 13px system-ui, sans-serif";
   const heading = ({ id, operator, findings }) =>
-    ruler.measureText(`${id} ${operator.name} ${operator.cells.SHARE ?? ""}`).width + 36 + 24 * Math.min(findings.length, CARD.mostPins);
+    ruler.measureText(`${id} ${operator.name} ${operator.cells.SHARE ?? ""}`).width + 36 + 24 * Math.min(findings.length, CARD.maxPins);
   const room = (text) => 6.6 * text.length + 30;
   const needs = (node) => Math.max(heading(node), ...node.ownLines.map(([, ...texts]) => room(texts.join(" "))));
   const remarks = drawings[state.plan].findings.flatMap(({ path }) => path.map(([, remark]) => room(remark ?? "")));
@@ -92,7 +92,7 @@ function drawLines(drawing, nodes, { width, height }) {
   svg.setAttribute("height", height);
   const counts = {};
   const fragments = new Map(drawing.fragments.map(([id, name, place]) => {
-    // Each kind of process has its own colours, and neighbours of one kind take turns.
+    // Each kind of process has its own colours, and neighbours of one kind alternate between them.
     counts[place] = (counts[place] ?? -1) + 1;
     const tint = `${place} shade-${counts[place] % 3}`;
     return [id, { name, tint, region: add(svg, "g", { class: `region ${tint}` }) }];
@@ -103,7 +103,7 @@ function drawLines(drawing, nodes, { width, height }) {
     const starts = node.parent?.operator.fragment !== operator.fragment;
     const above = starts ? 22 : 11;
     add(region, "rect", { x: x - 11, y: y - above, rx: 14, width: CARD.width + 22, height: node.height + above + 11 });
-    // The line bends towards the reader, so the rows go on its other side.
+    // The cardinality goes on the side that the line bends away from.
     const side = node.parent?.x > x + 1 ? -1 : 1;
     const anchor = side > 0 ? "start" : "end";
     const middle = x + CARD.width / 2;
@@ -122,14 +122,14 @@ function drawBox(node) {
   const share = node.repeat ? 0 : operator.share + (node.collapsed ? node.below.share : 0);
   const cells = node.repeat ? {} : operator.cells;
   const name = `${operator.name} ${node.id}`;
-  const spoken = [name, cells.SHARE && `${cells.SHARE} of the cost`, cells.ROWS && `${cells.ROWS} rows`, cells.ACTUAL && `actual ${cells.ACTUAL}`];
-  spoken.push(...node.lines.slice(node.ownLines.length).flatMap(([, ...texts]) => texts));
+  const ariaLabel = [name, cells.SHARE && `${cells.SHARE} of the cost`, cells.ROWS && `${cells.ROWS} rows`, cells.ACTUAL && `actual ${cells.ACTUAL}`];
+  ariaLabel.push(...node.lines.slice(node.ownLines.length).flatMap(([, ...texts]) => texts));
   const box = add(byId("boxes"), "div", {
     class: `box ${operator.kind}${node.repeat ? " repeat" : ""}${findings.length ? ` flagged ${findings[0].level}` : ""}`,
     role: "treeitem",
     tabindex: -1,
     title: [name, operator.detail || operator.what, ...operator.conditions].join("\n"),
-    "aria-label": [...spoken, ...findings.map(({ tag }) => tag)].filter(Boolean).join(", "),
+    "aria-label": [...ariaLabel, ...findings.map(({ tag }) => tag)].filter(Boolean).join(", "),
     "aria-level": node.depth + 1,
     "aria-selected": false,
     "data-id": node.id,
@@ -142,7 +142,7 @@ function drawBox(node) {
     if (kind === "name") start.append(add(start, "small", {}, `${node.id}`), operator.name);
     if (ending) add(line, "span", {}, ending);
   }
-  if (findings.length) add(box.firstChild, "b", { class: "pin" }, findings.slice(0, CARD.mostPins).map(({ position }) => position + 1).join(", "));
+  if (findings.length) add(box.firstChild, "b", { class: "pin" }, findings.slice(0, CARD.maxPins).map(({ position }) => position + 1).join(", "));
   if (node.children.length) {
     box.setAttribute("aria-expanded", !node.collapsed);
     add(box, "b", { class: "fold", "aria-hidden": true, title: node.collapsed ? "Expand" : "Collapse" }, node.collapsed ? "+" : "\u2212");

@@ -18,20 +18,22 @@ function cellName(name, { RUNS }) {
   return (CELL_NAMES[name] ?? capitalized(name)) + scope;
 }
 
-// Of one operator, or of the two versions of one.
+// Shows the details of one operator, or of its old and new version. With no argument, closes them.
 function drawDetails(...nodes) {
   const panel = byId("operator");
   panel.replaceChildren();
   panel.hidden = !nodes.length;
-  for (const node of nodes) describe(add(panel, "div"), node, node === nodes.at(-1));
+  if (!nodes.length) return;
+  add(add(panel, "div", { class: "close-bar" }), "button", { class: "close" }, "Close");
+  const descriptions = add(panel, "div", { class: "descriptions" });
+  for (const node of nodes) describe(add(descriptions, "div"), node);
   panel.scrollTop = 0;
 }
 
-function describe(panel, node, closes) {
+function describe(panel, node) {
   const { operator } = node;
   const heading = add(panel, "div", { class: "heading" });
   add(heading, "h2", {}, `${node.side ? `${capitalized(node.side.toUpperCase())}: ` : ""}${operator.name} ${node.id}`);
-  if (closes) add(heading, "button", { class: "close" }, "Close");
   add(panel, "p", { class: "quiet" }, `${operator.what}, line ${operator.line}`);
   for (const text of [operator.detail, operator.nodeMap]) if (text) add(panel, "p", {}, text);
   if (operator.conditions.length) {
@@ -41,7 +43,7 @@ function describe(panel, node, closes) {
   addPairs(panel, Object.entries(operator.cells).map(([name, value]) => [cellName(name, operator.cells), value]));
   for (const { position } of node.findings) panel.append(findingCard(node.plan ?? state.plan, position).cloneNode(true));
   if (operator.particulars.length) {
-    add(panel, "h3", {}, "As the database printed it");
+    add(panel, "h3", {}, "From the EXPLAIN output");
     addPairs(panel, operator.particulars);
   }
 }

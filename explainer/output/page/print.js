@@ -1,14 +1,14 @@
-// On paper a table carries the whole plan, since it can run over many pages. The drawing joins it if it can be read.
+// On paper a table carries the whole plan, since it can run over many pages. The drawing is printed too if its text is large enough to read.
 
-// At the least zoom, the smallest type in a box is 6 pt.
-const PAPER = { width: 680, height: 900, leastZoom: 0.73, indent: 220, deepest: 44 };
+// At the minimum zoom, the smallest type in a box is 6 pt.
+const PAPER = { width: 680, height: 900, minZoom: 0.73, indent: 220, maxDepth: 44 };
 
 function addPrintedRow(body, node, columns, step) {
   const { operator, repeat, depth } = node;
   const row = add(body, "tr");
   add(row, "td", {}, `${node.id}`);
-  const label = add(row, "td", { class: "label" }, depth > PAPER.deepest ? `[${depth}] ` : "");
-  label.style.cssText = `--step: ${step}px; --indent: ${step * Math.min(depth, PAPER.deepest)}px`;
+  const label = add(row, "td", { class: "label" }, depth > PAPER.maxDepth ? `[${depth}] ` : "");
+  label.style.cssText = `--step: ${step}px; --indent: ${step * Math.min(depth, PAPER.maxDepth)}px`;
   add(label, "b", {}, operator.name);
   label.append(` ${repeat ? "(see above)" : operator.detail}`);
   if (!repeat) {
@@ -24,20 +24,21 @@ function addPrintedRow(body, node, columns, step) {
 function preparePrint() {
   const { columns, number } = drawings[state.plan];
   byId("printed").replaceChildren();
+  runTimeDetails?.toggleAttribute("open", true);
   if (state.view === "both") return;
-  const others = entries.length > 1 ? `; the page's other plans are not printed` : "";
-  add(byId("printed"), "h2", {}, `Operators${!stories.length && (others || number > 1) ? ` of plan ${number}` : ""}${others}`);
+  const others = entries.length > 1 ? ` (the other plans are not printed)` : "";
+  add(byId("printed"), "h2", {}, `Operators${!changeSummaries.length && (others || number > 1) ? ` of plan ${number}` : ""}${others}`);
   const table = add(byId("printed"), "table");
   const headings = add(add(table, "thead"), "tr");
   add(headings, "th", {}, "ID");
   add(headings, "th", { class: "label" }, "Operator");
-  for (const name of columns) add(headings, "th", {}, { SHARE: "Share", CPU: "CPU" }[name] ?? capitalized(name));
+  for (const name of columns) add(headings, "th", {}, { SHARE: "% cost", CPU: "CPU" }[name] ?? capitalized(name));
   const deepest = state.nodes.reduce((most, node) => Math.max(most, node.depth), 1);
-  const step = Math.min(14, Math.floor(PAPER.indent / Math.min(deepest, PAPER.deepest)));
+  const step = Math.min(14, Math.floor(PAPER.indent / Math.min(deepest, PAPER.maxDepth)));
   const body = add(table, "tbody");
   for (const node of state.nodes) addPrintedRow(body, node, columns, step);
 
   const zoom = Math.min(0.9, PAPER.width / state.layout.width, PAPER.height / state.layout.height);
   byId("canvas").style.setProperty("--print-zoom", zoom);
-  viewport.classList.toggle("too-large", zoom < PAPER.leastZoom);
+  viewport.classList.toggle("too-large", zoom < PAPER.minZoom);
 }

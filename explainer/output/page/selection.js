@@ -1,7 +1,7 @@
 // What is selected, collapsed and marked in the open plan.
 
-const state = { entry: 0, view: null, plan: 0, nodes: [], byId: null, layout: null, zoom: 1, selected: null, current: null, finding: null, path: null, painted: [], area: null };
-const MOST_PAINTED_WHOLE = 400;
+const state = { entry: 0, view: null, plan: 0, nodes: [], byId: null, layout: null, zoom: 1, selected: null, unmatched: null, current: null, finding: null, path: null, painted: [], area: null };
+const MAX_PAINTED_AT_ONCE = 400;
 
 function openDrawing() {
   const drawing = drawings[state.plan];
@@ -25,8 +25,8 @@ function redraw() {
   state.path = finding ? pathOf(finding) : new Map();
   for (const node of state.nodes) fillCard(node, state.path.get(node));
   state.layout = layOut(state.nodes, CARD);
-  // A hidden operator is stood in for by the collapsed one above it.
-  for (const node of state.nodes) node.standIn = node.visible ? node : node.parent.standIn;
+  // A hidden operator is represented by the collapsed ancestor that hides it.
+  for (const node of state.nodes) node.shownAs = node.visible ? node : node.parent.shownAs;
   state.current = shownFor(state.current);
   setZoom(state.zoom);
   paint();
@@ -36,7 +36,7 @@ function redraw() {
 function paint() {
   const hadFocus = document.activeElement.matches(".box");
   const { shown } = state.layout;
-  state.area = shown.length > MOST_PAINTED_WHOLE ? areaInView(0.75) : null;
+  state.area = shown.length > MAX_PAINTED_AT_ONCE ? areaInView(0.75) : null;
   for (const node of state.painted) node.box = null;
   state.painted = shown.filter((node) => !state.area || node === state.current || touches(node, state.area));
   drawLines(drawings[state.plan], state.painted, state.layout);
@@ -47,11 +47,11 @@ function paint() {
   }
   markSelected(state.selected);
   markPath();
-  DRAWN.markMatches();
+  DRAWING_VIEW.markMatches();
   if (hadFocus) focusDrawing();
 }
 
-// The box, or the line to its parent.
+// Whether the box, or the line to its parent, overlaps the area.
 function touches(node, { left, top, right, bottom }) {
   const { x, y } = node.parent ?? node;
   return Math.min(x, node.x) < right && Math.max(x, node.x) + CARD.width > left && y < bottom && node.y + node.height > top;
@@ -65,10 +65,10 @@ function paintWhatCameIntoView() {
   if (!isCovered || isWasteful) paint();
 }
 
-const shownFor = (node) => node.standIn;
+const shownFor = (node) => node.shownAs;
 const focusDrawing = () => state.current.box.focus({ preventScroll: true });
 
-// The current operator is the drawing's one Tab stop, and outlasts the selection.
+// The current operator is the drawing's one Tab stop, and stays so when the selection is cleared.
 function markSelected(node) {
   state.current.box?.setAttribute("aria-selected", false);
   state.current.box?.setAttribute("tabindex", -1);
@@ -94,18 +94,19 @@ function reveal(nodes) {
 }
 
 function select(node, takeFocus = true) {
+  state.unmatched = null;
   if (node) reveal([node]);
   markSelected(node);
   drawDetails(...(node ? [node] : []));
   if (takeFocus) focusDrawing();
-  if (node) uncover(viewport);
+  if (node) scrollAboveDetails(viewport);
   if (node) bringIntoView(node);
 }
 
 function redrawAround(node) {
-  const before = placeOf(node);
+  const before = screenRectOf(node);
   redraw();
-  const after = placeOf(node);
+  const after = screenRectOf(node);
   viewport.scrollBy(after.x - before.x, after.y - before.y);
 }
 
@@ -158,7 +159,7 @@ function closeDetails() {
   openView().select(null);
 }
 
-const DRAWN = {
+const DRAWING_VIEW = {
   nodes: () => state.nodes,
   find: (id) => state.byId.get(id),
   select,

@@ -1,4 +1,4 @@
-"""The web app in one file, which runs no script and loads nothing but its own."""
+"""The web app in one file, which loads nothing and runs only its own script."""
 
 from base64 import b64encode
 from hashlib import sha256
@@ -8,7 +8,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from explainer import __version__
 
-_STYLES = ("page", "frame", "drawing", "panel", "comparison", "phone", "print", "traffic")
+_STYLES = ("page", "frame", "drawing", "panel", "comparison", "phone", "short_screen", "print", "traffic")
 _SCRIPTS = (
     "layout",
     "drawing",

@@ -1,7 +1,7 @@
-// The map of where rows travel. Pointing at a join or a table lights its arcs; a click lists only its joins.
+// The map of data movement between partitions. Pointing at a join or a table highlights its arcs; a click lists only its joins.
 
 const trafficMap = byId("map");
-const MAP_PAPER = { height: 840, leastZoom: 0.67 };
+const MAP_PAPER = { height: 840, minZoom: 0.67 };
 
 function showMap(isOpen) {
   if (!trafficMap || isOpen === trafficMap.open) return;
@@ -55,7 +55,7 @@ for (const section of document.querySelectorAll(".traffic")) {
   const height = heights.reduce((sum, each) => sum + each);
   tables.style.gridTemplateRows = heights.map((each) => `${each}fr`).join(" ");
   tables.style.minHeight = `${height}px`;
-  section.style.setProperty("--map-zoom", Math.min(1, Math.max(MAP_PAPER.leastZoom, MAP_PAPER.height / height)));
+  section.style.setProperty("--map-zoom", Math.min(1, Math.max(MAP_PAPER.minZoom, MAP_PAPER.height / height)));
   for (const type of ["pointerover", "focusin"]) {
     section.addEventListener(type, ({ target }) => lightJoins(section, target.closest("[data-pair], [data-table]")));
   }

@@ -1,4 +1,4 @@
-"""The layout of the map of where rows travel.
+"""The layout of the map of data movement between partitions.
 
 The tables stand in one column, so that no name covers another however many there are. The joins of two tables are one
 arc on each side of it: on the left as they are now, on the right with the advice. Heights and thicknesses are in
@@ -12,12 +12,12 @@ from explainer.advisor.traffic import Link, MappedTable, Traffic
 from explainer.output.tuning.traffic import by_rows_shipped, is_changed, shipped, totals
 from explainer.workload.tuned import Tuning
 
-_MOST_DRAWN = 80
-_THINNEST, _THICKEST, _MOST_TOGETHER = 1.5, 26, 110
+_MAX_ARCS = 80
+_MIN_THICKNESS, _MAX_THICKNESS, _MAX_TOTAL_THICKNESS = 1.5, 26, 110
 _MINOR_FRACTION = 0.005  # Of the thickest arc. Many such hairlines in full colour would hide the arcs that matter.
-_LEAST_ROW, _LINE, _ROW_MARGIN, _GAP, _LOOP_OPENING = 48, 17, 10, 1, 8
-_LOOP_REACH, _LEAST_REACH, _MOST_REACH = 14, 28, 84
-_MOST_FIGURES, _FIGURE_HEIGHT = 8, 20
+_MIN_ROW_HEIGHT, _LINE_HEIGHT, _ROW_MARGIN, _GAP, _LOOP_OPENING = 48, 17, 10, 1, 8
+_LOOP_REACH, _MIN_REACH, _MAX_REACH = 14, 28, 84
+_MAX_FIGURES, _FIGURE_HEIGHT = 8, 20
 
 
 class Pair(NamedTuple):
@@ -69,7 +69,7 @@ def _map(traffic: Traffic, database: str) -> TrafficMap:
     by_tables: dict[frozenset[str], list[Link]] = {}
     for link in traffic.links:
         by_tables.setdefault(frozenset(link.tables), []).append(link)
-    ranked = sorted(by_tables, key=lambda names: -max(totals(by_tables[names])))[:_MOST_DRAWN]
+    ranked = sorted(by_tables, key=lambda names: -max(totals(by_tables[names])))[:_MAX_ARCS]
     ranks = {names: at for at, names in enumerate(ranked)}
     tables = _in_order(traffic.tables, ranked)
     positions = {table.name: at for at, table in enumerate(tables)}
@@ -103,7 +103,7 @@ def _in_order(tables: Sequence[MappedTable], ranked: Sequence[frozenset[str]]) -
 def _rows_per_pixel(pairs: Sequence[Pair]) -> float:
     """The one scale of both sides. Where many arcs are thick, it narrows them so that they can be told apart."""
     rows = [max(pair.rows_now, pair.rows_then) for pair in pairs]
-    return max(max(rows) / _THICKEST, sum(rows) / _MOST_TOGETHER) or 1
+    return max(max(rows) / _MAX_THICKNESS, sum(rows) / _MAX_TOTAL_THICKNESS) or 1
 
 
 def _ports(tables: Sequence[MappedTable], pairs: Sequence[Pair]) -> tuple[list[int], list[list[float]]]:
@@ -112,7 +112,7 @@ def _ports(tables: Sequence[MappedTable], pairs: Sequence[Pair]) -> tuple[list[i
     At a table, the arcs that go up come first and those that go down last, in the order in which they do not cross.
     """
     scale = _rows_per_pixel(pairs)
-    room = [max(_THINNEST, pair.rows_now / scale, pair.rows_then / scale) + _GAP for pair in pairs]
+    room = [max(_MIN_THICKNESS, pair.rows_now / scale, pair.rows_then / scale) + _GAP for pair in pairs]
     meeting: list[list[tuple[int, int, int]]] = [[] for _ in tables]
     for at, (upper, lower, *_) in enumerate(pairs):
         if upper == lower:
@@ -125,7 +125,7 @@ def _ports(tables: Sequence[MappedTable], pairs: Sequence[Pair]) -> tuple[list[i
     ports: list[list[float]] = [[] for _ in pairs]
     for table, own in zip(tables, meeting, strict=True):
         needed = sum(room[at] for *_, at in own)
-        least = _LEAST_ROW if table.now.key == table.then.key else _LEAST_ROW + _LINE
+        least = _MIN_ROW_HEIGHT if table.now.key == table.then.key else _MIN_ROW_HEIGHT + _LINE_HEIGHT
         heights.append(max(least, round(needed) + 2 * _ROW_MARGIN))
         spare = (heights[-1] - 2 * _ROW_MARGIN - needed) / max(1, len(own))
         y = float(top + _ROW_MARGIN)
@@ -140,20 +140,20 @@ def _arcs(pairs: Sequence[Pair], ports: Sequence[list[float]], is_advised: bool)
     """The thickest last, so that it lies on top."""
     rows = [pair.rows_then if is_advised else pair.rows_now for pair in pairs]
     scale, most = _rows_per_pixel(pairs), max(pairs[0].rows_now, pairs[0].rows_then)
-    longest, edge = max(3 * _LEAST_ROW, *(bottom - top for top, bottom in ports)), 0 if is_advised else 100
+    longest, edge = max(3 * _MIN_ROW_HEIGHT, *(bottom - top for top, bottom in ports)), 0 if is_advised else 100
     arcs, figures_at = list[Arc](), list[float]()
     for at in sorted(range(len(pairs)), key=lambda at: -rows[at]):
         pair, (top, bottom) = pairs[at], ports[at]
         # A longer arc goes round a shorter one.
-        reach = _LEAST_REACH + (_MOST_REACH - _LEAST_REACH) * ((bottom - top) / longest) ** 0.7
+        reach = _MIN_REACH + (_MAX_REACH - _MIN_REACH) * ((bottom - top) / longest) ** 0.7
         reach = _LOOP_REACH if pair.upper == pair.lower else reach
         path = f"M{edge} {top:.1f}A{reach:.1f} {(bottom - top) / 2:.2f} 0 0 {int(is_advised)} {edge} {bottom:.1f}"
         if not rows[at] or rows[at] < most * _MINOR_FRACTION:
             kind, thickness = "minor" if rows[at] else "local", 1.0
         else:
-            kind, thickness = "worse" if rows[at] > pair.rows_now else "ships", max(_THINNEST, rows[at] / scale)
+            kind, thickness = "worse" if rows[at] > pair.rows_now else "ships", max(_MIN_THICKNESS, rows[at] / scale)
         y = (top + bottom) / 2
-        has_room = len(figures_at) < _MOST_FIGURES and all(abs(y - other) >= _FIGURE_HEIGHT for other in figures_at)
+        has_room = len(figures_at) < _MAX_FIGURES and all(abs(y - other) >= _FIGURE_HEIGHT for other in figures_at)
         figure = shipped(rows[at]) if has_room and kind in ("ships", "worse") else ""
         figures_at += [y] if figure else []
         arcs.append(Arc(at, path, round(thickness, 1), kind, round(abs(edge - reach), 1), round(y, 1), figure))

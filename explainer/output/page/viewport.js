@@ -1,11 +1,11 @@
 // Zooming and scrolling.
 
 const viewport = byId("viewport");
-const ZOOM = { most: 2.5, opening: 1.1, leastReadable: 0.62, large: 0.8 };
+const ZOOM = { max: 2.5, opening: 1.1, minReadable: 0.62, forLargePlans: 0.8 };
 
 function setZoom(zoom) {
   const { width, height } = state.layout;
-  state.zoom = Math.min(ZOOM.most, Math.max(Math.min(0.1, wholeZoom()), zoom));
+  state.zoom = Math.min(ZOOM.max, Math.max(Math.min(0.1, wholeZoom()), zoom));
   Object.assign(byId("canvas").style, { width: `${width}px`, transform: `scale(${state.zoom})` });
   Object.assign(byId("extent").style, { width: `${width * state.zoom}px`, height: `${height * state.zoom}px` });
 }
@@ -18,13 +18,13 @@ function wholeZoom() {
 
 const middleOf = ({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 });
 
-// On the screen, whether or not its box is painted.
-function placeOf(node) {
+// The operator's rectangle on the screen, whether or not its box is painted.
+function screenRectOf(node) {
   const [{ x, y }, { zoom }] = [byId("extent").getBoundingClientRect(), state];
   return new DOMRect(x + node.x * zoom, y + node.y * zoom, CARD.width * zoom, node.height * zoom);
 }
 
-// In the layout's units, with a margin of so many screens.
+// The visible area in the layout's units, widened by `margin` screens on each side.
 function areaInView(margin) {
   const [left, top, width, height] = [viewport.scrollLeft, viewport.scrollTop, viewport.offsetWidth, viewport.offsetHeight].map((pixels) => pixels / state.zoom);
   return { left: left - margin * width, top: top - margin * height, right: left + (1 + margin) * width, bottom: top + (1 + margin) * height };
@@ -33,7 +33,7 @@ function areaInView(margin) {
 // What is under the pointer stays where it is, or else the selected operator.
 function zoomBy(factor, pointer) {
   const selected = !pointer && state.selected;
-  const anchor = pointer ?? middleOf(selected ? placeOf(selected) : viewport.getBoundingClientRect());
+  const anchor = pointer ?? middleOf(selected ? screenRectOf(selected) : viewport.getBoundingClientRect());
   const [before, oldZoom] = [byId("extent").getBoundingClientRect(), state.zoom];
   setZoom(state.zoom * factor);
   const [after, scale] = [byId("extent").getBoundingClientRect(), state.zoom / oldZoom];
@@ -43,26 +43,26 @@ function zoomBy(factor, pointer) {
 }
 
 function centreOn(node) {
-  const [box, frame] = [placeOf(node), viewport.getBoundingClientRect()].map(middleOf);
+  const [box, frame] = [screenRectOf(node), viewport.getBoundingClientRect()].map(middleOf);
   viewport.scrollBy(box.x - frame.x, box.y - frame.y);
   paintWhatCameIntoView();
 }
 
 function bringIntoView(node) {
-  const [box, frame] = [placeOf(node), viewport.getBoundingClientRect()];
-  const beyond = (start, end, least, room) => Math.min(start - least - 24, Math.max(0, end - least - room + 24));
-  viewport.scrollBy(beyond(box.left, box.right, frame.left, viewport.clientWidth), beyond(box.top, box.bottom, frame.top, viewport.clientHeight));
+  const [box, frame] = [screenRectOf(node), viewport.getBoundingClientRect()];
+  const overhang = (start, end, edge, size) => Math.min(start - edge - 24, Math.max(0, end - edge - size + 24));
+  viewport.scrollBy(overhang(box.left, box.right, frame.left, viewport.clientWidth), overhang(box.top, box.bottom, frame.top, viewport.clientHeight));
   paintWhatCameIntoView();
 }
 
-// On a phone the page scrolls too, and the sheet of details covers its foot.
-function uncover(part) {
+// On a phone the page scrolls too, and the details cover the bottom of the screen.
+function scrollAboveDetails(part) {
   if (getComputedStyle(byId("operator")).position === "fixed") part.scrollIntoView({ block: "start" });
 }
 
 // The whole plan if it can be read at that size, or else its costliest operator.
 function showOpeningView() {
-  setZoom(wholeZoom() >= ZOOM.leastReadable ? wholeZoom() : ZOOM.large);
+  setZoom(wholeZoom() >= ZOOM.minReadable ? wholeZoom() : ZOOM.forLargePlans);
   centreOn(shownFor(startingNode()));
 }
 

@@ -24,3 +24,9 @@ def show(open_html):
 @pytest.fixture
 def show_files(open_html, cli):
     return lambda *arguments: open_html(cli("show", "--format", "html", *arguments).out)
+
+
+@pytest.fixture
+def visit(open_html, cli):
+    """Opens the comparison of two files or folders."""
+    return lambda *arguments: open_html(cli("diff", "--format", "html", *arguments).out)

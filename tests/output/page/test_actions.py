@@ -1,12 +1,13 @@
 """The workload's actions, on the page of several plans."""
 
 import json
+import shutil
 
 import pytest
 
 from tests.output.page.looking import is_on_top, press, selected
 from tests.support import db2
-from tests.support.helpers import sample
+from tests.support.helpers import ROOT, sample
 
 
 def slow(table, cost=400_000):
@@ -63,10 +64,66 @@ def test_a_new_distribution_key_leads_to_its_plans_and_to_no_unrelated_finding(s
     page = show_files("samples/warehouse")
     page.click("#actions summary")
     card = page.locator(".action:has-text('ADMIN_MOVE_TABLE')")
-    card.locator("[data-places]").click()
+    card.locator("[data-served]").click()
     first = open_plan(page)
-    card.locator("[data-places]").click()
+    card.locator("[data-served]").click()
     assert open_plan(page) != first
     card.locator("a:text-is('cust2')").click()
     assert "cust2.exfmt" in page.inner_text("#source")
     assert "finding=" not in page.url
+
+
+def test_a_plan_that_no_command_helps_is_linked(show_files):
+    page = show_files("samples/workload")
+    page.click("#actions summary")
+    page.click("#actions > p > a:text-is('q610327425')")
+    assert "q610327425.exfmt" in page.inner_text("#source")
+
+
+def test_plans_are_linked_when_there_is_no_action_and_only_by_their_names(show_files, tmp_path):
+    """The files are named like words of the sentences about them."""
+    for name, table in (("the", "APP.A"), ("of", "APP.B")):
+        (tmp_path / f"{name}.exfmt").write_text(db2.report(db2.scan(table, cost=4e5), f"SELECT * FROM {table}"))
+    page = show_files(tmp_path / "the.exfmt", tmp_path / "of.exfmt")
+    page.click("#actions summary:has-text('no commands')")
+    assert sorted(page.locator("#actions a").all_inner_texts()) == ["of", "the"]
+    for name in ("of", "the"):
+        page.click(f"#actions a:text-is('{name}')")
+        assert f"{name}.exfmt" in page.inner_text("#source")
+
+
+def test_drops_come_last_are_counted_and_can_be_searched_for(show_files, tmp_path):
+    folder = shutil.copytree(ROOT / "samples/workload", tmp_path / "workload")
+    with (folder / "catalog.ddl").open("a") as catalog:
+        catalog.write("CREATE INDEX SHOP.NARROW_IX ON SHOP.CUSTOMER (NAME);\n")
+        catalog.write("CREATE INDEX SHOP.WIDE_IX ON SHOP.CUSTOMER (NAME, CUST_ID);\n")
+    page = show_files(folder)
+    cards = page.locator(".action")
+    assert page.inner_text("#actions summary") == f"What to do ({cards.count()} actions)"
+    page.fill("#search", "drop index")
+    assert page.inner_text("#matches") == "only in 1 action"
+    press(page, "Enter")
+    command = cards.last.locator(".command code")
+    assert (command.inner_text(), is_on_top(command)) == ("DROP INDEX SHOP.NARROW_IX;", True)
+    assert "CREATE INDEX SHOP.NARROW_IX" in cards.last.inner_text()
+
+
+@pytest.mark.parametrize("text", ["orders_product_id_ix", "80,000,000 rows", "would then read"])
+def test_search_finds_the_command_message_and_advice_of_a_finding(show_files, text):
+    page = show_files("samples/db2-join.exfmt", "samples/db2-slow-join.exfmt", "samples/db2-serial-fetch.exfmt")
+    page.fill("#search", text)
+    assert page.inner_text("#matches").startswith("only in 1 other plan")
+    press(page, "Enter")
+    assert (open_plan(page), selected(page)) == (1, "TBSCAN 8")
+    assert is_on_top(page.locator("#overviews .finding.match:visible h3"))
+    press(page, "Escape")
+    assert page.locator(".match:visible").count() == 0
+
+
+def test_a_folder_with_one_plan_lists_its_drops_too(show_files, tmp_path):
+    shutil.copy(ROOT / "samples/workload/q3899498184.exfmt", tmp_path)
+    indexes = "CREATE INDEX SHOP.A ON SHOP.CUSTOMER (NAME);\nCREATE INDEX SHOP.B ON SHOP.CUSTOMER (NAME, CUST_ID);\n"
+    (tmp_path / "catalog.ddl").write_text(sample("workload/catalog.ddl") + indexes)
+    page = show_files(tmp_path)
+    page.click("#actions summary")
+    assert ("DROP INDEX SHOP.A;" in page.inner_text("#actions"), page.inner_text("#plan-count")) == (True, "1 plan")

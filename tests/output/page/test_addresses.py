@@ -52,9 +52,9 @@ def test_back_returns_to_the_plan_and_the_operator_before(show):
 def test_what_an_address_names_in_vain_is_told(show, hash, said):
     page = show(SLOW + JOIN)
     open_at(page, hash.format(**address(page)))
-    assert (said in page.inner_text("#lost"), page.is_hidden("#operator")) == (True, True)
+    assert (said in page.inner_text("#broken-link"), page.is_hidden("#operator")) == (True, True)
     box(page, 7).click()
-    assert page.is_hidden("#lost")
+    assert page.is_hidden("#broken-link")
 
 
 def test_an_address_outlives_an_added_file_and_an_added_plan(show_files, tmp_path):
@@ -66,13 +66,17 @@ def test_an_address_outlives_an_added_file_and_an_added_plan(show_files, tmp_pat
     (folder / "a.exfmt").write_text(SLOW)
     (folder / "m.exfmt").write_text(JOIN + SLOW)
     open_at(show_files(folder), hash)
-    assert (selected(page), "m.exfmt" in page.inner_text("#source"), page.is_hidden("#lost")) == ("DTQ 7", True, True)
+    assert (selected(page), "m.exfmt" in page.inner_text("#source"), page.is_hidden("#broken-link")) == (
+        "DTQ 7",
+        True,
+        True,
+    )
 
 
 def test_every_link_has_an_address_that_leads_where_a_click_does(show_files):
     page = show_files("samples/workload")
     page.click("#actions summary")
-    link = page.locator("#actions a").last
+    link = page.locator(".action a[href*=finding]").last
     hash = link.get_attribute("href")
     link.click()
     clicked = page.inner_text("#source"), selected(page)

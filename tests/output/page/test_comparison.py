@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.output.page.looking import CONTRAST, address, is_on_top, press, selected
+from tests.output.page.looking import CONTRAST, address, box, is_on_top, press, selected
 from tests.support import db2, neoview
 from tests.support.helpers import ROOT, chromium_only, sample
 
@@ -14,11 +14,6 @@ IS_IN_ITS_LIST = """row => {
     const [own, list] = [row, row.parentElement].map(each => each.getBoundingClientRect());
     return own.top >= list.top - 1 && own.bottom <= list.bottom + 1;
 }"""
-
-
-@pytest.fixture
-def visit(cli, open_html):
-    return lambda *arguments: open_html(cli("diff", "--format", "html", *arguments).out)
 
 
 def write(folder, **texts):
@@ -47,7 +42,7 @@ def long_plans(tmp_path):
 
 @pytest.fixture
 def folders(tmp_path):
-    """In the order of the list: worse, dearer, better, added, gone, same."""
+    """In the order of the list: worse, costlier, better, added, gone, same."""
     same, parallel, serial = (sample(f"db2-{name}.exfmt") for name in ("join", "parallel-fetch", "serial-fetch"))
     drifting = [db2.report(db2.scan("APP.DRIFT", cost=cost), "SELECT K FROM APP.DRIFT") for cost in (1000, 1900)]
     scanning, keyed = (
@@ -65,7 +60,7 @@ def chosen(page):
 def test_changes_are_marked_in_words_beside_the_figures(visit):
     page = visit(PARALLEL, SERIAL)
     assert names(page, ".old .is-removed") == ["GRPBY 2", "MDTQ 3"]
-    assert page.locator(".new em").all_inner_texts() == ["changed", "remote text differs"]
+    assert page.locator(".new em").all_inner_texts() == ["changed", "remote SQL differs"]
     assert "runs on: many \N{RIGHTWARDS ARROW} coordinator" in page.inner_text(".new .is-changed")
     assert page.locator(".new .is-changed .figure").all_inner_texts() == ["50", "\u25b24630", "100%"]
     assert page.locator(".old mark").all_inner_texts() == ["ORDER BY 1"]
@@ -158,8 +153,8 @@ def test_folders_tell_better_from_worse_and_every_plan_opens(visit, folders):
     page = visit(*folders)
     assert "cut.exfmt" in page.inner_text("#problems")
     verdicts = page.locator("#plans .verdict")
-    assert verdicts.all_inner_texts() == ["worse", "dearer", "better", "added", "gone", "same"]
-    assert {"1 worse", "1 better", "1 dearer"} < set(page.locator("#counts b").all_inner_texts())
+    assert verdicts.all_inner_texts() == ["worse", "costlier", "better", "added", "gone", "same"]
+    assert {"1 worse", "1 better", "1 costlier"} < set(page.locator("#counts b").all_inner_texts())
     colours = verdicts.evaluate_all("all => all.map((each) => getComputedStyle(each).borderColor)")
     assert len(set(colours)) == 6
     for position, shown in enumerate([".step", ".step", ".step", ".box", ".box", ".step"]):
@@ -268,6 +263,56 @@ def test_the_list_shows_where_long_statements_part_on_a_phone(visit, tmp_path):
 def test_the_page_leads_with_the_clock(visit):
     page = visit(*(f"tests/faults/after/inserts-slower.{age}.plans" for age in ("old", "new")))
     assert is_on_top(page.locator("#clock b:text-is('By measured run time, the workload got slower.')"))
-    assert page.locator("#plans .time").first.inner_text() == "slower 1.6 ms \u2192 2.4 ms a run (+50%)"
+    assert page.locator("#plans .time").first.inner_text() == "slower 1.6 ms \u2192 2.4 ms per run (+50%)"
     assert "After, a run took 2.4 ms (the mean of 150M runs)." in page.inner_text(".change:visible")
     assert [text for ratio, text in page.evaluate(CONTRAST) if ratio < 4.5] == []
+
+
+@pytest.mark.parametrize("first", ["old", "new"])
+def test_the_selection_follows_an_operator_between_the_two_drawings(visit, first):
+    page = visit(PARALLEL, SERIAL)
+    ids, second = {"old": 4, "new": 2}, "new" if first == "old" else "old"
+    page.click(f"button[data-view='{first}']")
+    box(page, ids[first]).click()
+    for view in (second, first):
+        page.click(f"button[data-view='{view}']")
+        assert (selected(page), address(page)["operator"]) == (f"SHIP {ids[view]}", str(ids[view]))
+
+
+@pytest.mark.parametrize(("view", "heading"), [("old", "GRPBY 2"), ("both", "Old: GRPBY 2")])
+def test_a_removed_operator_selects_nothing_in_the_new_plan_and_is_selected_again(visit, view, heading):
+    page = visit(PARALLEL, SERIAL)
+    page.click("button[data-view='old']")
+    box(page, 2).click()
+    page.click("button[data-view='new']")
+    assert page.is_hidden("#operator")
+    page.click(f"button[data-view='{view}']")
+    assert selected(page) == heading
+
+
+def test_search_finds_what_the_summary_of_a_change_says(visit, folders):
+    page = visit(*folders)
+    page.click("[data-plan='5']")
+    page.fill("#search", "became serial")
+    assert page.inner_text("#matches") == "only in 1 other plan"
+    press(page, "Enter")
+    assert (page.inner_text("#matches"), is_on_top(page.locator(".regressions:visible"))) == ("in the summary", True)
+
+
+def test_the_title_names_the_open_plan_and_its_version(visit, folders):
+    page = visit(*folders)
+    assert page.title().startswith("z.exfmt:")
+    page.click("[data-plan='1']")
+    page.click("button[data-view='old']")
+    assert re.match(r"d\.exfmt:\d+ . old plan . .*compared", page.title())
+
+
+def test_two_captures_sort_by_the_time_of_all_runs_and_show_it(visit):
+    page = visit("samples/workload", "samples/workload-after")
+    assert page.locator("#plans .sort-key:visible").count() == 0
+    page.select_option("#sort", "time")
+    times = [text.removeprefix("all runs: ") for text in page.locator("#plans .sort-key:visible").all_inner_texts()]
+    # Its counters ran on, so the first took 1,197 s less the 600 s of the old capture. The last has left the top.
+    assert times == ["9.9 minutes", "2 minutes", "99 s", "7.7 s", "6.1 s", "7.8 minutes in the old capture"]
+    page.select_option("#sort", "findings")
+    assert page.locator("#plans .sort-key:visible").all_inner_texts()[0] == "1 note"

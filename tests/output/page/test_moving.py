@@ -76,7 +76,7 @@ def test_zoom_keeps_the_selected_operator_and_fit_returns_to_the_opening_view(sh
         assert box(page, 9).bounding_box()["width"] != width
     page.click("#whole")
     assert all(in_view(page, id) for id in ids(page, ".box"))
-    page.click("#fit")
+    page.click("#reset-zoom")
     assert box(page, 9).bounding_box() == opening
 
 
@@ -92,7 +92,7 @@ def test_focus_stays_in_the_drawing(show):
 
 def test_the_list_is_one_tab_stop_and_arrows_move_in_it(show):
     page = show(JOIN * 30)
-    page.focus("#sort")
+    page.focus("#actions summary")
     press(page, "Tab", "ArrowDown")
     assert has_focus(page, "[data-plan='1'][aria-current='true']")
     press(page, *["Tab"] * (page.locator(".lead:visible a").count() + 1))

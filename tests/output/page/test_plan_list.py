@@ -57,3 +57,22 @@ def test_a_measured_workload_sorts_by_time(show_files):
     page.select_option("#sort", "time")
     assert page.locator("#plans .cost").all_inner_texts()[:2] == ["72 minutes", "19 minutes"]
     assert page.inner_text(".lead:visible").startswith("Ran 2,900 times")
+
+
+def test_a_measured_workload_shows_costs_while_it_is_sorted_by_cost(show_files):
+    page = show_files("samples/workload")
+    page.select_option("#sort", "cost")
+    for _ in range(2):
+        costs = page.locator("#plans .cost").all_inner_texts()
+        assert (costs[0], costs[-1], len(costs)) == ("cost 112K", "cost 18", 6)
+        page.reload()
+
+
+def test_the_title_names_the_open_plan(show_files):
+    page = show_files("samples/db2-join.exfmt", "samples/db2-slow-join.exfmt")
+    assert page.title().startswith("db2-join.exfmt:")
+    press(page, "]")
+    assert page.title() == "db2-slow-join.exfmt:55 \N{MIDDLE DOT} 2 query plans"
+    page.go_back()
+    page.wait_for_selector("[data-plan='0'][aria-current='true']")
+    assert page.title().startswith("db2-join.exfmt:")

@@ -67,3 +67,22 @@ def test_open_actions_are_printed(show_files):
     assert "TAX_ZIP_IX" not in printed_text(page)
     page.click("#actions summary")
     assert "TAX_ZIP_IX" in printed_text(page)
+
+
+def test_a_filtered_list_is_not_printed_as_all_the_plans(visit):
+    page = visit("samples/workload", "samples/workload-after")
+    page.fill("#search", "shop.tax")
+    text = printed_text(page)
+    assert '1 of 6 plans, filtered by the search for "shop.tax"' in text
+    assert ("All the plans" in text, page.inner_text("#plan-count")) == (False, "1 of 6 plans")
+    page.press("#search", "Escape")
+    assert "All the plans" in printed_text(page)
+
+
+@pytest.mark.parametrize("device", [{"viewport": {"width": 1280, "height": 500}}])
+def test_the_run_time_banner_is_printed_in_full_though_it_is_closed_on_screen(visit, device):
+    page = visit("samples/workload", "samples/workload-after")
+    banner = " ".join(page.locator("#clock :is(summary, p)").all_text_contents())
+    assert "14 minutes" in banner
+    assert banner.replace(" ", "") in printed_text(page).replace(" ", "")
+    assert page.is_hidden("#clock p")

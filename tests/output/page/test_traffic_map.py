@@ -25,8 +25,8 @@ def mapped(open_html, monkeypatch):
     """Opens the page of three plans with this traffic. By name, as `Link.plans` has them, they are in reverse."""
 
     def open_page(traffic):
-        def tune_with_traffic(plans):
-            tuning = tune(plans[::-1])._replace(positions=[2, 1, 0])
+        def tune_with_traffic(plans, drops):
+            tuning = tune(plans[::-1], drops=drops)._replace(positions=[2, 1, 0])
             return tuning._replace(traffic=dict.fromkeys(tuning.databases, traffic))
 
         monkeypatch.setattr(html, "tune", tune_with_traffic)
@@ -155,7 +155,7 @@ def test_names_stay_text(mapped):
 @chromium_only
 def test_it_prints_while_it_is_open(mapped):
     page = mapped(traffic := warehouse(25))
-    assert "Where rows travel" not in printed_text(page)
+    assert "Data movement between partitions" not in printed_text(page)
     text = printed_text(opened(page))
     assert text.count("(K) with") == len(traffic.links)
     assert "SELECT" not in text

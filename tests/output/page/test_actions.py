@@ -57,7 +57,7 @@ def test_a_command_is_copied_and_the_plans_stay_in_reach(show):
 
 def test_they_say_which_plans_weigh_nothing(show_files):
     page = show_files("samples/workload", "samples/db2-slow-join.exfmt")
-    assert "1 plan without metrics weighs nothing" in page.text_content("#actions")
+    assert "1 plan without metrics is given no weight" in page.text_content("#actions")
 
 
 def test_a_new_distribution_key_leads_to_its_plans_and_to_no_unrelated_finding(show_files):

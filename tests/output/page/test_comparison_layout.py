@@ -118,7 +118,7 @@ def test_close_stays_in_view_however_far_the_details_scroll(visit, device, view)
 @screens((360, 740), (1280, 500))
 def test_on_a_small_screen_the_banner_shows_its_verdict_and_opens_for_the_rest(visit, device):
     page = visit(*CAPTURES)
-    assert is_on_top(page.locator("#clock b"))
+    assert is_on_top(page.locator("#clock summary"))
     assert page.locator("#clock").bounding_box()["height"] < 60
     page.click("#clock summary")
     assert "14 minutes" in page.inner_text("#clock")

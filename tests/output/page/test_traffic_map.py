@@ -155,7 +155,7 @@ def test_names_stay_text(mapped):
 @chromium_only
 def test_it_prints_while_it_is_open(mapped):
     page = mapped(traffic := warehouse(25))
-    assert "Data movement between partitions" not in printed_text(page)
+    assert "Data movement" not in printed_text(page)
     text = printed_text(opened(page))
     assert text.count("(K) with") == len(traffic.links)
     assert "SELECT" not in text

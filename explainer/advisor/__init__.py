@@ -1,9 +1,9 @@
-"""The advisor: a small optimizer that finds which changes to a database would pay. One index goes this way:
+"""The advisor: a small optimizer that finds which changes to a database would pay. An index is advised in four steps:
 
 1. `rebuilding` recovers the statement from its plan, as the blocks of `query`. `tables` and `predicates` give each
    table's cardinality and its sargable predicates.
 2. `indexes` names the candidates: those that the best plan would use if it could have any index.
-3. `catalog` drops what exists or would be refused, and `merging` makes one of those that start alike.
+3. `catalog` drops what exists or would be refused, and `merging` merges those with the same leading columns.
 4. `selection` keeps the ones that are worth their size and upkeep. It asks `whatif` what a block would cost with and
    without each, by the weights in `cost`.
 
@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from explainer.advisor.catalog import Obstacle, fitted_index
 from explainer.advisor.indexes import candidates
-from explainer.advisor.query import Block
+from explainer.advisor.query import QueryBlock
 from explainer.advisor.rebuilding import blocks_of, writes_of
 from explainer.advisor.selection import Demand, Selection, Upkeep
 from explainer.advisor.tables import is_worth_indexing
@@ -26,18 +26,18 @@ from explainer.ir import Shows
 from explainer.ir.actions import CreateIndex
 from explainer.properties import Analysis
 
-MIN_BLOCK_SPEEDUP = 2  # Estimates are rough, so a smaller gain may be none.
+MIN_BLOCK_SPEEDUP = 2  # Estimates are rough, so a smaller gain may not be real.
 MIN_COST_SAVED = 0.45  # Of a statement's cost, by all its blocks together. Less is not worth a DBA's attention.
 
 
 class Advice(NamedTuple):
     """The indexes for one block, which belong together."""
 
-    block: Block
+    block: QueryBlock
     scans: tuple[IndexScan, ...]
-    existing: tuple[CreateIndex, ...]  # Those of its indexes that the catalog has, and the plan does not use so.
+    existing: tuple[CreateIndex, ...]  # Wanted indexes that exist already, but are not used this way.
     saves: float | None  # The fraction of the plan's cost.
-    pays: bool = True
+    pays: bool = True  # Whether the advice for all the statement's blocks saves `MIN_COST_SAVED`.
 
 
 @lru_cache(maxsize=1)
@@ -51,10 +51,10 @@ def advise(analysis: Analysis) -> list[Advice]:
     return [advice._replace(pays=pays) for advice in found]
 
 
-def _advice_for(analysis: Analysis, block: Block) -> Iterator[Advice]:
+def _advice_for(analysis: Analysis, block: QueryBlock) -> Iterator[Advice]:
     if not any(table.is_indexable for table in block.tables) or not (wanted := candidates(block, analysis.catalog)):
         return
-    # The plan may be worse than our own without any new index. That gain is not the indexes'.
+    # Our best plan without new indexes may already beat the optimizer's. The indexes get no credit for that.
     block = block._replace(present_cost=best_path(block, lambda *_: ()).cost)
     obstacles = {
         index: found for index in wanted if isinstance(found := fitted_index(index, analysis.catalog), Obstacle)

@@ -1,6 +1,6 @@
-"""What work costs. The unit is one row of a table scan, and the weights follow the clock in benchmarks/lab.
+"""What work costs. The unit is one row of a table scan, and the weights follow the timings in benchmarks/lab.
 
-The advisor prices plans that do not exist yet with these weights, and the guard compares two plans with the same ones.
+The advisor prices plans that do not exist yet with these weights, and `diff` compares two plans with the same ones.
 """
 
 from collections.abc import Iterable
@@ -22,19 +22,19 @@ RANDOM_IO_FACTOR = 4
 EARLY_OUT_RISK = 5
 INDEX_BYTE_COST = 2  # What a byte of a new index must save to be worth its storage and its place in the buffer pool.
 INDEX_WRITE_COST = 100  # Adding an entry to an index, or removing one: a probe, a changed page and a log record.
-INDEX_WRITE_SECONDS = 20e-6  # The same by the clock, where a scan reads five million rows a second.
-KEY_UPDATE_FRACTION = 0.1  # Of the updates whose columns are not known, those that are taken to change a given index.
+INDEX_WRITE_SECONDS = 20e-6  # The same in seconds, where a scan reads five million rows a second.
+KEY_UPDATE_FRACTION = 0.1  # Where an update's columns are not known, the chance that it changes a given index.
 
 WELL_CLUSTERED = 0.8  # From this cluster ratio on, the table is as good as in the index's order.
 
 
 def index_scan_cost(entries: float, fetches: float) -> float:
-    """Of one probe."""
+    """The cost of one probe that reads so many index entries and fetches so many rows."""
     return PROBE_COST + entries * INDEX_ENTRY_COST + fetches * FETCH_COST
 
 
 def read_cost(analysis: Analysis, use: TableUse) -> float:
-    """Of reading a table as the plan does, over all runs and partitions."""
+    """The cost of reading a table as the plan does, over all runs and partitions."""
     entries = (analysis.catalog.entry(scan.object) for scan in use.scans)
     is_clustered = any(
         entry and entry.index_facts and (entry.index_facts.clustering or 0) >= WELL_CLUSTERED for entry in entries
@@ -52,7 +52,7 @@ def read_cost(analysis: Analysis, use: TableUse) -> float:
 
 
 def processing_cost(analysis: Analysis, operators: Iterable[Operator]) -> float:
-    """Of the joins, group-bys and sorts among these operators."""
+    """The cost of the joins, group-bys and sorts among these operators."""
     total = 0.0
     for operator in operators:
         rows = sum(map(analysis.rows_out, analysis.inputs(operator)))

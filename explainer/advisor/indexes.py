@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import prod
 
 from explainer.advisor.catalog import fits_as_well
-from explainer.advisor.predicates import Condition, Test
-from explainer.advisor.query import Block, Table
+from explainer.advisor.predicates import BoundKind, Condition
+from explainer.advisor.query import BaseTable, QueryBlock
 from explainer.advisor.whatif import IndexScan, best_path, covers_all
 from explainer.ir import Catalog, CatalogEntry
 from explainer.ir.actions import CreateIndex, IndexKey
@@ -14,22 +14,21 @@ from explainer.ir.keys import key_bytes
 
 MAX_KEY_FILTER_FACTOR = 0.5  # A predicate that keeps more is not worth a key column.
 MAX_FRACTION_READ = 0.1  # Beyond this, a table scan with its prefetching does about as well as any index.
-ESTIMATE_ERROR = (
-    100  # How far a join's cardinality can be off, as when a dimension has far more values than are in use.
-)
+# How far a join's cardinality can be off, as when a dimension has far more values than are in use.
+ESTIMATE_ERROR = 100
 MAX_EQUALITY_KEYS = 4  # Further columns hardly narrow a scan, and every write pays for them.
 # Index-only access is worth a few more columns, if it saves many fetches.
 MAX_COVERED_COLUMNS, MANY_FETCHES = 2, 3000
-# A scan by column skips and compresses so well that an index wins only for a needle in a haystack.
+# A column-organized scan is so fast that an index wins only with a very small filter factor.
 MAX_COLUMNAR_FILTER_FACTOR = 1e-5
-# Db2 stores each different key once, with a row id for each of its rows. The last figure stands in for an unknown type.
+# Db2 stores each distinct key once, with a row id for each of its rows. The last figure is for an unknown data type.
 ROW_ID_BYTES, KEY_OVERHEAD_BYTES, USUAL_COLUMN_BYTES = 7, 9, 8
 
 
-def candidates(block: Block, catalog: Catalog) -> list[CreateIndex]:
+def candidates(block: QueryBlock, catalog: Catalog) -> list[CreateIndex]:
     """Those that the best plan would use, if every table had the ideal index for every way of reading it."""
 
-    def ideal(table: Table, conditions: Sequence[Condition], order: Sequence[IndexKey]) -> Iterator[CreateIndex]:
+    def ideal(table: BaseTable, conditions: Sequence[Condition], order: Sequence[IndexKey]) -> Iterator[CreateIndex]:
         for index in _ideal_indexes(table, conditions, order):
             if not index.covered or fits_as_well(index, catalog.table(table.object)):
                 yield index
@@ -50,7 +49,7 @@ def candidates(block: Block, catalog: Catalog) -> list[CreateIndex]:
 
 
 def kept_keys(scan: IndexScan) -> list[IndexKey]:
-    """The join columns by which the plan probes the table for many rows now, where the new order may not be better.
+    """The join columns by which the plan now probes the table for many rows, if a new order may be no better.
 
     With these columns too, a new index is good for either join order.
     """
@@ -60,13 +59,15 @@ def kept_keys(scan: IndexScan) -> list[IndexKey]:
     return sorted({bound.key for bound in keys if bound}) if is_close and not scan.first else []
 
 
-def _ideal_indexes(table: Table, conditions: Sequence[Condition], order: Sequence[IndexKey]) -> Iterator[CreateIndex]:
+def _ideal_indexes(
+    table: BaseTable, conditions: Sequence[Condition], order: Sequence[IndexKey]
+) -> Iterator[CreateIndex]:
     if not table.is_indexable or (table.is_columnar and order):
         return
     sargable = [item for item in conditions if table.source in item.bounds and not (table.is_columnar and item.is_join)]
     if order:
         yield from _ordering_index(
-            table, [item for item in sargable if item.bounds[table.source].test is Test.EQUAL], order
+            table, [item for item in sargable if item.bounds[table.source].kind is BoundKind.EQUAL], order
         )
         return
     equalities, ranges = _key_predicates(table, sargable)
@@ -84,7 +85,7 @@ def _ideal_indexes(table: Table, conditions: Sequence[Condition], order: Sequenc
         yield replace(index, covered=tuple(sorted(needed - keys)))
 
 
-def _key_predicates(table: Table, sargable: list[Condition]) -> tuple[list[Condition], list[Condition]]:
+def _key_predicates(table: BaseTable, sargable: list[Condition]) -> tuple[list[Condition], list[Condition]]:
     """The equalities, the most selective first, and then one range: a column after it would not narrow the scan."""
     usable = sorted(
         (item for item in sargable if item.filter_factor <= MAX_KEY_FILTER_FACTOR), key=lambda item: item.filter_factor
@@ -104,11 +105,11 @@ def _key_predicates(table: Table, sargable: list[Condition]) -> tuple[list[Condi
 
 
 def _present_keys_first(equalities: Iterable[Condition]) -> list[Condition]:
-    """The new index can then take the place of the one in use."""
+    """The present start and stop keys go first, so that the new index can replace the one in use."""
     return sorted(equalities, key=lambda item: not item.is_key_now)
 
 
-def _ordering_index(table: Table, equalities: list[Condition], order: Sequence[IndexKey]) -> Iterator[CreateIndex]:
+def _ordering_index(table: BaseTable, equalities: list[Condition], order: Sequence[IndexKey]) -> Iterator[CreateIndex]:
     """The equalities, and then the order."""
     leading = tuple(item.bounds[table.source].key for item in _key_predicates(table, equalities)[0])
     fixed = {key.column for item in equalities if not (key := item.bounds[table.source].key).expression}
@@ -122,7 +123,7 @@ def _ordering_index(table: Table, equalities: list[Condition], order: Sequence[I
 class Sizes:
     """The bytes of an index, from what a workload's plans and its catalog show of the table."""
 
-    def __init__(self, blocks: Iterable[Block], catalog: Catalog) -> None:
+    def __init__(self, blocks: Iterable[QueryBlock], catalog: Catalog) -> None:
         self._catalog = catalog
         self._rows: dict[str, float] = {}
         self._distinct: dict[tuple[str, IndexKey], float] = {}

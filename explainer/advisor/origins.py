@@ -11,7 +11,7 @@ Origins = dict[int, str]  # The column's name, by the source of each table.
 
 
 def origins(analysis: Analysis, expression: Expression, at: int | None) -> Origins:
-    """As operator `at` prints it, or the statement if that is None. Empty for a computed value."""
+    """For an expression that operator `at` prints, or the statement if that is None. Empty for a computed value."""
     if not isinstance(expression, Column | UnionColumn):
         return {}
     term = analysis.columns.term(expression, at)
@@ -50,7 +50,11 @@ def _is_inside(analysis: Analysis, at: int | None, union: int) -> bool:
 
 @lru_cache(maxsize=1)
 def _union_columns(analysis: Analysis) -> tuple[dict[tuple[int, str], Origins], dict[str, dict[int, Origins]]]:
-    """Those that the statement spells out, by each leg's column; and columns of one name, by that and their union."""
+    """The columns of unions, in two lookups.
+
+    The first has those that the statement spells out, by each leg's source and column name. The second matches the
+    legs' columns by name, and is keyed by that name and then by the union's id.
+    """
     statement = analysis.statement
     expressions = (*statement.leg_conditions, *(item.expression for item in statement.order or ()), *statement.results)
     parts = {part for item in expressions if item for part in subexpressions(item) if isinstance(part, UnionColumn)}

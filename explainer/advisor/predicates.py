@@ -21,7 +21,7 @@ RANGES = ("<", "<=", ">", ">=")
 _LEADING_WILDCARD = re.compile(r"\w*'[%_]")
 _ROW_ID = "$RID$"  # A plan prints it as a column, but no index can be made on it.
 _ARITHMETIC = ("+", "-", "*", "/", "||")
-# Those that a plan prints as SQL spells them, and that always give the same result.
+# Deterministic functions that a plan prints just as SQL spells them.
 _FUNCTIONS = frozenset(
     """ABS BIGINT CHAR COALESCE DATE DAY DECIMAL INTEGER LCASE LEFT LENGTH LOWER LTRIM MOD MONTH RIGHT RTRIM SUBSTR
     SUBSTRING TRIM UCASE UPPER VARCHAR YEAR""".split()  # noqa: SIM905
@@ -31,54 +31,56 @@ _CASTS = frozenset(
 )
 
 
-class Test(Enum):
+class BoundKind(Enum):
+    """How a sargable predicate bounds an index scan."""
+
     EQUAL = auto()
-    LIST = auto()  # Several values, which gives up the order of the keys after it.
-    LOWER = auto()
-    UPPER = auto()
-    RANGE = auto()
+    LIST = auto()  # An IN list. The index's later columns then give no order.
+    LOWER = auto()  # A start key only.
+    UPPER = auto()  # A stop key only.
+    RANGE = auto()  # Both, as for BETWEEN or LIKE.
 
 
 class Bound(NamedTuple):
     key: IndexKey
-    test: Test
+    kind: BoundKind
 
     @property
     def is_range(self) -> bool:
-        return self.test not in (Test.EQUAL, Test.LIST)
+        return self.kind not in (BoundKind.EQUAL, BoundKind.LIST)
 
 
-class Reader(NamedTuple):
-    """One use of a table, as the predicates that an operator prints see it."""
+class TableScope(NamedTuple):
+    """Reads the predicates of operator `at` from the point of view of one table reference."""
 
     analysis: Analysis
     source: int
     at: int
 
     @classmethod
-    def of(cls, analysis: Analysis, access: Access) -> "Reader":
+    def of(cls, analysis: Analysis, access: Access) -> "TableScope":
         return cls(analysis, analysis.columns.sources.read_by[access.operator.id], access.operator.id)
 
     def own_columns(self, expression: Expression) -> list[str]:
         found = (origins(self.analysis, column, self.at) for column in columns_of(expression))
         return [names[self.source] for names in found if self.source in names]
 
-    def tested_side(self, condition: Expression) -> tuple[Expression, Test] | None:
+    def tested_side(self, condition: Expression) -> tuple[Expression, BoundKind] | None:
         """The table's side of a comparison with values from elsewhere."""
         match condition:
             case Or(terms):
-                # No deeper: an OR of equalities on one column is an IN list.
+                # An OR of equalities on one column is an IN list. Nested ORs are not followed.
                 sides = {None if isinstance(term, Or) else self.tested_side(term) for term in terms}
                 side = sides.pop() if len(sides) == 1 else None
-                return (side[0], Test.LIST) if side and side[1] in (Test.EQUAL, Test.LIST) else None
+                return (side[0], BoundKind.LIST) if side and side[1] in (BoundKind.EQUAL, BoundKind.LIST) else None
             case (Column() as flag) | Not(Column() as flag):
-                return (flag, Test.EQUAL) if self.own_columns(flag) else None
+                return (flag, BoundKind.EQUAL) if self.own_columns(flag) else None
             case Not(Comparison("IS NULL", left)):
-                return (left, Test.RANGE) if self.own_columns(left) else None
+                return (left, BoundKind.RANGE) if self.own_columns(left) else None
             case Comparison(operator, left, right) if operator != "<>":
                 own = [part for part in (left, *right) if self.own_columns(part)]
                 if len(own) == 1 and (own[0] is left or operator in ("=", *RANGES)):
-                    return own[0], _test(operator, own[0] is left, len(right))
+                    return own[0], _bound_kind(operator, own[0] is left, len(right))
         return None
 
     def bound(self, condition: Expression) -> Bound | None:
@@ -99,7 +101,7 @@ class Reader(NamedTuple):
         return found if all(found) else ()
 
     def _spelling(self, expression: Expression) -> str | None:
-        """As SQL, if it is of the plain kind that can be written back."""
+        """The expression as SQL for CREATE INDEX, or None if it is not simple enough to be written safely."""
         if isinstance(expression, Column):
             return next(map(identifier, self.own_columns(expression)), None)
         if isinstance(expression, Literal):
@@ -115,12 +117,12 @@ class Reader(NamedTuple):
         return f"{name}({', '.join(parts)})" if name in _FUNCTIONS and (name != "TRIM" or len(parts) == 1) else None
 
 
-def _test(operator: str, is_left: bool, values: int) -> Test:
+def _bound_kind(operator: str, is_left: bool, values: int) -> BoundKind:
     if operator in RANGES:
-        return Test.UPPER if operator.startswith("<") == is_left else Test.LOWER
+        return BoundKind.UPPER if operator.startswith("<") == is_left else BoundKind.LOWER
     if operator in ("BETWEEN", "LIKE"):
-        return Test.RANGE
-    return Test.LIST if values > 1 else Test.EQUAL
+        return BoundKind.RANGE
+    return BoundKind.LIST if values > 1 else BoundKind.EQUAL
 
 
 def starts_with_wildcard(condition: Expression) -> bool:
@@ -131,7 +133,7 @@ def starts_with_wildcard(condition: Expression) -> bool:
 
 
 def is_added_cast(analysis: Analysis, expression: Expression) -> bool:
-    """Whether the database put it there, and not the statement's author."""
+    """Whether this is a cast that the optimizer added, and the statement as written does not have."""
     name = expression.name.removeprefix("SYSIBM.") if isinstance(expression, Call) else ""
     statement = analysis.plan.statement
     if name not in _CASTS or not statement or statement == analysis.plan.rewritten_statement:
@@ -141,7 +143,7 @@ def is_added_cast(analysis: Analysis, expression: Expression) -> bool:
 
 @dataclass(eq=False)
 class Condition:
-    """One conjunct of a predicate. A table is known by its source, which tells two uses of it apart."""
+    """One conjunct of a predicate. Tables are identified by source, which tells two references to one table apart."""
 
     text: str
     filter_factor: float
@@ -157,22 +159,22 @@ class Condition:
 
 def conditions_of(analysis: Analysis, operator: Operator) -> Iterator[Condition]:
     access = analysis.accesses.get(operator.id)
-    reader = Reader.of(analysis, access) if access else None
+    scope = TableScope.of(analysis, access) if access else None
     for predicate in {item.text: item for item in operator.predicates}.values():
         parts = list(conjuncts(predicate.expression))
         factor = min(1.0, predicate.filter_factor or 1) ** (1 / len(parts))
         for number, part in enumerate(parts):
             named = {column: _sources_of(analysis, column, operator) for column in columns_of(part)}
-            sources = frozenset[int]().union(*named.values(), [reader.source] if reader else ())
+            sources = frozenset[int]().union(*named.values(), [scope.source] if scope else ())
             bounds = {
-                source: bound for source in sources if (bound := Reader(analysis, source, operator.id).bound(part))
+                source: bound for source in sources if (bound := TableScope(analysis, source, operator.id).bound(part))
             }
             unowned = frozenset(column for column, owners in named.items() if not owners)
             condition = Condition(f"{number} {predicate.text}", factor, sources, bounds, unowned)
             condition.is_key_now = access is not None and any(key.text == predicate.text for key in access.keys)
             # In a join's OR, a branch of several predicates may owe its filter factor to another table.
-            for source in [reader.source] if reader else sorted(sources) if _has_plain_branches(part) else ():
-                if source not in bounds and (branches := Reader(analysis, source, operator.id).branches(part)):
+            for source in [scope.source] if scope else sorted(sources) if _has_plain_branches(part) else ():
+                if source not in bounds and (branches := TableScope(analysis, source, operator.id).branches(part)):
                     condition.branches[source] = [
                         [
                             Condition("", (factor / len(branches)) ** (1 / len(branch)), sources, {source: bound})
@@ -196,11 +198,11 @@ def with_ranges_joined(conditions: list[Condition], source: int) -> list[Conditi
     """The two ends of a range are not independent: each leaves out rows that the other keeps."""
     ends = {(item.bounds[source], item.sources): item for item in conditions if source in item.bounds}
     for (bound, sources), lower in ends.items():
-        upper = ends.get((bound._replace(test=Test.UPPER), sources))
-        if bound.test is Test.LOWER and upper:
+        upper = ends.get((bound._replace(kind=BoundKind.UPPER), sources))
+        if bound.kind is BoundKind.LOWER and upper:
             overlap = lower.filter_factor + upper.filter_factor - 1
             factor = overlap if overlap > 0 else lower.filter_factor * upper.filter_factor
-            both = replace(lower, filter_factor=factor, bounds={source: bound._replace(test=Test.RANGE)})
+            both = replace(lower, filter_factor=factor, bounds={source: bound._replace(kind=BoundKind.RANGE)})
             conditions = [both if item is lower else item for item in conditions if item is not upper]
     return conditions
 
@@ -208,20 +210,22 @@ def with_ranges_joined(conditions: list[Condition], source: int) -> list[Conditi
 def calibrate(conditions: Sequence[Condition], source: int, kept: float) -> None:
     """Makes the filter factors multiply to the fraction `kept`, which was measured or is the optimizer's own result.
 
-    A range takes the whole correction, since its factor is the least certain. Else the sargable predicates share it.
+    A range takes the whole correction, since its factor is the least certain. Otherwise the sargable predicates
+    share it.
     """
     sargable = [item for item in conditions if source in item.bounds or item.branches]
-    ranges = [item for item in sargable if not item.branches and item.bounds[source].test is Test.RANGE]
+    ranges = [item for item in sargable if not item.branches and item.bounds[source].kind is BoundKind.RANGE]
     uncertain = ranges or sargable
-    whole, theirs = (prod(item.filter_factor for item in group) for group in (conditions, uncertain))
-    if not whole or not (target := min(1.0, kept * theirs / whole)):
+    combined, uncertain_factor = (prod(item.filter_factor for item in group) for group in (conditions, uncertain))
+    if not combined or not (target := min(1.0, kept * uncertain_factor / combined)):
         return
     for item in uncertain:
-        item.filter_factor = target ** (log(item.filter_factor) / log(theirs) if theirs < 1 else 1 / len(uncertain))
+        weight = log(item.filter_factor) / log(uncertain_factor) if uncertain_factor < 1 else 1 / len(uncertain)
+        item.filter_factor = target**weight
 
 
 def filter_factor(conditions: Iterable[Condition], relation_rows: float, sources: frozenset[int]) -> float:
-    """Of several predicates on one relation, for one outer row.
+    """The combined filter factor of several predicates on one relation, for one outer row.
 
     Of two join predicates on one column, the second follows from the first. The columns of a composite join key are not
     independent, so together they keep at least one row.

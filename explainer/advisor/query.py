@@ -1,6 +1,6 @@
 """A statement as nested blocks: tables, joins, unions, groups and row limits. `rebuilding.py` makes one from a plan.
 
-It refers to no plan, so a workload of thousands can be kept and priced again. Rows are those of one run of a block.
+It refers to no plan, so a workload of thousands can be kept and priced again. Cardinalities are for one run of a block.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class FirstRows(NamedTuple):
     """Only this many rows are wanted."""
 
     rows: float
-    # For each table that could give the order, by its source: one, or one in each leg of a union. Empty for any order.
+    # The sort keys for each table that could give the order (one in each leg of a union). Empty if any order will do.
     order: tuple[tuple[int, tuple[IndexKey, ...]], ...] = ()
     is_min_or_max: bool = False
 
@@ -26,32 +26,35 @@ class FirstRows(NamedTuple):
 
 @dataclass(eq=False)
 class Relation:
-    """As such, a subplan that is taken as it is, such as a remote statement or a shared temporary table."""
+    """The base class. Used directly, it is a subplan that no index changes, such as a remote statement."""
 
     rows: float
-    sources: frozenset[int]  # The uses of tables in it.
+    sources: frozenset[int]  # The table references in it, numbered as in `properties.sources`.
 
 
 @dataclass(eq=False)
-class Table(Relation):
-    """One use of a table. Its rows are those that its local predicates keep."""
+class BaseTable(Relation):
+    """One reference to a table. `rows` is its cardinality after its local predicates.
+
+    The `present_` fields describe the access that the plan has now.
+    """
 
     source: int
-    operator: int  # The top of its read in the plan.
+    operator: int  # The id of the top operator of its access.
     object: DataObject
     cardinality: float
     conditions: list[Condition]  # Its local predicates.
-    present_rows: float  # That the plan's own read goes through, over all its runs.
-    present_cost: float  # Of one run of that read, to its end.
-    early_cost: float | None  # The same, where a row limit stops it.
-    is_scanned: bool  # Whether that read is sequential.
-    present_keys: frozenset[str]  # The columns with a start or stop key in it.
+    present_rows: float  # The rows read, over all runs.
+    present_cost: float  # Of one run that is not stopped early.
+    early_cost: float | None  # Of one run, where a row limit stops it early.
+    is_scanned: bool  # Whether the present access reads a whole table or index, with no fetch.
+    present_keys: frozenset[str]  # The columns with a start or stop key.
     is_indexable: bool
     is_columnar: bool
     needed_columns: frozenset[str] | None  # None where no index could cover them.
     forward_only: frozenset[str]  # Columns of indexes that allow no reverse scan.
     distinct_values: dict[IndexKey, float]  # As far as the filter factors of equalities tell.
-    probed_by: frozenset[Condition] = frozenset()  # The join predicates that the plan's own read applies.
+    probed_by: frozenset[Condition] = frozenset()  # The join predicates that the present access applies.
 
 
 class JoinInput(NamedTuple):
@@ -62,8 +65,8 @@ class JoinInput(NamedTuple):
 
 
 @dataclass(eq=False)
-class Join(Relation):
-    """Inputs that could be joined in another order."""
+class JoinGraph(Relation):
+    """Inputs that can be joined in any order, and the join predicates between them."""
 
     inputs: list[JoinInput]
     conditions: list[tuple[frozenset[int], Condition]]  # Each with the positions of the inputs that it names.
@@ -89,19 +92,19 @@ class Limit(Relation):
     first: FirstRows
 
 
-class Block(NamedTuple):
+class QueryBlock(NamedTuple):
     """A part of a statement that is optimized by itself."""
 
     relation: Relation
-    tables: list[Table]
-    runs: float  # In one execution.
-    overhead: float
-    present_cost: float  # Of the plan as it is, by our weights.
-    cost_fraction: float | None  # Of the plan's cost, by the optimizer's.
+    tables: list[BaseTable]
+    runs: float  # In one execution of the statement.
+    overhead: float  # The fixed cost, which no index saves.
+    present_cost: float  # Of the plan as it is, by the weights in `cost`.
+    cost_fraction: float | None  # Its fraction of the plan's cost, by the optimizer's estimates.
 
 
 class Write(NamedTuple):
-    """An insert, a delete or an update, which must keep the table's indexes up."""
+    """An insert, a delete or an update, which has to maintain the table's indexes."""
 
     table: str
     kind: str

@@ -8,8 +8,19 @@ from typing import NamedTuple
 from explainer.advisor.cost import JOIN_ROW_COST, SORT_ROW_COST, STATEMENT_COST, processing_cost, read_cost
 from explainer.advisor.origins import Origins, origins
 from explainer.advisor.predicates import Condition, calibrate, conditions_of
-from explainer.advisor.query import Block, FirstRows, GroupBy, Join, JoinInput, Limit, Relation, Table, UnionAll, Write
-from explainer.advisor.tables import is_hot, mark_indexed, note_distinct_values, rows_of_a_run, table_of
+from explainer.advisor.query import (
+    BaseTable,
+    FirstRows,
+    GroupBy,
+    JoinGraph,
+    JoinInput,
+    Limit,
+    QueryBlock,
+    Relation,
+    UnionAll,
+    Write,
+)
+from explainer.advisor.tables import is_hot, mark_indexed, note_distinct_values, rows_per_run, table_of
 from explainer.ir import JoinType, Kind, ObjectKind, Operator
 from explainer.ir.actions import IndexKey
 from explainer.properties import Analysis
@@ -22,11 +33,13 @@ MAX_JOIN_INPUTS, MAX_UNION_LEGS, MAX_NESTING = 12, 100, 6
 _PASS_ROWS_ON = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN, Kind.ROW_BY_ROW)
 
 
-def blocks_of(analysis: Analysis) -> Iterator[Block]:
-    """Each starts at a row limit, a join or a table. The legs of a union that nothing joins or limits are apart."""
+def blocks_of(analysis: Analysis) -> Iterator[QueryBlock]:
+    """A block starts at a row limit, a join or a table. Without one above a union, each leg is a block by itself."""
     taken: set[int] = set()
     for top in analysis.operators:
-        if top.id not in taken and (_is_free_join(top) or _is_table(analysis, top) or _first_rows(analysis, top)):
+        if top.id not in taken and (
+            _is_reorderable_join(top) or _is_table(analysis, top) or _first_rows(analysis, top)
+        ):
             builder = _BlockBuilder(analysis)
             block = builder.block(top)
             taken.update(operator.id for operator in builder.between)
@@ -51,52 +64,52 @@ class _Input(NamedTuple):
 class _BlockBuilder:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._tables: list[Table] = []
+        self._tables: list[BaseTable] = []
         self._conditions: list[Condition] = []
         self._cost = 0.0  # Of the joins, groups and limits, as they are run now.
         self.between: list[Operator] = []  # The block's operators that read no table.
 
-    def block(self, top: Operator) -> Block:
+    def block(self, top: Operator) -> QueryBlock:
         analysis, relation = self._analysis, self._relation(top, 0)
         if first := _first_rows_without_sort(analysis, top):
             relation = Limit(first.rows, relation.sources, relation, first)
         uses = [analysis.use_at[table.operator] for table in self._tables]
-        # What a statement takes anyway matters less than the waste of one that runs very often.
+        # The fixed cost would hide a small waste, which does add up in a statement that runs very often.
         overhead = STATEMENT_COST / 10 if is_hot(analysis) else STATEMENT_COST
         cost = overhead + self._cost + sum(read_cost(analysis, use) for use in uses)
-        operators = (*self.between, *_idle_readers(analysis, top))
+        operators = (*self.between, *_trivial_parents(analysis, top))
         fractions = (
             *(analysis.cost_fractions.get(item.id) for item in operators),
             *(use.cost_fraction for use in uses),
         )
         fraction = min(1.0, sum(filter(None, fractions))) if analysis.cost_fractions else None
-        return Block(relation, self._tables, analysis.runs[top.id] or 1, overhead, cost, fraction)
+        return QueryBlock(relation, self._tables, analysis.runs[top.id] or 1, overhead, cost, fraction)
 
     def _relation(self, top: Operator, depth: int) -> Relation:
         analysis = self._analysis
         top, passed = _producer(analysis, top)
         self.between += passed
-        is_open = depth <= MAX_NESTING and analysis.structure.shared.isdisjoint([top.id][:depth])
-        if is_open and (first := _first_rows(analysis, top)):
+        can_expand = depth <= MAX_NESTING and (depth == 0 or top.id not in analysis.structure.shared)
+        if can_expand and (first := _first_rows(analysis, top)):
             below = self._input(top, depth, SORT_ROW_COST)
             return Limit(min(first.rows, below.rows), below.sources, below, first)
         if depth and (limit := _row_limit(analysis, top)):
             return Relation(limit, _sources_under(analysis, top))
-        if is_open and _is_table(analysis, top):
+        if can_expand and _is_table(analysis, top):
             self._tables.append(table := table_of(analysis, analysis.use_at[top.id]))
             self._conditions += table.conditions
             note_distinct_values(table, table.conditions)
             return table
-        if is_open and _is_free_join(top) and (join := self._join(top, depth)):
+        if can_expand and _is_reorderable_join(top) and (join := self._join(top, depth)):
             return join
-        if is_open and top.kind is Kind.UNION and len(top.input_ids) <= MAX_UNION_LEGS:
+        if can_expand and top.kind is Kind.UNION and len(top.input_ids) <= MAX_UNION_LEGS:
             self.between.append(top)
             legs = [self._relation(leg, depth + 1) for leg in analysis.inputs(top)]
             return UnionAll(sum(leg.rows for leg in legs), _all_sources(legs), legs)
         rows = _rows_of(analysis, top)
-        if is_open and _groups(top) and len(top.input_ids) == 1:
+        if can_expand and _groups(top) and len(top.input_ids) == 1:
             below = self._input(top, depth, JOIN_ROW_COST)
-            # HAVING.
+            # The predicates above a group-by are its HAVING clause.
             kept = prod(item.filter_factor or 1 for above in passed for item in above.predicates)
             return GroupBy(min(rows, max(below.rows, 1)) * kept, below.sources, below)
         return Relation(rows, _sources_under(analysis, top))
@@ -107,7 +120,7 @@ class _BlockBuilder:
         self._cost += row_cost * self._analysis.rows_out(below)
         return self._relation(below, depth + 1)
 
-    def _join(self, top: Operator, depth: int) -> Join | None:
+    def _join(self, top: Operator, depth: int) -> JoinGraph | None:
         analysis = self._analysis
         operators, leaves = _join_tree(analysis, top)
         self.between += operators
@@ -126,9 +139,9 @@ class _BlockBuilder:
         applied = {item.text for item in self._conditions[first_condition:]}
         printed = {item.text: item for operator in operators for item in conditions_of(analysis, operator)}
         self._conditions += printed.values()
-        # On one input, a join's predicate may only say which rows find a match.
+        # A join predicate that names only one input is left out: in an outer join, it does not filter that input.
         conditions = _linking(analysis, (item for text, item in printed.items() if text not in applied), inputs)
-        for table in (item.relation for item in inputs if isinstance(item.relation, Table)):
+        for table in (item.relation for item in inputs if isinstance(item.relation, BaseTable)):
             if probing := _linking(analysis, table.conditions, inputs):
                 conditions += probing
                 table.probed_by = frozenset(item for _, item in probing)
@@ -143,12 +156,12 @@ class _BlockBuilder:
             texts = {item.text for item in conditions_of(analysis, join)} - applied
             _calibrate_join(analysis, join, [item for _, item in conditions if item.text in texts])
         joined = [_join_input(analysis, at, inputs, inside[at], joins) for at in range(len(inputs))]
-        return Join(_rows_of(analysis, top), _all_sources([item.relation for item in inputs]), joined, conditions)
+        return JoinGraph(_rows_of(analysis, top), _all_sources([item.relation for item in inputs]), joined, conditions)
 
 
 def _rows_of(analysis: Analysis, operator: Operator) -> float:
-    """Of one run. Only more actual rows refute the estimate, since its reader may have stopped early."""
-    estimated, counted = rows_of_a_run(analysis, operator), counted_rows(analysis, operator) or 0
+    """For one run. Actual rows can only raise the estimate, since its parent may have stopped reading early."""
+    estimated, counted = rows_per_run(analysis, operator), counted_rows(analysis, operator) or 0
     return counted if counted > estimated and refutes(counted, estimated) else estimated
 
 
@@ -170,7 +183,7 @@ def _calibrate_join(analysis: Analysis, join: Operator, conditions: list[Conditi
         calibrate(conditions, source, matches / pairs)
 
 
-def _idle_readers(analysis: Analysis, top: Operator) -> Iterator[Operator]:
+def _trivial_parents(analysis: Analysis, top: Operator) -> Iterator[Operator]:
     """A sort or a group-by of a handful of rows does no work, so any cost that it shows comes from below."""
     reader = analysis.parents.get(top.id)
     while reader and (reader.sort or reader.group) and processing_cost(analysis, [reader]) < STATEMENT_COST:
@@ -183,7 +196,7 @@ def _is_table(analysis: Analysis, operator: Operator) -> bool:
     return use is not None and use.top is operator and operator.objects[0].kind is not ObjectKind.OTHER
 
 
-def _is_free_join(operator: Operator) -> bool:
+def _is_reorderable_join(operator: Operator) -> bool:
     return bool(operator.join and operator.join.type is not JoinType.FULL and len(set(operator.input_ids)) == 2)
 
 
@@ -204,7 +217,7 @@ def _producer(analysis: Analysis, operator: Operator) -> tuple[Operator, list[Op
 
 
 def _row_limit(analysis: Analysis, operator: Operator) -> float | None:
-    """An early-out join also takes just one row, but is no limit of the statement's."""
+    """An early-out join also takes just one row of its inner input, but that is no row limit in the statement."""
     limit = analysis.row_limits.wanted.get(operator.id)
     return limit if limit != 1 or operator.sort or 1 in analysis.as_written.inner_limits else None
 
@@ -216,7 +229,7 @@ def _join_tree(analysis: Analysis, top: Operator) -> tuple[list[Operator], list[
         side = pending.pop()
         producer, passed = _producer(analysis, side)
         if (
-            _is_free_join(producer)
+            _is_reorderable_join(producer)
             and producer.id not in analysis.structure.shared
             and not _row_limit(analysis, producer)
         ):
@@ -245,7 +258,7 @@ def _join_input(
     is_repeated = (analysis.runs[_first_read(analysis, top).id] or 1) > (analysis.runs[joins[0].id] or 1)
     # A table's join predicates can be taken out of its read. Those in a subquery tie it to the inputs that they name.
     outer = {other for item in inside for other in _named_inputs(analysis, item, inputs) if other < at}
-    is_subquery = not isinstance(relation, Table)
+    is_subquery = not isinstance(relation, BaseTable)
     if is_subquery and (outer or is_repeated):
         after.update(outer or range(at))
     return JoinInput(relation, type, frozenset(after), is_subquery and is_repeated)
@@ -265,16 +278,18 @@ def _linking(
 def _named_inputs(analysis: Analysis, condition: Condition, inputs: list[_Input]) -> frozenset[int]:
     """A column from outside the join is a constant to it."""
     named = {at for at, item in enumerate(inputs) if condition.sources & item.relation.sources}
-    subqueries = [at for at, item in enumerate(inputs) if not isinstance(item.relation, Table)]
+    subqueries = [at for at, item in enumerate(inputs) if not isinstance(item.relation, BaseTable)]
     for column in condition.subquery_columns:
-        maker = _makers(analysis).get(column)
-        named.update(at for at in subqueries if maker is None or analysis.structure.is_under(maker, inputs[at].top.id))
+        producer = _producers_of_columns(analysis).get(column)
+        named.update(
+            at for at in subqueries if producer is None or analysis.structure.is_under(producer, inputs[at].top.id)
+        )
     return frozenset(named)
 
 
 @lru_cache(maxsize=1)
-def _makers(analysis: Analysis) -> dict[Column | None, int]:
-    """For each column, the first operator whose output stream has it."""
+def _producers_of_columns(analysis: Analysis) -> dict[Column | None, int]:
+    """For each column, the lowest operator whose output stream has it."""
     streams = ((item.id, analysis.structure.outputs.get(item.id)) for item in reversed(analysis.bottom_up))
     return {key.column: id for id, stream in streams if stream for key in stream.columns}
 
@@ -322,7 +337,7 @@ def _first_rows_without_sort(analysis: Analysis, top: Operator) -> FirstRows | N
 
 
 def _in_order(analysis: Analysis, rows: float, order: Sequence[tuple[Origins, bool]]) -> FirstRows | None:
-    """An index gives only an order whose columns are all of its table, and has its nulls at the high end."""
+    """An index can give an order only if all its columns are of one table, and nulls sort high."""
     if not order:
         return FirstRows(rows)
     sources = sorted(set.intersection(*(set(column) for column, _ in order)))
@@ -331,7 +346,7 @@ def _in_order(analysis: Analysis, rows: float, order: Sequence[tuple[Origins, bo
 
 
 def _order_keys(order: Sequence[tuple[Origins, bool]], source: int) -> tuple[IndexKey, ...]:
-    """A column's second mention changes no order, and Db2 refuses it in an index."""
+    """A repeated sort column does not change the order, and Db2 refuses it in an index."""
     keys: dict[str, IndexKey] = {}
     for column, is_descending in order:
         keys.setdefault(column[source], IndexKey(column[source], is_descending))

@@ -17,8 +17,8 @@ from explainer.advisor.cost import INDEX_BYTE_COST
 from explainer.advisor.indexes import Sizes, kept_keys
 from explainer.advisor.merging import merge
 from explainer.advisor.predicates import Condition
-from explainer.advisor.query import Block, Table, Write
-from explainer.advisor.whatif import Path, best_path
+from explainer.advisor.query import BaseTable, QueryBlock, Write
+from explainer.advisor.whatif import AccessPath, best_path
 from explainer.ir import Catalog, DataObject
 from explainer.ir.actions import CreateIndex, IndexKey
 
@@ -34,7 +34,7 @@ MAX_BORROWED = 3
 class Demand:
     """A block that wants indexes."""
 
-    block: Block
+    block: QueryBlock
     wanted: Sequence[CreateIndex]
     workload_fraction: float
     executions: float = 0
@@ -95,7 +95,7 @@ class Selection:
         self._existing = {demand: [*demand.existing] for demand in demands}
         self._by_first_column: dict[tuple[DataObject, IndexKey], dict[Candidate, None]] = {}
         self.candidates = self._merged_candidates(demands)
-        self.paths: dict[Demand, Path] = {}
+        self.paths: dict[Demand, AccessPath] = {}
         self._used: dict[Demand, list[Candidate]] = {}
         self._replan(demands)
         self._cut_what_does_not_pay()
@@ -126,11 +126,13 @@ class Selection:
                     self._existing[demand].append(wanted)
         return [*candidates.values()]
 
-    def _path(self, demand: Demand, only_existing: bool = False) -> tuple[Path, list[Candidate]]:
+    def _path(self, demand: Demand, only_existing: bool = False) -> tuple[AccessPath, list[Candidate]]:
         """With the indexes as they stand, and the candidates among them that it uses."""
         offered: dict[CreateIndex, Candidate] = {}
 
-        def design(table: Table, conditions: Sequence[Condition], order: Sequence[IndexKey]) -> Iterator[CreateIndex]:
+        def design(
+            table: BaseTable, conditions: Sequence[Condition], order: Sequence[IndexKey]
+        ) -> Iterator[CreateIndex]:
             yield from (index for index in self._existing[demand] if index.table == table.object)
             if only_existing or not table.is_indexable:
                 return

@@ -4,8 +4,15 @@ from collections.abc import Iterable, Sequence
 from math import prod
 
 from explainer.advisor.cost import read_cost
-from explainer.advisor.predicates import Condition, Test, calibrate, conditions_of, filter_factor, with_ranges_joined
-from explainer.advisor.query import Table
+from explainer.advisor.predicates import (
+    BoundKind,
+    Condition,
+    calibrate,
+    conditions_of,
+    filter_factor,
+    with_ranges_joined,
+)
+from explainer.advisor.query import BaseTable
 from explainer.ir import Kind, ObjectKind, Operator
 from explainer.properties import Analysis
 from explainer.properties.accesses import keyed_columns
@@ -14,8 +21,8 @@ from explainer.properties.work import TableUse
 HOT_EXECUTIONS = 1000  # From here on, even a small waste adds up.
 # A smaller table has only a few pages. If it is scanned again and again, a tenth of this is enough.
 MIN_TABLE_ROWS = 1000
-# Had there been an index, the optimizer would have used it to join so small a fraction of a table's rows.
-FEW_PROBES = 1 / 500
+# With so few outer rows for each row of a table, the optimizer would have probed an index if there were one.
+MAX_FRACTION_PROBED = 1 / 500
 _FIRST_WITH_COLUMNAR_INDEXES = "11.01.3"
 
 
@@ -23,7 +30,7 @@ def is_hot(analysis: Analysis) -> bool:
     return bool(analysis.plan.metrics and (analysis.plan.metrics.executions or 0) >= HOT_EXECUTIONS)
 
 
-def rows_of_a_run(analysis: Analysis, operator: Operator) -> float:
+def rows_per_run(analysis: Analysis, operator: Operator) -> float:
     return (analysis.in_all(operator, operator.rows.value) or 0) / (analysis.runs[operator.id] or 1)
 
 
@@ -47,12 +54,12 @@ def is_worth_indexing(analysis: Analysis, use: TableUse) -> bool:
     return is_large and all(access.operator.described for access in use.accesses) and can_be_indexed(analysis, use)
 
 
-def table_of(analysis: Analysis, use: TableUse) -> Table:
+def table_of(analysis: Analysis, use: TableUse) -> BaseTable:
     item, runs = use.table or use.accesses[0].object, analysis.runs[use.top.id] or 1
     # A list prefetch applies its index's keys again in the fetch, so the scans come last and win.
     printed = {part.text: part for access in use.accesses for part in conditions_of(analysis, access.operator)}
     conditions = with_ranges_joined([*printed.values()], use.source)
-    rows = rows_of_a_run(analysis, use.top)
+    rows = rows_per_run(analysis, use.top)
     if use.measurement and use.measured_rows is not None:
         rows = max(use.measured_rows, 1) / max(use.measurement.runs or runs, 1)
     by_factors = use.size * prod(part.filter_factor for part in conditions)
@@ -68,7 +75,7 @@ def table_of(analysis: Analysis, use: TableUse) -> Table:
     cost = read_cost(analysis, use) / runs
     indexes = (entry.index_facts for entry in analysis.catalog.indexes_of(item))
     forward_only = (key.column for index in indexes if index and index.forward_only for key in index.columns)
-    return Table(
+    return BaseTable(
         rows,
         frozenset({use.source}),
         use.source,
@@ -90,7 +97,7 @@ def table_of(analysis: Analysis, use: TableUse) -> Table:
 
 
 def _needed_columns(analysis: Analysis, use: TableUse) -> frozenset[str] | None:
-    """A change has to fetch its rows anyway."""
+    """The columns for index-only access. None for a table that is written to, whose rows are fetched anyway."""
     is_changed = any(
         operator.kind is Kind.WRITE and use.name in map(str, operator.objects) for operator in analysis.operators
     )
@@ -98,17 +105,19 @@ def _needed_columns(analysis: Analysis, use: TableUse) -> frozenset[str] | None:
     return None if is_changed or not use.table else frozenset(columns)
 
 
-def note_distinct_values(table: Table, conditions: Iterable[Condition]) -> None:
+def note_distinct_values(table: BaseTable, conditions: Iterable[Condition]) -> None:
     for item in conditions:
-        if (bound := item.bounds.get(table.source)) and bound.test is Test.EQUAL and item.filter_factor:
+        if (bound := item.bounds.get(table.source)) and bound.kind is BoundKind.EQUAL and item.filter_factor:
             table.distinct_values.setdefault(bound.key, 1 / item.filter_factor)
 
 
-def mark_indexed(analysis: Analysis, table: Table, conditions: Sequence[Condition], joins: Sequence[Operator]) -> None:
+def mark_indexed(
+    analysis: Analysis, table: BaseTable, conditions: Sequence[Condition], joins: Sequence[Operator]
+) -> None:
     """Marks the join predicates for which the table has an index already, as far as the text shows."""
     use = analysis.use_at[table.operator]
     equalities = [
-        item for item in conditions if table.source in item.bounds and item.bounds[table.source].test is Test.EQUAL
+        item for item in conditions if table.source in item.bounds and item.bounds[table.source].kind is BoundKind.EQUAL
     ]
     if (
         not equalities
@@ -136,11 +145,14 @@ def _shows_no_index(analysis: Analysis, use: TableUse, joins: Sequence[Operator]
     is_under = analysis.structure.is_under
     nearest = next(join for join in reversed(joins) if is_under(use.top.id, join.id))
     others = [side for side in analysis.inputs(nearest) if not is_under(use.top.id, side.id)]
-    return use.is_whole and (use.runs > 1 or sum(map(analysis.rows_out, others)) <= use.size * FEW_PROBES)
+    return use.is_whole and (use.runs > 1 or sum(map(analysis.rows_out, others)) <= use.size * MAX_FRACTION_PROBED)
 
 
-def _seems_unique(analysis: Analysis, table: Table, condition: Condition, equalities: Sequence[Condition]) -> bool:
-    """A join's filter factor is one over the number of values on the side that has more. A key has one for each row."""
+def _seems_unique(analysis: Analysis, table: BaseTable, condition: Condition, equalities: Sequence[Condition]) -> bool:
+    """Whether the join columns seem to be a unique key of this table, and not of the other.
+
+    An equijoin's filter factor is 1 / the greater column cardinality, which for a key is the table's cardinality.
+    """
     key = [item for item in equalities if item.sources == condition.sources]
     factor = filter_factor(key, table.cardinality, table.sources)
     uses = (analysis.use_at.get(analysis.columns.sources.all[source].readers[0]) for source in condition.sources)

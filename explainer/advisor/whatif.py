@@ -1,6 +1,7 @@
 """What a block would cost with a given set of indexes.
 
-It predicts the optimizer's choice, which is wary of random I/O, and then prices that choice by the clock. For example,
+It predicts the plan of an optimizer that avoids random I/O, and then prices that choice in elapsed time, by the
+weights in `cost`. For example,
 
     SELECT ... FROM CUSTOMER C JOIN ORDERS O ON O.CUST_ID = C.ID WHERE C.EMAIL = ?
 
@@ -23,59 +24,59 @@ from explainer.advisor.cost import (
     SORT_ROW_COST,
     index_scan_cost,
 )
-from explainer.advisor.predicates import Condition, Test, filter_factor
-from explainer.advisor.query import Block, FirstRows, GroupBy, Join, Limit, Relation, Table, UnionAll
+from explainer.advisor.predicates import BoundKind, Condition, filter_factor
+from explainer.advisor.query import BaseTable, FirstRows, GroupBy, JoinGraph, Limit, QueryBlock, Relation, UnionAll
 from explainer.ir import JoinType
 from explainer.ir.actions import CreateIndex, IndexKey
 
 Conditions = tuple[Condition, ...]
 # The indexes that a table could be read by, given the predicates at hand and the order that is wanted of it.
-Design = Callable[[Table, Sequence[Condition], Sequence[IndexKey]], Iterable[CreateIndex]]
+Design = Callable[[BaseTable, Sequence[Condition], Sequence[IndexKey]], Iterable[CreateIndex]]
 
 
 class IndexScan(NamedTuple):
     """A table, read by indexes of the design."""
 
-    table: Table
+    table: BaseTable
     indexes: tuple[CreateIndex, ...]  # Several for index ORing.
     entries: float
     cost: float
     covers: bool = False  # Index-only access.
-    probes: float = 0  # By the rows of a join.
+    probes: float = 0  # How often a join probes it.
     first: FirstRows | None = None  # Where the index gives the order, and the scan stops early.
 
 
-class Path(NamedTuple):
+class AccessPath(NamedTuple):
     """One way to run a relation."""
 
     cost: float = 0
     estimate: float = 0  # The cost as the optimizer would see it.
     scans: tuple[IndexScan, ...] = ()
 
-    def then(self, other: "Path") -> "Path":
-        return Path(self.cost + other.cost, self.estimate + other.estimate, self.scans + other.scans)
+    def then(self, other: "AccessPath") -> "AccessPath":
+        return AccessPath(self.cost + other.cost, self.estimate + other.estimate, self.scans + other.scans)
 
-    def plus(self, cost: float) -> "Path":
-        return Path(self.cost + cost, self.estimate + cost, self.scans)
+    def plus(self, cost: float) -> "AccessPath":
+        return AccessPath(self.cost + cost, self.estimate + cost, self.scans)
 
-    def times(self, runs: float) -> "Path":
+    def times(self, runs: float) -> "AccessPath":
         scans = (
             scan._replace(entries=scan.entries * runs, cost=scan.cost * runs, probes=scan.probes * runs)
             for scan in self.scans
         )
-        return Path(self.cost * runs, self.estimate * runs, tuple(scans))
+        return AccessPath(self.cost * runs, self.estimate * runs, tuple(scans))
 
 
-_IMPOSSIBLE = Path(inf, inf)
+_IMPOSSIBLE = AccessPath(inf, inf)
 
 
-def best_path(block: Block, design: Design) -> Path:
-    """Over all the block's runs. The optimizer can always keep the plan that it has."""
+def best_path(block: QueryBlock, design: Design) -> AccessPath:
+    """The cheapest path, over all the block's runs. The optimizer can always keep the plan that it has."""
     path = _Planner(design).best(block.relation).times(block.runs).plus(block.overhead)
-    return path if path.cost < block.present_cost else Path(block.present_cost, block.present_cost)
+    return path if path.cost < block.present_cost else AccessPath(block.present_cost, block.present_cost)
 
 
-def _cheapest(paths: Iterable[Path]) -> Path:
+def _cheapest(paths: Iterable[AccessPath]) -> AccessPath:
     return min(paths, key=lambda path: path.estimate, default=_IMPOSSIBLE)
 
 
@@ -84,27 +85,27 @@ class _Planner:
 
     def __init__(self, design: Design) -> None:
         self._design = design
-        self._known: dict[tuple[Relation, Conditions, FirstRows | None], Path] = {}
+        self._known: dict[tuple[Relation, Conditions, FirstRows | None], AccessPath] = {}
 
-    def best(self, relation: Relation, pushed: Conditions = (), first: FirstRows | None = None) -> Path:
-        """For one run, given one outer row's values for the join predicates `pushed`."""
+    def best(self, relation: Relation, pushed: Conditions = (), first: FirstRows | None = None) -> AccessPath:
+        """The cheapest path for one run, with the join predicates `pushed` down to it for one outer row."""
         if (key := (relation, pushed, first)) not in self._known:
             self._known[key] = _cheapest(self._paths(relation, pushed, first))
         return self._known[key]
 
-    def _paths(self, relation: Relation, pushed: Conditions, first: FirstRows | None) -> Iterator[Path]:
+    def _paths(self, relation: Relation, pushed: Conditions, first: FirstRows | None) -> Iterator[AccessPath]:
         if first:
             yield self.best(relation, pushed).plus(SORT_ROW_COST * _rows(relation, pushed) if first.order else 0)
         match relation:
-            case Table():
+            case BaseTable():
                 yield from self._table_paths(relation, pushed, first)
-            case Join():
+            case JoinGraph():
                 yield from self._join_paths(relation, pushed, first)
             case UnionAll(legs=legs):
                 # Predicates, the order and the limit all go down into each leg.
                 paths = [self.best(leg, _sargable_in(leg, pushed), first) for leg in legs]
                 scans = tuple(scan for path in paths for scan in path.scans)
-                yield Path(sum(path.cost for path in paths), sum(path.estimate for path in paths), scans)
+                yield AccessPath(sum(path.cost for path in paths), sum(path.estimate for path in paths), scans)
             case GroupBy(input=below) if not first:
                 # A predicate on a grouping column can be applied before the grouping.
                 pushed = _sargable_in(below, pushed)
@@ -112,24 +113,24 @@ class _Planner:
             case Limit() if not first:
                 yield self.best(relation.input, (), relation.first)
             case _ if not first:
-                yield Path(relation.rows, relation.rows)
+                yield AccessPath(relation.rows, relation.rows)
 
-    def _table_paths(self, table: Table, pushed: Conditions, first: FirstRows | None) -> Iterator[Path]:
+    def _table_paths(self, table: BaseTable, pushed: Conditions, first: FirstRows | None) -> Iterator[AccessPath]:
         order = first.keys_of(table.source) if first else ()
         if order is None:
             return
         present = table.early_cost if first else table.present_cost
         if present is not None and table.probed_by <= set(pushed):
-            yield Path(present, present * (1 if table.is_scanned else RANDOM_IO_FACTOR))
+            yield AccessPath(present, present * (1 if table.is_scanned else RANDOM_IO_FACTOR))
         if not first and (indexed := [item for item in pushed if table.source in item.indexed_in]):
             rows = table.cardinality * filter_factor(indexed, table.cardinality, table.sources)
-            yield Path(index_scan_cost(rows, rows), index_scan_cost(rows, rows) * RANDOM_IO_FACTOR)
+            yield AccessPath(index_scan_cost(rows, rows), index_scan_cost(rows, rows) * RANDOM_IO_FACTOR)
         conditions = [*table.conditions, *pushed]
         scans = [_index_scan(table, index, conditions, first) for index in self._design(table, conditions, order)]
         scans += (self._index_oring(table, item) for item in conditions if table.source in item.branches and not first)
-        yield from (Path(scan.cost, scan.cost * RANDOM_IO_FACTOR, (scan,)) for scan in scans if scan)
+        yield from (AccessPath(scan.cost, scan.cost * RANDOM_IO_FACTOR, (scan,)) for scan in scans if scan)
 
-    def _index_oring(self, table: Table, condition: Condition) -> IndexScan | None:
+    def _index_oring(self, table: BaseTable, condition: Condition) -> IndexScan | None:
         chosen = []
         for branch in condition.branches[table.source]:
             scans = (_index_scan(table, index, branch, None) for index in self._design(table, branch, ()))
@@ -141,7 +142,7 @@ class _Planner:
         probes = 1 if condition.is_join else 0
         return IndexScan(table, indexes, sum(scan.entries for scan in chosen), cost, probes=probes)
 
-    def _join_paths(self, join: Join, pushed: Conditions, first: FirstRows | None) -> Iterator[Path]:
+    def _join_paths(self, join: JoinGraph, pushed: Conditions, first: FirstRows | None) -> Iterator[AccessPath]:
         own = [_sargable_in(item.relation, pushed) for item in join.inputs]
         for start, item in enumerate(join.inputs):
             relation = item.relation
@@ -156,11 +157,13 @@ class _Planner:
                 wanted = first._replace(rows=_rows(relation, own[start]) * done)
                 path = self.best(relation, own[start], wanted).then(rest.times(done))
                 scans = tuple(scan._replace(first=first) if scan.first == wanted else scan for scan in path.scans)
-                yield Path(path.cost, path.estimate * EARLY_OUT_RISK, scans)
+                yield AccessPath(path.cost, path.estimate * EARLY_OUT_RISK, scans)
 
-    def _joined_to(self, join: Join, start: int, own: list[Conditions], keeps_order: bool) -> tuple[Path, float]:
-        """The other inputs, and the rows of the result. Each step takes the input that is cheapest to go on with."""
-        path, rows, joined = Path(), _rows(join.inputs[start].relation, own[start]), {start}
+    def _joined_to(
+        self, join: JoinGraph, start: int, own: list[Conditions], keeps_order: bool
+    ) -> tuple[AccessPath, float]:
+        """Joins the other inputs to `start`, cheapest first. Also returns the result's cardinality."""
+        path, rows, joined = AccessPath(), _rows(join.inputs[start].relation, own[start]), {start}
         while len(joined) < len(join.inputs) and path.cost < inf:
             linking = {
                 at: tuple(item for named, item in join.conditions if at in named and named - {at} <= joined)
@@ -192,7 +195,7 @@ def _sargable_in(relation: Relation, conditions: Conditions) -> Conditions:
 
 
 def _rows(relation: Relation, pushed: Conditions) -> float:
-    cardinality = relation.cardinality if isinstance(relation, Table) else relation.rows
+    cardinality = relation.cardinality if isinstance(relation, BaseTable) else relation.rows
     return relation.rows * filter_factor(pushed, cardinality, relation.sources)
 
 
@@ -206,7 +209,7 @@ def _fanout(type: JoinType, matches: float) -> float:
 
 
 def _index_scan(
-    table: Table, index: CreateIndex, conditions: Sequence[Condition], first: FirstRows | None
+    table: BaseTable, index: CreateIndex, conditions: Sequence[Condition], first: FirstRows | None
 ) -> IndexScan | None:
     """One probe. The start and stop keys are the leading columns, up to the first without an equality."""
     by_key: dict[IndexKey, list[Condition]] = {}
@@ -222,7 +225,7 @@ def _index_scan(
     fixed = {
         key.column
         for key, own in by_key.items()
-        if not key.expression and any(item.bounds[table.source].test is Test.EQUAL for item in own)
+        if not key.expression and any(item.bounds[table.source].kind is BoundKind.EQUAL for item in own)
     }
     if not (_gives_order(index, order, fixed) if order else keys):
         return None
@@ -241,7 +244,7 @@ def _index_scan(
     )
 
 
-def covers_all(table: Table, index: CreateIndex) -> bool:
+def covers_all(table: BaseTable, index: CreateIndex) -> bool:
     held = {key.column for key in index.columns if not key.expression}
     return bool(table.needed_columns and table.needed_columns <= held)
 

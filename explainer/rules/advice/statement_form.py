@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from explainer.advisor.predicates import Reader, is_added_cast, starts_with_wildcard
+from explainer.advisor.predicates import TableScope, is_added_cast, starts_with_wildcard
 from explainer.dialects import DB2
 from explainer.ir import JoinType, Kind, ObjectKind, Operator, Predicate, Shows
 from explainer.properties import Analysis
@@ -81,7 +81,7 @@ def wrapped_column(analysis: Analysis, options: Options) -> Claims:
 
 
 def _wrapped(analysis: Analysis, access: Access) -> Iterator[tuple[Predicate, Expression]]:
-    reader, item = Reader.of(analysis, access), access.table or access.object
+    reader, item = TableScope.of(analysis, access), access.table or access.object
     join = analysis.parents[analysis.use_at[access.operator.id].top.id]
     is_selective = join.join and analysis.rows_out(join) < analysis.work[access.operator.id].kept * SELECTIVE
     predicates = [*access.filters, *(join.predicates if is_selective else ())]
@@ -93,7 +93,7 @@ def _wrapped(analysis: Analysis, access: Access) -> Iterator[tuple[Predicate, Ex
 
 
 def _cause_and_remedy(analysis: Analysis, access: Access, predicate: Predicate, side: Expression) -> tuple[str, str]:
-    column = identifier(Reader.of(analysis, access).own_columns(side)[0])
+    column = identifier(TableScope.of(analysis, access).own_columns(side)[0])
     if starts_with_wildcard(predicate.expression):
         other = "" if (access.table or access.object).is_catalog else ", or use a text search index"
         return "the pattern starts with a wildcard", f"start the pattern with fixed text{other}"
@@ -138,7 +138,7 @@ def optional_parameter(analysis: Analysis, options: Options) -> Claims:
         large_reads(analysis, floor_per_execution(analysis, options.floor)) if not analysis.plan.reoptimized else ()
     ):
         operator = access.operator
-        reader = Reader.of(analysis, access)
+        reader = TableScope.of(analysis, access)
         optional = [
             item
             for item in access.filters
@@ -153,7 +153,7 @@ def optional_parameter(analysis: Analysis, options: Options) -> Claims:
             yield Claim(operator, message, cost_fraction=analysis.cost_fractions.get(operator.id))
 
 
-def _is_optional(reader: Reader, condition: Expression) -> bool:
+def _is_optional(reader: TableScope, condition: Expression) -> bool:
     for column, other in permutations(equality(condition) or ()) if equality(condition) else ():
         if isinstance(other, Call) and other.name in ("COALESCE", "NVL", "VALUE") and other.arguments[1:] == (column,):
             return isinstance(other.arguments[0], Parameter) and bool(reader.own_columns(column))

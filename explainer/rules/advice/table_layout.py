@@ -4,7 +4,7 @@ import re
 
 from explainer.advisor.catalog import Obstacle, fitted
 from explainer.advisor.cost import WELL_CLUSTERED
-from explainer.advisor.predicates import Reader, Test, conditions_of, with_ranges_joined
+from explainer.advisor.predicates import BoundKind, TableScope, conditions_of, with_ranges_joined
 from explainer.dialects import DB2
 from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import CatalogEntry, Kind, ObjectKind, Predicate, Shows
@@ -180,12 +180,12 @@ def _narrowest_range(
     analysis: Analysis, access: Access, table: CatalogEntry
 ) -> tuple[str, list[Predicate], float] | None:
     """The date column with the most selective range, that range's predicates, and its filter factor."""
-    reader = Reader.of(analysis, access)
+    reader = TableScope.of(analysis, access)
     conditions = [item for item in conditions_of(analysis, access.operator) if item.sources == {reader.source}]
     ranges = []
     for condition in with_ranges_joined(conditions, reader.source):
         bound = condition.bounds.get(reader.source)
-        if bound and not bound.key.expression and bound.test is not Test.LIST:
+        if bound and not bound.key.expression and bound.kind is not BoundKind.LIST:
             column = bound.key.column
             predicates = [item for item in access.filters if set(reader.own_columns(item.expression)) == {column}]
             if predicates and not any(map(_tests_for_null, predicates)) and _is_date(table, column, predicates):

@@ -14,7 +14,7 @@ class Level(StrEnum):
 
     @property
     def rank(self) -> int:
-        """0 for the gravest."""
+        """0 for the most severe."""
         return _LEVELS.index(self)
 
     def reaches(self, threshold: "Level") -> bool:
@@ -25,7 +25,7 @@ _LEVELS = list(Level)
 
 
 class Step(NamedTuple):
-    """An operator on the path from the one that needs to the one that fails to give."""
+    """An operator on the path from the one that requires a property to the one that fails to deliver it."""
 
     operator: int | None  # None stands for the middle of a long path.
     label: str
@@ -44,10 +44,10 @@ class Finding:
     help: str = ""
     path: tuple[Step, ...] = ()
     commands: tuple[str, ...] = ()  # Safe on a live system, and without terminators. The help ends with them.
-    cost_share: float | None = None  # Of the plan's cost, that the advice touches.
+    cost_share: float | None = None  # The fraction of the plan's cost that the advice concerns.
     unverified: bool = False  # A check that the text cannot settle.
     counted_only: bool = False  # Unverified in most plans of this form: counted, and listed only on request.
-    fixes: tuple[Fix, ...] = ()  # What its commands, and those in its help, were spelt from.
+    fixes: tuple[Fix, ...] = ()  # The fixes that its commands carry out.
 
     @property
     def advice(self) -> str:

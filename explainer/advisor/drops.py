@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from explainer.ir import Catalog, CatalogEntry, DataObject, Index, Key
-from explainer.ir.activity import IndexActivity, Period
+from explainer.ir.objects import IndexActivity, Period
 
 MIN_IDLE = timedelta(days=35)  # So that the jobs of a month's end have run.
 MIN_ROWS_WRITTEN = 100_000  # Below this, an index that nothing reads costs too little to risk a drop.

@@ -39,8 +39,8 @@ _EXAMPLES = {
     "rules": ["explainer rules missing-merge"],
 }
 _EXIT = {
-    "show": "exit status: 0 all read, 2 an input is missing, holds no plan or an incomplete one",
-    "tune": "exit status: 0 all read, 2 an input is missing, holds no plan or an incomplete one",
+    "show": "exit status: 0 all plans read, 2 an input is missing, incomplete or holds no plan",
+    "tune": "exit status: 0 all plans read, 2 an input is missing, incomplete or holds no plan",
     "check": "exit status: 0 passed, 1 findings at or above --fail-on, 2 an input could not be read",
     "diff": "exit status: 0 same shape, 1 another shape or a worse plan, 2 an input could not be read",
 }
@@ -118,7 +118,11 @@ def _shared(parser: ArgumentParser) -> None:
 
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="files or folders; none, or -, is standard input")
-    add("--expect", choices=EXPECTATIONS, help="with parallel, a serial plan or nickname fetch is an error")
+    add(
+        "--expect",
+        choices=EXPECTATIONS,
+        help="parallel makes a serial plan, or a serial fetch from a nickname, an error",
+    )
     add(
         "--select",
         type=_names,
@@ -128,7 +132,7 @@ def _shared(parser: ArgumentParser) -> None:
     )
     add("--ignore", type=_names, action="extend", metavar="RULES", help="do not run these rules")
     add("--catalog", metavar="FILE", help="db2look's output (default: catalog.ddl beside the plans)")
-    add("--metrics", metavar="FILE", help="the package cache's figures (default: workload.csv beside the plans)")
+    add("--metrics", metavar="FILE", help="package cache metrics (default: workload.csv beside the plans)")
     _reading_and_privacy(parser)
 
 
@@ -141,7 +145,7 @@ def _reading_and_privacy(parser: ArgumentParser) -> None:
         help="settings file (default: the nearest explainer.toml or pyproject.toml)",
     )
     add("--redact", action="store_true", help="mask the literals of statements and predicates")
-    add("--anonymize", action="store_true", help="redact, and replace every name with a stand-in")
+    add("--anonymize", action="store_true", help="redact, and replace every name with a stand-in, such as TABLE_1")
     add("--key", metavar="FILE", help="with --anonymize, keep the stand-ins in this private file and reuse them")
 
 
@@ -155,7 +159,7 @@ def _show(parser: ArgumentParser) -> None:
         help="default: tree; html is a web page; pin writes the guideline or shape that forces this plan",
     )
     add("--details", action="store_true", help="add arguments, streams and the whole statement to the tree")
-    add("--focus", action="store_true", help="draw only the paths to the cost and the findings, and count the rest")
+    add("--focus", action="store_true", help="draw only the costly operators and those with findings; count the rest")
     add("--list", action="store_true", help="print one line for each plan, and the advice that recurs")
     add(
         "--sort",
@@ -191,13 +195,13 @@ def _tune(parser: ArgumentParser) -> None:
         metavar="SIZE",
         type=_size,
         default=math.inf,
-        help="the most that new indexes may take, such as 20GB",
+        help="the most disk space that new indexes may take, such as 20GB",
     )
     parser.add_argument(
         "--format",
         choices=("text", "sql", "json"),
         default="text",
-        help="default: text; sql is a script in running order",
+        help="default: text; sql is a script with the commands in the order to run them",
     )
     _shared(parser)
 

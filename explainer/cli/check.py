@@ -19,7 +19,7 @@ from explainer.workload.outcome import FileNotice, Outcome, Problem
 
 if TYPE_CHECKING:
     from explainer.cli.git import Commit
-    from explainer.cli.history import History
+    from explainer.cli.history import GitHistory
 
 
 def run(arguments: Namespace) -> int:
@@ -69,12 +69,12 @@ def _pushed_commit(files: list[str]) -> "Commit | None":
     return pushed_commit(revision)
 
 
-def _history(files: list[str], revision: str, pushed: "Commit | None", workload: Workload) -> "History":
-    from explainer.cli.history import History
+def _history(files: list[str], revision: str, pushed: "Commit | None", workload: Workload) -> "GitHistory":
+    from explainer.cli.history import GitHistory
 
     if STANDARD_INPUT in files:
         raise UsageError("--against needs files in a git repository, not standard input")
-    return History(files, revision, pushed, workload)
+    return GitHistory(files, revision, pushed, workload)
 
 
 def _reason(error: UsageError, workload: Workload) -> str:
@@ -104,7 +104,7 @@ def _check_file(
     workload: Workload,
     lists_all: bool,
     pushed: "Commit | None",
-    history: "History | None",
+    history: "GitHistory | None",
     file: str,
     span: Span | None = None,
 ) -> Outcome:

@@ -96,7 +96,7 @@ def _timed(changes: list[PlanDiff], old: _SideMetrics, new: _SideMetrics, outcom
     try:
         return timed(changes, old.sections, new.sections, crosses_captures)
     except WrongOrderError:
-        message = "times are not compared: the same sections have fewer runs here; give the earlier capture first"
+        message = "times are not compared: the same sections have fewer executions here; give the earlier capture first"
         outcome.notices.append(FileNotice(new.path, None, message))
         return changes
 

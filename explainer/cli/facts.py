@@ -18,7 +18,7 @@ from explainer.workload import Workload
 from explainer.workload.outcome import FileNotice, Outcome, Problem
 
 if TYPE_CHECKING:
-    from explainer.ir.activity import IndexActivity, TableActivity
+    from explainer.ir.objects import IndexActivity, TableActivity
     from explainer.read.metrics import Row
     from explainer.workload.activity import Counters
     from explainer.workload.facts import KnownTables
@@ -161,7 +161,7 @@ def _rows(path: str, data: bytes, encoding: str | None) -> "list[Row]":
 
 
 def _measurements(path: str, rows: "list[Row]", files: list[str], workload: Workload, is_named: bool) -> "Measurements":
-    """Whose a row is depends on all the plans, so they are read once for this before any is judged."""
+    """Matching rows to plans takes all the plans, so they are read once for this before any is checked."""
     from explainer.workload.measurements import Measurements, PlanIdentity, is_captured
 
     if is_captured(rows):
@@ -169,7 +169,7 @@ def _measurements(path: str, rows: "list[Row]", files: list[str], workload: Work
     plans = _candidates(files, workload)
     table = Measurements(path, rows, plans)
     if table.uses_cut_texts and not is_named:
-        # A plan must fare the same alone, as pre-commit names it, as with the rest of its folder.
+        # A plan must get the same metrics alone, as pre-commit names it, as with the rest of its folder.
         named = set(map(os.path.abspath, files))
         folder = find_files([os.path.dirname(path) or "."], workload.settings, Outcome())
         if others := [file for file in folder if os.path.abspath(file) not in named]:
@@ -182,7 +182,7 @@ def _candidates(files: list[str], workload: Workload) -> "list[PlanIdentity]":
 
     for file in files:
         if file == STANDARD_INPUT or not os.path.isfile(file):
-            with suppress(OSError):  # Told when the plans are judged, as is all else that is wrong with them.
+            with suppress(OSError):  # Reported when the plans are checked, like any other error in them.
                 workload.piped[file] = bytes_of(file)
     plain = Workload(workload.settings)
     plain.piped = workload.piped
@@ -206,7 +206,7 @@ def tell_unused_facts(arguments: Namespace, workload: Workload, outcome: Outcome
         if not fits and (file, True) not in outcome.catalog_fits:
             message = "this catalog defines none of the plans' tables; it may be of another schema or database"
             outcome.notices.append(FileNotice(file, None, message))
-    # One file of a folder is bound to leave most rows without a plan.
+    # With only one file of a folder, most rows are bound to match no plan.
     has_all_plans = arguments.metrics or any(map(os.path.isdir, arguments.files))
     tell_unused_rows((table for _, table in workload.facts.values() if table), bool(has_all_plans), outcome)
 
@@ -220,5 +220,5 @@ def tell_unused_rows(tables: "Iterable[Measurements]", has_all_plans: bool, outc
                     f"{counted(unused.rows, 'row')} of {table.row_count:,} {fit} {unused.why}, the first on this line"
                 )
                 if unused.is_cut:
-                    message += "; a text that is cut needs EXECUTABLE_ID beside it"
+                    message += "; a truncated statement text can only be matched by EXECUTABLE_ID"
                 outcome.notices.append(FileNotice(table.file, unused.first_line, message))

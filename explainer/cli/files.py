@@ -1,4 +1,4 @@
-"""Find and read the inputs. The files of an export of the explain tables are one."""
+"""Find and read the inputs. The files of an export of the explain tables count as one input."""
 
 import os
 import stat
@@ -12,8 +12,7 @@ from typing import NamedTuple
 from explainer.dialects import DB2
 from explainer.read import Reading, read_parts
 from explainer.read.decoding import parts_of
-from explainer.read.explain_tables import OTHER_PRODUCT, export_among, is_plan_table, table_of
-from explainer.read.explain_tables.recognition import OPERATOR, is_lob_file
+from explainer.read.explain_tables import OPERATOR, OTHER_PRODUCT, export_among, is_lob_file, is_plan_table, table_of
 from explainer.read.limits import MAX_INPUT_BYTES
 from explainer.workload import CheckedPlan, Workload
 from explainer.workload.outcome import FileNotice, Outcome, Problem
@@ -34,7 +33,7 @@ def input_name(argument: str) -> str:
 
 
 def find_files(arguments: list[str], settings: Settings, outcome: Outcome) -> list[str]:
-    """What a folder holds and is not taken goes into the outcome. An export of the explain tables is one file."""
+    """Files that are skipped are counted in the outcome. An export of the explain tables is one file."""
     files: list[str] = []
     for argument in arguments or ["-"]:
         if not os.path.isdir(argument):
@@ -69,7 +68,7 @@ def _files_under(top: str, outcome: Outcome) -> Iterator[str]:
     for folder, subfolders, names in os.walk(top, onerror=unreadable):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name != "node_modules")
         for link in filter(os.path.islink, (os.path.join(folder, name) for name in subfolders)):
-            message = "this link to a folder is not followed; name it to have it read"
+            message = "this link to a folder is not followed; name it on the command line to read it"
             outcome.notices.append(FileNotice(os.path.normpath(link), None, message))
         yield from (os.path.normpath(os.path.join(folder, name)) for name in names)
 
@@ -150,13 +149,13 @@ _FILES_SAMPLED, _SAMPLE_BYTES = 20, 2**16
 
 
 def export_files(file: str) -> list[str]:
-    """The files of the export that this one is a part of. None for any other file."""
+    """The files of the export that this one is a part of. Empty for any other file."""
     if not (table_of(file) or is_lob_file(file)):
         return []
     folder, name = os.path.split(file)
     try:
         names = export_among(sorted({name, *os.listdir(folder or ".")}))
-    except OSError:  # Told when the file is read.
+    except OSError:  # Reported when the file is read.
         return []
     return [os.path.join(folder, other) for other in names] if name in names else []
 

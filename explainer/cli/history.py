@@ -1,4 +1,4 @@
-"""Hold files against their versions at a git revision."""
+"""Compare files with their versions at a git revision."""
 
 import os
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from explainer.cli.files import export_files
 from explainer.cli.git import Commit, recorded_commit, removed_since, repository_of
-from explainer.cli.sections import Sections
+from explainer.cli.sections import SiblingSections
 from explainer.cli.versions import Earlier, earlier_version, effective_revision
 from explainer.dialects import DIALECTS
 from explainer.errors import UsageError
@@ -29,19 +29,19 @@ class Judgement(NamedTuple):
     welcome: set[str]  # The messages on accepted changes, and on those for the better.
 
 
-class History:
+class GitHistory:
     def __init__(self, files: list[str], revision: str, pushed: Commit | None, workload: Workload) -> None:
         settings, privacy = workload.settings, workload.privacy
         self._workload = workload
         revision = effective_revision(revision)
         self.revision = privacy.revision(revision)
         self._pushed = pushed
-        self._sections = Sections(files, pushed, workload)
+        self._sections = SiblingSections(files, pushed, workload)
         self._settings = settings
         self._privacy = privacy
         repositories: set[Path] = set()
         for file in files:
-            with suppress(UsageError):  # Told when that file is judged.
+            with suppress(UsageError):  # Reported when that file is checked.
                 repositories.add(repository_of(file))
         self._commits = {top: recorded_commit(top, revision) for top in repositories}
 
@@ -107,7 +107,7 @@ class History:
             file = os.path.relpath(top / path)
             is_inside = (top / path).is_relative_to(Path(folder).resolve()) and self._settings.includes(file)
             if is_inside and not successor and f"compared with {path}" not in counts:
-                message = f"this file, which {self.revision} has, is gone"
+                message = f"this file exists at {self.revision}, but is gone now"
                 yield file, Finding(plan_regression.name, Level.NOTE, 0, 1, message, "its plans are no longer guarded")
 
     def _finding(self, file: str, verdict: GuardVerdict) -> tuple[Policy, Finding]:

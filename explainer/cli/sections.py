@@ -16,7 +16,7 @@ from explainer.workload.sections import compare_sections, families
 Changes = dict[str, list[tuple[PlanDiff, Earlier | None]]]
 
 
-class Sections:
+class SiblingSections:
     def __init__(self, files: list[str], pushed: Commit | None, workload: Workload) -> None:
         self._files, self._pushed, self._workload = set(files), pushed, workload
         self._families: dict[str, dict[str, list[str]]] = {}  # By folder and file.

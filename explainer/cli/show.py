@@ -100,7 +100,7 @@ def _chosen_plans(arguments: Namespace, workload: Workload, outcome: Outcome) ->
                 outcome.problems.append(workload.privacy.failure(file, checked.plan.line, error))
     tell_unused_facts(arguments, workload, outcome)
     if number and not any_fits:
-        message = f"no plan fits --plan or --match; --list shows the {counted(number, 'plan')}"
+        message = f"no plan matches --plan or --match; --list shows the {counted(number, 'plan')}"
         outcome.problems.append(Problem(files[0], None, message))
 
 

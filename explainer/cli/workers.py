@@ -1,4 +1,4 @@
-"""Work through files, on all cores where that pays."""
+"""Work through files, on all cores when there is enough input."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -66,7 +66,7 @@ def _tasks(files: list[str], most_bytes: float) -> Iterator[_Task]:
     for position, file in enumerate(files):
         size, spans = os.path.getsize(file), []
         if size > max(most_bytes, _WORTH_SPREADING) and not export_files(file):
-            with suppress(OSError):  # Told when it is read.
+            with suppress(OSError):  # Reported when it is read.
                 spans = spans_of(file, ceil(size / most_bytes))
         yield from (_Task(position, file, span) for span in spans) if spans[1:] else [_Task(position, file)]
 

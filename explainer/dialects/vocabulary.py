@@ -150,7 +150,7 @@ class Dialect:
     own_marks: re.Pattern[str] = _NOTHING  # The parts of its key fields that are not SQL, as one group.
     own_words: frozenset[str] = frozenset()  # Those of its key fields, in capitals.
     statistics_words: frozenset[str] = frozenset()  # Those of its warnings about missing statistics.
-    harmless_diagnostics: frozenset[str] = frozenset()  # The codes that report nothing to mend.
+    harmless_diagnostics: frozenset[str] = frozenset()  # The codes that are only informational.
     # Whether an exchange that mixes streams is at fault even where merging could not have helped.
     blames_any_mixing: bool = True
     drops_sorts_of_one_row: bool = False
@@ -173,7 +173,7 @@ class Dialect:
     salt_column: str | None = None  # Leads a table's key, and has one value in each of its partitions.
     partition_bound: re.Pattern[str] | None = None  # A key's value that only keeps each process to its own partitions.
     name_width: int | None = None  # What a form without full names cuts them to.
-    spell: Callable[[Fix], Iterable[Command]] = lambda fix: ()  # Nothing for a fix that it has no words for.
+    spell: Callable[[Fix], Iterable[Command]] = lambda fix: ()  # Nothing for a fix that it has no command for.
     script_head: tuple[str, ...] = ()  # How to run a script of its commands.
     in_script: Callable[[Fix, Command], Iterable[str]] = lambda fix, command: [f"{command.text};"]
     index_copy_mark: str = ""  # Ends the name of an index's copy of a column.

@@ -1,4 +1,4 @@
-"""What a rule can propose. The advisor fits and merges fixes, and a dialect spells each with its undo."""
+"""What a rule can propose. The advisor fits and merges fixes, and a dialect writes their commands and undo."""
 
 import re
 from collections.abc import Iterable
@@ -43,7 +43,7 @@ class Command(NamedTuple):
     text: str
     undo: str | None = None
     caution: str = ""  # For an unsafe fix, what it does to others, starting with a verb.
-    is_utility: bool = False  # No SQL, so that a driver needs a wrapper for it.
+    is_utility: bool = False  # A CLP command and not SQL, so a driver must send it through ADMIN_CMD.
     condition: str = ""  # What must hold for it to be right, which no text shows.
 
 
@@ -75,10 +75,10 @@ class CreateIndex(Fix):
     table: DataObject
     parts: Parts  # The keys within a part, such as those of equalities, may come in any order.
     covered: tuple[str, ...] = ()  # Columns that only have to be in it, so that no row is fetched.
-    widens: DataObject | None = None  # An index that starts alike, and that it makes needless.
+    widens: DataObject | None = None  # An index with the same leading columns, which it makes redundant.
     serial: int = 1  # Tells it from another index that would have its name.
     after_reorganizing: bool = False
-    order: tuple[IndexKey, ...] = ()  # That in which it is to give rows, read forwards or backwards.
+    order: tuple[IndexKey, ...] = ()  # The order in which it must return rows, read forwards or backwards.
     page_size_needed: int | None = None  # Where the smallest page is too small, and the table's is not known.
 
     @property
@@ -128,7 +128,7 @@ class CollectStatistics(Fix):
     """RUNSTATS, or UPDATE STATISTICS."""
 
     table: DataObject
-    groups: tuple[tuple[str, ...], ...] = ()  # Of columns that are to be measured together.
+    groups: tuple[tuple[str, ...], ...] = ()  # Column groups.
     every_column: bool = True
     has_groups: bool = False  # The table has some already, which no text names.
     after_reorganizing: bool = False
@@ -205,14 +205,14 @@ class MoveTable(Fix):
     old_table_space: str
     partitions: int  # Those that it will be on.
     is_columnar: bool
-    old_index_space: str = ""  # Where it leaves one that is apart from its data's.
+    old_index_space: str = ""  # The table space that its indexes leave, if they have one of their own.
 
     impact = Impact.BLOCKING
 
 
 @dataclass(frozen=True)
 class Replicate(Fix):
-    """A copy of a table on every partition, which the database keeps up."""
+    """A copy of a table on every partition, which the database maintains."""
 
     table: DataObject
     beside: DataObject | None  # The large table whose partition group it belongs in.

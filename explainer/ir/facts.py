@@ -73,7 +73,7 @@ class Exchange(NamedTuple):
     producers: Side
     consumers: Side
     merges: bool | None
-    many_senders: bool | None  # Whether one consumer hears from several producers.
+    many_senders: bool | None  # Whether one consumer receives rows from several producers.
     merge_keys: Keys = ()
     listens: bool = False
     node_map: NodeMap | None = None
@@ -164,12 +164,12 @@ class Scan(NamedTuple):
     locks_table: Keyword | None = None  # A lock on the whole table, such as SHARE. None for an intent lock.
     whole: bool | None = None  # Where the text itself says whether all of the table is read.
     rows_accessed: float | None = None
-    hides_predicates: bool = False  # It applies some that the text does not spell.
+    hides_predicates: bool = False  # It applies some that the text does not print.
     salt_values: int | None = None
     key_subset: bool = False  # Plain key access, which only the oldest summary tables mark.
-    volatile: bool = False  # Its table's size swings, so the optimizer does not trust the statistics.
+    volatile: bool = False  # Its table's size varies widely, so the optimizer does not trust the statistics.
     isolation: Isolation | None = None
-    keyed_columns: Keys | None = None  # Those with a start or a stop key, where no predicate spells the keys.
+    keyed_columns: Keys | None = None  # Those with a start or a stop key, where no predicate shows the keys.
 
 
 class Ship(NamedTuple):

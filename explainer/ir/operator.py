@@ -108,7 +108,7 @@ class Operator:
     one_row: bool = False
     options: tuple[Option, ...] = ()
     on_error: OnError | None = None  # On a root.
-    protection: Keyword | None = None  # Against a write meeting its own changes.
+    protection: Keyword | None = None  # Against the Halloween problem: a write that reads its own changes.
     described: bool = True  # False where its details are absent or cut short, so that a missing fact proves nothing.
     fields: Fields = ()
     shows_variant: bool = True  # False where even the kind of queue or join is not shown, and its name is bare.

@@ -60,7 +60,7 @@ class Predicate(NamedTuple):
     text: Sql
     role: Role
     label: Keyword  # The role as printed.
-    filter_factor: float | None = None  # The share of the rows that it keeps.
+    filter_factor: float | None = None  # The fraction of the rows that pass it.
     needs_subquery: bool = False
     masks_literals: bool = False  # Each ? in it stands for a literal, and none is a parameter marker.
 

@@ -21,7 +21,7 @@ _READERS = (db2expln.read_plans, db2.read_plans, neoview.read_plans)
 
 
 class Reading(NamedTuple):
-    """The whole plans of one input, in order, what could not be read, and what else the user should hear."""
+    """The whole plans of one input, in order, what could not be read, and any notices for the user."""
 
     plans: list[Plan]
     errors: list[ReadError]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from explainer.ascii import printable
 from explainer.errors import ReadError
-from explainer.ir.activity import IndexActivity, Period, TableActivity
-from explainer.read.counters import NULLS, count, export_text, is_trimming, mark_of, without_spaces
-from explainer.read.dates import is_day_first, moment
-from explainer.read.delimited import Record, records_of
+from explainer.ir.objects import IndexActivity, Period, TableActivity
+from explainer.read.counters import NULLS, count, export_text, is_rule_or_row_count, mark_of, without_spaces
+from explainer.read.dates import is_day_first, read_timestamp
+from explainer.read.delimited import DelimitedRecord, records_of
 from explainer.read.fixed_width import printed_tables
 
 _WRITES = ("ROWS_INSERTED", "ROWS_UPDATED", "ROWS_DELETED")
@@ -23,7 +23,7 @@ _FENCE = re.compile(r"^```\w*", re.M)
 _HEADER = r"""^(?! *SELECT\b)(?:.*[,;\t|])?[ "]*{}[ "\r]*(?:[,;\t|]|$)"""
 
 
-class Names(NamedTuple):
+class ObjectNames(NamedTuple):
     """Each is empty where the file lacks its column."""
 
     table_schema: str
@@ -32,13 +32,13 @@ class Names(NamedTuple):
     index_name: str = ""
 
 
-class _Row(NamedTuple):
+class _CounterRow(NamedTuple):
     counts: dict[str, float]
     dates: dict[str, datetime]
     is_never_used: bool
 
 
-def read_table_activity(data: bytes, encoding: str | None) -> dict[Names, TableActivity]:
+def read_table_activity(data: bytes, encoding: str | None) -> dict[ObjectNames, TableActivity]:
     """Summed over members and data partitions. Raises ReadError."""
     return {
         names: TableActivity(
@@ -52,7 +52,7 @@ def read_table_activity(data: bytes, encoding: str | None) -> dict[Names, TableA
     }
 
 
-def read_index_activity(data: bytes, encoding: str | None) -> dict[Names, IndexActivity]:
+def read_index_activity(data: bytes, encoding: str | None) -> dict[ObjectNames, IndexActivity]:
     """Summed over members and data partitions. Raises ReadError."""
     by_index = _rows(data, encoding, "INDNAME", ("INDEX_SCANS", "LASTUSED"), _NAMES)
     every_row = [row for rows in by_index.values() for row in rows]
@@ -71,21 +71,21 @@ def read_index_activity(data: bytes, encoding: str | None) -> dict[Names, IndexA
     }
 
 
-def _scans(rows: Sequence[_Row]) -> float | None:
+def _scans(rows: Sequence[_CounterRow]) -> float | None:
     """Only INDEX_SCANS can show that there was none, since the others count special kinds."""
     return next(filter(None, (_total(rows, name) for name in _SCANS)), _total(rows, "INDEX_SCANS"))
 
 
-def _total(rows: Iterable[_Row], name: str) -> float | None:
+def _total(rows: Iterable[_CounterRow], name: str) -> float | None:
     counts = [row.counts[name] for row in rows if name in row.counts]
     return sum(counts) if counts else None
 
 
-def _latest(rows: Iterable[_Row], *names: str) -> datetime | None:
+def _latest(rows: Iterable[_CounterRow], *names: str) -> datetime | None:
     return max((row.dates[name] for row in rows for name in names if name in row.dates), default=None)
 
 
-def _period(rows: Sequence[_Row]) -> Period | None:
+def _period(rows: Sequence[_CounterRow]) -> Period | None:
     """That in which the object existed, and every member counted."""
     start, end = _latest(rows, "DB_CONN_TIME", "CREATE_TIME"), _latest(rows, *_ENDS)
     return Period(start, end) if _latest(rows, "DB_CONN_TIME") and start and end and start <= end else None
@@ -93,21 +93,21 @@ def _period(rows: Sequence[_Row]) -> Period | None:
 
 def _rows(
     data: bytes, encoding: str | None, key: str, figures: Sequence[str], names: Collection[str]
-) -> dict[Names, list[_Row]]:
+) -> dict[ObjectNames, list[_CounterRow]]:
     exports = [_cells(records, key, figures) for records in _exports(data, encoding, key)]
     every_row = [cells for export in exports for _, cells in export]
     mark = mark_of([(cells[name], False) for cells in every_row for name in _COUNTS if name in cells])
     day_first = is_day_first(cells[name] for cells in every_row for name in _DATES if name in cells)
-    found: dict[Names, dict[str, list[_Row]]] = {}
+    found: dict[ObjectNames, dict[str, list[_CounterRow]]] = {}
     for export in exports:
-        own: dict[tuple[Names, str], list[_Row]] = {}
+        own: dict[tuple[ObjectNames, str], list[_CounterRow]] = {}
         for line, cells in export:
             counts = {name: count(name, cells[name], line, mark) or 0 for name in _COUNTS if name in cells}
-            dates = {name: moment(name, cells[name], line, day_first) for name in _DATES if name in cells}
-            whose = Names(*(printable(cells.get(name, "")) if name in names else "" for name in _NAMES))
+            dates = {name: read_timestamp(name, cells[name], line, day_first) for name in _DATES if name in cells}
+            whose = ObjectNames(*(printable(cells.get(name, "")) if name in names else "" for name in _NAMES))
             # Db2's date for never is 0001-01-01.
             is_never = "LASTUSED" in dates and dates["LASTUSED"].year == 1
-            row = _Row(counts, {name: date for name, date in dates.items() if date.year > 1}, is_never)
+            row = _CounterRow(counts, {name: date for name, date in dates.items() if date.year > 1}, is_never)
             own.setdefault((whose, cells.get("MEMBER", "")), []).append(row)
         # The counters only grow, so a later export includes an earlier one.
         for (whose, member), rows in own.items():
@@ -115,25 +115,25 @@ def _rows(
     return {whose: [row for rows in members.values() for row in rows] for whose, members in found.items()}
 
 
-def _exports(data: bytes, encoding: str | None, key: str) -> list[list[Record]]:
+def _exports(data: bytes, encoding: str | None, key: str) -> list[list[DelimitedRecord]]:
     """Each starts with its header. A file has several if they were appended to each other."""
     text = _FENCE.sub("", export_text("this file", data, encoding))
     if tables := [table for table in printed_tables(text) if any(column.name == key for column in table.columns)]:
         return [
-            [Record(table.line, [column.name for column in table.columns]), *table.records("", _COUNTS)]
+            [DelimitedRecord(table.line, [column.name for column in table.columns]), *table.records("", _COUNTS)]
             for table in tables
         ]
-    records = records_of("this file", text, _HEADER.format(key))[0] or [Record(1, [])]
-    exports: list[list[Record]] = []
+    records = records_of("this file", text, _HEADER.format(key))[0] or [DelimitedRecord(1, [])]
+    exports: list[list[DelimitedRecord]] = []
     for record in records:
         if record.cells == records[0].cells:
             exports.append([record])
-        elif not is_trimming(record):
+        elif not is_rule_or_row_count(record):
             exports[-1].append(record)
     return exports
 
 
-def _cells(records: Sequence[Record], key: str, figures: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
+def _cells(records: Sequence[DelimitedRecord], key: str, figures: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """Each row's line, and its cells by their columns, without those that are NULL."""
     header = ["_".join(cell.upper().split()) for cell in records[0].cells]
     if key == "INDNAME" and key not in header and "IID" in header:
@@ -143,7 +143,7 @@ def _cells(records: Sequence[Record], key: str, figures: Sequence[str]) -> list[
     rows = []
     for line, cells in records[1:]:
         if len(cells) != len(header):
-            raise ReadError(f"this row has {len(cells)} cells, where the first has {len(header)}", line)
+            raise ReadError(f"this row has {len(cells)} values, but the header has {len(header)}", line)
         values = {name: without_spaces(cell.strip()) for name, cell in zip(header, cells, strict=True)}
         rows.append((line, {name: cell for name, cell in values.items() if cell.upper() not in NULLS}))
     return [(line, cells) for line, cells in rows if key in cells]

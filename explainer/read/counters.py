@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from explainer.errors import ReadError
-from explainer.read.delimited import Record, decimal_mark, decoded
+from explainer.read.delimited import DelimitedRecord, decimal_mark, decoded
 
 NULLS = ("", "-", "NULL", "(NULL)", "[NULL]", "<NULL>")
 _GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*")
@@ -20,8 +20,8 @@ def export_text(name: str, data: bytes, encoding: str | None) -> str:
     return re.sub(r"\r(?!\n)", "\n", text)
 
 
-def is_trimming(record: Record) -> bool:
-    """The rule under the names, or the count of rows, as clients print them."""
+def is_rule_or_row_count(record: DelimitedRecord) -> bool:
+    """Whether this is the line of dashes under the header, or the row count that clients print at the end."""
     return all(_RULE_OR_COUNT.fullmatch(cell) for cell in record.cells if cell)
 
 
@@ -54,5 +54,5 @@ def count(name: str, text: str, line: int, mark: str | None, is_mean: bool = Fal
     except ValueError:
         value = math.nan
     if not 0 <= value < 1e30:
-        raise ReadError(f"{name} holds no count here", line)
+        raise ReadError(f"{name} is not a count in this row", line)
     return value

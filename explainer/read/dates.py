@@ -10,23 +10,22 @@ from explainer.errors import ReadError
 _TIME = r"(?:[-T ,]+(\d\d?)[.:](\d\d)(?:[.:](\d\d)(?:[.,]\d+)?)? ?([AP]M)?(?: ?(?:Z|UTC|[-+]\d\d:?(?:\d\d)?))?)?"
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))" + _TIME, re.I)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})" + _TIME, re.I)
-_NEVER = re.compile(
-    r"0{0,3}1([-/.])0?1\1(?:0?1|0001)"
-)  # Db2's 0001-01-01, which some programs print without its zeros.
+# Db2's 0001-01-01, which some programs print without its zeros.
+_NEVER = re.compile(r"0{0,3}1([-/.])0?1\1(?:0?1|0001)")
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _NAMED = re.compile(rf"(?:(\d\d?)[- ])?({'|'.join(_MONTHS)})[a-z]*\.?[- ](?:(\d\d?),? )?(\d{{4}}|1\b){_TIME}", re.I)
 
 
 def is_day_first(cells: Iterable[str]) -> bool | None:
-    """By the first date that can be read in only one way."""
+    """Decided by the first date that can be read in only one way."""
     for found in filter(None, map(_YEAR_LAST.fullmatch, cells)):
         if found[2] == "." or max(int(found[1]), int(found[3])) > 12:
             return int(found[3]) <= 12
     return None
 
 
-def moment(name: str, text: str, line: int, day_first: bool | None) -> datetime:
-    """Of the column `name`. Raises ReadError."""
+def read_timestamp(name: str, text: str, line: int, day_first: bool | None) -> datetime:
+    """`name` is the column's, for messages. Raises ReadError."""
     if _NEVER.fullmatch(text):
         return datetime.min
     if found := _NAMED.fullmatch(text):
@@ -35,7 +34,9 @@ def moment(name: str, text: str, line: int, day_first: bool | None) -> datetime:
         year, month, day = found[1], found[2] or found[4], found[3] or found[5]
     elif found := _YEAR_LAST.fullmatch(text):
         if day_first is None and int(found[1]) != int(found[3]):
-            raise ReadError(f"{name} may have the day or the month first; write dates as in 2026-03-31", line)
+            raise ReadError(
+                f"{name} is ambiguous: either the day or the month could come first; write dates as in 2026-03-31", line
+            )
         year, month, day = found[4], found[3 if day_first else 1], found[1 if day_first else 3]
     if found:
         *clock, half = found.groups()[-4:]
@@ -44,4 +45,4 @@ def moment(name: str, text: str, line: int, day_first: bool | None) -> datetime:
             hour = hour % 12 + (12 if half.upper() == "PM" else 0)
         with suppress(ValueError):
             return datetime(int(year), int(month), int(day), hour, minute, second)
-    raise ReadError(f"{name} holds no date here; write dates as in 2026-03-31", line)
+    raise ReadError(f"{name} is not a date in this row; write dates as in 2026-03-31", line)

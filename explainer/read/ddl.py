@@ -9,7 +9,7 @@ from explainer.errors import ReadError
 from explainer.ir import CatalogEntry
 from explainer.read.ddl_catalog import ScriptCatalog
 from explainer.read.ddl_script import CUT_OFF, statements
-from explainer.read.ddl_syntax import PARSER, WANTED, Name
+from explainer.read.ddl_syntax import PARSER, WANTED, QualifiedName
 from explainer.read.decoding import decode
 from explainer.read.limits import require_input_size
 
@@ -26,7 +26,7 @@ def read_ddl(data: bytes, encoding: str | None, notify: Callable[[str], None] | 
         raise error
     # Each of several scripts in one file may start with a byte order mark.
     text, catalog = re.sub(r"\r\n?", "\n", text.replace("\ufeff", "")), ScriptCatalog()
-    is_connected, database, homes = False, "", dict[Name, str]()
+    is_connected, database, homes = False, "", dict[QualifiedName, str]()
     for statement in statements(text):
         if connection := re.match(r'CONNECT TO "?([^ "]+)', statement.text, re.I):
             is_connected, database = True, connection[1].upper()
@@ -37,7 +37,7 @@ def read_ddl(data: bytes, encoding: str | None, notify: Callable[[str], None] | 
         try:
             catalog.take(parsed := PARSER.parse(statement.text))
         except (UnexpectedInput, RecursionError):
-            cause = "this statement cannot be read as db2look's" if statement.is_ended else CUT_OFF
+            cause = "this statement cannot be read as db2look's DDL" if statement.is_ended else CUT_OFF
             raise ReadError(cause, text.count("\n", 0, statement.start) + 1) from None
         # Merged, an index of TEST would cancel the advice for PROD.
         if database and parsed.data == "table" and homes.setdefault(parsed.children[1], database) != database:

@@ -9,10 +9,8 @@ from typing import Any
 from explainer.ir import CatalogEntry, DataObject, Index, Key, ObjectKind
 from explainer.ir.keys import is_large
 from explainer.ir.objects import ColumnDefinition, Replica, TableDistribution
-from explainer.read.ddl_columns import column_of
-from explainer.read.ddl_distribution import copied_table, distribution_of, partition_count
-from explainer.read.ddl_indexes import options_of
-from explainer.read.ddl_syntax import Item, Name, after, keys_of, plain, word, words
+from explainer.read.ddl_clauses import column_of, copied_table, distribution_of, options_of, partition_count
+from explainer.read.ddl_syntax import Item, QualifiedName, after, keys_of, plain, word, words
 from explainer.sql.expressions import Column, columns_of
 from explainer.sql.keywords import identifier
 
@@ -25,28 +23,28 @@ _NO_COLUMN = re.compile(
 
 
 @dataclass
-class _Index:
-    name: Name
+class _DefinedIndex:
+    name: QualifiedName
     facts: Index
     constraint: str = ""  # The name of the key that it enforces.
     is_primary: bool = False
 
 
 @dataclass
-class _Table:
+class _DefinedTable:
     entry: CatalogEntry
     columns: dict[str, ColumnDefinition] = field(default_factory=dict)
-    indexes: list[_Index] = field(default_factory=list)
+    indexes: list[_DefinedIndex] = field(default_factory=list)
     foreign_keys: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)  # Each name with its columns.
-    replica_of: Name | None = None
+    replica_of: QualifiedName | None = None
     is_deferred: bool = False
 
 
 class ScriptCatalog:
     def __init__(self) -> None:
-        self._tables: dict[Name, _Table] = {}
-        self._indexed: dict[Name, _Table] = {}  # By the name of each index that was created.
-        self._aliases: dict[Name, Name] = {}
+        self._tables: dict[QualifiedName, _DefinedTable] = {}
+        self._indexed: dict[QualifiedName, _DefinedTable] = {}  # By the name of each index that was created.
+        self._aliases: dict[QualifiedName, QualifiedName] = {}
         self._distinct_types: dict[str, Item] = {}
         self._page_sizes: dict[str, int] = {}
         self._groups: dict[str, str] = {}  # By table space.
@@ -55,7 +53,7 @@ class ScriptCatalog:
         self._numbers = count()
 
     def entries(self) -> list[CatalogEntry]:
-        replicas: dict[Name, list[Replica]] = {}
+        replicas: dict[QualifiedName, list[Replica]] = {}
         for name, table in self._tables.items():
             if table.replica_of:
                 replicas.setdefault(table.replica_of, []).append(Replica(DataObject(*name), table.is_deferred))
@@ -129,27 +127,27 @@ class ScriptCatalog:
             case "rename_table", [name, new, _] if (old := self._table_name(name)) in self._tables:
                 self._tables[old._replace(name=new.name)] = self._tables.pop(old)
 
-    def _qualified(self, name: Name) -> Name:
+    def _qualified(self, name: QualifiedName) -> QualifiedName:
         return name._replace(schema=name.schema or self._schema)
 
-    def _among(self, name: Name, known: Collection[Name]) -> Name:
+    def _among(self, name: QualifiedName, known: Collection[QualifiedName]) -> QualifiedName:
         """A script may leave out the schema of whoever runs it in one statement, and give it in the next."""
         name = self._qualified(name)
         if name in known:
             return name
         if name.schema:
-            return bare if (bare := Name("", name.name)) in known else name
+            return bare if (bare := QualifiedName("", name.name)) in known else name
         alike = [other for other in known if other.name == name.name]
         return alike[0] if len(alike) == 1 else name
 
-    def _table_name(self, name: Name) -> Name:
+    def _table_name(self, name: QualifiedName) -> QualifiedName:
         return self._aliases.get(self._qualified(name)) or self._among(name, self._tables)
 
-    def _table(self, name: Name) -> _Table:
+    def _table(self, name: QualifiedName) -> _DefinedTable:
         name = self._table_name(name)
-        return self._tables.setdefault(name, _Table(CatalogEntry(DataObject(*name))))
+        return self._tables.setdefault(name, _DefinedTable(CatalogEntry(DataObject(*name))))
 
-    def _create(self, name: Name, options: Item) -> None:
+    def _create(self, name: QualifiedName, options: Item) -> None:
         text = words(options)
         by_column = " ORGANIZE BY COLUMN " in text
         ranged = bool(re.search(r" PARTITION BY (RANGE |\()", text))
@@ -164,14 +162,18 @@ class ScriptCatalog:
             is_summary=" DATA INITIALLY DEFERRED " in text,
         )
         earlier = self._tables.get(name)
-        table = self._tables[name] = _Table(entry)
+        table = self._tables[name] = _DefinedTable(entry)
         if earlier:
             table.indexes, table.foreign_keys = earlier.indexes, earlier.foreign_keys
         if entry.distribution and entry.distribution.is_replicated and (source := copied_table(options)):
             table.replica_of, table.is_deferred = self._table_name(source), " REFRESH DEFERRED " in text
         if text.startswith(" LIKE ") and options[1:]:
             is_qualified = options[3:] and options[2] == "."
-            model = Name(plain(options[1]).rstrip(), plain(options[3])) if is_qualified else Name("", plain(options[1]))
+            model = (
+                QualifiedName(plain(options[1]).rstrip(), plain(options[3]))
+                if is_qualified
+                else QualifiedName("", plain(options[1]))
+            )
             table.columns = dict(self._tables.get(self._table_name(model), table).columns)
         for element in options[0] if text.startswith(" ( ") else ():
             self._add(table, element)
@@ -180,7 +182,7 @@ class ScriptCatalog:
                 columns = dimension[0] if isinstance(dimension[0], list) else [dimension]
                 self._add_unwritten(table, Index(columns=keys_of(columns), unique=False, is_key=True))
 
-    def _alter(self, table: _Table, options: Item) -> None:
+    def _alter(self, table: _DefinedTable, options: Item) -> None:
         text, entry = words(options), table.entry
         table.entry = entry._replace(
             volatile=(entry.volatile or " VOLATILE " in text) and " NOT VOLATILE " not in text,
@@ -205,7 +207,7 @@ class ScriptCatalog:
                 case "RENAME" if new := after(clause, "TO"):
                     _rename_column(table, plain(clause[0]), plain(new[0]))
 
-    def _add(self, table: _Table, element: Item, is_column: bool = False) -> None:
+    def _add(self, table: _DefinedTable, element: Item, is_column: bool = False) -> None:
         """A column or a constraint. A key has an index, which db2look does not write."""
         if not element[1:]:
             return
@@ -229,11 +231,13 @@ class ScriptCatalog:
             facts = Index(columns=keys_of(listed), unique=True, is_key=True)
             self._add_unwritten(table, facts, name, word(constraint[0]) == "PRIMARY")
 
-    def _add_unwritten(self, table: _Table, facts: Index, constraint: str = "", is_primary: bool = False) -> None:
-        name = Name(table.entry.object.schema, f"{table.entry.object.name}_KEY{next(self._numbers)}")
-        table.indexes.append(_Index(name, facts, constraint, is_primary))
+    def _add_unwritten(
+        self, table: _DefinedTable, facts: Index, constraint: str = "", is_primary: bool = False
+    ) -> None:
+        name = QualifiedName(table.entry.object.schema, f"{table.entry.object.name}_KEY{next(self._numbers)}")
+        table.indexes.append(_DefinedIndex(name, facts, constraint, is_primary))
 
-    def _index(self, kind: str, name: Name, table: Name, listed: list[Item], options: Item) -> None:
+    def _index(self, kind: str, name: QualifiedName, table: QualifiedName, listed: list[Item], options: Item) -> None:
         text = words(options)
         if " SPECIFICATION ONLY " in text:
             return
@@ -252,10 +256,10 @@ class ScriptCatalog:
         )
         owner = self._indexed[name] = self._table(table)
         # Scripts that overlap create an index twice, and it would pass for its own twin.
-        owner.indexes = [*(index for index in owner.indexes if index.name != name), _Index(name, facts)]
+        owner.indexes = [*(index for index in owner.indexes if index.name != name), _DefinedIndex(name, facts)]
         next(self._numbers)
 
-    def _rename_index(self, name: Name, new: str | None) -> None:
+    def _rename_index(self, name: QualifiedName, new: str | None) -> None:
         """Without a new name, it is dropped."""
         name = self._among(name, self._indexed)
         if not (table := self._indexed.pop(name, None)):
@@ -282,7 +286,7 @@ def _clauses(options: Item) -> Iterator[Item]:
     return (options[start:stop] for start, stop in pairwise([*starts, len(options)]))
 
 
-def _drop(table: _Table, clause: Item, is_column: bool) -> None:
+def _drop(table: _DefinedTable, clause: Item, is_column: bool) -> None:
     if is_column or not _NO_COLUMN.match(words(clause)):
         name = plain(clause[0])
         table.columns.pop(name, None)
@@ -300,7 +304,7 @@ def _holds(index: Index, name: str) -> bool:
     return any(column.name == name for key in index.columns for column in columns_of(key.expression))
 
 
-def _rename_column(table: _Table, old: str, new: str) -> None:
+def _rename_column(table: _DefinedTable, old: str, new: str) -> None:
     columns = (column._replace(name=new) if column.name == old else column for column in table.columns.values())
     table.columns = {column.name: column for column in columns}
     table.foreign_keys = [

@@ -39,7 +39,7 @@ _SWALLOWED = re.compile(rf"\n\s*{_DEFINITION}", re.I)
 _QUOTES_SQL = ("CALL", "COMMENT", "EXECUTE", "INSERT", "UPDATE", "VALUES")
 
 
-class Statement(NamedTuple):
+class ScriptStatement(NamedTuple):
     start: int
     text: str  # Its tokens, with one blank for whatever stood between two.
     is_ended: bool
@@ -57,7 +57,7 @@ def _error(cause: str, text: str, offset: int) -> ReadError:
     return ReadError(cause, text.count("\n", 0, offset) + 1)
 
 
-def statements(text: str) -> Iterator[Statement]:
+def statements(text: str) -> Iterator[ScriptStatement]:
     """A routine comes whole, with the statements of its body. Raises ReadError."""
     tokens, own = _tokens(text), list[_Token]()
     blocks, brackets, is_routine = 0, 0, False
@@ -98,12 +98,12 @@ def _goes_on(own: list[_Token], token: _Token, text: str) -> bool:
     return False
 
 
-def _statement(tokens: list[_Token], is_ended: bool) -> Statement:
+def _statement(tokens: list[_Token], is_ended: bool) -> ScriptStatement:
     parts, end = [], tokens[0].start
     for token in tokens:
         parts.append(token.text if token.start == end else f" {token.text}")
         end = token.start + len(token.text)
-    return Statement(tokens[0].start, "".join(parts), is_ended)
+    return ScriptStatement(tokens[0].start, "".join(parts), is_ended)
 
 
 def _nesting(tokens: list[_Token], at: int) -> int:

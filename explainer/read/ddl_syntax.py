@@ -25,14 +25,14 @@ WANTED = re.compile(
 Item = list[Any]  # Tokens, and lists of items for brackets.
 
 
-class Name(NamedTuple):
+class QualifiedName(NamedTuple):
     schema: str
     name: str
 
 
 class _Statements(Builder):
-    def name(self, parts: list[Token]) -> Name:
-        return Name(plain(parts[-2]).rstrip() if parts[1:] else "", plain(parts[-1]))
+    def name(self, parts: list[Token]) -> QualifiedName:
+        return QualifiedName(plain(parts[-2]).rstrip() if parts[1:] else "", plain(parts[-1]))
 
     def item(self, pieces: Item) -> Item:
         return pieces

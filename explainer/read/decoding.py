@@ -32,7 +32,7 @@ _START_OF_16_BITS = "(?:\xff\xfe|\xfe\xff)?\0?[ -~]\0(?:[\t-~]\0){3}"
 
 class Decoded(NamedTuple):
     text: str
-    guessed: bool = False  # Whether Windows-1252 was taken for want of anything better.
+    guessed: bool = False  # Whether Windows-1252 was assumed because no Unicode encoding fits.
     error: ReadError | None = None  # Why the text ends before the input does.
 
 
@@ -103,7 +103,7 @@ def _texts(plan: Plan) -> Iterator[str]:
 
 _PART_SIZE = 2**19
 _REPORT_START = "\n******************** EXPLAIN INSTANCE ********************"
-# Nothing before a report's start bears on what follows it, except in an input that holds one of these.
+# Each report can be read without what comes before it, unless the input holds one of these.
 _REACHES_ACROSS_REPORTS = (
     r"\x00",  # A change of encoding ends the reading.
     r"&#?\w{1,31};",  # One entity can show that all the others are HTML too.
@@ -118,7 +118,7 @@ _REACHES_ACROSS_REPORTS = (
 def parts_of(source: str | bytes, lines: int = 0) -> Iterator[tuple[str | bytes, int]]:
     """Each part with the number of lines before it. `lines` is above 0 if the source was itself cut from an input."""
     spelled: Any = str.encode if isinstance(source, bytes) else str
-    signs = () if lines else _REACHES_ACROSS_REPORTS  # What was cut once has been searched for them.
+    signs = () if lines else _REACHES_ACROSS_REPORTS  # The whole input was searched before it was cut.
     if len(source) <= _PART_SIZE or any(re.search(spelled(sign), source) for sign in signs):
         yield source, lines
         return

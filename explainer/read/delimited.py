@@ -16,13 +16,13 @@ _GROUPED_TWICE = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})+")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-class Record(NamedTuple):
+class DelimitedRecord(NamedTuple):
     line: int
     cells: list[str]
 
 
 class Delimited(NamedTuple):
-    records: list[Record]
+    records: list[DelimitedRecord]
     delimiter: str
     guessed: bool  # Whether its encoding was a guess.
 
@@ -45,7 +45,7 @@ def decoded(name: str, data: bytes, encoding: str | None) -> tuple[str, bool]:
     return text, guessed
 
 
-def records_of(name: str, text: str, heading: str) -> tuple[list[Record], str]:
+def records_of(name: str, text: str, heading: str) -> tuple[list[DelimitedRecord], str]:
     """With their delimiter."""
     preamble = _PREAMBLE.match(text)
     assert preamble, "every part of the pattern is optional"
@@ -61,13 +61,13 @@ def records_of(name: str, text: str, heading: str) -> tuple[list[Record], str]:
         csv.field_size_limit(limit)
 
 
-def _records(name: str, text: str, delimiter: str, skipped: int) -> Iterator[Record]:
+def _records(name: str, text: str, delimiter: str, skipped: int) -> Iterator[DelimitedRecord]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = skipped + 1
     try:
         for cells in reader:
             if any(cell.strip(" \t\x1a") for cell in cells):
-                yield Record(line, cells)
+                yield DelimitedRecord(line, cells)
             line = skipped + reader.line_num + 1
     except csv.Error:
         raise ReadError(f"incomplete export: {name} is cut off, or has a stray quote, from its line {line}") from None

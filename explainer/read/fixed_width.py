@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from explainer.errors import ReadError
-from explainer.read.delimited import Record
+from explainer.read.delimited import DelimitedRecord
 
 _DASHES = re.compile(r" *-+(?: +-+)+\s*")
 _ROW_COUNT = re.compile(r" {0,10}(\d+) (?:record\(s\) selected|[^\W\d][^=,]{1,50})[.\u3002]\s*")  # In any language.
@@ -14,7 +14,7 @@ _WARNING = re.compile(r"SQL\d{4,5}W ")
 _FIGURE = re.compile(r" *(?:-|[-+]?[\d.,]+(?:E[-+]?\d+)?)|x'[\dA-F]+' *", re.I)
 
 
-class Column(NamedTuple):
+class PrintedColumn(NamedTuple):
     name: str
     start: int
     end: int
@@ -22,12 +22,12 @@ class Column(NamedTuple):
 
 class PrintedTable(NamedTuple):
     line: int  # Of its names.
-    columns: list[Column]
+    columns: list[PrintedColumn]
     lines: list[str]  # From under the dashes to the next table.
 
-    def records(self, text_column: str, figures: Collection[str]) -> list[Record]:
+    def records(self, text_column: str, figures: Collection[str]) -> list[DelimitedRecord]:
         """Only the text column may hold line breaks. The columns of figures show where a row starts or ends."""
-        layout = _Layout(self.columns, text_column, figures)
+        layout = _TableLayout(self.columns, text_column, figures)
         body, count = self._body()
         rows: list[tuple[int, list[str]]] = []
         size, is_after_blank = 0, False
@@ -41,9 +41,9 @@ class PrintedTable(NamedTuple):
             # Without the count, what follows an empty line may be a prompt or the next command.
             is_after_blank |= bool(rows) and not line.strip() and not layout.lacks_figures(size)
         if count is not None and count != len(rows):
-            message = f"this table has {len(rows):,} rows, where its last line counts {count:,}; it is cut or wrapped"
+            message = f"this table has {len(rows):,} rows, but its last line counts {count:,}; it is cut or wrapped"
             raise ReadError(message, self.line)
-        return [Record(number, layout.cells("\n".join(lines), number)) for number, lines in rows]
+        return [DelimitedRecord(number, layout.cells("\n".join(lines), number)) for number, lines in rows]
 
     def _body(self) -> tuple[list[tuple[int, str]], int | None]:
         body: list[tuple[int, str]] = []
@@ -70,16 +70,18 @@ def printed_tables(text: str) -> Iterator[PrintedTable]:
         yield PrintedTable(index + 1, columns, lines[index + 2 : end])
 
 
-def _columns(names: str, dashes: str) -> list[Column]:
-    columns = [Column(names[run.start() : run.end()].strip().upper(), *run.span()) for run in re.finditer("-+", dashes)]
+def _columns(names: str, dashes: str) -> list[PrintedColumn]:
+    columns = [
+        PrintedColumn(names[run.start() : run.end()].strip().upper(), *run.span()) for run in re.finditer("-+", dashes)
+    ]
     # A statement's comment can be ruled with dashes too, under an empty line or another comment.
     if not all(re.search(r"\w", column.name) for column in columns):
         return []
     return columns if " ".join(column.name for column in columns).split() == names.upper().split() else []
 
 
-class _Layout:
-    def __init__(self, columns: list[Column], text_column: str, figures: Collection[str]) -> None:
+class _TableLayout:
+    def __init__(self, columns: list[PrintedColumn], text_column: str, figures: Collection[str]) -> None:
         at = next((at for at, column in enumerate(columns) if column.name == text_column), len(columns))
         self._before, self._after = columns[:at], columns[at + 1 :]
         self._text, self._width = columns[at] if at < len(columns) else None, columns[-1].end
@@ -124,7 +126,7 @@ class _Layout:
         return cells + [row[column.start + shift : column.end + shift] for column in self._after]
 
 
-def _holds_figure(row: str, column: Column, shift: int = 0) -> bool:
+def _holds_figure(row: str, column: PrintedColumn, shift: int = 0) -> bool:
     start, end = column.start + shift, column.end + shift
     cell = row[start:end].ljust(end - start)
     return start >= 0 and bool(_FIGURE.fullmatch(cell) or cell.rstrip() == "-") and not row[end : end + 1].strip()

@@ -1,4 +1,4 @@
-"""Which lines a reader has answered for, and what it can say of them beside a plan."""
+"""Which lines a reader has read or refused, and the notices and errors that it can give instead of a plan."""
 
 from collections.abc import Iterable, Iterator
 from itertools import compress
@@ -28,6 +28,7 @@ class Ledger:
             self._states[index] = state
 
     def is_open(self, index: int) -> bool:
+        """Whether no reader has read or refused this line yet."""
         return self._states[index] == _OPEN
 
     def open_among(self, lines: list[str]) -> Iterator[str]:
@@ -44,6 +45,7 @@ def unreadable(error: Exception, line: int) -> ReadError:
     if isinstance(error, ReadError):
         return error
     return ReadError(
-        f"damaged plan: the text from here on cannot be read; if whole, please report this {type(error).__name__}",
+        "damaged plan: the text from here on cannot be read; "
+        f"if it is complete, please report this {type(error).__name__}",
         line,
     )

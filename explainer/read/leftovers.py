@@ -1,4 +1,4 @@
-"""Refuse whatever looks like part of a plan, and that no reader has answered for.
+"""Refuse whatever looks like part of a plan, and that no reader has read or refused.
 
 The shapes are looser than the readers': anything may stand around a line, and lines may have been joined.
 Each takes two lines of a plan, so that the lone lines which a grep leaves are passed over.
@@ -14,7 +14,7 @@ from explainer.read.page import Page
 from explainer.read.paste.prefixes import ECHOED_COMMENT
 
 
-class _Shape(NamedTuple):
+class _Fragment(NamedTuple):
     what: str
     start: str  # A pattern within one line. It begins with a literal, which makes its search fast.
     rest: str
@@ -30,22 +30,28 @@ _CARD = r"[\d#]\.[\d#]{2}E[-+][\d#]{2,3}"
 _ROW_START = r"(?<![\w.])[\d.]{1,5} {1,8}[\d.]{1,5} {1,8}"
 _WIDE_ROW = r" {1,80}\d{1,9} {1,80}[A-Z][A-Z_]{2,40} {1,80}[\d?]{1,9} {1,80}[\d?]{1,9} "
 _SHAPES = (
-    _Shape("a graph", "RETURN", rf"{_NEXT_LINE}\( {{1,4}}1\)(?![,;])", is_top=True),
-    _Shape("a graph", rf"{_ID}(?<![\w)]\(\d\))", rf"[^(\n]*+{_FIGURE_LINES}\n.{{0,160}}? *+{_JOINT}[^\w\n]*\n"),
-    _Shape("a graph", r"\( {1,4}\d{1,3}\)", r"(?:\W{1,80}\d[\d.e+-]*+){1,2}\W{0,80}(?:\||/-+\+)"),
-    _Shape("Plan Details", r"\) +[A-Z]{2,8} *: *\(", f"{_NEXT_LINE}Cumulative "),
-    _Shape("Plan Details", "Operator #", rf"\d{_NEAR}Estimated number of rows"),
-    _Shape("db2expln's steps", "Estimated Cardinality =", rf"{_NEAR}(?:Access|Table|Join|Subsection)\b", is_top=True),
-    _Shape("db2expln's steps", "Access T(?:able Name|emp Table|able Queue) ", rf"{_NEXT_LINE}\| +[#A-Z]"),
-    _Shape("db2expln's steps", r"\| +(?:#[A-Z][a-z]+|Lock Intents|Relation Scan|Sargable )", r"[^|]{0,160}\| +[#A-Z|]"),
-    _Shape("db2expln's steps", "Return Data (?:to Application|Completion)", f"{_NEAR}End of section"),
-    _Shape("db2expln's steps", r"#(?:Output )?Columns = \d", f"{_NEAR}End of section"),
-    _Shape("a table", "LC +RC +OP +OPERATOR", rf"{_NEAR}(?:---- -|\d +root )", is_top=True),
-    _Shape("a table", "root ", rf"(?>.{{0,80}}?{_CARD}){_NEXT_LINE}{_ROW_START}\d+ +[a-z]", is_top=True),
-    _Shape("a listing", r"SEQ_NO +\d", f"{_NEXT_LINE}(?:REQUESTS_IN|ROWS_OUT|ROWS/REQUEST|DESCRIPTION)"),
-    _Shape("wide rows", "SEQ_NUM", r"[\s=]+OPERATOR[\s=]+LEFT_CHILD_SEQ(?s:.{0,9000}?)(?:-----|\sROOT\s)", is_top=True),
-    _Shape("wide rows", "CPU_TIME: ", r"[\d.#]+ IO_TIME: (?s:.{0,9000}?)CPU_TIME: "),
-    _Shape("wide rows", "COMPILED ", rf".{{0,200}}?{_WIDE_ROW}(?s:.{{0,9000}}?)COMPILED .{{0,200}}?{_WIDE_ROW}"),
+    _Fragment("a graph", "RETURN", rf"{_NEXT_LINE}\( {{1,4}}1\)(?![,;])", is_top=True),
+    _Fragment("a graph", rf"{_ID}(?<![\w)]\(\d\))", rf"[^(\n]*+{_FIGURE_LINES}\n.{{0,160}}? *+{_JOINT}[^\w\n]*\n"),
+    _Fragment("a graph", r"\( {1,4}\d{1,3}\)", r"(?:\W{1,80}\d[\d.e+-]*+){1,2}\W{0,80}(?:\||/-+\+)"),
+    _Fragment("Plan Details", r"\) +[A-Z]{2,8} *: *\(", f"{_NEXT_LINE}Cumulative "),
+    _Fragment("Plan Details", "Operator #", rf"\d{_NEAR}Estimated number of rows"),
+    _Fragment(
+        "db2expln's steps", "Estimated Cardinality =", rf"{_NEAR}(?:Access|Table|Join|Subsection)\b", is_top=True
+    ),
+    _Fragment("db2expln's steps", "Access T(?:able Name|emp Table|able Queue) ", rf"{_NEXT_LINE}\| +[#A-Z]"),
+    _Fragment(
+        "db2expln's steps", r"\| +(?:#[A-Z][a-z]+|Lock Intents|Relation Scan|Sargable )", r"[^|]{0,160}\| +[#A-Z|]"
+    ),
+    _Fragment("db2expln's steps", "Return Data (?:to Application|Completion)", f"{_NEAR}End of section"),
+    _Fragment("db2expln's steps", r"#(?:Output )?Columns = \d", f"{_NEAR}End of section"),
+    _Fragment("a table", "LC +RC +OP +OPERATOR", rf"{_NEAR}(?:---- -|\d +root )", is_top=True),
+    _Fragment("a table", "root ", rf"(?>.{{0,80}}?{_CARD}){_NEXT_LINE}{_ROW_START}\d+ +[a-z]", is_top=True),
+    _Fragment("a listing", r"SEQ_NO +\d", f"{_NEXT_LINE}(?:REQUESTS_IN|ROWS_OUT|ROWS/REQUEST|DESCRIPTION)"),
+    _Fragment(
+        "wide rows", "SEQ_NUM", r"[\s=]+OPERATOR[\s=]+LEFT_CHILD_SEQ(?s:.{0,9000}?)(?:-----|\sROOT\s)", is_top=True
+    ),
+    _Fragment("wide rows", "CPU_TIME: ", r"[\d.#]+ IO_TIME: (?s:.{0,9000}?)CPU_TIME: "),
+    _Fragment("wide rows", "COMPILED ", rf".{{0,200}}?{_WIDE_ROW}(?s:.{{0,9000}}?)COMPILED .{{0,200}}?{_WIDE_ROW}"),
 )
 _CARD_MARK = r"E[-+][\d#]{2}"
 _ROW = rf"(?<![\w.])([\d.]{{1,5}}) +([\d.]{{1,5}}) +(\d{{1,5}}) +([a-z]\w+).{{0,80}}?{_CARD}"

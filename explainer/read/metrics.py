@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from explainer.errors import ReadError
 from explainer.ir import Metrics
-from explainer.read.counters import NULLS, count, export_text, is_trimming, mark_of, without_spaces
-from explainer.read.delimited import Record, records_of
+from explainer.read.counters import NULLS, count, export_text, is_rule_or_row_count, mark_of, without_spaces
+from explainer.read.delimited import DelimitedRecord, records_of
 from explainer.read.fixed_width import PrintedTable, printed_tables
 
 _NAME = "the table of metrics"
@@ -73,12 +73,14 @@ def read_metrics(data: bytes, encoding: str | None) -> list[Row]:
     if tables := [table for table in printed_tables(text) if _names(table).intersection(_KEYS)]:
         rows = _report_rows(tables)
         return [row._replace(returns=row.statement.count("\n")) for row in rows] if "\r" in text else rows
-    heading, *body = records_of(_NAME, text, _HEADER)[0] or [Record(1, [])]
+    heading, *body = records_of(_NAME, text, _HEADER)[0] or [DelimitedRecord(1, [])]
     header = [cell.strip().upper() for cell in heading.cells]
     _require_columns(header, heading.line)
     # Exports that were appended to each other repeat the header.
     starts = [record.line for record in body if record.cells == heading.cells]
-    rows = _rows(header, (record for record in body if record.cells != heading.cells and not is_trimming(record)))
+    rows = _rows(
+        header, (record for record in body if record.cells != heading.cells and not is_rule_or_row_count(record))
+    )
     return _latest(rows, starts) if starts else rows
 
 
@@ -95,7 +97,7 @@ def _names(table: PrintedTable) -> set[str]:
 
 
 def _require_columns(header: Collection[str], line: int) -> None:
-    for names, what in ((_KEYS, "that tells whose a row is"), (_COUNTED, "of figures")):
+    for names, what in ((_KEYS, "that identifies the statement"), (_COUNTED, "with a metric")):
         if set(names).isdisjoint(header):
             raise ReadError(f"the first row must name a column {what}, such as {' or '.join(names[:3])}", line)
 
@@ -145,11 +147,11 @@ def _joined(rows: list[Row], others: list[Row], adds_rows: bool) -> list[Row]:
     return sorted(joined, key=lambda row: row.metrics.lines)
 
 
-def _rows(header: list[str], records: Iterable[Record], width: int | None = None) -> list[Row]:
+def _rows(header: list[str], records: Iterable[DelimitedRecord], width: int | None = None) -> list[Row]:
     rows, counted = [], [name for name in _COUNTED if name in header]
     for line, cells in records:
         if len(cells) != len(header):
-            raise ReadError(f"this row has {len(cells)} cells, where the first has {len(header)}", line)
+            raise ReadError(f"this row has {len(cells)} values, but the header has {len(header)}", line)
         values = dict(zip(header, cells, strict=True))
         rows.append((line, values | {name: without_spaces(values[name].strip()) for name in counted}))
     mark = mark_of([(values[name], name in _MEANS) for _, values in rows for name in counted])

@@ -28,16 +28,16 @@ class Source:
 
     alias: str
     table: tuple[str, ...] = ()
-    block: "Block | None" = None
+    block: "SqlBlock | None" = None
     column_names: tuple[str, ...] = ()
     null_supplied: bool = False
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Block:
+class SqlBlock:
     items: list[SelectItem] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
-    legs: "list[Block]" = field(default_factory=list)
+    legs: "list[SqlBlock]" = field(default_factory=list)
     clauses: dict[str, Pieces] = field(default_factory=dict)
     inner_ons: list[Pieces] = field(default_factory=list)
     outer_ons: list[Pieces] = field(default_factory=list)
@@ -57,24 +57,24 @@ class Block:
         )
 
 
-class Blocks:
+class SqlBlocks:
     """Reads from the outside in, so that no nesting makes it recurse."""
 
     def __init__(self, pieces: Pieces) -> None:
-        self.all: list[Block] = []
+        self.all: list[SqlBlock] = []
         self.targets: list[Source] = []
         self.common: dict[str, Source] = {}
-        self._pending: deque[tuple[Block, Pieces]] = deque()
+        self._pending: deque[tuple[SqlBlock, Pieces]] = deque()
         self.outermost = self._new(pieces)
         while self._pending:
             self._read(*self._pending.popleft())
 
-    def _new(self, pieces: Pieces) -> Block:
-        self.all.append(block := Block())
+    def _new(self, pieces: Pieces) -> SqlBlock:
+        self.all.append(block := SqlBlock())
         self._pending.append((block, pieces))
         return block
 
-    def _read(self, block: Block, pieces: Pieces) -> None:
+    def _read(self, block: SqlBlock, pieces: Pieces) -> None:
         lead = word_at(pieces, 0)
         if lead == "WITH":
             pieces = self._read_common(pieces)
@@ -98,7 +98,7 @@ class Blocks:
                 return pieces[body + 1 :]
         return []
 
-    def _read_query(self, block: Block, pieces: Pieces) -> None:
+    def _read_query(self, block: SqlBlock, pieces: Pieces) -> None:
         *legs, last = split(pieces, SET_OPERATORS)
         if legs:
             legs = [leg[word_at(leg, 0) in ("ALL", "DISTINCT") :] for leg in [*legs, last]]
@@ -129,14 +129,14 @@ class Blocks:
             self._read_subqueries(head)
             self._read_from(block, tables)
 
-    def _keep_clauses(self, block: Block, clauses: dict[str, Pieces]) -> None:
+    def _keep_clauses(self, block: SqlBlock, clauses: dict[str, Pieces]) -> None:
         """A clause outside a query's brackets comes first, and overrides the one inside."""
         block.clauses = clauses | block.clauses
         block.first_n |= "FETCH" in clauses or "LIMIT" in clauses
         for clause in clauses.values():
             self._read_subqueries(clause)
 
-    def _read_change(self, block: Block, pieces: Pieces) -> None:
+    def _read_change(self, block: SqlBlock, pieces: Pieces) -> None:
         lead = pieces[0].text
         start = 1 if lead == "UPDATE" else find(pieces, _BEFORE_TARGET) + 1
         if start > len(pieces) or word_at(pieces, start) == "TABLE":
@@ -163,7 +163,7 @@ class Blocks:
             self.targets.append(self._source(rest[:query]))
             self._pending.append((block, rest[query:]))
 
-    def _read_from(self, block: Block, pieces: Pieces) -> None:
+    def _read_from(self, block: SqlBlock, pieces: Pieces) -> None:
         for part in from_parts(pieces):
             if part.is_condition:
                 (block.outer_ons if part.is_optional else block.inner_ons).append(part.pieces)

@@ -97,26 +97,26 @@ class FromPart(NamedTuple):
     is_optional: bool = False
 
 
-class _Join(NamedTuple):
+class _OpenJoin(NamedTuple):
     words: frozenset[str]
     left: int  # Where each operand starts among the parts.
     right: int
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class _Level:
+class _JoinLevel:
     """The whole clause, or the joins inside one pair of brackets."""
 
     pieces: Pieces
     operand: int = 0
     position: int = 0
-    open_joins: list[_Join] = field(default_factory=list)
+    open_joins: list[_OpenJoin] = field(default_factory=list)
 
 
 def from_parts(pieces: Pieces) -> list[FromPart]:
     parts: list[FromPart] = []
     optional: list[range] = []
-    levels = [_Level(pieces)]
+    levels = [_JoinLevel(pieces)]
     while levels:
         level = levels[-1]
         opener, words, run = _next_run(level)
@@ -127,23 +127,23 @@ def from_parts(pieces: Pieces) -> list[FromPart]:
         if opener is None:
             levels.pop()
         elif opener in ("ON", "USING"):
-            join = level.open_joins.pop() if level.open_joins else _Join(frozenset(), level.operand, len(parts))
+            join = level.open_joins.pop() if level.open_joins else _OpenJoin(frozenset(), level.operand, len(parts))
             optional += _optional_parts(join, len(parts))
             level.operand = join.left
             if opener == "ON":
                 parts.append(FromPart(run, True, bool(join.words & _OUTER)))
         elif run:
             if opener == "JOIN" and (words & _OUTER or not words & {"CROSS", "NATURAL"}):
-                level.open_joins.append(_Join(words, level.operand, len(parts)))
+                level.open_joins.append(_OpenJoin(words, level.operand, len(parts)))
                 level.operand = len(parts)
             if run[0].inside and not run[0].is_query:
-                levels.append(_Level(run[0].inside, len(parts)))
+                levels.append(_JoinLevel(run[0].inside, len(parts)))
             else:
                 parts.append(FromPart(run, False))
     return _mark(parts, optional)
 
 
-def _next_run(level: _Level) -> tuple[str | None, frozenset[str], Pieces]:
+def _next_run(level: _JoinLevel) -> tuple[str | None, frozenset[str], Pieces]:
     """The next comma, JOIN, ON or USING (None at the end), the words before a JOIN, and the pieces that follow."""
     pieces, start = level.pieces, level.position
     if start >= len(pieces):
@@ -164,7 +164,7 @@ def _ends_run(pieces: Pieces, index: int) -> bool:
     return word in (",", "JOIN", "ON", "USING") or (word in _JOIN_WORDS and (after == "JOIN" or after in _JOIN_WORDS))
 
 
-def _optional_parts(join: _Join, end: int) -> list[range]:
+def _optional_parts(join: _OpenJoin, end: int) -> list[range]:
     sides = {"LEFT": range(join.right, end), "RIGHT": range(join.left, join.right), "FULL": range(join.left, end)}
     return [sides[word] for word in join.words & _OUTER]
 

@@ -1,10 +1,10 @@
-"""What the conditions of a statement hold of its rows."""
+"""Which conditions are true of every row of a statement, and which columns they test."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from explainer.sql.blocks import Block
+from explainer.sql.blocks import SqlBlock
 from explainer.sql.expressions import (
     Column,
     Comparison,
@@ -24,12 +24,12 @@ from explainer.sql.resolution import Resolver, first_leg
 _MAX_NESTED_SET_OPERATIONS = 20
 
 
-def resolved_conjuncts(clauses: Iterable[Pieces], block: Block, resolver: Resolver) -> Iterator[Expression]:
+def resolved_conjuncts(clauses: Iterable[Pieces], block: SqlBlock, resolver: Resolver) -> Iterator[Expression]:
     for clause in filter(None, clauses):
         yield from conjuncts(resolver.resolve(expression_of(clause), block))
 
 
-def row_conditions(outermost: Block, resolver: Resolver, nesting: int = 0) -> list[Expression]:
+def row_conditions(outermost: SqlBlock, resolver: Resolver, nesting: int = 0) -> list[Expression]:
     found: list[Expression] = []
     aliases: Counter[str] = Counter()
     pending = [(outermost, True)]
@@ -54,7 +54,7 @@ def row_conditions(outermost: Block, resolver: Resolver, nesting: int = 0) -> li
     ]
 
 
-def _common_to_legs(block: Block, resolver: Resolver, nesting: int) -> Iterator[Expression]:
+def _common_to_legs(block: SqlBlock, resolver: Resolver, nesting: int) -> Iterator[Expression]:
     fixed = [_fixed_values(row_conditions(leg, resolver, nesting)) for leg in block.legs]
     for position in range(len(first_leg(block).items)):
         values = []
@@ -89,7 +89,7 @@ def _fixed_values(conditions: list[Expression]) -> dict[Expression, Expression]:
 _OUTER_VALUE = re.compile(r":H\d+")
 
 
-def filtered_columns(blocks: list[Block]) -> Iterator[tuple[str, str]]:
+def filtered_columns(blocks: list[SqlBlock]) -> Iterator[tuple[str, str]]:
     """Table and column. The table is empty where the block does not settle it."""
     for block in blocks:
         tables = {source.alias: source.table[-1] for source in block.sources if source.table}
@@ -98,7 +98,7 @@ def filtered_columns(blocks: list[Block]) -> Iterator[tuple[str, str]]:
             yield tables.get(column.qualifier[-1] if column.qualifier else only, ""), column.name
 
 
-def _tested_columns(block: Block) -> Iterator[Column]:
+def _tested_columns(block: SqlBlock) -> Iterator[Column]:
     # A subquery is a block of its own, and only its conditions count.
     pending = [parse_expression(folded_text(clause, subquery_levels=0)) for clause in block.conditions]
     while pending:

@@ -1,4 +1,4 @@
-"""Whether a statement's text visibly ends early."""
+"""Whether a statement's text is visibly truncated."""
 
 import re
 

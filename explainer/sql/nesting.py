@@ -164,7 +164,7 @@ def folded_text(pieces: Pieces, subquery_levels: int = 1) -> str:
     pending = [(piece, 0) for piece in reversed(pieces)]
     while pending:
         piece, level = pending.pop()
-        words.append(" " * (piece.start > end) + piece.text)
+        words.append(f" {piece.text}" if piece.start > end else piece.text)
         end = piece.end
         if piece.is_query and level == subquery_levels:
             words.append("SELECT ...)")

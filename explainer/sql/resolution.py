@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import partial
 
-from explainer.sql.blocks import Block, Blocks, Source
+from explainer.sql.blocks import Source, SqlBlock, SqlBlocks
 from explainer.sql.building import MAX_DEPTH
 from explainer.sql.expressions import Column, Expression, Opaque, UnionColumn, is_constant, map_operands
 from explainer.sql.nesting import folded_text
@@ -19,10 +19,10 @@ class _HiddenError(Exception):
     """The text does not say what a column stands for, or it is too large to write out."""
 
 
-class _Names:
+class _BlockNames:
     """What a block's names refer to. A name that is given twice refers to nothing."""
 
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: SqlBlock) -> None:
         self.sources = {source.alias: source for source in block.sources}
         self.stars = [item.pieces[0].text for item in block.items if item.is_star]
         # No item from the first * on has a known position.
@@ -40,7 +40,7 @@ class _Names:
                     self.providers[name] = None if name in self.providers else source
 
 
-def first_leg(block: Block) -> Block:
+def first_leg(block: SqlBlock) -> SqlBlock:
     """The select that names a set operation's columns."""
     for _ in range(MAX_DEPTH):
         block = block.legs[0] if block.legs else block
@@ -48,21 +48,21 @@ def first_leg(block: Block) -> Block:
 
 
 class Resolver:
-    def __init__(self, blocks: Blocks) -> None:
+    def __init__(self, blocks: SqlBlocks) -> None:
         self._outermost = blocks.outermost
         sources = [source for block in blocks.all for source in block.sources]
         aliases = Counter(source.alias for source in sources)
         self._unique = {source.alias: source for source in sources if aliases[source.alias] == 1}
         self._readers = Counter(source.block for source in sources)
-        self._names: dict[Block, _Names] = {}
-        self._resolved: dict[tuple[Block, Column], Expression] = {}
+        self._names: dict[SqlBlock, _BlockNames] = {}
+        self._resolved: dict[tuple[SqlBlock, Column], Expression] = {}
         self._steps = 0
 
-    def is_open(self, block: Block) -> bool:
+    def is_open(self, block: SqlBlock) -> bool:
         """A block that is read twice, or by itself, has rows that its tables' names cannot tell apart."""
         return self._readers[block] == 1
 
-    def resolve(self, expression: Expression, block: Block) -> Expression:
+    def resolve(self, expression: Expression, block: SqlBlock) -> Expression:
         if not isinstance(expression, Column):
             return map_operands(expression, partial(self.resolve, block=block))
         if (block, expression) not in self._resolved:
@@ -73,7 +73,7 @@ class Resolver:
                 self._resolved[block, expression] = expression
         return self._resolved[block, expression]
 
-    def result(self, block: Block, column: str | int) -> Expression | None:
+    def result(self, block: SqlBlock, column: str | int) -> Expression | None:
         """A block's result column, by name or by position from 0."""
         self._steps = -len(block.legs) * 10
         try:
@@ -81,15 +81,15 @@ class Resolver:
         except _HiddenError:
             return None
 
-    def names_item(self, block: Block, name: str) -> bool:
+    def names_item(self, block: SqlBlock, name: str) -> bool:
         return name in self._names_of(first_leg(block)).items or bool(_NUMBERED.fullmatch(name))
 
-    def _names_of(self, block: Block) -> _Names:
+    def _names_of(self, block: SqlBlock) -> _BlockNames:
         if block not in self._names:
-            self._names[block] = _Names(block)
+            self._names[block] = _BlockNames(block)
         return self._names[block]
 
-    def _expand(self, expression: Expression, block: Block, depth: int) -> Expression:
+    def _expand(self, expression: Expression, block: SqlBlock, depth: int) -> Expression:
         self._count_step(depth)
         if isinstance(expression, Column):
             return self._column(expression, block, depth)
@@ -100,7 +100,7 @@ class Resolver:
         if self._steps > _MAX_STEPS or depth > MAX_DEPTH:
             raise _HiddenError
 
-    def _column(self, column: Column, block: Block, depth: int) -> Expression:
+    def _column(self, column: Column, block: SqlBlock, depth: int) -> Expression:
         source = self._source_of(column, block)
         if source is None:
             return column
@@ -122,14 +122,14 @@ class Resolver:
             return Opaque(f"{source.alias}.{column.name}")
         return value
 
-    def _source_of(self, column: Column, block: Block) -> Source | None:
+    def _source_of(self, column: Column, block: SqlBlock) -> Source | None:
         names = self._names_of(block)
         if column.qualifier:
             alias = ".".join(column.qualifier)
             return names.sources.get(alias) or self._unique.get(alias)
         return block.sources[0] if len(block.sources) == 1 else names.providers.get(column.name)
 
-    def _result(self, block: Block, column: str | int, depth: int) -> Expression:
+    def _result(self, block: SqlBlock, column: str | int, depth: int) -> Expression:
         self._count_step(depth)
         names = self._names_of(first_leg(block))
         if isinstance(column, str) and (numbered := _NUMBERED.fullmatch(column)):

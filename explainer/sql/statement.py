@@ -14,7 +14,7 @@ from explainer.sql.parser import expression_of
 
 # For a simple statement, a search of its words answers most questions. What finds its blocks is imported when needed.
 if TYPE_CHECKING:
-    from explainer.sql.blocks import Block, Blocks
+    from explainer.sql.blocks import SqlBlock, SqlBlocks
     from explainer.sql.resolution import Resolver
 
 _WINDOW = r"(?i)\bOVER\s*\(\s*[^\s)]"
@@ -275,10 +275,10 @@ class Statement:
         return pieces
 
     @cached_property
-    def _blocks(self) -> "Blocks":
-        from explainer.sql.blocks import Blocks
+    def _blocks(self) -> "SqlBlocks":
+        from explainer.sql.blocks import SqlBlocks
 
-        return Blocks(self._pieces)
+        return SqlBlocks(self._pieces)
 
     @cached_property
     def _resolver(self) -> "Resolver":
@@ -354,7 +354,7 @@ def _positions(statement: Pieces) -> Iterator[tuple[Pieces, int]]:
         yield from ((pieces, index) for index in range(len(pieces)))
 
 
-def _rows_wanted(block: "Block") -> int | None:
+def _rows_wanted(block: "SqlBlock") -> int | None:
     clauses = block.clauses
     limit = clauses.get("FETCH") or clauses.get("LIMIT") or clauses.get("FIRST", [])
     counts = [piece.text for piece in (*limit, *clauses.get("OFFSET", [])) if piece.text not in _LIMIT_WORDS]

@@ -17,7 +17,7 @@ from explainer.workload.privacy import Privacy
 from explainer.workload.settings import Settings
 
 if TYPE_CHECKING:
-    from explainer.ir.activity import IndexActivity, TableActivity
+    from explainer.ir.objects import IndexActivity, TableActivity
     from explainer.workload.activity import Counters
     from explainer.workload.facts import KnownTables
     from explainer.workload.measurements import Measurements

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Generic, TypeVar
 
 from explainer.ir import CatalogEntry, DataObject, Plan
-from explainer.ir.activity import TableActivity
-from explainer.read.activity import Names
+from explainer.ir.objects import TableActivity
+from explainer.read.activity import ObjectNames
 
 Activity = TypeVar("Activity")
 
@@ -14,16 +14,16 @@ Activity = TypeVar("Activity")
 class Counters(Generic[Activity]):
     """A file or a catalog may leave out the schemas. A name that then fits several rows gets none."""
 
-    def __init__(self, rows: Mapping[Names, Activity]) -> None:
+    def __init__(self, rows: Mapping[ObjectNames, Activity]) -> None:
         # As in SQL, a name that was typed in small letters stands for one in capitals, unless that has its own row.
-        self._rows = {Names(*map(str.upper, names)): row for names, row in rows.items()} | dict(rows)
-        self._by_name: dict[tuple[str, str], list[Names]] = {}
+        self._rows = {ObjectNames(*map(str.upper, names)): row for names, row in rows.items()} | dict(rows)
+        self._by_name: dict[tuple[str, str], list[ObjectNames]] = {}
         for names in self._rows:
             for schema in {"", names.table_schema}:
                 self._by_name.setdefault((schema, names.index_name or names.table_name), []).append(names)
 
     def of(self, table: DataObject, index: DataObject | None = None) -> Activity | None:
-        wanted = Names(table.schema, table.name, *((index.schema, index.name) if index else ()))
+        wanted = ObjectNames(table.schema, table.name, *((index.schema, index.name) if index else ()))
         name = wanted.index_name or wanted.table_name
         alike = self._by_name.get((table.schema, name)) or self._by_name.get(("", name), [])
         fitting = [

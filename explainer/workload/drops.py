@@ -10,7 +10,7 @@ from explainer.dialects import DB2
 from explainer.dialects.db2.guidelines import embeds_guideline
 from explainer.ir import Catalog, DataObject
 from explainer.ir.actions import CreateIndex, DropIndex, Fix, Reorganize
-from explainer.ir.activity import IndexActivity, TableActivity
+from explainer.ir.objects import IndexActivity, TableActivity
 from explainer.workload import CheckedPlan, Workload
 from explainer.workload.activity import Counters
 from explainer.workload.digest import Digest

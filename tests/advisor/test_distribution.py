@@ -69,7 +69,7 @@ def test_a_replica_lies_beside_the_large_table_and_is_deferred_only_if_by_column
         "REFRESH TABLE DW.PAGE_REPL",
         ["RUNSTATS", "ON", "TABLE", "DW.PAGE_REPL"],
     )
-    assert "returns old rows until it is refreshed" in tuned.text
+    assert "returns stale rows until it is refreshed" in tuned.text
     assert any(command.endswith("IMMEDIATE DISTRIBUTE BY REPLICATION IN TS_DATA") for command in tuned(plans="dim1"))
 
 

@@ -8,7 +8,7 @@ import explainer
 from explainer.ir import JoinType, Route, Shows
 from explainer.read import read
 from explainer.read.explain_tables.export import read_export
-from explainer.read.explain_tables.rows import Row
+from explainer.read.explain_tables.rows import ExplainRow
 from tests.support.explain_tables import database, files_of, merged, plans_in, save, tables_of
 from tests.support.helpers import ROOT, git, plan_of, sample, structure
 
@@ -83,7 +83,7 @@ def test_however_it_is_saved_an_export_has_the_reports_shape(options):
     ],
 )
 def test_numbers(text, decimal_comma, value):
-    assert Row("", 1, {"N": text}, decimal_comma).number("N") == value
+    assert ExplainRow("", 1, {"N": text}, decimal_comma).number("N") == value
 
 
 def test_without_arguments_queues_and_joins_are_unknown_also_when_read_back():
@@ -289,4 +289,4 @@ def test_an_empty_file_is_a_table_without_rows():
 
 
 def test_a_time_with_the_year_first_is_read():
-    assert Row("", 1, {"T": "2026/3/1 9:30:05"}).time("T") == datetime(2026, 3, 1, 9, 30, 5)
+    assert ExplainRow("", 1, {"T": "2026/3/1 9:30:05"}).time("T") == datetime(2026, 3, 1, 9, 30, 5)

@@ -152,8 +152,8 @@ def test_an_unknown_time_is_said(tune):
         ({"tables": "seat,guest\n1,2\n"}, "tables.csv:1: note: not used: the first row must name"),
         ({"tables": ""}, "the first row must name"),
         ({"indexes": "TABNAME,IID,INDEX_SCANS\nT,1,0\n"}, "add INDNAME"),
-        ({"indexes": "INDNAME,LASTUSED\nI,01/02/2026\n"}, "the day or the month first"),
-        ({"indexes": IDLE[:-15]}, "cells"),
+        ({"indexes": "INDNAME,LASTUSED\nI,01/02/2026\n"}, "the day or the month could come first"),
+        ({"indexes": IDLE[:-15]}, "but the header has 6"),
     ],
 )
 def test_a_file_that_is_of_no_use_is_a_note(tune, files, said):

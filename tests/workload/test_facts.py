@@ -59,7 +59,7 @@ def test_a_row_that_fits_no_plan_is_counted(run):
     ("files", "said"),
     [
         ({"csv": "A,B\n1,2\n"}, "workload.csv:1: the first row must name"),
-        ({"csv": "FILE,ROWS_READ\nq.exfmt,many\n"}, "workload.csv:2: ROWS_READ holds no count"),
+        ({"csv": "FILE,ROWS_READ\nq.exfmt,many\n"}, "workload.csv:2: ROWS_READ is not a count"),
         ({"csv": "FILE,ROWS_READ\nq.exfmt\n"}, "workload.csv:2: this row has 1"),
         ({"ddl": "TABLE X\nCARD 5\n"}, "catalog.ddl:1: no table found"),
         ({"ddl": TABLE + TABLE[:40]}, "catalog.ddl:2: the file is cut off"),
@@ -100,7 +100,7 @@ def test_texts_that_are_cut_before_they_part(run, rows, said):
     start = f"SELECT {' || '.join(f'COLUMN_{number}' for number in range(20))}"
     text = "".join(db2.report(db2.scan(table), f"{start} FROM {table}") for table in ("S.A", "S.B"))
     result = run("tune", text=text, csv="STMT_TEXT,STMT_EXEC_TIME\n" + f"{start[:200]},5\n" * rows)
-    assert (said in result.err, "needs EXECUTABLE_ID" in result.err) == (True, True)
+    assert (said in result.err, "by EXECUTABLE_ID" in result.err) == (True, True)
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,7 @@ def test_the_table_of_the_clp(at, saved, footer):
 
 def test_a_table_that_lost_a_row_is_refused():
     lines = printed("NUM_EXEC STMT_TEXT", [1, "VALUES 1"], [2, "VALUES 2"]).split("\n")
-    with pytest.raises(ReadError, match="where its last line counts 2"):
+    with pytest.raises(ReadError, match="but its last line counts 2"):
         read("\n".join(lines[:3] + lines[4:]))
 
 

@@ -117,7 +117,7 @@ def test_unreadable_metrics_leave_the_exit_status_alone(compared, cli, tmp_path)
     compared([("q1", "A", 10, 1000)], [("q1", "B", "many", 1000)])
     result = cli("diff", tmp_path / "old", tmp_path / "new")
     assert result.status == 0
-    assert "workload.csv:2: note: times are not compared: NUM_EXECUTIONS holds no count" in result.err
+    assert "workload.csv:2: note: times are not compared: NUM_EXECUTIONS is not a count" in result.err
 
 
 def test_masking_keeps_the_times(compared):

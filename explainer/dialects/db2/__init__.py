@@ -107,7 +107,7 @@ MISSING_STATISTICS = frozenset({"EXP0020W", "EXP0021W", "EXP0022W", "EXP0045W"})
 NOTHING_AMISS = frozenset({"EXP0080W", "EXP0147W", "EXP0148W", "EXP0149W"})
 
 
-class Name(NamedTuple):
+class PrintedName(NamedTuple):
     """A printed name, taken apart: `^HSJOIN<` or `MDTQ*`."""
 
     before: str
@@ -132,11 +132,11 @@ class Name(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def split_name(printed: str) -> Name:
+def split_name(printed: str) -> PrintedName:
     match = re.fullmatch(r"([a-z]?[A-Z]{0,4})(TQ)(\W*)", printed) or re.fullmatch(
         r"([<>^a-z]*)([A-Z][A-Z0-9_]*)([<>^x*]*)", printed
     )
-    return Name(*match.groups()) if match else Name("", printed, "")
+    return PrintedName(*match.groups()) if match else PrintedName("", printed, "")
 
 
 @lru_cache(maxsize=1024)
@@ -166,7 +166,7 @@ def _refine(operator: Operator, semantics: Semantics) -> Semantics:
     return _refine_group(operator.group, name, semantics) if operator.group else semantics
 
 
-def _refine_group(group: Group, name: Name, semantics: Semantics) -> Semantics:
+def _refine_group(group: Group, name: PrintedName, semantics: Semantics) -> Semantics:
     if name.base == "GRPBY" and group.final is not False and not group.scalar:
         semantics = semantics._replace(may_add_subtotals=True)
     if not group.final:

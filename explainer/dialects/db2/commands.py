@@ -1,4 +1,4 @@
-"""Each fix in Db2's words, in its narrowest form."""
+"""The Db2 commands for each fix, chosen to affect as little else as possible."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -45,7 +45,9 @@ def spell(fix: Fix) -> Iterator[Command]:
         case Set(Knob.INTRA_PARALLEL):
             call = "CALL SYSPROC.ADMIN_SET_INTRA_PARALLEL({})"
             yield Command(call.format("'YES'"), call.format("NULL"))
-            yield Command("SET CURRENT DEGREE 'ANY'", caution="it holds from the next transaction, so commit")
+            yield Command(
+                "SET CURRENT DEGREE 'ANY'", caution="it takes effect in the next transaction, so commit first"
+            )
         case Set():
             yield _set(fix)
         case MoveTable():
@@ -66,7 +68,8 @@ def in_script(fix: Fix, command: Command) -> Iterator[str]:
     if isinstance(fix, CollectStatistics) and command.is_utility and fix.impact is Impact.ONLINE:
         yield from _keeping_profile(fix)
     else:
-        yield from ["-- A CLP command: over JDBC, send it through ADMIN_CMD."] * command.is_utility
+        if command.is_utility:
+            yield "-- A CLP command: over JDBC, send it through ADMIN_CMD."
         yield f"{command.text};"
 
 
@@ -88,7 +91,8 @@ def _keeping_profile(fix: CollectStatistics) -> Iterator[str]:
     yield skip("add the column groups to the profile of the table") if adds_groups else run(_by_profile(fix.table))
     yield f"  ELSEIF EXISTS (SELECT 1 FROM SYSCAT.COLGROUPCOLS WHERE {row}) THEN"
     yield from [skip("it would drop the column groups of the table"), "  ELSE"]
-    yield run(_runstats(replace(fix, has_groups=False)).text + " SET PROFILE" * adds_groups)
+    runstats = _runstats(replace(fix, has_groups=False)).text
+    yield run(f"{runstats} SET PROFILE" if adds_groups else runstats)
     yield from ["  END IF;", "END@", "--#SET TERMINATOR ;"]
 
 
@@ -103,7 +107,9 @@ def catalog_row(table: DataObject) -> str:
 
 def _create_index(fix: CreateIndex) -> Command:
     name = object_name(fix.name)
-    keys = ", ".join((key.expression or identifier(key.column)) + " DESC" * key.descending for key in fix.keys)
+    keys = ", ".join(
+        (key.expression or identifier(key.column)) + (" DESC" if key.descending else "") for key in fix.keys
+    )
     text = f"CREATE INDEX {name} ON {object_name(fix.table)} ({keys}) COLLECT SAMPLED DETAILED STATISTICS"
     cautions = []
     if fix.widens:
@@ -140,15 +146,15 @@ def _by_profile(table: DataObject) -> str:
 def _runstats(fix: CollectStatistics) -> Command:
     groups = ", ".join(column_list(group) for group in fix.groups if group[1:])
     if fix.has_groups:
-        addition = f", so add {groups} to that first" * bool(groups)
+        addition = f", so add {groups} to the profile first" if groups else ""
         caution = (
             f"{fix.table} has column groups, which only its profile keeps{addition}; "
-            "without a profile, name every group in SYSCAT.COLGROUPCOLS again and say SET PROFILE"
+            "without a profile, name every group in SYSCAT.COLGROUPCOLS again and specify SET PROFILE"
         )
         return Command(_by_profile(fix.table), caution=caution, is_utility=True)
-    columns = f" ON ALL COLUMNS AND COLUMNS ({groups})" * bool(groups)
+    columns = f" ON ALL COLUMNS AND COLUMNS ({groups})" if groups else ""
     text = f"RUNSTATS ON TABLE {object_name(fix.table)}{columns} WITH DISTRIBUTION AND SAMPLED DETAILED INDEXES ALL"
-    with_profile = "add the group to that instead" if groups else "say USE PROFILE instead"
+    with_profile = "add the column group to the profile instead" if groups else "specify USE PROFILE instead"
     return Command(text, caution=f"where a table has a statistics profile, {with_profile}", is_utility=True)
 
 
@@ -158,12 +164,13 @@ def _reorg(fix: Reorganize) -> Command:
         return Command(f"REORG INDEXES ALL FOR TABLE {table} ALLOW WRITE ACCESS CLEANUP ALL", is_utility=True)
     if fix.offline_because:
         caution = f"takes the table offline; Db2 cannot do it in place, since the table {fix.offline_because}"
-        return Command(f"REORG TABLE {table}{f' INDEX {index}' * bool(index)}", caution=caution, is_utility=True)
-    caution = "the REORG goes on in the background and logs much; collect statistics once it has ended"
+        by_index = f" INDEX {index}" if index else ""
+        return Command(f"REORG TABLE {table}{by_index}", caution=caution, is_utility=True)
+    caution = "the REORG runs in the background and writes a lot of log; collect statistics once it has ended"
     if fix.wear is Wear.EMPTY_PAGES:
-        caution += "; writers wait a moment at its end, while it gives the empty pages back"
+        caution += "; writers wait a moment at its end, while it truncates the table"
     text = f"REORG TABLE {table} INPLACE {_IN_PLACE[fix.wear].format(index)}"
-    return Command(text, None, caution, True, "no other order of the table matters more" * bool(index))
+    return Command(text, None, caution, True, "no other order of the table matters more" if index else "")
 
 
 def _set(fix: Set) -> Command:
@@ -177,7 +184,7 @@ def _set(fix: Set) -> Command:
                 f"{alter} ROW", f"{alter} TABLE", "locks the table until the commit, and invalidates its packages"
             )
         case Knob.SORT_HEAP:
-            caution = "lets every sort in the database take that much, and ends its self-tuning"
+            caution = "lets every sort in the database use that much memory, and turns off self-tuning of SORTHEAP"
             condition = "SORTHEAP is lower now and not self-tuned, and SHEAPTHRES_SHR has room"
             return Command(f"UPDATE DB CFG USING SORTHEAP {fix.value}", None, caution, True, condition)
         case Knob.STATEMENT_HEAP:
@@ -237,7 +244,9 @@ def _replica(fix: Replicate) -> Iterator[Command]:
     )
     yield Command(f"REFRESH TABLE {name}")
     if fix.is_columnar:
-        effect = "returns old rows until it is refreshed again; only a connection with CURRENT REFRESH AGE ANY uses it"
+        effect = (
+            "returns stale rows until it is refreshed again; only a connection with CURRENT REFRESH AGE ANY uses it"
+        )
     else:
         effect = "slows every later write to the table"
     conditions = [] if fix.is_key_known or fix.is_columnar else [f"{fix.table} has a unique key"]

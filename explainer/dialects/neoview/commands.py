@@ -1,4 +1,4 @@
-"""Each fix in Neoview's words. It has commands for statistics alone."""
+"""The Neoview commands for each fix. There are only those that update statistics."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,5 @@ def spell(fix: Fix) -> Iterator[Command]:
         parts = (*(name_parts(fix.table.schema) if fix.table.schema else ()), fix.table.name)
         table = ".".join(identifier(part.strip('"')) for part in parts)
         groups = [column_list(group) for group in fix.groups if group[1:] or not fix.every_column]
-        yield Command(
-            f"UPDATE STATISTICS FOR TABLE {table} ON {', '.join(['EVERY COLUMN'] * fix.every_column + groups)} SAMPLE"
-        )
+        columns = ["EVERY COLUMN", *groups] if fix.every_column else groups
+        yield Command(f"UPDATE STATISTICS FOR TABLE {table} ON {', '.join(columns)} SAMPLE")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from explainer.advisor.drops import MIN_IDLE
 from explainer.ir import CatalogEntry
-from explainer.ir.activity import Period
+from explainer.ir.objects import Period
 from explainer.wording.text import counted, listed, short_number, span
 from explainer.workload.drops import Drop
 from explainer.workload.tuned import Action, Tuning

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from explainer.sql.blocks import Blocks
+from explainer.sql.blocks import SqlBlocks
 from explainer.sql.nesting import nest
 from explainer.sql.statement import read_statement
 
@@ -11,7 +11,7 @@ class FromClauses:
     """A query block is known by its position, which is greater than that of the block around it."""
 
     def __init__(self, statement: str | None) -> None:
-        blocks = Blocks(nest(statement)).all if statement and not read_statement(statement).cut else []
+        blocks = SqlBlocks(nest(statement)).all if statement and not read_statement(statement).cut else []
         positions = {block: position for position, block in enumerate(blocks)}
         readers = Counter(source.block for block in blocks for source in block.sources)
         self._homes: dict[str, int] = {}

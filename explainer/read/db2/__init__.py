@@ -7,7 +7,7 @@ from itertools import compress
 
 from explainer.errors import ReadError
 from explainer.ir import Plan
-from explainer.read.db2.sections import Section, Sections, find_reports
+from explainer.read.db2.sections import ReportPart, ReportParts, find_reports
 from explainer.read.ledger import Ledger, unreadable
 from explainer.read.page import Page
 
@@ -32,13 +32,13 @@ def read_plans(page: Page, ledger: Ledger) -> Iterator[Plan | ReadError]:
         yield result
 
 
-def _accounted_for(page: Page, report: Sections, floor: int, refused: bool) -> Iterator[int]:
+def _accounted_for(page: Page, report: ReportParts, floor: int, refused: bool) -> Iterator[int]:
     """A section runs up to the next, so it can hold other text: only the lines in its own shape are its."""
     from explainer.read.db2.graph import graph_end
 
-    yield from report.get(Section.ORIGINAL, ())
-    yield from report.get(Section.OPTIMIZED, ())
-    graph, details = report.get(Section.GRAPH), report.get(Section.DETAILS)
+    yield from report.get(ReportPart.ORIGINAL, ())
+    yield from report.get(ReportPart.OPTIMIZED, ())
+    graph, details = report.get(ReportPart.GRAPH), report.get(ReportPart.DETAILS)
     end = graph.start if graph else 0
     if graph:
         # A graph that is cut off has no end to find.
@@ -52,7 +52,7 @@ def _accounted_for(page: Page, report: Sections, floor: int, refused: bool) -> I
         # Plan Details settle the plan, so a piece of a graph before them is taken for theirs.
         yield from (index for index in range(floor, details.start) if _IDS.match(page.lines[index]))
     elif refused:
-        yield from report.get(Section.ACCESS_PLAN, ())
+        yield from report.get(ReportPart.ACCESS_PLAN, ())
     if details:
         yield from (
             details if refused else compress(details, map(_NUMBERED.match, page.lines[details.start : details.stop]))

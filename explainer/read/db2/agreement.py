@@ -1,4 +1,4 @@
-"""Hold the graph against Plan Details."""
+"""Check that the graph and Plan Details describe the same plan."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from explainer.dialects.db2 import QUEUES, split_name
 from explainer.errors import ReadError
 from explainer.ir import PARALLEL_ROUTES, Caveat, Figure, JoinType, Route, Stream
-from explainer.read.db2.cells import Cell
-from explainer.read.db2.details import Block
+from explainer.read.db2.cells import GraphCell
+from explainer.read.db2.details import DetailsBlock
 
 
 def reconcile(
-    drawn: Mapping[int, Cell], described: Mapping[int, Cell], blocks: Mapping[int, Block]
-) -> tuple[dict[int, Cell], list[Caveat]]:
+    drawn: Mapping[int, GraphCell], described: Mapping[int, GraphCell], blocks: Mapping[int, DetailsBlock]
+) -> tuple[dict[int, GraphCell], list[Caveat]]:
     """The graph's cells with the details' streams.
 
     A difference that a verdict depends on refuses the plan; any other is a caveat.
@@ -38,26 +38,27 @@ def reconcile(
         return cells, []
     others = f", and in {len(differences) - 1} more places" if differences[1:] else ""
     overruled = any(_other_queue(drawn[id], detail) and detail.variant.origin for id, detail in described.items())
-    used = "the graph's version is used" + " except where TQORIGIN names the kind of queue" * overruled
+    exception = " except where TQORIGIN names the kind of queue" if overruled else ""
+    used = f"the graph's version is used{exception}"
     return cells, [Caveat(f"{differences[0].message}{others}; {used}", differences[0].line)]
 
 
-def _disagreement(what: str, cell: Cell, in_graph: object, detail: Cell, in_details: object) -> str:
+def _disagreement(what: str, cell: GraphCell, in_graph: object, detail: GraphCell, in_details: object) -> str:
     return (
         f"graph and details disagree on the {what} of operator {cell.id}: "
         f"{in_graph} on line {cell.line}, but {in_details} on line {detail.line}"
     )
 
 
-def _ids(cell: Cell) -> list[int]:
+def _ids(cell: GraphCell) -> list[int]:
     return [stream.source for stream in cell.inputs if isinstance(stream.source, int)]
 
 
-def _objects(cell: Cell) -> list[Stream]:
+def _objects(cell: GraphCell) -> list[Stream]:
     return [stream for stream in cell.inputs if not isinstance(stream.source, int)]
 
 
-def _conflicts(cell: Cell, detail: Cell, block: Block) -> Iterator[tuple[str, object, object]]:
+def _conflicts(cell: GraphCell, detail: GraphCell, block: DetailsBlock) -> Iterator[tuple[str, object, object]]:
     drawn, described = cell.variant, detail.variant
     routes = (drawn.route, described.route)
     # Only for these is it documented how the arguments and the letters correspond.
@@ -69,7 +70,7 @@ def _conflicts(cell: Cell, detail: Cell, block: Block) -> Iterator[tuple[str, ob
         yield "inputs", _ids(cell) or "none", _ids(detail) or "none"
 
 
-def _differences(cell: Cell, detail: Cell) -> Iterator[tuple[str, object, object]]:
+def _differences(cell: GraphCell, detail: GraphCell) -> Iterator[tuple[str, object, object]]:
     if _ids(cell) != _ids(detail):
         yield "order of the inputs", _ids(cell), _ids(detail)
     if cell.variant.join_type not in (JoinType.INNER, detail.variant.join_type):
@@ -85,7 +86,7 @@ def _differences(cell: Cell, detail: Cell) -> Iterator[tuple[str, object, object
             yield what, in_graph.text, in_details.text
 
 
-def _other_queue(cell: Cell, detail: Cell) -> bool:
+def _other_queue(cell: GraphCell, detail: GraphCell) -> bool:
     if cell.variant.queue_letters == detail.variant.queue_letters:
         return False
     # Older releases print CTQ for both directions.
@@ -98,7 +99,7 @@ def _same_figure(one: Figure, other: Figure) -> bool:
     return one.value is None or other.value is None or math.isclose(one.value, other.value, rel_tol=1e-4)
 
 
-def _merged_inputs(cell: Cell, detail: Cell) -> list[Stream]:
+def _merged_inputs(cell: GraphCell, detail: GraphCell) -> list[Stream]:
     by_id = {stream.source: stream for stream in detail.inputs}
     objects = iter(_objects(detail))
     return [

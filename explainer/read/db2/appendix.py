@@ -10,7 +10,7 @@ from explainer.dialects.db2.arguments import OBJECT_LABELS
 from explainer.dialects.db2.guidelines import REFUSAL_CODES
 from explainer.ir import CatalogEntry, DataObject, Diagnostic, Index, Key, Keys, RowsRead
 from explainer.parsers import Builder, Parser
-from explainer.read.db2.values import Labelled, clustering_share, data_object, labelled, object_name, timestamp
+from explainer.read.db2.values import Labelled, cluster_factor, data_object, labelled, object_name, timestamp
 from explainer.read.figures import local_figure, whole_number
 from explainer.read.page import Page
 from explainer.sql.expressions import Column
@@ -127,7 +127,7 @@ def _index(item: _Object, used: Mapping[_Identity, _Object]) -> Index:
         table=listed.object if listed else data_object(*base, "TABLE") if base.name else None,
         columns=item.columns,
         unique={"Yes": True, "No": False}.get(item.values.get("Distinct row values", "")),
-        clustering=clustering_share(item.number("Index clustering statistic")),
+        clustering=cluster_factor(item.number("Index clustering statistic")),
         entries=item.number("Index RID count"),
         deleted_entries=item.number("Index deleted RID count"),
     )

@@ -13,7 +13,7 @@ from explainer.dialects.db2.arguments import (
     QUEUE_ORIGINS,
 )
 from explainer.ir import NO_FIGURE, CatalogEntry, Figure, JoinType, Kind, Partitioning, Route, Stream
-from explainer.read.db2.details import Block, Input
+from explainer.read.db2.details import DetailsBlock, DetailsStream
 from explainer.read.db2.values import data_object
 from explainer.read.figures import local_figure
 
@@ -27,7 +27,7 @@ class Variant(NamedTuple):
     merges: bool = False
     listens: bool = False
     join_type: JoinType = JoinType.INNER
-    early: bool = False  # It hashes a part of the groups early.
+    early: bool = False  # A partial group-by or DISTINCT, by hashing.
     origin: Route | None = None  # Only Plan Details have this.
 
     @property
@@ -40,7 +40,7 @@ class Variant(NamedTuple):
         return db2.QUEUES[self.queue_letters].partitioning if self.queue_letters in db2.QUEUES else Partitioning()
 
 
-class Cell(NamedTuple):
+class GraphCell(NamedTuple):
     id: int
     name: str
     line: int
@@ -58,7 +58,7 @@ def drawn_variant(printed: str) -> Variant:
     return Variant(name.queue_letters, name.merges, "*" in name.after, name.join_type, early="p" in name.before)
 
 
-def cells_of(blocks: Mapping[int, Block], catalog: tuple[CatalogEntry, ...]) -> dict[int, Cell]:
+def cells_of(blocks: Mapping[int, DetailsBlock], catalog: tuple[CatalogEntry, ...]) -> dict[int, GraphCell]:
     objects = (entry.object for entry in catalog if entry.object.label in OBJECT_LABELS.values())
     labels = {(item.schema, item.name, item.is_index): item.label for item in objects}
     outputs = {stream.source: stream for block in blocks.values() for stream in block.streams}
@@ -67,7 +67,7 @@ def cells_of(blocks: Mapping[int, Block], catalog: tuple[CatalogEntry, ...]) -> 
     for block in blocks.values():
         output = outputs.get(block.id)
         variant = _described_variant(block)
-        cells[block.id] = Cell(
+        cells[block.id] = GraphCell(
             block.id,
             _printed_name(block, variant),
             block.line,
@@ -81,7 +81,7 @@ def cells_of(blocks: Mapping[int, Block], catalog: tuple[CatalogEntry, ...]) -> 
     return cells
 
 
-def _described_variant(block: Block) -> Variant:
+def _described_variant(block: DetailsBlock) -> Variant:
     kind = db2.lookup(block.name).kind
     if kind is Kind.EXCHANGE:
         origin = next((letters for start, letters in QUEUE_ORIGINS.items() if block.says("TQORIGIN", start)), "")
@@ -93,21 +93,21 @@ def _described_variant(block: Block) -> Variant:
     return Variant(early=block.says("AGGMODE", "HASHED PARTIAL") or block.says("UNIQUE", "HASHED PARTIAL"))
 
 
-def _printed_name(block: Block, variant: Variant) -> str:
+def _printed_name(block: DetailsBlock, variant: Variant) -> str:
     """The name that the graph would print. It is for display: the facts are in the variant."""
     kind = db2.lookup(block.name).kind
     if kind is Kind.EXCHANGE:
-        merge = "M" * variant.merges
+        merge = "M" if variant.merges else ""
         letters = variant.queue_letters + merge if variant.route is Route.AGENTS else merge + variant.queue_letters
-        return f"{letters}{block.name}{'*' * variant.listens}"
+        return f"{letters}{block.name}{'*' if variant.listens else ''}"
     if kind is Kind.JOIN:
         before, after = db2.JOIN_SYMBOLS[variant.join_type]
-        left, right = ("^" * block.says("EARLYOUT", side) for side in ("LEFT", "RIGHT"))
+        left, right = ("^" if block.says("EARLYOUT", side) else "" for side in ("LEFT", "RIGHT"))
         return f"{left}{before}{block.name}{after}{right}"
-    return "p" * variant.early + block.name
+    return f"p{block.name}" if variant.early else block.name
 
 
-def _stream(stream: Input, reader: Block, labels: _Labels) -> Stream:
+def _stream(stream: DetailsStream, reader: DetailsBlock, labels: _Labels) -> Stream:
     if isinstance(stream.source, int):
         return stream.stream(stream.source)
     schema, name = stream.source

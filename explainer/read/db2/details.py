@@ -37,7 +37,7 @@ _ARGUMENT_NAME = re.compile(r"\n([A-Z][A-Z0-9_ ]{1,11}): \(.*\)(?!.)")
 _PLACE = r"[( ]*(?:(?P<MANY>MULT)|(?P<COORDINATOR>COOR)|(?P<ONE>\d+)) *(?:\)|$)"
 
 
-class Input(NamedTuple):
+class DetailsStream(NamedTuple):
     """A stream whose source, if it is an object, is only named so far."""
 
     source: int | ObjectName
@@ -57,12 +57,12 @@ class _Arguments(NamedTuple):
     values: list[str]  # Each line with a break before it.
 
 
-class _Columns(NamedTuple):
+class _ColumnList(NamedTuple):
     partitioning: bool
     text: str
 
 
-class Block(NamedTuple):
+class DetailsBlock(NamedTuple):
     """One operator's part of Plan Details."""
 
     id: int
@@ -71,7 +71,7 @@ class Block(NamedTuple):
     costs: Labelled
     arguments: dict[str, list[str]]
     predicates: list[Predicate]
-    streams: list[Input]  # Its inputs, and the objects that it changes.
+    streams: list[DetailsStream]  # Its inputs, and the objects that it changes.
     has_output: bool = False
     eliminates_partitions: bool = False
     shows_arguments: bool = True
@@ -105,10 +105,10 @@ def input_of(
     place: str,
     partition_columns: str,
     map_id: str,
-) -> Input:
+) -> DetailsStream:
     marked = _column_list(columns)
     location = re.match(_PLACE, place) if place else None
-    return Input(
+    return DetailsStream(
         source,
         local_figure(rows),
         local_figure(actual_rows),
@@ -152,18 +152,18 @@ class _Details(Builder):
             masks_literals=values.get("Literals Masked") == "Yes",
         )
 
-    def columns(self, lines: list[Token]) -> _Columns:
-        return _Columns(False, "".join(lines).replace("\n", ""))
+    def columns(self, lines: list[Token]) -> _ColumnList:
+        return _ColumnList(False, "".join(lines).replace("\n", ""))
 
-    def partition_columns(self, lines: list[Token]) -> _Columns:
+    def partition_columns(self, lines: list[Token]) -> _ColumnList:
         return self.columns(lines)._replace(partitioning=True)
 
     def object(self, items: list[Token]) -> ObjectName:
         return object_name(items[0][:-1] if items[1:] else "", items[-1][:-1])
 
-    def stream(self, items: list[Any]) -> Input:
+    def stream(self, items: list[Any]) -> DetailsStream:
         values = _values(items[1:])
-        lists = {item.partitioning: item.text for item in items if isinstance(item, _Columns)}
+        lists = {item.partitioning: item.text for item in items if isinstance(item, _ColumnList)}
         return input_of(
             items[0] if isinstance(items[0], ObjectName) else int(items[0]),
             rows=values.get("Estimated number of rows"),
@@ -174,12 +174,12 @@ class _Details(Builder):
             map_id=values.get("Partition Map ID", "?"),
         )
 
-    def block(self, items: list[Any]) -> Block:
+    def block(self, items: list[Any]) -> DetailsBlock:
         heading, *parts = items
         id, _, name = heading.partition(":")[0].partition(")")
         costs = _values(parts)
         counts = re.findall(_PARTITION_ROWS, costs.pop(ROWS_BY_PARTITION)) if ROWS_BY_PARTITION in costs else []
-        block = Block(
+        block = DetailsBlock(
             int(id),
             name.strip(),
             heading.line,
@@ -200,12 +200,12 @@ class _Details(Builder):
                     block.arguments.setdefault(" ".join(label.split()), []).extend(value.split("\n")[1:])
             elif isinstance(part, Predicate):
                 block.predicates.append(part)
-            elif isinstance(part, Input):
+            elif isinstance(part, DetailsStream):
                 block.streams.append(part)
         return block
 
-    def details(self, items: list[Any]) -> list[Block]:
-        return [item for item in items if isinstance(item, Block)]
+    def details(self, items: list[Any]) -> list[DetailsBlock]:
+        return [item for item in items if isinstance(item, DetailsBlock)]
 
     def column_list(self, columns: list[Token]) -> list[tuple[Key, bool]]:
         return [listed_column(column.value) for column in columns if column.value != "+NONE"]
@@ -214,11 +214,11 @@ class _Details(Builder):
 _PARSER = Parser("db2_details", _Details(), "details", "column_list")
 
 
-def read_blocks(page: Page, span: range) -> tuple[list[Block], int | None]:
+def read_blocks(page: Page, span: range) -> tuple[list[DetailsBlock], int | None]:
     """The blocks, and the line of the first damaged stream. The grammar takes any lines, so only size can fail it."""
     text = page.stripped(span.start, span.stop)
     require_operator_count(text.count("Cumulative Total Cost"), page.number(span.start))
-    blocks: list[Block] = _PARSER.parse(text, "details")
+    blocks: list[DetailsBlock] = _PARSER.parse(text, "details")
     damaged = _damaged_stream(f"\n{text}")
     return (
         [block._replace(line=page.number(span.start + block.line - 1)) for block in blocks],

@@ -10,8 +10,8 @@ from explainer.dialects.db2 import OBJECT_KINDS
 from explainer.errors import ReadError
 from explainer.ir import NO_FIGURE, Stream
 from explainer.parsers import Builder, Parser
-from explainer.read.db2.cells import Cell, drawn_variant
-from explainer.read.db2.joints import SLACK, Placed, axis_of, connect, damaged, nearest
+from explainer.read.db2.cells import GraphCell, drawn_variant
+from explainer.read.db2.joints import SLACK, PlacedCell, axis_of, connect, damaged, nearest
 from explainer.read.db2.values import data_object
 from explainer.read.figures import local_figure
 from explainer.read.limits import require_operator_count
@@ -24,11 +24,11 @@ _ID = re.compile(r"\( *(\d{1,9})\)")
 
 
 class Graph(NamedTuple):
-    cells: dict[int, Cell]
+    cells: dict[int, GraphCell]
     last_band: set[int]
 
 
-class _Name(NamedTuple):
+class _DrawnName(NamedTuple):
     text: str  # An operator's name, or an object's kind.
     schema: str | None  # None for an operator.
     line: int
@@ -38,7 +38,7 @@ class _Name(NamedTuple):
 class _Band(NamedTuple):
     joints: list[Token]
     above: list[list[Token]]
-    names: list[_Name]
+    names: list[_DrawnName]
     ids: list[Token]
     below: list[list[Token]]
 
@@ -47,16 +47,16 @@ class _Bands(Builder):
     def band(self, items: list[Any]) -> _Band:
         return _Band(*items)
 
-    def names(self, items: list[Token | _Name]) -> list[_Name]:
+    def names(self, items: list[Token | _DrawnName]) -> list[_DrawnName]:
         return [
-            item if isinstance(item, _Name) else _Name(item.value, None, item.line or 1, axis_of(item))
+            item if isinstance(item, _DrawnName) else _DrawnName(item.value, None, item.line or 1, axis_of(item))
             for item in items
         ]
 
-    def object(self, items: list[Token]) -> _Name:
+    def object(self, items: list[Token]) -> _DrawnName:
         kind, schema = items
         width = (schema.end_pos or 0) - (kind.start_pos or 0)
-        return _Name(kind.value, schema.value, kind.line or 1, (kind.column or 0) - 2 + width // 2)
+        return _DrawnName(kind.value, schema.value, kind.line or 1, (kind.column or 0) - 2 + width // 2)
 
     def _list(self, items: list[Any]) -> list[Any]:
         return items
@@ -83,7 +83,7 @@ def read_graph(page: Page, span: range, may_be_lone: bool) -> Graph:
     times_drawn = Counter(() if has_columns else (int(id[1:-1]) for id in ids))
     if not bands and not may_be_lone:
         raise page.error(span.start, "incomplete plan: the graph ends at RETURN")
-    drawn = [Cell(1, page.lines[span.start].strip(), page.number(span.start), [])]
+    drawn = [GraphCell(1, page.lines[span.start].strip(), page.number(span.start), [])]
     parents = {0: drawn[0]}
     for band in bands:
         index = start + band.names[0].line - 1
@@ -160,7 +160,7 @@ def _parse(page: Page, span: range, start: int, lines: list[str]) -> list[_Band]
     return bands
 
 
-def _place(page: Page, band: _Band, index: int, labels: list[str], has_columns: bool) -> list[Placed]:
+def _place(page: Page, band: _Band, index: int, labels: list[str], has_columns: bool) -> list[PlacedCell]:
     """Put each cell's texts together. They go by sequence, since wide characters shift the columns."""
     is_operator = [name.schema is None for name in band.names]
     costs = [[token for token in line if token.type == "FIGURE"] for line in band.below]
@@ -183,19 +183,19 @@ def _place(page: Page, band: _Band, index: int, labels: list[str], has_columns: 
             texts = next(below, {})
             cost, io_cost = (local_figure(str(texts.get(label, ""))) for label in ("Cost", "I/O"))
             variant = drawn_variant(name.text)
-            cell = Cell(int(id[1:-1]), name.text, page.number(index), [], variant, rows[0], rows[1], cost, io_cost)
-            placed.append(Placed(axis, Stream(cell.id, cell.rows), cell))
+            cell = GraphCell(int(id[1:-1]), name.text, page.number(index), [], variant, rows[0], rows[1], cost, io_cost)
+            placed.append(PlacedCell(axis, Stream(cell.id, cell.rows), cell))
         else:
             # With no Q number under it, a line that is far off the axis is the text after a cut.
             off_axis = id.isascii() and name.schema.isascii() and abs(axis_of(id) - axis) > 2 * SLACK
             if axis not in aliases and (off_axis if has_columns else name.text in OBJECT_KINDS and not band.below):
                 raise damaged(page, index)
             source = data_object(name.schema, id.value, name.text, aliases.get(axis, ""))
-            placed.append(Placed(axis, Stream(source, rows[0]), None))
+            placed.append(PlacedCell(axis, Stream(source, rows[0]), None))
     return placed
 
 
-def _aliases(band: _Band, objects: dict[int, _Name], has_columns: bool) -> dict[int, str]:
+def _aliases(band: _Band, objects: dict[int, _DrawnName], has_columns: bool) -> dict[int, str]:
     """Each object's Q number by its axis. A table function can lack one."""
     aliases = [token for line in band.below for token in line if token.type == "ALIAS"]
     axes = list(objects)
@@ -206,9 +206,9 @@ def _aliases(band: _Band, objects: dict[int, _Name], has_columns: bool) -> dict[
     return {nearest(axes, axis_of(alias)): alias.value for alias in aliases if axes and has_columns}
 
 
-def _by_id(drawn: list[Cell]) -> dict[int, Cell]:
+def _by_id(drawn: list[GraphCell]) -> dict[int, GraphCell]:
     """A shared or recursive operator is drawn once with its inputs, and elsewhere without."""
-    cells: dict[int, Cell] = {}
+    cells: dict[int, GraphCell] = {}
     for cell in drawn:
         known = cells.setdefault(cell.id, cell)
         sources = [[stream.source for stream in one.inputs] for one in (known, cell)]

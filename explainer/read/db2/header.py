@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from explainer.dialects.db2.guidelines import REFUSAL_SQLCA, embeds_guideline
 from explainer.ir import CompileWarning, Field, Fields, Figure, ForcedBy, Plan, Profile
-from explainer.read.db2.details import Block
-from explainer.read.db2.sections import Section, Sections
+from explainer.read.db2.details import DetailsBlock
+from explainer.read.db2.sections import ReportPart, ReportParts
 from explainer.read.db2.values import PAGE_BYTES, Labelled, labelled, timestamp
 from explainer.read.figures import count, local_figure, whole_number
 from explainer.read.page import Page
@@ -40,16 +40,16 @@ class Header(NamedTuple):
     settings: Fields
 
 
-def read_header(page: Page, report: Sections, root: Block | None) -> Header:
+def read_header(page: Page, report: ReportParts, root: DetailsBlock | None) -> Header:
     values: Labelled = {}
     # The degree that the optimizer chose, under Access Plan, replaces the one asked for.
-    for section in (Section.INSTANCE, Section.STATEMENT, Section.ACCESS_PLAN):
+    for section in (ReportPart.INSTANCE, ReportPart.STATEMENT, ReportPart.ACCESS_PLAN):
         if span := report.get(section):
             values |= labelled(page.stripped(span.start, min(span.stop, span.start + _HEADER_LINES)))
     return header_of(values, root)
 
 
-def header_of(values: Labelled, root: Block | None) -> Header:
+def header_of(values: Labelled, root: DetailsBlock | None) -> Header:
     """`values` go by db2exfmt's labels."""
     parallelism = values.get("Parallelism", "").lower()
     sort_heap = count(values.get("Sort Heap size"))
@@ -73,16 +73,16 @@ _DATABASE = re.compile(r"^FORMATTED ON DB: *([\w@#$]+) *$", re.M)
 _LINES_ABOVE = 6
 
 
-def with_compilation(plan: Plan, page: Page, report: Sections, root: Block | None) -> Plan:
+def with_compilation(plan: Plan, page: Page, report: ReportParts, root: DetailsBlock | None) -> Plan:
     start = min(span.start for span in report.values())
     above = "\n".join(page.lines[max(start - _LINES_ABOVE, 0) : start])
-    instance = report.get(Section.INSTANCE) or range(0)
+    instance = report.get(ReportPart.INSTANCE) or range(0)
     named = _DATABASE.search(page.stripped(instance.start, min(instance.stop, instance.start + _HEADER_LINES)))
     plan = replace(plan, database=named[1].upper()) if named else plan
     return compiled_as(plan, root, follows_guideline="*/" in above and bool(re.search(_GUIDELINE_END, above)))
 
 
-def compiled_as(plan: Plan, root: Block | None, follows_guideline: bool = False) -> Plan:
+def compiled_as(plan: Plan, root: DetailsBlock | None, follows_guideline: bool = False) -> Plan:
     if root and root.shows_arguments:
         plan = replace(
             plan,
@@ -104,5 +104,5 @@ def _warning(sqlca: str) -> CompileWarning | None:
     return CompileWarning(code, reason, (code, reason) == REFUSAL_SQLCA)
 
 
-def _is_set(root: Block, name: str) -> bool:
+def _is_set(root: DetailsBlock, name: str) -> bool:
     return root.argument(name) not in (None, "NONE", "FALSE")

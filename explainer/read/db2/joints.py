@@ -8,21 +8,21 @@ from lark import Token
 
 from explainer.errors import ReadError
 from explainer.ir import Stream
-from explainer.read.db2.cells import Cell
+from explainer.read.db2.cells import GraphCell
 from explainer.read.page import Page
 
 SLACK = 3  # Older releases and web pages centre text differently.
 _DAMAGED = "its lines are cut, wrapped or have lost their columns"
 
 
-class Placed(NamedTuple):
+class PlacedCell(NamedTuple):
     axis: int
     stream: Stream
-    cell: Cell | None
+    cell: GraphCell | None
 
 
 def damaged(page: Page, index: int) -> ReadError:
-    return page.error(index, f"incomplete plan: the graph does not add up here; {_DAMAGED}")
+    return page.error(index, f"incomplete plan: the graph cannot be followed here; {_DAMAGED}")
 
 
 def axis_of(token: Token) -> int:
@@ -34,7 +34,9 @@ def nearest(axes: list[int], column: int) -> int:
     return min(axes[max(position - 1, 0) : position + 1], key=lambda axis: abs(axis - column))
 
 
-def connect(page: Page, parents: dict[int, Cell], joints: list[Token], placed: list[Placed], index: int) -> None:
+def connect(
+    page: Page, parents: dict[int, GraphCell], joints: list[Token], placed: list[PlacedCell], index: int
+) -> None:
     """Joints, left to right, take the band's cells, left to right."""
     owners = list(parents)
     if owners and len(joints) < len(owners):

@@ -24,8 +24,8 @@ from explainer.ir import (
     Shows,
     Sort,
 )
-from explainer.read.db2.cells import Cell
-from explainer.read.db2.details import Block
+from explainer.read.db2.cells import GraphCell
+from explainer.read.db2.details import DetailsBlock
 from explainer.read.db2.header import Header
 from explainer.read.db2.queues import exchange, is_change, queue_routes, runs_at_source, ship
 from explainer.read.db2.values import PAGE_BYTES
@@ -35,8 +35,8 @@ from explainer.read.limits import require_one_plan
 
 def assemble(
     form: Form,
-    cells: Mapping[int, Cell],
-    blocks: Mapping[int, Block],
+    cells: Mapping[int, GraphCell],
+    blocks: Mapping[int, DetailsBlock],
     header: Header,
     catalog: tuple[CatalogEntry, ...],
     original: str | None,
@@ -67,7 +67,9 @@ def assemble(
     return plan
 
 
-def _shows(operators: Mapping[int, Operator], blocks: Mapping[int, Block], catalog: tuple[CatalogEntry, ...]) -> Shows:
+def _shows(
+    operators: Mapping[int, Operator], blocks: Mapping[int, DetailsBlock], catalog: tuple[CatalogEntry, ...]
+) -> Shows:
     every = operators.values()
     evidence = {
         Shows.FULL_NAMES: True,
@@ -82,13 +84,13 @@ def _shows(operators: Mapping[int, Operator], blocks: Mapping[int, Block], catal
     return Shows.by(evidence)
 
 
-NO_DETAILS = Block(0, "", 0, {}, {}, [], [])
+NO_DETAILS = DetailsBlock(0, "", 0, {}, {}, [], [])
 _REVERSE = {"FORWARD": False, "REVERSE": True}
 _NO_LOCK = ("NONE", "REUSE")
 
 
 def build_operators(
-    cells: Mapping[int, Cell], blocks: Mapping[int, Block], statement: str | None
+    cells: Mapping[int, GraphCell], blocks: Mapping[int, DetailsBlock], statement: str | None
 ) -> dict[int, Operator]:
     outputs = {stream.source: stream for cell in cells.values() for stream in cell.inputs}
     exchanges = {
@@ -101,7 +103,9 @@ def build_operators(
     }
 
 
-def _ships(cells: Mapping[int, Cell], blocks: Mapping[int, Block], statement: str | None) -> dict[int, Ship]:
+def _ships(
+    cells: Mapping[int, GraphCell], blocks: Mapping[int, DetailsBlock], statement: str | None
+) -> dict[int, Ship]:
     if 1 in blocks and runs_at_source(blocks[1]):
         return {1: ship(cells[1], blocks[1], cells, makes_change=True)}
     semantics = {id: lookup(cell.name) for id, cell in cells.items()}
@@ -114,7 +118,7 @@ def _ships(cells: Mapping[int, Cell], blocks: Mapping[int, Block], statement: st
     return {id: ship(cells[id], blocks.get(id, NO_DETAILS), cells, remote and id in top) for id in ids}
 
 
-def _operator(cell: Cell, block: Block, queue: Exchange | None, shipment: Ship | None) -> Operator:
+def _operator(cell: GraphCell, block: DetailsBlock, queue: Exchange | None, shipment: Ship | None) -> Operator:
     kind = lookup(cell.name).kind
     reads_object = any(not isinstance(stream.source, int) for stream in cell.inputs)
     return Operator(
@@ -143,12 +147,12 @@ def _operator(cell: Cell, block: Block, queue: Exchange | None, shipment: Ship |
     )
 
 
-def _fields(block: Block) -> Fields:
+def _fields(block: DetailsBlock) -> Fields:
     values = map(sql.tidy, map(" ".join, block.arguments.values()))
     return (*map(Field, block.costs, block.costs.values()), *map(Field, block.arguments, values))
 
 
-def _join(cell: Cell, block: Block) -> Join:
+def _join(cell: GraphCell, block: DetailsBlock) -> Join:
     type = cell.variant.join_type if block.shows_arguments else JoinType.UNKNOWN
     return Join(
         type,
@@ -157,7 +161,7 @@ def _join(cell: Cell, block: Block) -> Join:
     )
 
 
-def _group(cell: Cell, block: Block) -> Group:
+def _group(cell: GraphCell, block: DetailsBlock) -> Group:
     name, early = split_name(cell.name).base, cell.variant.early
     mode = (block.argument("AGGMODE") or block.argument("UNIQUE") or "").split()
     final = None
@@ -170,7 +174,7 @@ def _group(cell: Cell, block: Block) -> Group:
     return Group(final, keys, scalar, hashed, needs_one_row=scalar and block.says("ONEFETCH", "TRUE"))
 
 
-def _sort(block: Block) -> Sort:
+def _sort(block: DetailsBlock) -> Sort:
     rows, width, spilled = (local_figure(block.argument(name)).value for name in ("NUMROWS", "ROWWIDTH", "SPILLED"))
     return Sort(
         block.keys("SORTKEY"),
@@ -181,7 +185,7 @@ def _sort(block: Block) -> Sort:
     )
 
 
-def _scan(block: Block) -> Scan:
+def _scan(block: DetailsBlock) -> Scan:
     lock = block.argument("TABLOCK")
     partitions = whole_number(block.argument("DPNUMPRT"))
     return Scan(

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from explainer import sql
 from explainer.dialects.db2 import lookup
 from explainer.ir import Exchange, Kind, Location, Partitioning, Route, Scheme, Ship, Side, Stream
-from explainer.read.db2.cells import Cell
-from explainer.read.db2.details import Block
+from explainer.read.db2.cells import GraphCell
+from explainer.read.db2.details import DetailsBlock
 from explainer.read.figures import count
 
 _IN_COLUMNS_BELOW = {Route.FROM_COLUMNS: True, Route.TO_COLUMNS: False}
 
 
-def queue_routes(cells: Mapping[int, Cell]) -> dict[int, Route]:
+def queue_routes(cells: Mapping[int, GraphCell]) -> dict[int, Route]:
     """Older releases print CTQ for both directions, so one that stands inside the column engine leads into it."""
     routes: dict[int, Route] = {}
     seen: set[int] = set()
@@ -31,7 +31,7 @@ def queue_routes(cells: Mapping[int, Cell]) -> dict[int, Route]:
     return routes
 
 
-def exchange(cell: Cell, block: Block, output: Stream | None, route: Route) -> Exchange:
+def exchange(cell: GraphCell, block: DetailsBlock, output: Stream | None, route: Route) -> Exchange:
     """The sides go by the queue's letters, as stored shapes do, even where its route is another."""
     variant = cell.variant
     source = cell.inputs[0] if cell.inputs else None
@@ -67,12 +67,12 @@ def is_change(statement: str | None) -> bool:
     return bool(statement and read_statement(statement).kind is StatementKind.CHANGE)
 
 
-def runs_at_source(block: Block) -> bool:
+def runs_at_source(block: DetailsBlock) -> bool:
     """A change that the source makes by itself needs no operator but the root."""
     return lookup(block.name).kind is Kind.ROOT and not block.streams and is_change(block.argument("RMTQTXT"))
 
 
-def ship(cell: Cell, block: Block, cells: Mapping[int, Cell], makes_change: bool) -> Ship:
+def ship(cell: GraphCell, block: DetailsBlock, cells: Mapping[int, GraphCell], makes_change: bool) -> Ship:
     """`makes_change` says that the plan's statement is a change, and that no other operator can be making it."""
     statement = sql.tidy(block.argument("RMTQTXT") or "") or None
     source, destination = block.argument("SRCSEVER"), block.argument("DSTSEVER")

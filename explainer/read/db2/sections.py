@@ -11,7 +11,7 @@ from explainer.read.ledger import Ledger
 from explainer.read.page import Page
 
 
-class Section(IntEnum):
+class ReportPart(IntEnum):
     """In the order of a report."""
 
     INSTANCE = 0
@@ -29,7 +29,7 @@ class Section(IntEnum):
     SKIPPED = 12
 
 
-Sections = dict[Section, range]
+ReportParts = dict[ReportPart, range]
 
 _RULE = r"(?=\n\ *--)"
 # An empty group after each names it, so that the search can pass over a line by its first character.
@@ -56,28 +56,30 @@ _FIRST_BLOCK = re.compile(r" *1\) ")
 
 
 class _Mark(NamedTuple):
-    section: Section
+    section: ReportPart
     at: int  # The index of its line.
     offset: int
 
 
-def find_reports(page: Page, ledger: Ledger) -> Iterator[Sections]:
+def find_reports(page: Page, ledger: Ledger) -> Iterator[ReportParts]:
     """The lines of each plan's sections. A section that is out of order starts the next plan."""
     marks = _marks(page, ledger)
-    report: Sections = {}
-    instance: Sections = {}
+    report: ReportParts = {}
+    instance: ReportParts = {}
     for mark, end in zip(marks, [*(mark.at for mark in marks[1:]), len(page.lines)], strict=False):
         section = mark.section
-        if section <= Section.DETAILS:
+        if section <= ReportPart.DETAILS:
             # In a whole report, the graph stands under its heading.
-            foreign = section is Section.GRAPH and Section.STATEMENT in report and Section.ACCESS_PLAN not in report
-            if foreign or any(section <= earlier <= Section.DETAILS for earlier in report):
+            foreign = (
+                section is ReportPart.GRAPH and ReportPart.STATEMENT in report and ReportPart.ACCESS_PLAN not in report
+            )
+            if foreign or any(section <= earlier <= ReportPart.DETAILS for earlier in report):
                 yield report
-                report = dict(instance) if section is Section.STATEMENT else {}
+                report = dict(instance) if section is ReportPart.STATEMENT else {}
             report[section] = range(mark.at, end)
-            if section is Section.INSTANCE:
+            if section is ReportPart.INSTANCE:
                 instance = dict(report)
-        elif report and section is not Section.SKIPPED:
+        elif report and section is not ReportPart.SKIPPED:
             report.setdefault(section, range(mark.at, end))
     if report:
         yield report
@@ -86,7 +88,7 @@ def find_reports(page: Page, ledger: Ledger) -> Iterator[Sections]:
 def _marks(page: Page, ledger: Ledger) -> list[_Mark]:
     # What another reader has answered for only ends the section before it.
     found = [
-        _Mark(Section[str(match.lastgroup)] if ledger.is_open(index) else Section.SKIPPED, index, match.start())
+        _Mark(ReportPart[str(match.lastgroup)] if ledger.is_open(index) else ReportPart.SKIPPED, index, match.start())
         for index, match in page.find(_LANDMARK)
     ]
     marks: list[_Mark] = []
@@ -95,12 +97,12 @@ def _marks(page: Page, ledger: Ledger) -> list[_Mark]:
         mark = found[position]
         position += 1
         last = marks[-1] if marks else None
-        if mark.section is Section.BLOCK:
+        if mark.section is ReportPart.BLOCK:
             restarts = last and mark.at > last.at + 2 and _FIRST_BLOCK.match(page.lines[mark.at])
-            if last and last.section is Section.DETAILS and not restarts:
+            if last and last.section is ReportPart.DETAILS and not restarts:
                 continue
-            mark = mark._replace(section=Section.DETAILS)
-        elif mark.section in (Section.ORIGINAL, Section.OPTIMIZED):
+            mark = mark._replace(section=ReportPart.DETAILS)
+        elif mark.section in (ReportPart.ORIGINAL, ReportPart.OPTIMIZED):
             position += _landmarks_in_statement(page, mark, found[position : position + _MOST_LANDMARKS_IN_SQL + 1])
         marks.append(mark)
     return marks
@@ -109,14 +111,14 @@ def _marks(page: Page, ledger: Ledger) -> list[_Mark]:
 def _landmarks_in_statement(page: Page, heading: _Mark, following: list[_Mark]) -> int:
     """How many of the landmarks after a statement's heading are part of its SQL, which can hold anything."""
     # Db2 cuts long statements, even inside a literal, so the SQL never hides a graph or details.
-    doubtful = list(takewhile(lambda mark: mark.section not in (Section.GRAPH, Section.BLOCK), following))
+    doubtful = list(takewhile(lambda mark: mark.section not in (ReportPart.GRAPH, ReportPart.BLOCK), following))
     doubtful = doubtful[:_MOST_LANDMARKS_IN_SQL]
     end = following[len(doubtful)].offset if len(following) > len(doubtful) else len(page.text)
     unquoted = _outside_literals(page, doubtful, heading.offset, end)
-    if heading.section is Section.ORIGINAL:
+    if heading.section is ReportPart.ORIGINAL:
         # The original statement runs up to the optimized one, if its report has that.
-        same_report = takewhile(lambda mark: mark.section > Section.ORIGINAL, unquoted)
-        unquoted = [mark for mark in same_report if mark.section is Section.OPTIMIZED] or unquoted
+        same_report = takewhile(lambda mark: mark.section > ReportPart.ORIGINAL, unquoted)
+        unquoted = [mark for mark in same_report if mark.section is ReportPart.OPTIMIZED] or unquoted
     return following.index(unquoted[0]) if unquoted else 0
 
 

@@ -10,19 +10,19 @@ from lark import Token
 from explainer.dialects.db2 import lookup
 from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.ir import Kind
-from explainer.read.db2.cells import Cell
-from explainer.read.db2.joints import Placed, damaged
+from explainer.read.db2.cells import GraphCell
+from explainer.read.db2.joints import PlacedCell, damaged
 from explainer.read.page import Page
 
 LOST_COLUMNS = (
-    "the graph has lost its columns (its lines were left-stripped or its blanks collapsed), and neither its "
-    "sequence nor whole Plan Details settle its structure; paste it as preformatted text, or attach the file"
+    "the graph has lost its columns (its indentation was removed or its blanks collapsed), and there are no "
+    "complete Plan Details to show its structure; paste it as preformatted text, or attach the file"
 )
 _CELL = re.compile(r"\( *\d+\)|[A-Z][A-Z_-]*: *\S+|\S+")
 _MOST_READINGS = 64  # Of a part of one band.
 
 
-class _Reading(NamedTuple):
+class _Assignment(NamedTuple):
     """A way to give the joints and cells so far to the operators so far."""
 
     joints: int
@@ -38,7 +38,7 @@ def respace(lines: list[str]) -> list[str]:
 
 
 def connect_in_sequence(
-    page: Page, parents: list[Cell], joints: list[Token], placed: list[Placed], index: int, drawn: Counter[int]
+    page: Page, parents: list[GraphCell], joints: list[Token], placed: list[PlacedCell], index: int, drawn: Counter[int]
 ) -> None:
     """`drawn` counts each id's cells in the whole graph: a shared operator can be drawn without its inputs."""
     fits = _fits(parents, joints, placed, drawn, by_ids=False)
@@ -56,11 +56,11 @@ def connect_in_sequence(
 
 
 def _fits(
-    parents: list[Cell], joints: list[Token], placed: list[Placed], drawn: Counter[int], by_ids: bool
+    parents: list[GraphCell], joints: list[Token], placed: list[PlacedCell], drawn: Counter[int], by_ids: bool
 ) -> list[list[tuple[int, int]]]:
     """Each way to give the operators their inputs, as their ids with how many each takes."""
     chains: dict[tuple[int, int, int], int] = {}
-    readings = {_Reading(0, 0, 0)}
+    readings = {_Assignment(0, 0, 0)}
     for position, parent in enumerate(parents):
         semantics = lookup(parent.name)
         may_be_leaf = drawn[parent.id] > 1 or semantics.kind is Kind.VALUES or semantics is UNKNOWN_OPERATOR
@@ -72,7 +72,7 @@ def _fits(
                 enough = len(inputs) == count >= semantics.least_inputs
                 if enough and (not by_ids or _depth_first(parent, inputs, parents[position + 1 : position + 2], drawn)):
                     key = chains.setdefault((chain, parent.id, count), len(chains) + 1)
-                    following.add(_Reading(joint + 1, cell + count, key))
+                    following.add(_Assignment(joint + 1, cell + count, key))
         if len(following) > _MOST_READINGS:
             return [[], []]
         readings = following
@@ -96,7 +96,7 @@ def _counts(joint: Token) -> Iterator[int]:
         yield 1 if joint.type == "BAR" else max(2, joint.count("+") + 1)
 
 
-def _depth_first(parent: Cell, inputs: list[Placed], neighbour: list[Cell], drawn: Counter[int]) -> bool:
+def _depth_first(parent: GraphCell, inputs: list[PlacedCell], neighbour: list[GraphCell], drawn: Counter[int]) -> bool:
     """Ids are given depth first. Those of shared operators were given elsewhere, and tell nothing."""
     ids = [item.cell.id for item in inputs if item.cell]
     own = [id for id in ids if drawn[id] == 1]

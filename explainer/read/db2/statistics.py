@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from explainer.ir import Catalog, CatalogEntry, ColumnStatistics, DataObject, Index
-from explainer.read.db2.values import clustering_share, data_object
+from explainer.read.db2.values import cluster_factor, data_object
 from explainer.read.figures import local_figure, whole_number
 
 _NAMED = re.compile(r"\nName *: *(.+)\nSchema *: *(.*)")
@@ -60,7 +60,7 @@ def _index(table: DataObject, text: str) -> Index:
     return Index(
         table,
         unique=None if rule is None else rule != "Duplicate",
-        clustering=clustering_share(_number(text, "Index Cluster Ratio") if factor is None else factor),
+        clustering=cluster_factor(_number(text, "Index Cluster Ratio") if factor is None else factor),
         column_count=whole_number(_value(text, "Number of Columns")),
         first_key_values=_number(text, "Index First Key Cardinality"),
     )

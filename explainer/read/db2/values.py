@@ -40,7 +40,7 @@ def listed_column(printed: str) -> tuple[Key, bool]:
     return Key(text, column, mark == "D"), bool(mark)
 
 
-def clustering_share(statistic: float | None) -> float | None:
+def cluster_factor(statistic: float | None) -> float | None:
     """Detailed statistics give a factor up to 1, and plain ones a percentage."""
     return statistic / 100 if statistic and statistic > 1 else statistic
 

@@ -1,4 +1,4 @@
-"""Lay the drawing over the tree from the steps, which takes its ids, rows and costs."""
+"""Match the drawing to the tree that was built from the steps, and copy its ids, rows and costs to that tree."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.errors import ReadError
 from explainer.ir import Caveat, DataObject, Figure, Kind
 from explainer.read.db2expln.drawing import HIDDEN, Box
-from explainer.read.db2expln.nodes import Node
+from explainer.read.db2expln.nodes import ExplnNode
 
 # How many operators in a row one of the two may have that the other lacks.
 _MOST_SKIPPED = 4
@@ -16,15 +16,15 @@ _MOST_SKIPPED = 4
 class Agreement:
     """Raises ReadError where they differ in joins, objects or merges."""
 
-    def __init__(self, root: Node, drawn: Box) -> None:
+    def __init__(self, root: ExplnNode, drawn: Box) -> None:
         self.object_rows: dict[DataObject, Figure] = {}
         self.caveats: list[Caveat] = []
-        self._seen: set[Node] = set()
+        self._seen: set[ExplnNode] = set()
         pending = self._match(root, drawn)
         while pending:
             pending += self._pair(*pending.pop())
 
-    def _pair(self, reader: Node, position: int, box: Box) -> list[tuple[Node, int, Box]]:
+    def _pair(self, reader: ExplnNode, position: int, box: Box) -> list[tuple[ExplnNode, int, Box]]:
         node = reader.inputs[position]
         if node in self._seen:
             return []
@@ -33,7 +33,7 @@ class Agreement:
             box = box.inputs[0]
         if same := next((below for below in _chain(node) if _is_same(below, box)), None):
             if same is not node and not is_hidden and lookup(node.name) is not UNKNOWN_OPERATOR:
-                self._doubt(f"the steps have a {node.name} here that the drawing lacks", node.line)
+                self._doubt(f"this {node.name} is in the steps, but not in the Optimizer Plan graph", node.line)
             return self._match(same, box)
         is_extra = len(box.inputs) == 1 and not box.label and not box.inputs[0].label
         if lookup(node.name) is UNKNOWN_OPERATOR and not box.label and not (is_extra and _is_lower(node, box)):
@@ -41,11 +41,13 @@ class Agreement:
         if box.name == HIDDEN or not is_extra or lookup(box.name).kind is Kind.EXCHANGE:
             raise _difference(node, box)
         if lookup(box.name).kind is not Kind.ROW_BY_ROW:  # A filter can be the predicates of the step before it.
-            self._doubt("the drawing has an operator here that the steps lack", box.line)
-        extra = reader.inputs[position] = Node(box.name, box.line, [node], subsection=node.subsection, described=False)
+            self._doubt("this operator is in the Optimizer Plan graph, but not in the steps", box.line)
+        extra = reader.inputs[position] = ExplnNode(
+            box.name, box.line, [node], subsection=node.subsection, described=False
+        )
         return self._match(extra, box)
 
-    def _match(self, node: Node, box: Box) -> list[tuple[Node, int, Box]]:
+    def _match(self, node: ExplnNode, box: Box) -> list[tuple[ExplnNode, int, Box]]:
         self._seen.add(node)
         node.id, node.rows, node.cost = box.id, box.rows, box.cost
         if node.kind is Kind.EXCHANGE and box.name != HIDDEN:
@@ -60,7 +62,7 @@ class Agreement:
         self._match_objects(node, box)
         return [(node, position, item) for position, item in enumerate(below)][::-1]
 
-    def _match_objects(self, node: Node, box: Box) -> None:
+    def _match_objects(self, node: ExplnNode, box: Box) -> None:
         drawn = [item for item in box.inputs if item.label]
         for item in node.objects:
             # A long name is drawn cut.
@@ -76,7 +78,7 @@ class Agreement:
         self.caveats.append(Caveat(message, line))
 
 
-def _chain(node: Node) -> Iterator[Node]:
+def _chain(node: ExplnNode) -> Iterator[ExplnNode]:
     for _ in range(_MOST_SKIPPED):
         yield node
         if len(node.inputs) != 1 or node.objects or node.kind is Kind.EXCHANGE:
@@ -84,7 +86,7 @@ def _chain(node: Node) -> Iterator[Node]:
         node = node.inputs[0]
 
 
-def _is_same(node: Node, box: Box) -> bool:
+def _is_same(node: ExplnNode, box: Box) -> bool:
     has_objects = any(item.label for item in box.inputs)
     if box.name == HIDDEN:
         return len(node.inputs) + len(node.objects) == len(box.inputs) and bool(node.objects) == has_objects
@@ -95,12 +97,12 @@ def _is_same(node: Node, box: Box) -> bool:
     return node.kind is not Kind.SCAN or bool(node.objects) == has_objects
 
 
-def _is_lower(node: Node, box: Box) -> bool:
+def _is_lower(node: ExplnNode, box: Box) -> bool:
     """Whether an unknown step has more inputs than this box, and so stands for one further down."""
     return len(node.inputs) > len(box.inputs)
 
 
-def _match_queue(node: Node, box: Box) -> None:
+def _match_queue(node: ExplnNode, box: Box) -> None:
     own, drawn = split_name(node.name), split_name(box.name)
     if not drawn.queue_letters:
         return
@@ -109,8 +111,8 @@ def _match_queue(node: Node, box: Box) -> None:
     node.name, node.merges = box.name, drawn.merges
 
 
-def _difference(node: Node, box: Box) -> ReadError:
+def _difference(node: ExplnNode, box: Box) -> ReadError:
     return ReadError(
-        f"damaged plan: the steps and the drawing disagree on this {node.name} or its inputs; see line {box.line}",
+        f"damaged plan: the steps and the graph disagree on this {node.name} or its inputs; see line {box.line}",
         node.line,
     )

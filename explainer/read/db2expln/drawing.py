@@ -55,7 +55,7 @@ class _Next(Enum):
     OBJECT = auto()
 
 
-class _Branch(NamedTuple):
+class _OpenBranch(NamedTuple):
     box: Box
     wants: _Next
     column: float = 0
@@ -73,7 +73,7 @@ def read_drawing(page: Page, heading: int) -> Drawing:
     if all(line.strip() != RESULT for line in page.lines[index : index + 2]):
         return Drawing(range(heading, index), None, False)
     root = Box(page.number(index))
-    branches = [_Branch(root, _Next.TOP)]
+    branches = [_OpenBranch(root, _Next.TOP)]
     try:
         while branches:
             words = _words(page, index)
@@ -98,7 +98,7 @@ def _middle(word: re.Match[str]) -> float:
     return (word.start() + word.end()) / 2
 
 
-def _without_leaves(branches: list[_Branch], words: list[re.Match[str]]) -> list[_Branch]:
+def _without_leaves(branches: list[_OpenBranch], words: list[re.Match[str]]) -> list[_OpenBranch]:
     """An operator with nothing under it ends without a sign. Only here do the columns have to tell which."""
     if len(branches) <= len(words):
         return branches
@@ -110,19 +110,19 @@ def _without_leaves(branches: list[_Branch], words: list[re.Match[str]]) -> list
     return [branch for branch in branches if branch.wants is not _Next.JOINT or branch.box in kept]
 
 
-def _advance(page: Page, index: int, branches: list[_Branch], words: list[re.Match[str]]) -> list[_Branch]:
+def _advance(page: Page, index: int, branches: list[_OpenBranch], words: list[re.Match[str]]) -> list[_OpenBranch]:
     if len(branches) != len(words):
         raise _Damaged
-    following: list[_Branch] = []
+    following: list[_OpenBranch] = []
     combs: list[tuple[int, Box]] = []
     for (box, wants, _), word in zip(branches, words, strict=True):
         if wants is _Next.JOINT and word["joint"]:
             if word[0][0] == "+":
                 combs.append((len(following), box))
             box.inputs = [Box(page.number(index + 1)) for _ in range(_prongs(word[0]))]
-            following += [_Branch(below, _Next.TOP) for below in box.inputs]
+            following += [_OpenBranch(below, _Next.TOP) for below in box.inputs]
         elif then := _fill(box, wants, word, page.number(index)):
-            following.append(_Branch(box, then, _middle(word)))
+            following.append(_OpenBranch(box, then, _middle(word)))
     # One of a comb's marks can be the parent's own, so the next line tells how many inputs it has.
     if len(combs) == 1 and len(_words(page, index + 1)) == len(following) - 1 and len(combs[0][1].inputs) > 3:
         del following[combs[0][0]], combs[0][1].inputs[0]

@@ -29,7 +29,7 @@ _MOST_SETTINGS = 40
 
 
 @dataclass
-class Section:
+class ExplnSection:
     start: int
     values: dict[str, str] = field(default_factory=dict)  # Settings and estimates, by their labels.
     has_heading: bool = False
@@ -53,12 +53,12 @@ class Section:
         yield from self.drawing.lines if self.drawing else ()
 
 
-def find_sections(page: Page) -> Iterator[Section]:
+def find_sections(page: Page) -> Iterator[ExplnSection]:
     """A landmark that is out of order starts the next section."""
     marks = [(index, str(match.lastgroup)) for index, match in page.find(_LANDMARK)]
     stops = [*(index for index, _ in marks[1:]), len(page.lines)]
     shared: dict[str, str] = {}
-    section: Section | None = None
+    section: ExplnSection | None = None
     for (index, mark), stop in zip(marks, stops, strict=False):
         if section and not _continues(section, mark, index):
             yield from _unless_prose(page, section)
@@ -66,13 +66,13 @@ def find_sections(page: Page) -> Iterator[Section]:
         if mark == "run":
             shared = _settings(page, index, stop)
             continue
-        section = section or Section(index, dict(shared) if mark == "heading" else {})
+        section = section or ExplnSection(index, dict(shared) if mark == "heading" else {})
         _add(page, section, mark, index, stop)
     if section:
         yield from _unless_prose(page, section)
 
 
-def _continues(section: Section, mark: str, index: int) -> bool:
+def _continues(section: ExplnSection, mark: str, index: int) -> bool:
     if mark in ("run", "heading"):
         return False
     if mark == "error":
@@ -90,7 +90,7 @@ def _continues(section: Section, mark: str, index: int) -> bool:
     return True
 
 
-def _add(page: Page, section: Section, mark: str, index: int, stop: int) -> None:
+def _add(page: Page, section: ExplnSection, mark: str, index: int, stop: int) -> None:
     section.stop = stop
     match mark:
         case "heading":
@@ -121,7 +121,7 @@ def _settings(page: Page, heading: int, stop: int) -> dict[str, str]:
     return {match[1]: match[2] for match in found if match}
 
 
-def _unless_prose(page: Page, section: Section) -> Iterator[Section]:
+def _unless_prose(page: Page, section: ExplnSection) -> Iterator[ExplnSection]:
     """A mail can quote a line or two. Real output has a heading with settings, steps or a drawing."""
     is_framed = section.steps_start is not None and section.end is not None
     has_settings = section.has_heading and bool(section.statement_start or {"Section", "Blocking"} & {*section.values})

@@ -9,10 +9,10 @@ from explainer.read.db2expln.steps import SectionStep
 
 
 @dataclass(eq=False)
-class Node:
+class ExplnNode:
     name: str
     line: int
-    inputs: list["Node"] = field(default_factory=list)
+    inputs: list["ExplnNode"] = field(default_factory=list)
     objects: list[DataObject] = field(default_factory=list)
     id: int | None = None  # From the drawing.
     step_id: int | None = None  # From -opids.
@@ -31,16 +31,16 @@ class Node:
     agents: int | None = None
 
     @classmethod
-    def of(cls, name: str, step: SectionStep, *inputs: "Node") -> "Node":
+    def of(cls, name: str, step: SectionStep, *inputs: "ExplnNode") -> "ExplnNode":
         return cls(name, step.line, list(inputs), step_id=step.operator_id)
 
     @property
     def kind(self) -> Kind:
         return lookup(self.name).kind
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["ExplnNode"]:
         """Each once, in the order that Db2 numbers them."""
-        seen: set[Node] = set()
+        seen: set[ExplnNode] = set()
         pending = [self]
         while pending:
             if (node := pending.pop()) not in seen:

@@ -4,7 +4,7 @@ import re
 
 from explainer.dialects.db2 import expln as names
 from explainer.ir import Location
-from explainer.read.db2expln.nodes import Node
+from explainer.read.db2expln.nodes import ExplnNode
 from explainer.read.db2expln.operators import listed_keys
 from explainer.read.db2expln.steps import SectionStep, Verb
 
@@ -16,16 +16,16 @@ class Queues:
     """A queue's two ends are linked by its id, and either can come first."""
 
     def __init__(self) -> None:
-        self._senders: dict[str, tuple[SectionStep, Node, int | None]] = {}
-        self._readers: dict[str, tuple[SectionStep, Node]] = {}
+        self._senders: dict[str, tuple[SectionStep, ExplnNode, int | None]] = {}
+        self._readers: dict[str, tuple[SectionStep, ExplnNode]] = {}
 
-    def send(self, step: SectionStep, below: Node, agents: int | None) -> None:
+    def send(self, step: SectionStep, below: ExplnNode, agents: int | None) -> None:
         if step.name in self._senders:
-            raise step.refusal("a second step fills this table queue")
+            raise step.refusal("a second step inserts into this table queue")
         self._senders[step.name] = (step, below, agents)
 
-    def read(self, step: SectionStep) -> Node:
-        return self._readers.setdefault(step.name, (step, Node.of(names.QUEUE, step)))[1]
+    def read(self, step: SectionStep) -> ExplnNode:
+        return self._readers.setdefault(step.name, (step, ExplnNode.of(names.QUEUE, step)))[1]
 
     def link(self) -> None:
         for id, (step, _, _) in self._senders.items():
@@ -33,12 +33,12 @@ class Queues:
                 raise step.refusal("no step reads this table queue")
         for id, (reader, node) in self._readers.items():
             if id not in self._senders:
-                raise reader.refusal("no step fills this table queue")
+                raise reader.refusal("no step inserts into this table queue")
             sender, below, node.agents = self._senders[id]
             node.inputs = [below]
             node.merges = _merges(sender, reader)
             node.merge_keys = listed_keys(reader) if node.merges else ()
-            node.name = _letters(sender, "M" * bool(node.merges)) + names.QUEUE
+            node.name = _letters(sender, "M" if node.merges else "") + names.QUEUE
 
 
 def _merges(sender: SectionStep, reader: SectionStep) -> bool | None:

@@ -6,10 +6,10 @@ from explainer.dialects.db2 import expln as names
 from explainer.dialects.db2 import lookup
 from explainer.ir import Join, JoinType, Kind
 from explainer.read.db2expln import operators
-from explainer.read.db2expln.nodes import Node
+from explainer.read.db2expln.nodes import ExplnNode
 from explainer.read.db2expln.steps import SectionStep, Verb
 
-Streams = list[Node]  # The rows that no step has taken yet, the latest last.
+Streams = list[ExplnNode]  # The rows that no step has taken yet, the latest last.
 _SOURCES = (Verb.TABLE, Verb.READ_TEMP, Verb.READ_QUEUE, Verb.READ_STREAM, Verb.SHIP_QUERY, Verb.CONSTRUCTOR)
 _CONSUMERS = (Verb.SORT, Verb.TEMP, Verb.SEND, Verb.AGGREGATION, Verb.DISTINCT, Verb.RESULT)
 
@@ -43,13 +43,13 @@ def without_attributes(step: SectionStep) -> list[SectionStep]:
     return step.scope[first:]
 
 
-def top(step: SectionStep, streams: Streams) -> Node:
+def top(step: SectionStep, streams: Streams) -> ExplnNode:
     if not streams:
-        raise step.refusal("no step before this one gives it rows")
+        raise step.refusal("this step has no input")
     return streams[-1]
 
 
-def take(step: SectionStep, streams: Streams) -> Node:
+def take(step: SectionStep, streams: Streams) -> ExplnNode:
     top(step, streams)
     return streams.pop()
 
@@ -62,23 +62,23 @@ def unless_listed(step: SectionStep, streams: Streams) -> Streams:
     return [] if lookup(top(step, streams).name).reads_row_ids else [streams.pop()]
 
 
-def combined(step: SectionStep, streams: Streams, inner: Streams) -> Node:
+def combined(step: SectionStep, streams: Streams, inner: Streams) -> ExplnNode:
     match step.verb:
         case Verb.JOIN if len(inner) == 1:
             return operators.join(step, take(step, streams), inner[0])
         case Verb.ZIGZAG if len(inner) > 1:
-            node = Node.of(names.ZIGZAG, step, *inner)
+            node = ExplnNode.of(names.ZIGZAG, step, *inner)
             node.join = Join(JoinType.INNER)
             return node
         case Verb.INDEX_ANDING if len(inner) > 1:
-            return Node.of(names.INDEX_ANDING, step, *inner)
+            return ExplnNode.of(names.INDEX_ANDING, step, *inner)
         case Verb.UNION if len(inner) == 1 and streams and streams[-1].kind is Kind.UNION:
             # The word stands between every two legs.
             streams[-1].inputs += inner
             return streams.pop()
         case Verb.UNION:
             before = [] if len(inner) > 1 else take_any(streams) if inner else [streams.pop() for _ in streams[:]][::-1]
-            return Node.of(names.UNION, step, *before, *inner)
+            return ExplnNode.of(names.UNION, step, *before, *inner)
         case Verb.UNKNOWN | Verb.SUBQUERY:
             return operators.unknown(step, [*take_any(streams), *inner])
-    raise step.refusal("the inputs of this step cannot be told")
+    raise step.refusal("it is not clear which steps are the inputs of this one")

@@ -22,12 +22,12 @@ from explainer.ir import (
     Side,
     Stream,
 )
-from explainer.read.db2.cells import Cell, drawn_variant
+from explainer.read.db2.cells import GraphCell, drawn_variant
 from explainer.read.db2.operators import NO_DETAILS
 from explainer.read.db2.queues import exchange
 from explainer.read.db2expln.agreement import Agreement
-from explainer.read.db2expln.frame import Section
-from explainer.read.db2expln.nodes import Node
+from explainer.read.db2expln.frame import ExplnSection
+from explainer.read.db2expln.nodes import ExplnNode
 from explainer.read.db2expln.steps import read_steps
 from explainer.read.db2expln.substatements import split_substatements
 from explainer.read.db2expln.tree import Tree
@@ -48,14 +48,14 @@ _CLP_COMMAND = re.compile(
 _CONTEXT = {"Query Optimization Class": "optimization level", "Isolation Level": "isolation level"}
 
 
-def _verb_without_plan(page: Page, section: Section) -> str:
+def _verb_without_plan(page: Page, section: ExplnSection) -> str:
     if section.statement_start is None or section.figures_start is not None or section.statement_start >= section.stop:
         return ""
     verb = page.lines[section.statement_start].split()[0].upper()
     return verb if verb in _VERBS_WITHOUT_PLAN else ""
 
 
-def _failure(page: Page, section: Section) -> Notice:
+def _failure(page: Page, section: ExplnSection) -> Notice:
     """The error's text can quote data, and is left out."""
     line = page.number(section.start)
     statement = sql.one_line(page.stripped(section.statement_start, section.stop)) if section.statement_start else ""
@@ -64,7 +64,7 @@ def _failure(page: Page, section: Section) -> Notice:
     return Notice(f"this statement did not compile: it ended in {section.error}", line, failed_explain=True)
 
 
-def read_section(page: Page, section: Section) -> Plan | Notice:
+def read_section(page: Page, section: ExplnSection) -> Plan | Notice:
     if section.error and section.statement_start:
         return _failure(page, section)
     if no_plan := section.no_plan or _verb_without_plan(page, section):
@@ -84,7 +84,7 @@ def read_section(page: Page, section: Section) -> Plan | Notice:
         if not drawing.root:
             raise page.error(
                 drawing.lines.stop,
-                "incomplete plan: the drawing is cut off or damaged here; without it, the steps can be read alone",
+                "incomplete plan: the graph is cut off or damaged here; remove it, and the steps can be read alone",
             )
         agreement = Agreement(tree.root, drawing.root)
         object_rows, caveats = agreement.object_rows, agreement.caveats
@@ -117,8 +117,8 @@ def read_section(page: Page, section: Section) -> Plan | Notice:
     return plan
 
 
-def _step_lines(page: Page, section: Section) -> range:
-    """Only the estimates above them and the line under them show that the steps are all there."""
+def _step_lines(page: Page, section: ExplnSection) -> range:
+    """The steps are known to be complete only if the estimates come before them and "End of section" after."""
     if section.steps_start is None and (section.end is not None or section.drawing):
         raise page.error(section.start, "incomplete plan: this is db2expln output whose first steps are missing")
     if section.steps_start is None or section.end is None:
@@ -126,13 +126,13 @@ def _step_lines(page: Page, section: Section) -> range:
     return range(section.steps_start, section.end)
 
 
-def _statement(page: Page, section: Section) -> str | None:
+def _statement(page: Page, section: ExplnSection) -> str | None:
     if section.statement_start is None or section.figures_start is None:
         return None
     return sql.tidy(page.stripped(section.statement_start, section.figures_start)) or None
 
 
-def _add_estimates(root: Node, values: Mapping[str, str]) -> None:
+def _add_estimates(root: ExplnNode, values: Mapping[str, str]) -> None:
     if not root.cost.text:
         root.cost = _estimate(values.get("Estimated Cost"))
     # As in db2exfmt's graph, the rows of the result are those of the root's input.
@@ -146,7 +146,7 @@ def _estimate(text: str | None) -> Figure:
     return NO_FIGURE if figure.value is None else figure._replace(text=f"{figure.value:g}")
 
 
-def _ids(nodes: list[Node]) -> dict[Node, int]:
+def _ids(nodes: list[ExplnNode]) -> dict[ExplnNode, int]:
     """Those of the drawing, else those of -opids. The others take the ids that were skipped."""
     owners = {1: nodes[0]}
     ids = {nodes[0]: 1}
@@ -165,8 +165,10 @@ def _ids(nodes: list[Node]) -> dict[Node, int]:
     return ids
 
 
-def _operator(node: Node, ids: Mapping[Node, int], tree: Tree, object_rows: Mapping[DataObject, Figure]) -> Operator:
-    def stream(source: Node) -> Stream:
+def _operator(
+    node: ExplnNode, ids: Mapping[ExplnNode, int], tree: Tree, object_rows: Mapping[DataObject, Figure]
+) -> Operator:
+    def stream(source: ExplnNode) -> Stream:
         return Stream(ids[source], source.rows, location=tree.places.get(source.subsection))
 
     inputs = [*map(stream, node.inputs)]
@@ -195,9 +197,9 @@ def _operator(node: Node, ids: Mapping[Node, int], tree: Tree, object_rows: Mapp
     )
 
 
-def _exchange(node: Node, inputs: list[Stream], output: Stream) -> Exchange:
+def _exchange(node: ExplnNode, inputs: list[Stream], output: Stream) -> Exchange:
     variant = drawn_variant(node.name)
-    facts = exchange(Cell(0, node.name, node.line, inputs, variant), NO_DETAILS, output, variant.route)
+    facts = exchange(GraphCell(0, node.name, node.line, inputs, variant), NO_DETAILS, output, variant.route)
     if variant.route is Route.AGENTS and node.agents:
         many = node.agents > 1
         facts = facts._replace(producers=Side(node.agents, many), consumers=Side(1, False), many_senders=many or None)

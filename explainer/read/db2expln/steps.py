@@ -88,7 +88,7 @@ class SectionStep:
             pending += step.scope[::-1]
 
     def refusal(self, reason: str) -> ReadError:
-        return ReadError(f"incomplete plan: {reason}; if no line is lost, use db2exfmt for this plan", self.line)
+        return ReadError(f"incomplete plan: {reason}; if no line is missing, use db2exfmt for this plan", self.line)
 
 
 class _Steps(Builder):
@@ -133,7 +133,7 @@ def read_steps(page: Page, indexes: Iterable[int]) -> list[SectionStep]:
         section = SectionStep(Verb.SCOPE, 0, "", scope=_PARSER.parse("".join(marked) + _END * len(depths)))
     except UnexpectedInput as error:
         index = lines[min(max(error.line, 1), len(lines)) - 1][0]
-        raise page.error(index, "damaged plan: this step of db2expln's is cut or changed") from None
+        raise page.error(index, "damaged plan: this db2expln step is cut off or was edited") from None
     for step in section.within():
         index, match = lines[step.position]
         step.text, step.line = texts[step.position], page.number(index)

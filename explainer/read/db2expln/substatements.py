@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from explainer import sql
 from explainer.dialects.db2 import expln as names
 from explainer.ir import DataObject, Ship
-from explainer.read.db2expln.nodes import Node
+from explainer.read.db2expln.nodes import ExplnNode
 from explainer.read.db2expln.operators import named_object
 from explainer.read.db2expln.steps import LINE, SectionStep, Verb
 from explainer.read.page import Page
@@ -42,7 +42,7 @@ def split_substatements(page: Page, indexes: Iterable[int]) -> tuple[list[int], 
             steps.append(index)
         elif in_statement and not _AFTER_STATEMENT.match(text):
             # A line of SQL can start with the bars of a concatenation.
-            current.statement.append("|| " * bool(line and "||" in line["bars"]) + text)
+            current.statement.append(f"|| {text}" if line and "||" in line["bars"] else text)
         elif statement := _STATEMENT.match(text):
             current.statement, in_statement = [statement[1]], True
         else:
@@ -54,8 +54,8 @@ def split_substatements(page: Page, indexes: Iterable[int]) -> tuple[list[int], 
     return steps, found
 
 
-def ship(step: SectionStep, inputs: list[Node], substatement: Substatement | None) -> Node:
-    node = Node.of(names.SHIP, step, *inputs)
+def ship(step: SectionStep, inputs: list[ExplnNode], substatement: Substatement | None) -> ExplnNode:
+    node = ExplnNode.of(names.SHIP, step, *inputs)
     node.described = substatement is not None
     details = substatement or Substatement()
     statement = sql.tidy("\n".join(details.statement)) or None

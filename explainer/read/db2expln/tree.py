@@ -7,7 +7,7 @@ from explainer.dialects.db2 import lookup
 from explainer.dialects.vocabulary import UNKNOWN_OPERATOR
 from explainer.ir import CatalogEntry, Kind, Location
 from explainer.read.db2expln import operators
-from explainer.read.db2expln.nodes import Node
+from explainer.read.db2expln.nodes import ExplnNode
 from explainer.read.db2expln.queues import Queues, place
 from explainer.read.db2expln.scopes import (
     Streams,
@@ -22,7 +22,6 @@ from explainer.read.db2expln.scopes import (
 )
 from explainer.read.db2expln.steps import SectionStep, Verb
 from explainer.read.db2expln.substatements import Substatement, ship
-from explainer.read.db2expln.temps import Temps
 
 # Yields the scopes that must run before it goes on, so that nothing recurses.
 _Work = Iterator["_Work"]
@@ -34,9 +33,9 @@ class Tree:
         self.catalog: dict[str, CatalogEntry] = {}
         self.places: dict[int, Location | None] = {}
         self._substatements = substatements
-        self._queues, self._temps = Queues(), Temps(steps)
-        self._named: dict[int, Node] = {}
-        self._made: dict[Node, SectionStep] = {}
+        self._queues, self._temps = Queues(), _Temps(steps)
+        self._named: dict[int, ExplnNode] = {}
+        self._made: dict[ExplnNode, SectionStep] = {}
         self._subsections: set[int] = set()
         self._distributed: list[SectionStep] = []
         self._subsection = 0
@@ -99,10 +98,10 @@ class Tree:
                 yield self._run(without_attributes(step), inner)
                 yield self._run_nested(inner)
                 legs = self._temps.row_ids(step, after=step.line) + inner
-                streams.append(self._note(Node.of(names.ROW_ID_SCAN, step, *legs), step))
+                streams.append(self._note(ExplnNode.of(names.ROW_ID_SCAN, step, *legs), step))
             case Verb.LIST_PREFETCH | Verb.INDEX_ORING:
                 if row_ids := self._temps.row_ids(step) or unless_listed(step, streams):
-                    streams.append(self._note(Node.of(names.ROW_ID_SCAN, step, *row_ids), step))
+                    streams.append(self._note(ExplnNode.of(names.ROW_ID_SCAN, step, *row_ids), step))
                 yield self._run(without_attributes(step), streams)
             case Verb.UNKNOWN if not reads_rows(step):
                 streams.append(node := self._note(combined(step, streams, []), step))
@@ -114,7 +113,7 @@ class Tree:
                 streams.append(node := self._note(self._operator(step, streams), step))
                 yield self._attributes(step, node)
 
-    def _attributes(self, step: SectionStep, node: Node) -> _Work:
+    def _attributes(self, step: SectionStep, node: ExplnNode) -> _Work:
         for line in nested_work(step):
             if line.verb is Verb.PREDICATES:
                 yield self._predicates(line, node)
@@ -123,7 +122,7 @@ class Tree:
             else:
                 self._nested.append(line)
 
-    def _operator(self, step: SectionStep, streams: Streams) -> Node:
+    def _operator(self, step: SectionStep, streams: Streams) -> ExplnNode:
         match step.verb:
             case Verb.TABLE:
                 row_ids = take_any(streams) if operators.reads_by_row_id(step) else []
@@ -138,21 +137,23 @@ class Tree:
             case Verb.READ_STREAM if step.number in self._named:
                 return self._named[step.number]
             case Verb.CONSTRUCTOR:
-                return Node.of(names.CONSTRUCTOR, step)
+                return ExplnNode.of(names.CONSTRUCTOR, step)
             case Verb.SHIP_QUERY | Verb.SHIP_CHANGE:
                 inputs = take_any(streams) if step.verb is Verb.SHIP_CHANGE else []
                 return ship(step, inputs, self._substatements.get(step.number))
             case Verb.WRITE:
-                node = Node.of(names.WRITES[step.head[:6]], step, *take_any(streams))
+                node = ExplnNode.of(names.WRITES[step.head[:6]], step, *take_any(streams))
                 node.objects = [operators.table_of(step)]
                 return node
             case Verb.AGGREGATION | Verb.DISTINCT:
                 return operators.group(step, take(step, streams))
             case Verb.FILTER | Verb.RESULT:
-                return Node.of(names.FILTER if step.verb is Verb.FILTER else names.RESULT, step, take(step, streams))
+                return ExplnNode.of(
+                    names.FILTER if step.verb is Verb.FILTER else names.RESULT, step, take(step, streams)
+                )
         raise step.refusal("the step that this line belongs to is missing")
 
-    def _predicates(self, step: SectionStep, node: Node) -> _Work:
+    def _predicates(self, step: SectionStep, node: ExplnNode) -> _Work:
         owner = node.inputs[0] if "Index" in step.head and node.kind is Kind.FETCH and node.inputs else node
         if owner.scan and step.first(Verb.PREDICATE_COUNT):
             owner.scan = owner.scan._replace(hides_predicates=True)
@@ -164,7 +165,7 @@ class Tree:
                 consumers.append(line)
         self._nested += consumers
 
-    def _subquery(self, step: SectionStep, reader: Node) -> _Work:
+    def _subquery(self, step: SectionStep, reader: ExplnNode) -> _Work:
         waiting, self._nested = self._nested, []
         inner: Streams = []
         yield self._run(without_attributes(step) if step.verb is Verb.SUBQUERY else [step], inner)
@@ -172,12 +173,12 @@ class Tree:
         reader.inputs += inner
         self._nested = waiting
 
-    def _note(self, node: Node, step: SectionStep) -> Node:
+    def _note(self, node: ExplnNode, step: SectionStep) -> ExplnNode:
         if self._made.setdefault(node, step) is step:
             node.subsection = self._subsection
         return node
 
-    def _finish(self, last: SectionStep) -> Node:
+    def _finish(self, last: SectionStep) -> ExplnNode:
         self._queues.link()
         for step in self._distributed:
             if step.number not in self._subsections:
@@ -189,12 +190,51 @@ class Tree:
             if not (
                 root.kind is Kind.WRITE or (root.ship and root.ship.sends) or lookup(root.name) is UNKNOWN_OPERATOR
             ):
-                raise self._made[root].refusal("no step takes the rows of this one")
-            root = Node(names.RESULT, root.line, [root])  # A change prints no step for it.
+                raise self._made[root].refusal("no step reads the output of this one")
+            root = ExplnNode(names.RESULT, root.line, [root])  # A change prints no step for it.
         reached = set(root.walk())
         for node, step in self._made.items():
             if node not in reached or (node.kind is Kind.ROOT and node is not root):
-                raise step.refusal("no step takes the rows of this one")
+                raise step.refusal("no step reads the output of this one")
             if node.kind is Kind.UNION and len(node.inputs) < 2:
                 raise step.refusal("this union lacks an input")
         return root
+
+
+class _Temps:
+    """Sorts and temporary tables, which are linked to their readers by id."""
+
+    def __init__(self, steps: list[SectionStep]) -> None:
+        lines = (line for step in steps for line in (step, *step.within()))
+        self._last_read = {line.name: line.position for line in lines if line.verb is Verb.READ_TEMP}
+        self._by_id: dict[str, ExplnNode] = {}
+        self._unread: dict[ExplnNode, None] = {}  # In the order they were filled.
+
+    @staticmethod
+    def make(step: SectionStep, below: ExplnNode) -> ExplnNode:
+        return operators.sort(step, below) if step.verb is Verb.SORT else ExplnNode.of(names.TEMP, step, below)
+
+    def fill(self, step: SectionStep, node: ExplnNode) -> None:
+        self._by_id[step.name] = node
+        if self._last_read.get(step.name, -1) < step.position:  # Else it holds rows for a later step.
+            self._unread[node] = None
+
+    def read(self, step: SectionStep) -> ExplnNode:
+        if step.name not in self._by_id:
+            raise step.refusal("no step before this one fills its temporary table")
+        temp = self._by_id[step.name]
+        self._unread.pop(temp, None)
+        if step.says("Temporary Index Scan"):
+            # The sort only builds the index, and Db2 draws the two as one.
+            temp.name, temp.sort = names.TEMP, None
+        return ExplnNode.of(names.TABLE_SCAN, step, temp)
+
+    def row_ids(self, step: SectionStep, after: int = 0) -> list[ExplnNode]:
+        """The sorts that a list of row ids is made from. No id links them: they are the last that were filled."""
+        sorts: list[ExplnNode] = []
+        while self._unread and (not sorts or step.verb is Verb.INDEX_ORING):
+            last = next(reversed(self._unread))
+            if not last.sort or last.line < after or (sorts and not lookup(last.inputs[0].name).reads_index):
+                break
+            sorts.append(self._unread.popitem()[0])
+        return sorts[::-1]

@@ -10,11 +10,11 @@ from explainer.dialects.db2 import lookup
 from explainer.dialects.db2.tables import APPLIED_AS, COST_COLUMNS, ELIMINATES_PARTITIONS, NOT_APPLIED
 from explainer.errors import ReadError
 from explainer.ir import Kind, Predicate, RowsRead
-from explainer.read.db2.details import Block, Input, input_of, predicate_role
+from explainer.read.db2.details import DetailsBlock, DetailsStream, input_of, predicate_role
 from explainer.read.db2.values import ObjectName, object_name
-from explainer.read.explain_tables.recognition import ACTUALS, ARGUMENT, OPERATOR, PREDICATE, STREAM
-from explainer.read.explain_tables.rows import Row
-from explainer.read.explain_tables.statements import Statement
+from explainer.read.explain_tables import ACTUALS, ARGUMENT, OPERATOR, PREDICATE, STREAM
+from explainer.read.explain_tables.rows import ExplainRow
+from explainer.read.explain_tables.statements import StatementRows
 from explainer.read.figures import local_figure
 
 _POSITION = re.compile(r"(\d{1,9}):")
@@ -25,7 +25,7 @@ _TRUTH = {
 }
 
 
-def read_blocks(statement: Statement, cut: Collection[str]) -> dict[int, Block]:
+def read_blocks(statement: StatementRows, cut: Collection[str]) -> dict[int, DetailsBlock]:
     """`cut` names the tables that have lost rows."""
     operators = {row.id("OPERATOR_ID"): row for row in statement[OPERATOR]}
     arguments, predicates, actuals = (
@@ -42,7 +42,7 @@ def read_blocks(statement: Statement, cut: Collection[str]) -> dict[int, Block]:
         values = _arguments(arguments[id])
         is_cut = ARGUMENT in cut and (not values or last in arguments[id])
         is_garbled = values.get("TQMERGE", ["TRUE"])[0] not in ("TRUE", "FALSE")
-        blocks[id] = Block(
+        blocks[id] = DetailsBlock(
             id,
             name,
             row.line,
@@ -59,8 +59,8 @@ def read_blocks(statement: Statement, cut: Collection[str]) -> dict[int, Block]:
     return blocks
 
 
-def _by_operator(rows: list[Row], operators: Mapping[int, Row]) -> dict[int, list[Row]]:
-    found: dict[int, list[Row]] = {id: [] for id in operators}
+def _by_operator(rows: list[ExplainRow], operators: Mapping[int, ExplainRow]) -> dict[int, list[ExplainRow]]:
+    found: dict[int, list[ExplainRow]] = {id: [] for id in operators}
     for row in rows:
         # The compiler also lists predicates that no operator applies.
         if row.amount("OPERATOR_ID") or row.table != PREDICATE:
@@ -68,13 +68,13 @@ def _by_operator(rows: list[Row], operators: Mapping[int, Row]) -> dict[int, lis
     return found
 
 
-def _has_predicates(statement: Statement) -> bool:
+def _has_predicates(statement: StatementRows) -> bool:
     """Whether a predicate that is not listed is known not to exist."""
     rows = statement.get(PREDICATE)
     return rows is not None and all(row.long_text("PREDICATE_TEXT") for row in rows if _applied(row) in APPLIED_AS)
 
 
-def _arguments(rows: list[Row]) -> dict[str, list[str]]:
+def _arguments(rows: list[ExplainRow]) -> dict[str, list[str]]:
     values: dict[str, list[str]] = defaultdict(list)
     for row in rows:
         value = row.long_text("LONG_ARGUMENT_VALUE") or row.long_text("ARGUMENT_VALUE")
@@ -87,11 +87,11 @@ def _arguments(rows: list[Row]) -> dict[str, list[str]]:
     return {name: listed for name, listed in sorted(values.items()) if name and listed}
 
 
-def _applied(row: Row) -> str:
+def _applied(row: ExplainRow) -> str:
     return row.text("HOW_APPLIED").upper()
 
 
-def _predicates(rows: list[Row]) -> list[Predicate]:
+def _predicates(rows: list[ExplainRow]) -> list[Predicate]:
     found = []
     for row in sorted(
         rows, key=lambda row: (row.number("PREDICATE_ID") or 0, _applied(row), row.text("PREDICATE_TEXT"))
@@ -104,7 +104,7 @@ def _predicates(rows: list[Row]) -> list[Predicate]:
     return list(dict.fromkeys(found))
 
 
-def _rows_by_partition(rows: list[Row]) -> tuple[RowsRead, ...]:
+def _rows_by_partition(rows: list[ExplainRow]) -> tuple[RowsRead, ...]:
     counted = (
         RowsRead(int(row.amount("DBPARTITIONNUM") or 0), value)
         for row in rows
@@ -116,7 +116,7 @@ def _rows_by_partition(rows: list[Row]) -> tuple[RowsRead, ...]:
     return tuple(sorted(set(counted) if rows and "DBPARTITIONNUM" in rows[0].cells else counted))
 
 
-def _connect(blocks: Mapping[int, Block], streams: list[Row]) -> None:
+def _connect(blocks: Mapping[int, DetailsBlock], streams: list[ExplainRow]) -> None:
     for row in sorted(streams, key=_stream_order):
         source, target = _end(row, "SOURCE"), _end(row, "TARGET")
         # The table that an operator changes counts as its last input.
@@ -131,18 +131,18 @@ def _connect(blocks: Mapping[int, Block], streams: list[Row]) -> None:
                 block.streams[:2] = block.streams[1::-1]
 
 
-def _stream_order(row: Row) -> tuple[bool, float, bool, float]:
+def _stream_order(row: ExplainRow) -> tuple[bool, float, bool, float]:
     """Without STREAM_ID, the ids tell the order, since they are given depth first."""
     source = row.amount("SOURCE_ID")
     return row.text("TARGET_TYPE").upper() == "D", row.number("STREAM_ID") or 0, source is None, source or 0
 
 
-def _join_side(stream: Input, blocks: Mapping[int, Block]) -> str | None:
+def _join_side(stream: DetailsStream, blocks: Mapping[int, DetailsBlock]) -> str | None:
     below = blocks.get(stream.source) if isinstance(stream.source, int) else None
     return below.argument("JN INPUT") if below else None
 
 
-def _end(row: Row, end: str) -> int | ObjectName:
+def _end(row: ExplainRow, end: str) -> int | ObjectName:
     kind = row.text(f"{end}_TYPE").upper()
     if kind == "O":
         return row.id(f"{end}_ID")
@@ -152,7 +152,7 @@ def _end(row: Row, end: str) -> int | ObjectName:
     return object_name(row.text("OBJECT_SCHEMA"), row.cells["OBJECT_NAME"])
 
 
-def _input(row: Row, source: int | ObjectName, blocks: Mapping[int, Block]) -> Input:
+def _input(row: ExplainRow, source: int | ObjectName, blocks: Mapping[int, DetailsBlock]) -> DetailsStream:
     counts = blocks[source].rows_by_partition if isinstance(source, int) and source in blocks else ()
     map_id = row.number("PMID")
     return input_of(
@@ -167,7 +167,7 @@ def _input(row: Row, source: int | ObjectName, blocks: Mapping[int, Block]) -> I
     )
 
 
-def _column_list(row: Row, column: str) -> str:
+def _column_list(row: ExplainRow, column: str) -> str:
     # A spreadsheet takes the leading + for a formula's, and puts = or ' before it.
     text = row.long_text(column).replace("\n", "").lstrip("='+")
     return text and f"+{text}"

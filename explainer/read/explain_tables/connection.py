@@ -6,9 +6,9 @@ from typing import Any, Protocol
 
 from explainer.errors import ReadError
 from explainer.read import Reading
+from explainer.read.explain_tables import OPERATOR, OTHER_PRODUCT, STATEMENT, TABLES
 from explainer.read.explain_tables.plans import read_tables
-from explainer.read.explain_tables.recognition import OPERATOR, OTHER_PRODUCT, STATEMENT, TABLES
-from explainer.read.explain_tables.rows import Row, Table
+from explainer.read.explain_tables.rows import ExplainRow, ExplainTable
 
 # DB-API has no class for this error. Db2's SQLCODE and SQLSTATE, ODBC's state, and SQLite's words:
 _NO_SUCH_TABLE = re.compile(r"\bSQL0204N|SQLCODE ?[=:]? ?-204\b|\b42704\b|\b42S02\b|no such table")
@@ -37,8 +37,8 @@ def read_request(connection: Connection, schema: str | None, tag: str | None, re
         if result := _select_where(connection, f"SELECT * FROM {prefix}{name}", own | {"EXPLAIN_TIME": time}):
             columns, records = result
             cells = (dict(zip(columns, record, strict=True)) for record in records)
-            rows = [Row(name, line, texts) for line, texts in enumerate(map(_texts, cells), 1)]
-            tables[name] = Table(frozenset(columns), rows)
+            rows = [ExplainRow(name, line, texts) for line, texts in enumerate(map(_texts, cells), 1)]
+            tables[name] = ExplainTable(frozenset(columns), rows)
     return read_tables(tables, tag)
 
 
@@ -61,8 +61,8 @@ def _find_tables(connection: Connection, table: str, schemas: list[str | None]) 
 
 
 def _select_where(connection: Connection, query: str, equal: dict[str, object]) -> _Result | None:
-    condition = " WHERE " * bool(equal) + " AND ".join(f"{column} = ?" for column in equal)
-    return _select(connection, query + condition, tuple(equal.values()))
+    condition = " AND ".join(f"{column} = ?" for column in equal)
+    return _select(connection, f"{query} WHERE {condition}" if equal else query, tuple(equal.values()))
 
 
 def _select(connection: Connection, query: str, values: tuple[object, ...]) -> _Result | None:

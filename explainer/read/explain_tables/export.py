@@ -8,10 +8,10 @@ from explainer.ir import Caveat
 from explainer.read import Reading
 from explainer.read.decoding import guess_notices
 from explainer.read.delimited import Delimited, decimal_mark, reads_either_way
+from explainer.read.explain_tables import TABLES, table_of
 from explainer.read.explain_tables.files import figures_in, fill_in_lobs, read_table
 from explainer.read.explain_tables.plans import read_tables
-from explainer.read.explain_tables.recognition import TABLES, table_of
-from explainer.read.explain_tables.rows import Table
+from explainer.read.explain_tables.rows import ExplainTable
 
 # What SQL clients stop at unless they are told otherwise.
 _ROW_LIMITS = (100, 200, 500, 1000, 5000, 10_000, 50_000)
@@ -19,7 +19,7 @@ _ROW_LIMITS = (100, 200, 500, 1000, 5000, 10_000, 50_000)
 
 def read_export(files: Mapping[str, bytes], encoding: str | None = None) -> Reading:
     """`files` holds the bytes of each file by its name. Never raises."""
-    tables: dict[str, Table] = {}
+    tables: dict[str, ExplainTable] = {}
     sources: dict[str, Delimited] = {}
     endings: dict[str, bytes] = {}
     try:
@@ -44,7 +44,7 @@ def read_export(files: Mapping[str, bytes], encoding: str | None = None) -> Read
     return reading
 
 
-def _settle_decimal_mark(tables: Mapping[str, Table], sources: Mapping[str, Delimited]) -> str | None:
+def _settle_decimal_mark(tables: Mapping[str, ExplainTable], sources: Mapping[str, Delimited]) -> str | None:
     """A file without a fraction of its own follows the others. Returns what is left in doubt."""
     marks = {name: decimal_mark(figure for _, figure in figures_in(table)) for name, table in tables.items()}
     doubt = None
@@ -58,7 +58,7 @@ def _settle_decimal_mark(tables: Mapping[str, Table], sources: Mapping[str, Deli
         if not mark and (row := next((row for row, figure in figures_in(table) if reads_either_way(figure)), None)):
             doubt = doubt or (
                 f"a figure on line {row.line} of {name} may be a thousand times off, since nothing shows whether its "
-                "mark is the decimal one; export it without thousands marks"
+                "separator is a decimal point; export it without thousands separators"
             )
     return doubt
 

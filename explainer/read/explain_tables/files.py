@@ -7,8 +7,8 @@ from pathlib import PureWindowsPath
 from explainer.dialects.db2.tables import columns_of_table
 from explainer.errors import ReadError
 from explainer.read.decoding import decode
-from explainer.read.delimited import Delimited, Record, read_delimited
-from explainer.read.explain_tables.rows import LOB_COLUMNS, Row, Table
+from explainer.read.delimited import Delimited, DelimitedRecord, read_delimited
+from explainer.read.explain_tables.rows import LOB_COLUMNS, ExplainRow, ExplainTable
 
 _KNOWN_COLUMN = re.compile(r"EXPLAIN_TIME|(?:OPERATOR|STREAM|SOURCE)_ID|OBJECT_NAME|STATEMENT_TEXT|DB2_VERSION")
 # Of a line with nothing but names in it, under a title.
@@ -18,14 +18,14 @@ _FIRST_ROW = r'^"?[^",;|\t\n]*"?[,;|\t]"?\d{4}-\d\d-\d\d'
 _TEXT_COLUMN = re.compile(r".*(?:VERSION|_TIME|NAME|SCHEMA|TEXT|TAG|ARGUMENT_VALUE|REQUESTER|REMARKS)")
 
 
-def read_table(name: str, data: bytes, encoding: str | None) -> tuple[Table, Delimited]:
+def read_table(name: str, data: bytes, encoding: str | None) -> tuple[ExplainTable, Delimited]:
     file = read_delimited(name, data, encoding, f"{_FIRST_ROW}|{_HEADING}")
     if not file.records:
-        return Table(frozenset(), []), file
+        return ExplainTable(frozenset(), []), file
     heading, *body = file.records
     columns = [column.strip().upper() for column in heading.cells]
     if not any(map(_KNOWN_COLUMN.fullmatch, columns)):
-        columns, body, heading = _in_table_order(name, heading), file.records, Record(0, [])
+        columns, body, heading = _in_table_order(name, heading), file.records, DelimitedRecord(0, [])
     rows = []
     for line, cells in body:
         if len(cells) < len(columns) or any(map(str.strip, cells[len(columns) :])):
@@ -35,14 +35,14 @@ def read_table(name: str, data: bytes, encoding: str | None) -> tuple[Table, Del
             )
         # Exports that were appended to each other repeat the header.
         if cells != heading.cells:
-            rows.append(Row(name, line, dict(zip(columns, cells, strict=False))))
-    return Table(frozenset(columns), rows), file
+            rows.append(ExplainRow(name, line, dict(zip(columns, cells, strict=False))))
+    return ExplainTable(frozenset(columns), rows), file
 
 
-def _in_table_order(name: str, first: Record) -> list[str]:
+def _in_table_order(name: str, first: DelimitedRecord) -> list[str]:
     """The columns of a file without a header, if it looks like all of the table's."""
     always, later = columns_of_table(name)
-    row = Row(name, first.line, dict(zip(always, first.cells, strict=False)))
+    row = ExplainRow(name, first.line, dict(zip(always, first.cells, strict=False)))
     is_whole = len(first.cells) >= len(always) and row.time("EXPLAIN_TIME")
     if not is_whole or ("EXPLAIN_LEVEL" in always and not re.fullmatch("[A-Z]", row.text("EXPLAIN_LEVEL"))):
         raise ReadError(
@@ -53,7 +53,7 @@ def _in_table_order(name: str, first: Record) -> list[str]:
     return [named[index] if index < len(named) else str(index) for index in range(len(first.cells))]
 
 
-def figures_in(table: Table) -> Iterator[tuple[Row, str]]:
+def figures_in(table: ExplainTable) -> Iterator[tuple[ExplainRow, str]]:
     columns = [column for column in sorted(table.columns) if not _TEXT_COLUMN.fullmatch(column)]
     return ((row, row.cells[column]) for row in table.rows for column in columns)
 
@@ -61,7 +61,7 @@ def figures_in(table: Table) -> Iterator[tuple[Row, str]]:
 _LOCATION = re.compile(r"(?P<file>.+\.lob)\.(?P<start>\d{1,12})\.(?P<length>-?\d{1,12})/", re.I)
 
 
-def fill_in_lobs(table: Table, files: Mapping[str, bytes], encoding: str | None) -> None:
+def fill_in_lobs(table: ExplainTable, files: Mapping[str, bytes], encoding: str | None) -> None:
     """A text whose file is not at hand keeps its location, and so counts as lost."""
     by_name = {_name(path): data for path, data in files.items()}
     for row in table.rows:

@@ -1,13 +1,13 @@
-"""Rows that an export has lost, as to a client's row limit, where the other tables give that away."""
+"""Rows that an export has lost, as to a client's row limit, where the other tables reveal the loss."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
 
 from explainer.dialects.db2 import DB2, lookup
 from explainer.ir import Kind
-from explainer.read.explain_tables.recognition import ARGUMENT, OBJECT, OPERATOR, PREDICATE, STATEMENT, STREAM
-from explainer.read.explain_tables.rows import LOB_COLUMNS, Row, Table
-from explainer.read.explain_tables.statements import Statement
+from explainer.read.explain_tables import ARGUMENT, OBJECT, OPERATOR, PREDICATE, STATEMENT, STREAM
+from explainer.read.explain_tables.rows import LOB_COLUMNS, ExplainRow, ExplainTable
+from explainer.read.explain_tables.statements import StatementRows
 from explainer.sql.statement import read_statement
 
 _EQUIJOIN = re.compile(r" = Q\d+\.")
@@ -15,7 +15,7 @@ _EQUIJOIN = re.compile(r" = Q\d+\.")
 _NEVER_WITHOUT_ARGUMENTS = (Kind.EXCHANGE, Kind.SORT, Kind.SHIP, Kind.GROUP)
 
 
-def lost_rows(statement: Statement, original: str, optimized: str) -> dict[str, str]:
+def lost_rows(statement: StatementRows, original: str, optimized: str) -> dict[str, str]:
     """By table, the first sign that it lacks some of this statement's rows."""
     signs = {
         ARGUMENT: _lost_arguments(statement),
@@ -26,33 +26,33 @@ def lost_rows(statement: Statement, original: str, optimized: str) -> dict[str, 
     return {name: sign for name in signs if name in statement and (sign := next(signs[name], None))}
 
 
-def other_doubts(statement: Statement, tables: Mapping[str, Table], lost: Collection[str]) -> Iterator[str]:
+def other_doubts(statement: StatementRows, tables: Mapping[str, ExplainTable], lost: Collection[str]) -> Iterator[str]:
     """These prove no loss, so the plan is judged as it stands."""
     for name, rows in statement.items():
         if name not in lost and tables[name].at_row_limit and rows and rows[-1] is tables[name].rows[-1]:
             yield f"{name} ends after exactly {len(tables[name].rows):,} rows, as if at a client's row limit"
         if any(row.has_lost(column) for row in rows for column in LOB_COLUMNS):
-            yield f"a text of {name} is in a LOB file that is not in this folder, or was spoilt"
+            yield f"a text of {name} is in a LOB file that is not in this folder, or was damaged"
 
 
-def _kind(operator: Row) -> Kind:
+def _kind(operator: ExplainRow) -> Kind:
     return lookup(operator.text("OPERATOR_TYPE").upper()).kind
 
 
-def _unserved(statement: Statement, table: str) -> Iterator[tuple[Row, str]]:
+def _unserved(statement: StatementRows, table: str) -> Iterator[tuple[ExplainRow, str]]:
     served = {row.amount("OPERATOR_ID") for row in statement[table]}
     for row in statement[OPERATOR]:
         if row.amount("OPERATOR_ID") not in served:
             yield row, f"{row.text('OPERATOR_TYPE')} {row.id('OPERATOR_ID')}"
 
 
-def _lost_arguments(statement: Statement) -> Iterator[str]:
+def _lost_arguments(statement: StatementRows) -> Iterator[str]:
     for row, name in _unserved(statement, ARGUMENT):
         if _kind(row) in _NEVER_WITHOUT_ARGUMENTS or not statement[ARGUMENT]:
             yield f"{name} has no arguments"
 
 
-def _lost_objects(statement: Statement) -> Iterator[str]:
+def _lost_objects(statement: StatementRows) -> Iterator[str]:
     listed = {row.cells["OBJECT_NAME"].strip() for row in statement[OBJECT]}
     for row in statement[STREAM]:
         name = row.cells["OBJECT_NAME"].strip()
@@ -60,7 +60,7 @@ def _lost_objects(statement: Statement) -> Iterator[str]:
             yield f"the object on line {row.line} of {STREAM} is not in it"
 
 
-def _lost_predicates(statement: Statement, original: str, optimized: str) -> Iterator[str]:
+def _lost_predicates(statement: StatementRows, original: str, optimized: str) -> Iterator[str]:
     rows = statement[PREDICATE]
     for row, name in _unserved(statement, PREDICATE):
         if lookup(row.text("OPERATOR_TYPE").upper()).builds_hash_table and _EQUIJOIN.search(optimized):

@@ -18,7 +18,7 @@ _HEX = re.compile(r"(?:[xX]'|0x|\\x)((?:[0-9A-Fa-f]{2})+)'?")
 _LOST = re.compile(r".+\.lob\.\d+\.-?\d+/|#[A-Z]+[?!]|Err:\d+|[\[(<]C?LOB[\])>]")
 
 
-class Row(NamedTuple):
+class ExplainRow(NamedTuple):
     table: str
     line: int
     cells: dict[str, str]  # By the column's name, in capitals.
@@ -64,7 +64,7 @@ class Row(NamedTuple):
     def id(self, column: str) -> int:
         value = self.amount(column)
         if value is None or not value.is_integer():
-            raise ReadError(f"damaged export: {column} is no whole number on line {self.line} of {self.table}")
+            raise ReadError(f"damaged export: {column} is not a whole number on line {self.line} of {self.table}")
         return int(value)
 
     def time(self, column: str) -> datetime | None:
@@ -78,7 +78,7 @@ class Row(NamedTuple):
             return None
 
 
-class Table(NamedTuple):
+class ExplainTable(NamedTuple):
     columns: frozenset[str]
-    rows: list[Row]
+    rows: list[ExplainRow]
     at_row_limit: bool = False  # It has just as many as a client's limit would leave.

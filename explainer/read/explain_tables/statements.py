@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from explainer.errors import ReadError
-from explainer.read.explain_tables.recognition import (
+from explainer.read.explain_tables import (
     ACTUALS,
     ARGUMENT,
     INSTANCE,
@@ -16,7 +16,7 @@ from explainer.read.explain_tables.recognition import (
     STATEMENT,
     STREAM,
 )
-from explainer.read.explain_tables.rows import Row, Table
+from explainer.read.explain_tables.rows import ExplainRow, ExplainTable
 from explainer.read.ledger import Notice
 
 _KEY = ("EXPLAIN_REQUESTER", "EXPLAIN_TIME", "SOURCE_NAME", "SOURCE_SCHEMA", "SOURCE_VERSION", "STMTNO", "SECTNO")
@@ -31,16 +31,16 @@ _NEEDED_COLUMNS = {
     ACTUALS: ("OPERATOR_ID", "ACTUAL_VALUE"),
 }
 # One statement's rows in each table. A table that is missing, or of no use, has no entry.
-Statement = dict[str, list[Row]]
+StatementRows = dict[str, list[ExplainRow]]
 
 
 class Sorted(NamedTuple):
-    statements: list[Statement]
+    statements: list[StatementRows]
     errors: list[ReadError]
     notices: list[Notice]
 
 
-def sort_rows(tables: Mapping[str, Table]) -> Sorted:
+def sort_rows(tables: Mapping[str, ExplainTable]) -> Sorted:
     operators = tables.get(OPERATOR)
     for name in (OPERATOR, STREAM):
         if name not in tables:
@@ -69,19 +69,19 @@ def sort_rows(tables: Mapping[str, Table]) -> Sorted:
     return found
 
 
-def _as_explained(rows: list[Row]) -> tuple[datetime, float, float]:
+def _as_explained(rows: list[ExplainRow]) -> tuple[datetime, float, float]:
     """A table's rows have no order, and the last plan of a statement is the one that counts."""
     if not (time := rows[0].time("EXPLAIN_TIME")):
         return datetime.min, 0, 0
     return time, rows[0].number("STMTNO") or 0, rows[0].number("SECTNO") or 0
 
 
-def _missing_column(name: str, table: Table) -> str | None:
+def _missing_column(name: str, table: ExplainTable) -> str | None:
     missing = [column for column in _NEEDED_COLUMNS[name] if column not in table.columns]
     return f"{name} has no column {missing[0]}" if missing else None
 
 
-def _hand_out(name: str, table: Table, key: Sequence[str], found: Sorted) -> str | None:
+def _hand_out(name: str, table: ExplainTable, key: Sequence[str], found: Sorted) -> str | None:
     """Give each statement its rows, or say why that cannot be done."""
     groups = _grouped(table, key)
     keys = [_key(statement[OPERATOR][0], key) for statement in found.statements]
@@ -89,7 +89,7 @@ def _hand_out(name: str, table: Table, key: Sequence[str], found: Sorted) -> str
     if name != INSTANCE and max(Counter(keys).values(), default=0) > 1:
         return f"{name} lacks a column that tells the statements apart, such as EXPLAIN_TIME, STMTNO or SECTNO"
     if groups and keys and groups.keys().isdisjoint(keys):
-        return f"no row of {name} belongs to a statement of {OPERATOR} (is EXPLAIN_TIME spelt alike in both?)"
+        return f"no row of {name} belongs to a statement of {OPERATOR} (is EXPLAIN_TIME in the same format in both?)"
     for statement, own in zip(found.statements, keys, strict=True):
         statement[name] = groups.get(own, [])
     # A statement's original text alone does not show that it had a plan.
@@ -103,9 +103,9 @@ def _hand_out(name: str, table: Table, key: Sequence[str], found: Sorted) -> str
     return None
 
 
-def _grouped(table: Table, key: Sequence[str]) -> dict[Hashable, list[Row]]:
+def _grouped(table: ExplainTable, key: Sequence[str]) -> dict[Hashable, list[ExplainRow]]:
     as_spelt: dict[tuple[str, ...], Hashable] = {}
-    groups: dict[Hashable, list[Row]] = defaultdict(list)
+    groups: dict[Hashable, list[ExplainRow]] = defaultdict(list)
     for row in table.rows:
         spelling = tuple(row.cells[column] for column in key)
         if spelling not in as_spelt:
@@ -114,11 +114,11 @@ def _grouped(table: Table, key: Sequence[str]) -> dict[Hashable, list[Row]]:
     return groups
 
 
-def _key(row: Row, key: Sequence[str]) -> Hashable:
+def _key(row: ExplainRow, key: Sequence[str]) -> Hashable:
     return tuple(_key_value(row, column) for column in key)
 
 
-def _key_value(row: Row, column: str) -> Hashable:
+def _key_value(row: ExplainRow, column: str) -> Hashable:
     if column == "EXPLAIN_TIME":
         return row.time(column) or row.text(column)
     if column in ("STMTNO", "SECTNO"):
@@ -128,9 +128,9 @@ def _key_value(row: Row, column: str) -> Hashable:
     return text.lstrip("0") if text.isdecimal() else text
 
 
-def require_distinct(rows: Sequence[Row], column: str, line: int) -> None:
+def require_distinct(rows: Sequence[ExplainRow], column: str, line: int) -> None:
     """Two rows of one statement with the same value are of two requests that have come to look alike."""
-    seen: dict[Hashable, Row] = {}
+    seen: dict[Hashable, ExplainRow] = {}
     for row in rows:
         value = row.text(column)
         if value and (first := seen.setdefault(value, row)) is not row:

@@ -14,7 +14,7 @@ from explainer.read.figures import grouped_figure
 from explainer.read.ledger import unreadable
 from explainer.read.limits import require_operator_count
 from explainer.read.neoview.fields import full_key
-from explainer.read.neoview.records import LINES_DROPPED, Found, Printout, Record, ends_in_cut_mark
+from explainer.read.neoview.records import LINES_DROPPED, Found, OperatorRecord, Printout, ends_in_cut_mark
 from explainer.read.page import Page, indent_of
 
 _RULER = re.compile(r" *-+ +(PLAN SUMMARY|NODE LISTING)")
@@ -92,7 +92,7 @@ def _printout(page: Page, start: int, indexes: list[int]) -> Printout:
     return Printout(Form.LISTING, page.number(start), records, statement, head.get("STATEMENT_NAME"))
 
 
-def _record(items: list[Any], line: int, has_indents: bool) -> Record:
+def _record(items: list[Any], line: int, has_indents: bool) -> OperatorRecord:
     name, id, *children, lines = items
     fields = _fields(lines, has_indents)
     values = dict(fields)
@@ -100,7 +100,7 @@ def _record(items: list[Any], line: int, has_indents: bool) -> Record:
     cut = dropped or bool(fields and ends_in_cut_mark(fields[-1].value))
     has_description = any(line.strip() == "DESCRIPTION" for line in lines) or any(key.islower() for key in values)
     typed = ("ROWS_OUT", "ROWS/REQUEST", "EST_OPER_COST", "EST_TOTAL_COST", "TABLE_NAME")
-    return Record(
+    return OperatorRecord(
         int(id),
         name.strip(),
         line,

@@ -1,4 +1,4 @@
-"""Type what a record says about an operator."""
+"""Turn the printed fields of an operator into its typed facts."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -28,13 +28,13 @@ from explainer.ir import (
 )
 from explainer.read.figures import count, grouped_figure
 from explainer.read.neoview.fields import equated_keys, key_list, node_map, partitioning
-from explainer.read.neoview.records import Record, data_object, listed_object
+from explainer.read.neoview.records import OperatorRecord, data_object, listed_object
 from explainer.read.neoview.table import exchange_sides
 
 Values = Mapping[str, str]
 
 
-def exchange(record: Record, values: Values, form: Form, root: Values, marks_merges: bool) -> Exchange:
+def exchange(record: OperatorRecord, values: Values, form: Form, root: Values, marks_merges: bool) -> Exchange:
     """`root` holds the root's fields, where Trafodion puts the node maps."""
     if form is Form.TABLE:
         consumers, producers, marked = exchange_sides(values.get("DESCRIPTION", ""))
@@ -64,7 +64,7 @@ def _side(values: Values, which: str) -> Side:
     return Side(processes, processes > 1 if processes else None, function)
 
 
-def _merges(record: Record, values: Values, form: Form) -> bool | None:
+def _merges(record: OperatorRecord, values: Values, form: Form) -> bool | None:
     # Such an exchange ignores its merged_order.
     if "yes" in (values.get("self_referencing_update"), values.get("extract_producer")):
         return None
@@ -80,7 +80,7 @@ _SALT_VALUES = re.compile(r'_SALT_"? = \([^()]*Hash2Distrib ?(\d{1,9})\)')
 _TABLE_CELL = re.compile(r"(?P<name>.*?)(?: \((?:(?P<access>[ms])\)?)?)?")
 
 
-def build_operator(record: Record, form: Form, root: Values, marks_merges: bool) -> Operator:
+def build_operator(record: OperatorRecord, form: Form, root: Values, marks_merges: bool) -> Operator:
     """`root` holds the root's fields."""
     kind = neoview.lookup(record.name).kind
     values = record.values
@@ -108,7 +108,7 @@ def build_operator(record: Record, form: Form, root: Values, marks_merges: bool)
     return _with_cells(operator, values) if form is Form.TABLE else _with_fields(operator, record, values)
 
 
-def _with_fields(operator: Operator, record: Record, values: Values) -> Operator:
+def _with_fields(operator: Operator, record: OperatorRecord, values: Values) -> Operator:
     source = listed_object(record, values.get("scan_type", ""))
     return replace(
         operator,
@@ -126,7 +126,9 @@ def _with_cells(operator: Operator, values: Values) -> Operator:
     if operator.kind is Kind.ROOT:
         mode = description.removesuffix(DAM_TRANSACTION.code)
         on_error = next((action for action, code in ERROR_CODES.items() if code == mode.strip()), None)
-        return replace(operator, options=options + (DAM_TRANSACTION.option,) * (mode != description), on_error=on_error)
+        if mode != description:
+            options += (DAM_TRANSACTION.option,)
+        return replace(operator, options=options, on_error=on_error)
     cell = _TABLE_CELL.fullmatch(description)
     if cell and (operator.kind in (Kind.SCAN, Kind.WRITE) or not operator.inputs):
         source = data_object("", cell["name"], neoview.lookup(operator.name).reads_index)
@@ -140,7 +142,7 @@ def _with_cells(operator: Operator, values: Values) -> Operator:
     return replace(operator, options=options) if options else operator
 
 
-def _predicates(record: Record, values: Values) -> Iterator[Predicate]:
+def _predicates(record: OperatorRecord, values: Values) -> Iterator[Predicate]:
     for key, text in record.intact_fields:
         if key == "begin_key" and not record.whole and not values.get("end_key"):
             continue  # Without the other end, the start of a range would read as an equality.

@@ -10,10 +10,10 @@ from explainer.read.limits import require_one_plan
 from explainer.read.neoview.fields import key_list
 from explainer.read.neoview.listing import HEADING, read_listing
 from explainer.read.neoview.operators import build_operator
-from explainer.read.neoview.records import Printout, Record, catalog, ends_in_cut_mark
+from explainer.read.neoview.records import OperatorRecord, Printout, catalog, ends_in_cut_mark
 from explainer.read.neoview.rows import read_rows
 from explainer.read.neoview.table import exchange_sides, read_table
-from explainer.read.neoview.transcript import Statement, Transcript
+from explainer.read.neoview.transcript import SessionStatement, Transcript
 from explainer.read.page import Page
 
 
@@ -30,7 +30,7 @@ def plans_at(page: Page, starts: list[tuple[int, str]], ledger: Ledger) -> Itera
             found.extend((range(index, end), landmark, printout) for printout in printouts)
     merge_seen = any(_has_merge_mark(printout) for _, _, printout in found if isinstance(printout, Printout))
     transcript = Transcript(page)
-    plans: list[tuple[Plan, Statement]] = []
+    plans: list[tuple[Plan, SessionStatement]] = []
     for span, landmark, printout in found:
         name = printout.statement_name if isinstance(printout, Printout) else None
         try:
@@ -77,7 +77,7 @@ def _has_merge_mark(printout: Printout) -> bool:
     )
 
 
-def _root(printout: Printout) -> Record:
+def _root(printout: Printout) -> OperatorRecord:
     seen: set[int] = set()
     children: set[int] = set()
     for record in printout.records:
@@ -96,7 +96,7 @@ def _root(printout: Printout) -> Record:
     return max(tops, key=lambda record: (lookup(record.name).kind is Kind.ROOT, record.id))
 
 
-def _plan(printout: Printout, session: Statement, merge_seen: bool) -> Plan:
+def _plan(printout: Printout, session: SessionStatement, merge_seen: bool) -> Plan:
     root = _root(printout)
     if printout.statement and ends_in_cut_mark(printout.statement):
         # The statement is a part of the root's description, so the fields after it are lost.

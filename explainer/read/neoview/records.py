@@ -17,7 +17,7 @@ def ends_in_cut_mark(text: str) -> bool:
     return text.endswith("*")
 
 
-class Record(NamedTuple):
+class OperatorRecord(NamedTuple):
     id: int
     name: str
     line: int
@@ -45,7 +45,7 @@ class Printout(NamedTuple):
 
     form: Form
     line: int
-    records: list[Record]
+    records: list[OperatorRecord]
     statement: str | None = None
     statement_name: str | None = None
 
@@ -72,20 +72,20 @@ def _named(name: str, is_index: bool, alias: str = "") -> DataObject:
     return data_object(".".join(schema), last, is_index, alias)
 
 
-def _table(record: Record) -> tuple[str, str]:
+def _table(record: OperatorRecord) -> tuple[str, str]:
     """The alias, if TABLE_NAME has one, and the name."""
     aliased = _ALIASED.fullmatch(record.table)
     return (aliased[1], aliased[2]) if aliased else ("", record.table)
 
 
-def listed_object(record: Record, scan_type: str) -> DataObject | None:
+def listed_object(record: OperatorRecord, scan_type: str) -> DataObject | None:
     alias, name = _table(record)
     if index := _INDEX.search(scan_type):
         return _named(index["index"], True, alias)
     return _named(name, lookup(record.name).reads_index, alias) if name else None
 
 
-def catalog(records: Iterable[Record]) -> tuple[CatalogEntry, ...]:
+def catalog(records: Iterable[OperatorRecord]) -> tuple[CatalogEntry, ...]:
     """Each index whose base table the text shows. No form has statistics."""
     entries: dict[DataObject, CatalogEntry] = {}
     for record in records:

@@ -9,7 +9,7 @@ from explainer.ir import Field, Form
 from explainer.read.figures import figure
 from explainer.read.limits import MAX_OPERATORS, require_operator_count
 from explainer.read.neoview.fields import description_fields
-from explainer.read.neoview.records import Found, Printout, Record, ends_in_cut_mark
+from explainer.read.neoview.records import Found, OperatorRecord, Printout, ends_in_cut_mark
 from explainer.read.page import Page
 
 _CHILD = r"\d{1,9}|\?"
@@ -37,7 +37,7 @@ _CHECKED = {name: re.compile(_CELLS[name]) for name in _STRUCTURE + _NUMBERS}
 Row = dict[str, str]
 
 
-class _Layout:
+class _RowLayout:
     """Cuts a row at the ruler's bounds or, where a paste has lost those, by what each column can hold."""
 
     def __init__(self, names: list[str], ruler: str) -> None:
@@ -70,7 +70,7 @@ def read_rows(page: Page, start: int) -> Found:
     names = page.lines[start].split()
     if not set(_STRUCTURE) <= set(names):
         return Found(start + 1, [])
-    layout = _Layout(names, page.lines[start + 1])
+    layout = _RowLayout(names, page.lines[start + 1])
     plans: dict[tuple[str, ...], list[tuple[Row, int]]] = {}
     end = start + 2
     while end < len(page.lines) and (row := layout.cut(page.lines[end])):
@@ -85,7 +85,9 @@ def read_rows(page: Page, start: int) -> Found:
     return Found(end, list(_printouts(list(plans.values()), layout, told_apart)))
 
 
-def _printouts(plans: list[list[tuple[Row, int]]], layout: _Layout, told_apart: bool) -> Iterator[Printout | ReadError]:
+def _printouts(
+    plans: list[list[tuple[Row, int]]], layout: _RowLayout, told_apart: bool
+) -> Iterator[Printout | ReadError]:
     for rows in plans:
         first, line = rows[0]
         try:
@@ -100,7 +102,7 @@ def _printouts(plans: list[list[tuple[Row, int]]], layout: _Layout, told_apart: 
             yield Printout(Form.ROWS, line, records, next(statements, None), first.get("STATEMENT_NAME"))
 
 
-def _record(cells: Row, line: int, layout: _Layout) -> Record:
+def _record(cells: Row, line: int, layout: _RowLayout) -> OperatorRecord:
     row = {name: text for name, text in cells.items() if text != "?"}
     description = row.get("DESCRIPTION", "")
     code = sql.code_only(description)
@@ -109,7 +111,7 @@ def _record(cells: Row, line: int, layout: _Layout) -> Record:
     fields = description_fields(description)
     costs = description_fields(row.get("DETAIL_COST", ""))
     rows, own_cost, cost = (figure(row.get(name)) for name in _NUMBERS)
-    return Record(
+    return OperatorRecord(
         int(row["SEQ_NUM"]),
         row["OPERATOR"],
         line,

@@ -10,16 +10,16 @@ from explainer.ir import Plan
 from explainer.read.ledger import Notice
 from explainer.read.neoview.measured import nodes_fit, tables_fit, with_figures
 from explainer.read.neoview.statistics import Statistics, read_statistics
-from explainer.read.neoview.transcript import Statement, Transcript
+from explainer.read.neoview.transcript import SessionStatement, Transcript
 from explainer.read.page import Page
 
-_UNATTACHED = "these statistics are not certain to belong to a plan in this input, so no plan shows them"
+_UNATTACHED = "these run-time statistics are not used, since it is not certain which plan they belong to"
 _CLOSED_QUOTES = re.compile(r"""(?>[^'"]+|'[^']*'|"[^"]*")*""")
 
 
 class Explained(NamedTuple):
     plan: Plan
-    statement: Statement
+    statement: SessionStatement
     text: str  # Without layout, since a listing wraps it anew.
 
 
@@ -27,10 +27,10 @@ class _Run(NamedTuple):
     """All the views of one execution."""
 
     views: Statistics
-    compiled: Statement
+    compiled: SessionStatement
 
 
-def with_runs(page: Page, found: Sequence[tuple[Plan, Statement]]) -> Iterator[Plan | ReadError | Notice]:
+def with_runs(page: Page, found: Sequence[tuple[Plan, SessionStatement]]) -> Iterator[Plan | ReadError | Notice]:
     plans = [Explained(plan, statement, _squeezed(plan.statement)) for plan, statement in found]
     by_text: dict[str, list[Explained]] = {}
     for explained in plans:
@@ -79,7 +79,7 @@ def _with_its_statement(views: Statistics, by_text: dict[str, list[Explained]]) 
 
 def _runs(page: Page) -> list[_Run]:
     transcript = Transcript(page)
-    compiled: dict[str, Statement] = {}
+    compiled: dict[str, SessionStatement] = {}
     runs: dict[tuple[str, str | None], _Run] = {}
     for report in read_statistics(page):
         if report.qid not in compiled:

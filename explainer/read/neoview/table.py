@@ -14,7 +14,7 @@ from explainer.read.figures import count, figure
 from explainer.read.ledger import unreadable
 from explainer.read.limits import MAX_OPERATORS, require_operator_count
 from explainer.read.neoview.fields import tagged
-from explainer.read.neoview.records import Found, Printout, Record
+from explainer.read.neoview.records import Found, OperatorRecord, Printout
 from explainer.read.page import Page
 
 _ROW = re.compile(r" *([\d.*]+) +([\d.*]+) +([\d*]+) +([A-Za-z_]\S*)")
@@ -73,7 +73,7 @@ def _is_root(name: str) -> bool:
     return lookup(name).kind is Kind.ROOT
 
 
-def _records(page: Page, start: int, indexes: list[int]) -> list[Record]:
+def _records(page: Page, start: int, indexes: list[int]) -> list[OperatorRecord]:
     require_operator_count(len(indexes), page.number(start))
     if not indexes:
         return []
@@ -94,12 +94,12 @@ def _records(page: Page, start: int, indexes: list[int]) -> list[Record]:
     return records
 
 
-def _record(row: list[Any], line: int) -> Record:
+def _record(row: list[Any], line: int) -> OperatorRecord:
     left, right, id, cells, *card = row
     name, options, description = _split_cells(cells, bool(card) and card[0].column - cells.column == _CARD)
     fields = tuple(Field(label, text) for label, text in (("OPT", options), ("DESCRIPTION", description)) if text)
     children = tuple(int(child) for child in left + right)
-    return Record(int(id), name, line, children, figure(card[0].value if card else None), fields=fields)
+    return OperatorRecord(int(id), name, line, children, figure(card[0].value if card else None), fields=fields)
 
 
 def _split_cells(cells: str, aligned: bool) -> tuple[str, str, str]:

@@ -34,7 +34,7 @@ _PREPARED = "--- SQL command prepared."
 _MOST_SETTINGS = 500
 
 
-class Statement(NamedTuple):
+class SessionStatement(NamedTuple):
     text: str | None = None
     warnings: tuple[Diagnostic, ...] = ()
     settings: Fields = ()
@@ -52,10 +52,10 @@ class Transcript:
         self._page = page
         self._prompts = [index for index, _ in page.find(_PROMPT)] + [len(page.lines)]
         self._next = 0
-        self._prepared: dict[str, Statement] = {}
+        self._prepared: dict[str, SessionStatement] = {}
         self._unanswered = 0  # Echoed prepares whose status line has not come yet.
         self._settings: dict[str, str] = {}
-        self._explained: list[Statement] = []
+        self._explained: list[SessionStatement] = []
         self._failures: list[Notice] = []
         self._era = 0
         self._schema = ("", "")
@@ -65,16 +65,18 @@ class Transcript:
         self._replay_to(len(self._page.lines))
         return self._failures
 
-    def statement_at(self, index: int, name: str | None) -> Statement:
+    def statement_at(self, index: int, name: str | None) -> SessionStatement:
         """What the command above line `index` explains, or else the statement prepared as `name`."""
         self._replay_to(index)
         return self._explained.pop(0) if self._explained else self._named(name or "")
 
-    def compilation_at(self, index: int, qid: str) -> Statement:
+    def compilation_at(self, index: int, qid: str) -> SessionStatement:
         """The prepare that a query id first seen on this line stands for. Such an id ends in the statement's name."""
         self._replay_to(index)
         name = _QID_NAME.search(qid)
-        return self._prepared.get(name[1].upper() if name else "") or Statement(era=self._era, schema=self._schema)
+        return self._prepared.get(name[1].upper() if name else "") or SessionStatement(
+            era=self._era, schema=self._schema
+        )
 
     def _replay_to(self, index: int) -> None:
         while self._prompts[self._next] < index:
@@ -91,15 +93,15 @@ class Transcript:
                 break
         return None
 
-    def _note_failure(self, statement: Statement, start: int, end: int) -> None:
+    def _note_failure(self, statement: SessionStatement, start: int, end: int) -> None:
         own, earlier = self._error(start, end, "an explain"), statement.error
         if own and earlier:
             own = own._replace(message=f"{own.message}; {earlier.message} on line {earlier.line}")
         if failure := own or earlier:
             self._failures.append(failure)
 
-    def _named(self, name: str) -> Statement:
-        return self._prepared.get(name.strip('"').upper(), Statement())
+    def _named(self, name: str) -> SessionStatement:
+        return self._prepared.get(name.strip('"').upper(), SessionStatement())
 
     def _replay(self, start: int, end: int) -> None:
         commands = list(_split(self._echo(start, end)))
@@ -109,7 +111,7 @@ class Transcript:
         for command in commands:
             self._era += bool(_CHANGES_PLANS.match(command))
             if prepare := _PREPARE.match(command):
-                error = self._error(start, end, "the prepare that an explain names")
+                error = self._error(start, end, "the prepare of the explained statement")
                 self._prepared[prepare[1].strip('"').upper()] = self._compiled(prepare[2], start, end)._replace(
                     error=error
                 )
@@ -118,7 +120,7 @@ class Transcript:
                 target = sql.one_line(explain[1])
                 by_name = re.fullmatch(_NAME, target) or _NOT_SQL.match(target)
                 statement = self._named(target) if by_name else self._compiled(explain[1], start, end)
-                self._explained.append(Statement(qid=qid[1]) if (qid := _FOR_QID.match(target)) else statement)
+                self._explained.append(SessionStatement(qid=qid[1]) if (qid := _FOR_QID.match(target)) else statement)
                 self._note_failure(self._explained[-1], start, end)
             elif setting := _SETTING.match(command):
                 self._set(setting[1].upper(), setting[2].strip("' "))
@@ -150,7 +152,7 @@ class Transcript:
             closed = code.endswith(";") or (len(lines) == 1 and (not code or code.startswith("?")))
         return "\n".join(lines)
 
-    def _compiled(self, text: str, start: int, end: int) -> Statement:
+    def _compiled(self, text: str, start: int, end: int) -> SessionStatement:
         found = ((index, _WARNING.match(self._page.lines[index])) for index in range(start, end))
         warnings = tuple(
             Diagnostic(
@@ -165,7 +167,9 @@ class Transcript:
         )
         settings = tuple(map(Field._make, self._settings.items()))
         line = self._page.number(start)
-        return Statement(sql.tidy(text) or None, warnings, settings, start=line, era=self._era, schema=self._schema)
+        return SessionStatement(
+            sql.tidy(text) or None, warnings, settings, start=line, era=self._era, schema=self._schema
+        )
 
     def _set(self, name: str, value: str) -> None:
         if value.lower().startswith("reset"):

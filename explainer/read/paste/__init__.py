@@ -10,7 +10,7 @@ from explainer.read.limits import require_line_count, without_long_lines
 from explainer.read.page import Page
 from explainer.read.paste.markup import BREAK, strip_markup
 from explainer.read.paste.prefixes import strip_prefixes
-from explainer.read.paste.screens import BOX_DRAWING, expand_tabs, furniture, redraw_boxes, strip_prompts
+from explainer.read.paste.screens import BOX_DRAWING, expand_tabs, prompts_and_footers, redraw_boxes, strip_prompts
 
 # Patterns are left to re's cache where most inputs never need them.
 _TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])"
@@ -54,7 +54,7 @@ def clean(text: str, lines_before: int = 0) -> tuple[Page, list[ReadError]]:
     if not distinct.isascii() and re.search(f"[{_EM_DASH}{BOX_DRAWING}]", distinct):
         lines = [line.replace(_EM_DASH, "--") if re.match(_RULER, line) else line for line in map(redraw_boxes, lines)]
         distinct = _distinct(lines)
-    if unwanted := furniture(distinct):
+    if unwanted := prompts_and_footers(distinct):
         lines = ["" if line in unwanted else line for line in lines]
     strip_prefixes(lines, distinct)
     # No format needs its empty lines, and pastes add and drop them.

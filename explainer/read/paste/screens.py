@@ -1,4 +1,4 @@
-"""Undo what terminals do: prompts, page furniture, box drawing and tabs."""
+"""Undo what terminals do: prompts, page footers, box drawing and tabs."""
 
 import re
 from collections.abc import Callable
@@ -10,12 +10,12 @@ from explainer.read.page import lines_matching
 # A pager wipes its prompt with blanks, and goes on in the same line.
 _MORE = r"(?i)(?<![^\n])-- ?More ?--(?: ?\(\d+%\))?(?:[\r\x08]+ +[\r\x08]+(?!\n))?"
 _MARGIN = r"(?:(?!--)[\w \t.,:/()|-]){0,100}?"
-_FURNITURE = rf"""(?xi)[ \t]*+(?:
+_PROMPT_OR_FOOTER = rf"""(?xi)[ \t]*+(?:
         : | \(END\) | --\ ?More\ ?--(?:\ ?\(\d+%\))? | lines\ \d+-\d+\S*(?:\ \d+%|\ \(END\))?
       | Press\ (?:any\ key|<?(?:enter|return|space)>?)\ [\w ,]*\.*(?:\ \.)*
       | -\ \d+\ - | [-\[ ]*+Page:?\ +\d+[-\] ]*+ | {_MARGIN}\bPage\ +\d+\ *(?:of|/)\ *\d+{_MARGIN}
     )[ \t]*+"""
-_FURNITURE_HINTS = (
+_PROMPT_OR_FOOTER_HINTS = (
     r"age:? +\d",
     "AGE",
     "More",
@@ -26,7 +26,7 @@ _FURNITURE_HINTS = (
     r"- \d+ -",
     r":(?<!\S:)[ \t]*+(?!.)",
 )
-_LONGEST_FURNITURE = 240
+_LONGEST_FOOTER = 240
 BOX_DRAWING = "\u2500-\u257f"
 _STROKES = {"─━╌╍┄┅┈┉": "-", "│┃║": "|", "┌┏╭": "/", "┐┓╮": "\\", "┴┻┬┳┼╋": "+", "═": "="}
 _ASCII = str.maketrans({stroke: plain for strokes, plain in _STROKES.items() for stroke in strokes})
@@ -37,10 +37,9 @@ def strip_prompts(text: str) -> str:
     return re.sub(_MORE, "", text) if "More" in text else text
 
 
-def furniture(text: str) -> set[str]:
-    """The lines that are prompts and footers."""
-    hinted = lines_matching(text, *_FURNITURE_HINTS)
-    return {line for line in hinted if len(line) < _LONGEST_FURNITURE and re.fullmatch(_FURNITURE, line)}
+def prompts_and_footers(text: str) -> set[str]:
+    hinted = lines_matching(text, *_PROMPT_OR_FOOTER_HINTS)
+    return {line for line in hinted if len(line) < _LONGEST_FOOTER and re.fullmatch(_PROMPT_OR_FOOTER, line)}
 
 
 def redraw_boxes(line: str) -> str:

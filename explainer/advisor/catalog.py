@@ -11,7 +11,7 @@ from explainer.ir.objects import Replica
 
 # Many columns have only a few values, so a smaller count does not tell which of them an index is on.
 MIN_TELLING_VALUES = 10
-_MOST_KEY_COLUMNS = 64  # Db2's limit.
+MAX_KEY_COLUMNS = 64  # Db2's limit.
 
 
 class Obstacle(NamedTuple):
@@ -27,7 +27,7 @@ def fitted(fix: Fix, catalog: Catalog) -> Fix | Obstacle:
         case CreateIndex():
             return fitted_index(fix, catalog)
         case CollectStatistics() if catalog.table(fix.table).volatile:
-            return Obstacle(f"{fix.table} is VOLATILE, so its statistics are left as they are")
+            return Obstacle(f"{fix.table} is VOLATILE, so its statistics are not meant to be kept current")
         case CollectStatistics():
             return replace(fix, has_groups=fix.has_groups or bool(catalog.table(fix.table).column_groups))
         case Reorganize():
@@ -42,7 +42,7 @@ def _why_unused(fix: Replicate, replica: Replica) -> str:
         cause = "it is REFRESH DEFERRED, so a connection uses it only after SET CURRENT REFRESH AGE ANY"
     else:
         beside = f"is not in the partition group of {fix.beside}" if fix.beside else "is in another partition group"
-        cause = f"see whether it lacks statistics or a column, is in set integrity pending state, or {beside}"
+        cause = f"check whether it lacks statistics or a column, is in set integrity pending state, or {beside}"
     return f"{fix.table} has the replica {replica.object}, and the plan does not use it: {cause}"
 
 
@@ -69,12 +69,12 @@ def _why_needless(index: CreateIndex, entry: CatalogEntry, table: CatalogEntry) 
         return None
     is_unclustered = existing.clustering is not None and existing.clustering < WELL_CLUSTERED
     cause = f", whose clustering is {existing.clustering:.0%}," if is_unclustered else ""
-    return f"the index {entry.object}{cause} seems to be on this column already, and was passed over"
+    return f"the index {entry.object}{cause} seems to be on this column already, and the optimizer did not choose it"
 
 
 def is_met_by(wanted: CreateIndex, existing: Index) -> bool:
     columns = [IndexKey(key.column.name) if key.column else IndexKey("", False, key.text) for key in existing.columns]
-    # An INCLUDE column is no start or stop key.
+    # An INCLUDE column cannot be a start or stop key.
     keys = [column for column, key in zip(columns, existing.columns, strict=True) if key.descending is not None]
     parts = tuple(tuple(map(_comparable, part)) for part in wanted.parts)
     both = serving_both(tuple((_comparable(key),) for key in keys), parts)
@@ -88,7 +88,7 @@ def _comparable(key: IndexKey) -> IndexKey:
 
 
 def _has_directions(wanted: CreateIndex, existing: Index) -> bool:
-    """An index can be read backwards, but not half of it."""
+    """A reverse scan turns the direction of every key, so all directions must agree, or all be opposite."""
     if not wanted.order:
         return True
     present = {key.column.name: bool(key.descending) for key in existing.columns if key.column}
@@ -97,7 +97,7 @@ def _has_directions(wanted: CreateIndex, existing: Index) -> bool:
 
 
 def _seems_met_by(wanted: CreateIndex, existing: Index, table: CatalogEntry) -> bool:
-    """Extended Statistics do not name an unused index's columns, but its first has as many values as that column."""
+    """Extended Statistics do not name an unused index's columns, but its FIRSTKEYCARD is its first column's COLCARD."""
     values = existing.first_key_values or 0
     # Any unique column has as many values as the primary key.
     is_telling = values >= MIN_TELLING_VALUES and not (existing.unique and values >= (table.rows or 0) * 0.9)
@@ -106,7 +106,7 @@ def _seems_met_by(wanted: CreateIndex, existing: Index, table: CatalogEntry) -> 
 
 
 def _widening(index: CreateIndex, entry: CatalogEntry) -> CreateIndex | None:
-    """With an existing index's columns in front. One that is unique or clusters the table has another job too."""
+    """The index as a replacement for an existing one. A unique or clustering index is never replaced."""
     old = entry.index_facts and entry.index_facts.current
     if not old or old.unique is not False or old.is_clustering or old.is_random or old.is_key:
         return None
@@ -116,7 +116,7 @@ def _widening(index: CreateIndex, entry: CatalogEntry) -> CreateIndex | None:
 
 
 def serving_both(one: Parts, other: Parts) -> Parts | None:
-    """The loosest order of keys that starts with the keys of either, if there is one."""
+    """The keys of an index that serves both, with as much of their order left open as can be. None if there is none."""
     left, right, both = list(one), list(other), []
     while left and right:
         common = tuple(key for key in left[0] if key in right[0])
@@ -133,8 +133,8 @@ def _key_bytes(index: CreateIndex, table: CatalogEntry) -> int:
 
 
 def _refusal(index: CreateIndex, table: CatalogEntry) -> str | None:
-    if len(index.keys) > _MOST_KEY_COLUMNS:
-        return f"the index would have {len(index.keys)} columns, and Db2 allows {_MOST_KEY_COLUMNS}"
+    if len(index.keys) > MAX_KEY_COLUMNS:
+        return f"the index would have {len(index.keys)} columns, and Db2 allows {MAX_KEY_COLUMNS}"
     lobs = {column.name for column in table.definitions if column.type in LOB_TYPES}
     for key in index.keys:
         if key.expression and key.column in lobs:
@@ -151,14 +151,14 @@ def _refusal(index: CreateIndex, table: CatalogEntry) -> str | None:
 
 
 def with_page_size(index: CreateIndex, table: CatalogEntry) -> CreateIndex:
-    """Notes the page that it needs, where the smallest is too small and the table's is not known."""
+    """Notes the page size that its key needs, if that is over 4 KB and the table's own is not known."""
     least = 0 if table.index_page_size else _key_bytes(index, table) * KEYS_IN_A_PAGE
     needed = next((size for size in PAGE_SIZES if size >= least), None)
     return replace(index, page_size_needed=needed if least > PAGE_SIZES[0] else None)
 
 
 def fits_as_well(index: CreateIndex, table: CatalogEntry, *narrower: CreateIndex) -> bool:
-    """Whether the database is as sure to take it as the indexes that it stands for, or as any index."""
+    """Whether Db2 would accept it, on pages no larger than the `narrower` indexes need, or else on the smallest."""
     own, *others = (with_page_size(item, table).page_size_needed or 0 for item in (index, *narrower))
     return not _refusal(index, table) and own <= max(others, default=0)
 
@@ -167,18 +167,18 @@ def _fitted_reorg(fix: Reorganize, catalog: Catalog) -> Reorganize | Obstacle:
     entry = catalog.table(fix.table)
     indexes = [(item.object, item.index_facts) for item in catalog.indexes_of(fix.table) if item.index_facts]
     if fix.table.is_temporary:
-        return Obstacle(f"{fix.table} is a temporary table, which takes no REORG")
+        return Obstacle(f"{fix.table} is a temporary table, which cannot be reorganized")
     if fix.wear is Wear.DELETED_ENTRIES:
         return fix
     if entry.object.kind is ObjectKind.COLUMN_TABLE:
-        return Obstacle(f"{fix.table} is organized by column, which takes no such REORG")
+        return Obstacle(f"{fix.table} is organized by column, so this kind of REORG does not apply")
     if fix.by_index and entry.clustered_by_blocks:
         return Obstacle(
             f"{fix.table} is clustered by blocks (MDC or insert time), and cannot be put in an index's order"
         )
     for index, facts in indexes if fix.by_index else ():
         if facts.is_clustering and str(index) != str(fix.by_index):
-            return Obstacle(f"{fix.table} is kept in the order of {index}")
+            return Obstacle(f"{fix.table} already has the clustering index {index}")
     reasons = {
         "is in the catalog": fix.table.is_catalog,
         "is clustered by blocks": entry.clustered_by_blocks,

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from explainer.advisor.traffic import Place
+from explainer.advisor.traffic import TablePlace
 from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import DataObject, JoinType, Kind, ObjectKind, Operator, Scheme, Shows
 from explainer.properties import Analysis
@@ -19,7 +19,7 @@ MAX_OPERATORS = 1000  # The search places the queues of a plan hundreds of times
 ColumnId = tuple[int | str, str]  # The source of its table, or else its query block; and its name.
 
 
-class Does(Enum):
+class StepKind(Enum):
     READ = auto()
     JOIN = auto()
     GROUP = auto()
@@ -37,14 +37,14 @@ class Equijoin(NamedTuple):
 
 
 class FlowStep(NamedTuple):
-    does: Does
+    kind: StepKind
     inputs: tuple[int, ...] = ()  # Positions of earlier steps.
     rows: float = 0  # That leave it, on all partitions.
     width: int = 1  # In columns.
     table: str = ""  # The one that it reads, or else the largest below it.
     source: int = -1
     equijoins: tuple[Equijoin, ...] = ()
-    keeps: tuple[bool, bool] = (False, False)  # A side whose unmatched rows count must not be on every partition.
+    keeps: tuple[bool, bool] = (False, False)  # The sides whose unmatched rows are kept. They cannot be broadcast.
     probes: bool = False  # Its right side is looked up for each left row, and so stays where it is.
     group_keys: tuple[ColumnId, ...] = ()
     can_preaggregate: bool = True
@@ -53,7 +53,7 @@ class FlowStep(NamedTuple):
 class TableSeen(NamedTuple):
     object: DataObject
     rows: float
-    place: Place | None  # None where the plan does not show it.
+    place: TablePlace | None  # None where the plan does not show it.
     clustering_key: tuple[str, ...]  # Where the text names it. It is unique.
     max_values: dict[str, float]  # For some columns, as far as a predicate's filter factor tells.
 
@@ -87,7 +87,9 @@ def dataflow_of(analysis: Analysis) -> Dataflow | None:
             steps.append(step._replace(rows=_rows(analysis, operator), width=_width(analysis, operator) or 1))
     uses = (use for use in analysis.table_uses if _is_stored(use))
     tables = {use.source: _table_seen(analysis, use) for use in uses}
-    tables |= {source: tables[source]._replace(place=Place(has_replica=True)) for source in _replicas(analysis, tables)}
+    tables |= {
+        source: tables[source]._replace(place=TablePlace(has_replica=True)) for source in _replicas(analysis, tables)
+    }
     shipped = sum(_shipped(analysis, queue, partitions or 1) for queue in analysis.crossings)
     fraction = sum(analysis.cost_fractions.get(queue.id, 0) for queue in analysis.crossings)
     return Dataflow(steps, tables, partitions, shipped, fraction) if tables else None
@@ -98,7 +100,7 @@ def _is_stored(use: TableUse) -> bool:
 
 
 def _replicas(analysis: Analysis, tables: dict[int, TableSeen]) -> Iterator[int]:
-    """Db2 does not mark one. It shows no key, and yet is joined without a queue to a larger table that does."""
+    """Db2 does not mark a replica. It has no distribution key, yet joins a larger, hashed table without a queue."""
     if not analysis.dialect.has_replicas:
         return
     uses = [use for use in analysis.table_uses if use.source in tables]
@@ -122,11 +124,11 @@ def _step(analysis: Analysis, operator: Operator, steps: list[FlowStep], positio
     """None for an operator that only passes rows on."""
     use, ids = analysis.use_at.get(operator.id), operator.input_ids
     if use and _is_stored(use):
-        return FlowStep(Does.READ, table=use.name, source=use.source)
+        return FlowStep(StepKind.READ, table=use.name, source=use.source)
     # The readers of a shared input give its columns other names.
     if not ids or use or not analysis.structure.shared.isdisjoint(ids) or not all(id in position for id in ids):
-        does = Does.ARRIVE_ON_MANY if analysis.placements[operator.id].many else Does.ARRIVE_ON_ONE
-        return FlowStep(does, table=str(operator.objects[0]) if operator.objects else "")
+        kind = StepKind.ARRIVE_ON_MANY if analysis.placements[operator.id].many else StepKind.ARRIVE_ON_ONE
+        return FlowStep(kind, table=str(operator.objects[0]) if operator.objects else "")
     inputs = tuple(position[id] for id in ids)
     table = max((steps[at] for at in inputs), key=lambda step: step.rows).table
     if operator.join and len(ids) == 2:
@@ -134,21 +136,25 @@ def _step(analysis: Analysis, operator: Operator, steps: list[FlowStep], positio
         keeps = (0 in type.kept_sides or operator.join.stops_at_match or type is JoinType.UNKNOWN, 1 in type.kept_sides)
         probes = (analysis.runs[analysis.leaves[ids[1]].id] or 1) > (analysis.runs[operator.id] or 1)
         equijoins = tuple(dict.fromkeys(_equijoins(analysis, operator, probes)))
-        return FlowStep(Does.JOIN, inputs, table=table, equijoins=equijoins, keeps=keeps, probes=probes)
+        return FlowStep(StepKind.JOIN, inputs, table=table, equijoins=equijoins, keeps=keeps, probes=probes)
     if operator.group and operator.group.final is not False:
         keys = _group_keys(analysis, operator)
         return FlowStep(
-            Does.GROUP, inputs[:1], table=table, group_keys=keys, can_preaggregate=_can_preaggregate(analysis, operator)
+            StepKind.GROUP,
+            inputs[:1],
+            table=table,
+            group_keys=keys,
+            can_preaggregate=_can_preaggregate(analysis, operator),
         )
     if operator.kind is Kind.UNION:
-        return FlowStep(Does.APPEND, inputs, table=table)
+        return FlowStep(StepKind.APPEND, inputs, table=table)
     if operator is analysis.root and not any(item.kind is Kind.WRITE for item in analysis.inputs(operator)):
-        return FlowStep(Does.RETURN, inputs[:1], table=table)
+        return FlowStep(StepKind.RETURN, inputs[:1], table=table)
     return None
 
 
 def _passed_through(analysis: Analysis, operator: Operator, step: FlowStep) -> FlowStep:
-    """A filter or a row limit leaves fewer rows to ship. Under a merge join or in a loop, they are for one row."""
+    """A filter or a row limit leaves fewer rows to ship, unless its cardinality is per outer row, as in a loop."""
     reader = analysis.parents.get(operator.id)
     is_merged = reader and analysis.semantics[reader.id].required_order is RequiredOrder.JOIN_GROUPS
     is_repeated = analysis.runs[operator.id] != analysis.runs[operator.input_ids[0]]
@@ -241,9 +247,9 @@ def _table_seen(analysis: Analysis, use: TableUse) -> TableSeen:
     return TableSeen(use.table, use.size, _place(analysis, use), key, max_values)
 
 
-def _place(analysis: Analysis, use: TableUse) -> Place | None:
+def _place(analysis: Analysis, use: TableUse) -> TablePlace | None:
     if analysis.dialect.rows_per_partition and analysis.placements[use.top.id].many is False:
-        return Place(is_single=True)
+        return TablePlace(is_single=True)
     stated = (stream.partitioning for stream in use.top.inputs if isinstance(stream.source, DataObject))
     derived = analysis.distributions[use.top.id]
     partitioning = next(filter(None, stated), derived.partitioning if derived.evidence > Evidence.GUESSED else None)
@@ -253,4 +259,4 @@ def _place(analysis: Analysis, use: TableUse) -> Place | None:
         column_id(analysis, column, use.top.id) for key in partitioning.keys for column in columns_of(key.expression)
     ]
     names = tuple(id[1] for id in columns if id and id[0] == use.source and id[1] != analysis.dialect.salt_column)
-    return Place(names) if names and len(names) == len(columns) else None
+    return TablePlace(names) if names and len(names) == len(columns) else None

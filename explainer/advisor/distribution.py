@@ -8,30 +8,30 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from explainer.advisor.dataflow import Dataflow, Does, dataflow_of
+from explainer.advisor.dataflow import Dataflow, StepKind, dataflow_of
 from explainer.advisor.keys import DesignTable, Move, candidate_moves, design_tables, hashes_alike, table_columns
 from explainer.advisor.queues import Layout, Shipment, cheapest_queues
 from explainer.advisor.selection import MIN_EXECUTIONS
-from explainer.advisor.traffic import Link, MappedTable, Place, Traffic
+from explainer.advisor.traffic import Link, MappedTable, TablePlace, Traffic
 from explainer.ir import Catalog
 from explainer.ir.actions import MoveTable, Replicate
 from explainer.properties import Analysis
 
-# Of what is still shipped. Moving a table is dear, and a replica of a small one is cheap.
+# Fractions of what is still shipped. Moving a table is costly, and a replica of a small one is cheap.
 MIN_SAVED_BY_A_MOVE, MIN_SAVED_BY_A_REPLICA = 0.1, 0.005
-MIN_ROWS_SAVED = 1_000_000  # Fewer take the network about a second.
+MIN_ROWS_SAVED = 1_000_000  # The network ships this many in about a second.
 MAX_REPLICA_STORAGE = 0.25  # All replicas together, on all partitions, against what the workload's tables store.
 USUAL_PARTITIONS = 4  # Where nothing shows their number.
 
 
-class Statement(NamedTuple):
+class ParallelStatement(NamedTuple):
     plan: int  # Its position in the workload.
     flow: Dataflow
     executions: float  # 1 where they are not known.
     workload_fraction: float
 
 
-class Change(NamedTuple):
+class DistributionChange(NamedTuple):
     """A new key or a replica, with what it does once all the others are in place."""
 
     fix: MoveTable | Replicate
@@ -45,16 +45,16 @@ class Change(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def advise_distribution(analysis: Analysis) -> list[Change]:
+def advise_distribution(analysis: Analysis) -> list[DistributionChange]:
     """The design for a workload of one statement."""
     flow = dataflow_of(analysis)
     executions = (analysis.plan.metrics and analysis.plan.metrics.executions) or 1
-    statements = [Statement(0, flow, executions, 1)] if flow else []
-    return Design(statements, analysis.catalog, analysis.dialect.has_replicas).changes()
+    statements = [ParallelStatement(0, flow, executions, 1)] if flow else []
+    return DistributionDesign(statements, analysis.catalog, analysis.dialect.has_replicas).changes()
 
 
-class Design:
-    def __init__(self, statements: Sequence[Statement], catalog: Catalog, has_replicas: bool) -> None:
+class DistributionDesign:
+    def __init__(self, statements: Sequence[ParallelStatement], catalog: Catalog, has_replicas: bool) -> None:
         self._catalog = catalog
         self._tables = tables = design_tables([item.flow for item in statements], catalog)
         self._statements = [item._replace(flow=self._without_mismatches(item.flow)) for item in statements]
@@ -66,8 +66,8 @@ class Design:
         for at, names in enumerate(self._names):
             for name in names:
                 self._readers[name].append(at)
-        self._known: dict[tuple[int, tuple[Place, ...]], Shipment] = {}
-        self._now = {name: table.place or Place() for name, table in tables.items()}
+        self._known: dict[tuple[int, tuple[TablePlace, ...]], Shipment] = {}
+        self._now = {name: table.place or TablePlace() for name, table in tables.items()}
         self._largest_read = [self._largest(names) for names in self._names]
         self._beside = {
             name: self._largest({other for at in readers for other in self._names[at]} - {name})
@@ -89,9 +89,9 @@ class Design:
         return flow._replace(steps=steps)
 
     def _weight(self, at: int) -> float:
-        """A plan that ships less than we reckon knows something that we do not, such as a key."""
-        statement, reckoned = self._statements[at], self._shipment(at, self._now).shipped
-        return statement.executions * (min(1.0, statement.flow.shipped / reckoned) if reckoned else 1)
+        """Its executions, scaled down if the plan ships less than our estimate: the optimizer may know of a key."""
+        statement, estimated = self._statements[at], self._shipment(at, self._now).shipped
+        return statement.executions * (min(1.0, statement.flow.shipped / estimated) if estimated else 1)
 
     def _shipment(self, at: int, layout: Layout) -> Shipment:
         places = {name: self._place_for(at, name, layout) for name in self._names[at]}
@@ -99,7 +99,7 @@ class Design:
             self._known[key] = cheapest_queues(self._statements[at].flow, places, self._partitions)
         return self._known[key]
 
-    def _place_for(self, at: int, name: str, layout: Layout) -> Place:
+    def _place_for(self, at: int, name: str, layout: Layout) -> TablePlace:
         """A new replica lies in one partition group, and is of no use to a statement that works in another."""
         place, ends = layout[name], (self._beside[name], self._largest_read[at])
         if not place.has_replica or self._now[name].has_replica or name in ends:
@@ -113,7 +113,7 @@ class Design:
     def _rows(self, at: int, layout: Layout) -> float:
         return self._weights[at] * sum(self._shipment(at, layout).rows.values())
 
-    def _search(self) -> dict[str, Place]:
+    def _search(self) -> dict[str, TablePlace]:
         """Keys are chosen with the replicas in place, so that no large table moves for the sake of a small one."""
         layout = self._with_replicas(self._now)
         while move := self._best_move(layout):
@@ -133,7 +133,7 @@ class Design:
         is_repaid = rows >= MIN_ROWS_SAVED and rows * repeats >= rows_copied
         return self._shipped(layout, readers) - self._shipped(changed, readers) if is_repaid else 0
 
-    def _best_move(self, layout: dict[str, Place]) -> Move | None:
+    def _best_move(self, layout: dict[str, TablePlace]) -> Move | None:
         best, most = None, MIN_SAVED_BY_A_MOVE * self._shipped(layout, range(len(self._statements)))
         # Of two that save the same, the one that moves fewer tables wins.
         for move in sorted(self._moves, key=len):
@@ -144,8 +144,8 @@ class Design:
                 best, most = move, saving * 1.01
         return best
 
-    def _with_replicas(self, layout: Layout) -> dict[str, Place]:
-        """Afresh for these keys: each time the one that saves most for its size."""
+    def _with_replicas(self, layout: Layout) -> dict[str, TablePlace]:
+        """Chooses the replicas anew for these keys, each time taking the one that saves most for its size."""
         chosen = {name: place._replace(has_replica=self._now[name].has_replica) for name, place in layout.items()}
         tables = self._tables
         # The widths are rough, so the limit holds for rows as well as for bytes.
@@ -166,14 +166,14 @@ class Design:
             chosen[name] = chosen[name]._replace(has_replica=True)
             rows_left, bytes_left = rows_left - tables[name].rows, bytes_left - tables[name].bytes
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[DistributionChange]:
         """Their savings are scaled to add up to what they save together."""
         found = [self._change(name, fix, without) for name, fix, without in self._fixes()]
         together = self._time_saved(self._now, range(len(self._statements)))
         apart = sum(change.saves for change in found)
         return [change._replace(saves=change.saves * max(together, 0) / apart if apart else 0) for change in found]
 
-    def _fixes(self) -> Iterator[tuple[str, MoveTable | Replicate, Place]]:
+    def _fixes(self) -> Iterator[tuple[str, MoveTable | Replicate, TablePlace]]:
         """Each with its table's name, and the place that the table would have without it."""
         taken = {*self._catalog.tables, *self._tables}
         taken.update(str(replica.object) for entry in self._catalog.tables.values() for replica in entry.replicas)
@@ -219,7 +219,7 @@ class Design:
             sorted(names), key=lambda name: (not self._now[name].is_single, self._tables[name].rows), default=None
         )
 
-    def _change(self, name: str, fix: MoveTable | Replicate, place: Place) -> Change:
+    def _change(self, name: str, fix: MoveTable | Replicate, place: TablePlace) -> DistributionChange:
         without, readers = self._then | {name: place}, self._readers[name]
         gains = {at: self._shipped(without, [at]) - self._shipped(self._then, [at]) for at in readers}
         readers = sorted(readers, key=lambda at: -abs(gains[at]))
@@ -232,11 +232,11 @@ class Design:
             )
             for step in sorted(before.keys() ^ after.keys()):
                 tables = _link(statement.flow, step)[0]
-                if name in tables and statement.flow.steps[step].does is Does.JOIN:
+                if name in tables and statement.flow.steps[step].kind is StepKind.JOIN:
                     other = tables[1] if tables[0] == name else tables[0]
                     if step in before or other != name:
                         (collocated if step in before else no_longer)[statement.plan, other] = None
-        return Change(
+        return DistributionChange(
             fix,
             sum(self._rows(at, without) for at in readers),
             sum(self._rows(at, self._then) for at in readers),
@@ -263,7 +263,9 @@ class Design:
         for at, statement in enumerate(self._statements):
             now, then = (self._shipment(at, layout).rows for layout in (self._now, self._then))
             for position, step in enumerate(statement.flow.steps):
-                is_shown = step.does is Does.JOIN or (step.does is Does.GROUP and (position in now or position in then))
+                is_shown = step.kind is StepKind.JOIN or (
+                    step.kind is StepKind.GROUP and (position in now or position in then)
+                )
                 if is_shown and all((link := _link(statement.flow, position))[0]):
                     plans = by_link.setdefault(link, {})
                     before, after = plans.get(statement.plan, (0, 0))
@@ -285,19 +287,19 @@ class Design:
             MappedTable(name, table.rows, self._now[name], self._then[name]) for name, table in self._tables.items()
         ]
         foreign = {name for link in links for name in link.tables} - self._tables.keys()
-        tables += [MappedTable(name, 0, Place(is_single=True), Place(is_single=True)) for name in foreign]
+        tables += [MappedTable(name, 0, TablePlace(is_single=True), TablePlace(is_single=True)) for name in foreign]
         tables.sort(key=lambda table: (-table.rows, table.name))
         return Traffic(tables, sorted(links, key=lambda link: (-link.rows_now, link.tables, link.columns)))
 
 
-def _moved(layout: dict[str, Place], move: Move) -> dict[str, Place]:
+def _moved(layout: dict[str, TablePlace], move: Move) -> dict[str, TablePlace]:
     return layout | {name: place._replace(has_replica=layout[name].has_replica) for name, place in move}
 
 
 def _link(flow: Dataflow, position: int) -> tuple[tuple[str, str], tuple[str, str]]:
     """The two tables of a join, in alphabetical order, and their columns."""
     step = flow.steps[position]
-    if step.does is not Does.JOIN:
+    if step.kind is not StepKind.JOIN:
         name, column = next(iter(table_columns(flow, step.group_keys[:1])), (step.table, ""))
         return (name, name), (column, column)
     ends = []

@@ -1,4 +1,4 @@
-"""Indexes that cost and do not help: those that are a prefix of another, and those that nothing has read for long."""
+"""Indexes that could be dropped: those that are a prefix of another, and those that nothing has read for long."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
@@ -13,7 +13,7 @@ MAX_WIDER_TRIED = 8  # It keeps the search linear.
 
 
 class Needless(NamedTuple):
-    """With neither `wider` nor `idle`, it shows no use, but over too short or unknown a time."""
+    """An index to drop. With neither `wider` nor `idle`, it looks unused, but was not watched for long enough."""
 
     entry: CatalogEntry
     wider: CatalogEntry | None  # It starts with this one's columns, and stays unless both are idle.
@@ -61,7 +61,7 @@ def needless_indexes(
     for index, wider in prefixes:
         idle = _idle(index.activity) if index.activity else None
         yield Needless(index.entry, wider.entry, idle, index.activity)
-        # The wider one must stay if it has scans to take over, or may have.
+        # The wider one takes over the scans of its prefix, so it must stay unless the prefix is idle.
         settled |= {index.entry.object} if idle else {index.entry.object, wider.entry.object}
     for index in indexes:
         if index.activity and not index.must_stay and index.entry.object not in settled:
@@ -95,11 +95,11 @@ def _other_jobs(table: CatalogEntry, indexes: Sequence[Index]) -> Callable[[Inde
 
 
 def _prefixes(table: CatalogEntry, indexes: Sequence[_Known]) -> Iterator[tuple[_Known, _Known]]:
-    """The widest come first, so that each is held only against those that stay."""
+    """The widest come first, so that each index is compared only with those that stay."""
     staying: dict[object, list[_Known]] = {}
     for index in sorted(indexes, key=_best_first):
         alike = staying.get(_start(table, index, len(index.keys)), [])[-MAX_WIDER_TRIED:]
-        if not index.must_stay and (wider := [other for other in reversed(alike) if _stands_in(other, index)]):
+        if not index.must_stay and (wider := [other for other in reversed(alike) if _can_replace(other, index)]):
             yield index, min(wider, key=lambda other: bool(other.activity and _idle(other.activity)))
         else:
             for length in range(len(index.keys)):
@@ -127,7 +127,7 @@ def _is_partitioned(index: _Known) -> bool | None:
     return True if index.has("PARTITIONED") or not index.facts.unique else None
 
 
-def _stands_in(wider: _Known, index: _Known) -> bool:
+def _can_replace(wider: _Known, index: _Known) -> bool:
     is_same_way = wider.keys[0].descending == index.keys[0].descending
     gives_order = not wider.facts.forward_only or (is_same_way and index.facts.forward_only)
     return gives_order and {key.text for key in index.facts.columns} <= {key.text for key in wider.facts.columns}
@@ -147,12 +147,12 @@ def _is_long(period: Period | None) -> bool:
 def _idle(activity: IndexActivity) -> Period | None:
     """The time in which nothing has read it, if that is long."""
     scans, last_used, period, as_of, is_never_used, created = activity
-    # A deactivation loses the use that LASTUSED has yet to get, so that alone is no proof after a recent one.
+    # LASTUSED is updated late, and a deactivation loses the pending update. So after a recent one it proves nothing.
     if period and not _is_long(period):
         return None
     if last_used and as_of:
-        is_borne_out = not scans or (period is not None and last_used.date() >= period.start.date())
-        idle = Period(last_used, as_of) if is_borne_out else None
+        agrees_with_scans = not scans or (period is not None and last_used.date() >= period.start.date())
+        idle = Period(last_used, as_of) if agrees_with_scans else None
         return idle if _is_long(idle) else None
     if is_never_used and created and as_of and not scans and not (period and scans == 0):
         return life if _is_long(life := Period(created, as_of)) else None

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from math import sqrt
 
-from explainer.advisor.dataflow import ColumnId, Dataflow, Does, Equijoin
+from explainer.advisor.dataflow import ColumnId, Dataflow, Equijoin, StepKind
 from explainer.advisor.indexes import ESTIMATE_ERROR, USUAL_COLUMN_BYTES, average_bytes
-from explainer.advisor.traffic import Place
+from explainer.advisor.traffic import TablePlace
 from explainer.ir import Catalog, CatalogEntry, ObjectKind
 from explainer.ir.actions import IndexKey
 from explainer.ir.keys import LOB_TYPES, PAGE_SIZES, key_bytes
 from explainer.ir.objects import ColumnDefinition
 
 # With fewer, hashing leaves some partitions with clearly more rows than others.
-MIN_VALUES_FOR_A_PARTITION = 100
+MIN_VALUES_PER_PARTITION = 100
 _PAGE_OVERHEAD = 91  # Bytes. A row may take the rest of a page.
 # Equal values of these types hash alike.
 _COMPATIBLE = {
@@ -25,7 +25,7 @@ _COMPATIBLE = {
     "VARBINARY": "BINARY",
 }
 
-Move = tuple[tuple[str, Place], ...]  # For one table or two, their new places.
+Move = tuple[tuple[str, TablePlace], ...]  # For one table or two, their new places.
 
 
 @dataclass
@@ -34,7 +34,7 @@ class DesignTable:
 
     entry: CatalogEntry
     rows: float = 0
-    place: Place | None = None
+    place: TablePlace | None = None
     unique_keys: list[frozenset[str]] = field(default_factory=list)
     distinct_values: dict[str, float] = field(default_factory=dict)  # The fewest that anything shows.
 
@@ -79,14 +79,14 @@ class DesignTable:
 
     @property
     def can_be_replicated(self) -> bool:
-        """Db2 keeps a replica up by a unique key. That of a column-organized table is refreshed whole."""
+        """Db2 needs a unique key to maintain a replica. For a column-organized table, it may be NOT ENFORCED."""
         has_key = bool(self.unique_keys) or (self.is_columnar and self.entry.has_unenforced_key)
         return not self.is_fixed and not self.has_lobs and (has_key or not self.entry.lists_indexes)
 
     def objection_to(self, key: Sequence[str], partitions: int) -> str | None:
         """Why Db2 would not move it to this key, or its rows might not be evenly spread."""
         if self.is_fixed:
-            return "a materialized query table, a catalog table or a temporary one cannot be moved"
+            return "a materialized query table, a catalog table or a temporary table cannot be moved"
         if unique := next((unique for unique in self.unique_keys if not unique >= set(key)), None):
             verb = "has" if self.entry.lists_indexes else "seems to have"
             return f"it {verb} a unique key on {', '.join(sorted(unique))}, which must contain the distribution key"
@@ -96,7 +96,7 @@ class DesignTable:
             return "a table with a LOB or XML column can be moved only if it has a unique index"
         commonest = {column.name: column.most_frequent_rows or 0 for column in self.entry.columns}
         values = {name: min(self.distinct_values[name], self.rows) for name in key if name in self.distinct_values}
-        many = [name for name, count in values.items() if count >= MIN_VALUES_FOR_A_PARTITION * partitions]
+        many = [name for name, count in values.items() if count >= MIN_VALUES_PER_PARTITION * partitions]
         if any(commonest.get(name, 0) <= self.rows / partitions for name in many):
             return None
         if many:
@@ -137,7 +137,7 @@ def _from_catalog(catalog: Catalog, entry: CatalogEntry) -> DesignTable:
         if index.unique and index.columns
     ]
     defined = entry.distribution
-    place = defined and Place(defined.key, defined.group or "", defined.partitions == 1, defined.is_replicated)
+    place = defined and TablePlace(defined.key, defined.group or "", defined.partitions == 1, defined.is_replicated)
     return DesignTable(entry, 0, place, unique)
 
 
@@ -148,7 +148,7 @@ def _note_values_in(flow: Dataflow, tables: dict[str, DesignTable]) -> None:
             sides = [(tables[own], column) for own, column in table_columns(flow, equijoin[:2])]
             count = equijoin.distinct_values or min((table.rows for table, _ in sides), default=0)
             for table, column in sides:
-                # The count of a foreign key is its dimension's, of which few values may be in use, as in a calendar.
+                # For a foreign key this counts the dimension's values. Few of them may be in use, as with a calendar.
                 is_foreign_key = any(other.rows < table.rows and other.rows <= count * 1.02 for other, _ in sides)
                 table.note_values(column, count / ESTIMATE_ERROR if is_foreign_key else count)
             # Without a catalog: a column with a value for each row, in the smaller table, is its primary key.
@@ -157,7 +157,7 @@ def _note_values_in(flow: Dataflow, tables: dict[str, DesignTable]) -> None:
                     table.unique_keys.append(frozenset({column}))
     joined = {(name, column) for name, table in tables.items() for column in table.distinct_values}
     for step in flow.steps:
-        if step.does is Does.GROUP and len(step.group_keys) == 1:
+        if step.kind is StepKind.GROUP and len(step.group_keys) == 1:
             for name, column in table_columns(flow, step.group_keys):
                 # After a filter there are fewer groups than values, so a join's figure is the better one.
                 if (name, column) not in joined:
@@ -189,13 +189,13 @@ def candidate_moves(flows: Sequence[Dataflow], tables: dict[str, DesignTable], p
 
     def moved(name: str, key: tuple[str, ...], partner: str) -> Move:
         """A table space decides the partition group, so the table can join its partner only in a known one."""
-        own, other = tables[name].place or Place(), tables[partner].place or Place()
+        own, other = tables[name].place or TablePlace(), tables[partner].place or TablePlace()
         table, host = tables[name], tables[partner]
         # On fewer partitions, every scan of it would take longer.
         is_squeezed = table.rows > host.rows and (table.partitions or 0) > (host.partitions or partitions)
         group = other.group if table.fits_beside(host) and not other.is_single and not is_squeezed else own.group
         is_possible = not table.objection_to(key, partitions) and (not own.is_single or group != own.group)
-        return ((name, Place(key, group)),) if is_possible else ()
+        return ((name, TablePlace(key, group)),) if is_possible else ()
 
     for flow in flows:
         for columns in _equal_columns(flow):
@@ -224,7 +224,7 @@ def _composite_keys(flow: Dataflow, tables: dict[str, DesignTable]) -> Iterator[
         pairs = [columns for item in step.equijoins if len(columns := table_columns(flow, item[:2])) == 2]
         equal = {one: other for pair in pairs for one, other in (pair, pair[::-1])}
         for partner in {name for name, _ in equal}:
-            wanted = (tables[partner].place or Place()).key
+            wanted = (tables[partner].place or TablePlace()).key
             key = [equal[partner, column] for column in wanted if (partner, column) in equal]
             if len(key) == len(wanted) > 1 and len({name for name, _ in key}) == 1:
                 yield key[0][0], tuple(column for _, column in key), partner

@@ -1,4 +1,4 @@
-"""Make fixes agree: for a table one RUNSTATS and one REORG, and no index that another makes needless."""
+"""Merge fixes, so that each table gets one RUNSTATS, one REORG, and no index that another makes redundant."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ def merge(fixes: Iterable[Fix], catalog: Catalog) -> dict[Fix, Fix | Obstacle]:
                 break
         else:
             if own.stage is Stage.REORGANIZE and any(other.fix.stage is own.stage for other in others):
-                result[fix] = Obstacle(f"{fix.table} can be in the order of only one index, and another serves more")
+                result[fix] = Obstacle(f"{fix.table} can be clustered by only one index, and another helps more")
             else:
                 new = _Merged(own, [fix], start_set)
                 for place in (kept, *places):
@@ -60,7 +60,7 @@ def _may_merge(starts: frozenset[IndexKey | None], other: _Merged) -> bool:
 
 
 def _longest_index_first(fix: Fix) -> int:
-    """A short index then joins a long one, where it might else have tied down the order of another."""
+    """A short index then merges into a long one. Taken first, it could fix a column order that suits no other."""
     return -sum(map(len, fix.parts)) if isinstance(fix, CreateIndex) else 0
 
 

@@ -13,12 +13,12 @@ from enum import Enum, auto
 from itertools import product
 from typing import NamedTuple
 
-from explainer.advisor.dataflow import ColumnId, Dataflow, Does, FlowStep
-from explainer.advisor.traffic import Place
+from explainer.advisor.dataflow import ColumnId, Dataflow, FlowStep, StepKind
+from explainer.advisor.traffic import TablePlace
 
-MAX_PLACES = 6  # The dearer ways to place a step's rows hardly ever win later.
+MAX_PLACES = 6  # Kept for each step. The costlier ways to place its rows hardly ever win later.
 
-Layout = Mapping[str, Place]  # By table.
+Layout = Mapping[str, TablePlace]  # By table.
 
 
 class Whole(Enum):
@@ -31,13 +31,13 @@ class Spread(NamedTuple):
     group: str = ""
 
 
-class Placed(NamedTuple):
+class PlacedRows(NamedTuple):
     """A step's rows in some place, with what was shipped to get them there."""
 
     where: Whole | Spread
     shipped: float = 0  # Rows times columns, by this step and those below it.
     own_rows: float = 0  # Shipped for this step.
-    inputs: "tuple[Placed, ...]" = ()
+    inputs: "tuple[PlacedRows, ...]" = ()
 
 
 class Shipment(NamedTuple):
@@ -46,9 +46,9 @@ class Shipment(NamedTuple):
 
 
 def cheapest_queues(flow: Dataflow, layout: Layout, partitions: int) -> Shipment:
-    ways: list[list[Placed]] = []
+    ways: list[list[PlacedRows]] = []
     for step in flow.steps:
-        best: dict[Whole | Spread, Placed] = {}
+        best: dict[Whole | Spread, PlacedRows] = {}
         inputs = [(flow.steps[at], ways[at]) for at in step.inputs]
         for way in sorted(_ways(step, inputs, layout, partitions), key=lambda way: way.shipped):
             best.setdefault(way.where, way)
@@ -65,43 +65,43 @@ def cheapest_queues(flow: Dataflow, layout: Layout, partitions: int) -> Shipment
 
 
 def _ways(
-    step: FlowStep, inputs: list[tuple[FlowStep, list[Placed]]], layout: Layout, partitions: int
-) -> Iterator[Placed]:
-    match step.does:
-        case Does.READ:
+    step: FlowStep, inputs: list[tuple[FlowStep, list[PlacedRows]]], layout: Layout, partitions: int
+) -> Iterator[PlacedRows]:
+    match step.kind:
+        case StepKind.READ:
             place = layout[step.table]
             key = tuple(frozenset({(step.source, name)}) for name in place.key)
             if place.has_replica:
-                yield Placed(Whole.ON_EACH)
-            yield Placed(Whole.ON_ONE if place.is_single else Spread(key, place.group))
-        case Does.JOIN:
+                yield PlacedRows(Whole.ON_EACH)
+            yield PlacedRows(Whole.ON_ONE if place.is_single else Spread(key, place.group))
+        case StepKind.JOIN:
             (left, lefts), (right, rights) = inputs
             for pair in product(lefts, rights):
                 for where, copies in _join_methods(step, pair[0].where, pair[1].where, partitions):
                     if not (step.probes and copies[1]):
                         yield _after(where, pair, (left, right), copies)
-        case Does.GROUP:
+        case StepKind.GROUP:
             yield from (way for below in inputs[0][1] for way in _groupings(step, inputs[0][0], below, partitions))
-        case Does.APPEND:
+        case StepKind.APPEND:
             steps, cheapest = [item for item, _ in inputs], tuple(ways[0] for _, ways in inputs)
             is_spread = all(isinstance(way.where, Spread) for way in cheapest)
             gathered = tuple(0 if is_spread else _to_one(way.where) for way in cheapest)
             yield _after(Spread() if is_spread else Whole.ON_ONE, cheapest, tuple(steps), gathered)
-        case Does.RETURN:
+        case StepKind.RETURN:
             yield from (_after(Whole.ON_ONE, (way,), (inputs[0][0],), (_to_one(way.where),)) for way in inputs[0][1])
         case _:
-            yield Placed(Spread() if step.does is Does.ARRIVE_ON_MANY else Whole.ON_ONE)
+            yield PlacedRows(Spread() if step.kind is StepKind.ARRIVE_ON_MANY else Whole.ON_ONE)
 
 
 def _after(
-    where: Whole | Spread, ways: tuple[Placed, ...], steps: tuple[FlowStep, ...], copies: tuple[int, ...]
-) -> Placed:
+    where: Whole | Spread, ways: tuple[PlacedRows, ...], steps: tuple[FlowStep, ...], copies: tuple[int, ...]
+) -> PlacedRows:
     """`copies` says how many times each input's rows are shipped."""
     rows = shipped = 0.0
     for way, step, count in zip(ways, steps, copies, strict=True):
         rows += step.rows * count
         shipped += way.shipped + step.rows * count * step.width
-    return Placed(where, shipped, rows, ways)
+    return PlacedRows(where, shipped, rows, ways)
 
 
 def _to_one(where: Whole | Spread) -> int:
@@ -147,7 +147,7 @@ def _join_methods(
 
 
 def _matching(spread: Spread, pairs: list[tuple[ColumnId, ColumnId]]) -> Spread | None:
-    """Where the other side must lie to meet it. A join needs an equality for each key column."""
+    """Where the other side must lie to be collocated with it. That takes an equijoin on every key column."""
     key = tuple(frozenset(other for own, other in pairs if own in columns) for columns in spread.key)
     return Spread(key, spread.group) if key and all(key) else None
 
@@ -159,10 +159,10 @@ def _is_on(spread: Spread, wanted: Spread) -> bool:
     )
 
 
-def _groupings(step: FlowStep, input: FlowStep, way: Placed, partitions: int) -> Iterator[Placed]:
+def _groupings(step: FlowStep, input: FlowStep, way: PlacedRows, partitions: int) -> Iterator[PlacedRows]:
     where, keys = way.where, step.group_keys
     if isinstance(where, Whole) or (where.key and all(not columns.isdisjoint(keys) for columns in where.key)):
-        yield Placed(where, way.shipped, 0, (way,))
+        yield PlacedRows(where, way.shipped, 0, (way,))
         return
     if step.can_preaggregate:
         input = input._replace(rows=min(input.rows, step.rows * partitions), width=len(keys) + 1)

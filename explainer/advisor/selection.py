@@ -101,7 +101,7 @@ class Selection:
         self._cut_what_does_not_pay()
         if self._bytes() > budget:
             self._spend(budget)
-        self._share_out_savings(demands)
+        self._divide_savings(demands)
 
     def used_by(self, demand: Demand) -> list[Candidate]:
         return self._used[demand]
@@ -127,7 +127,7 @@ class Selection:
         return [*candidates.values()]
 
     def _path(self, demand: Demand, only_existing: bool = False) -> tuple[AccessPath, list[Candidate]]:
-        """With the indexes as they stand, and the candidates among them that it uses."""
+        """The block's best path with the indexes as they stand, and the candidates that the path uses."""
         offered: dict[CreateIndex, Candidate] = {}
 
         def design(
@@ -201,7 +201,7 @@ class Selection:
                     has_changed = True
 
     def _verdict(self, gain: Gain, narrow: CreateIndex | None, wide: CreateIndex | None) -> Verdict:
-        """On the step from one form of an index to a wider one."""
+        """Whether it pays to go from the narrow form of an index, or from none, to the wide one."""
         assert wide
         if not gain.benefit:
             return Verdict.NEEDLESS
@@ -211,7 +211,7 @@ class Selection:
         return Verdict.TOO_LARGE if is_too_large else Verdict.CHOSEN
 
     def _spend(self, budget: float) -> None:
-        """The better of two ways, since each has its blind spot.
+        """Meets the budget both by cutting down and by building up, and keeps the better result.
 
         Cutting down may give up a small index because a large one does its work, and then has to keep the large one.
         Building up may fill the room that one large index would have used better.
@@ -235,7 +235,7 @@ class Selection:
         self._note_what_is_lost(before)
 
     def _possible_users(self) -> dict[Candidate, list[Demand]]:
-        """With the blocks that would borrow an index if they lost their own, which starts alike."""
+        """The blocks that use or want each index, and those whose own starts with the same column and may be cut."""
         users: dict[Candidate, list[Demand]] = {}
         for alike in self._by_first_column.values():
             own = {candidate: [*candidate.used_by, *candidate.wanted_by] for candidate in alike}
@@ -326,7 +326,7 @@ class Selection:
         cuts = ((_gain(own, costs).saves, self._size(index) - self._size(option), option) for option, own in narrower)
         return [cut for cut in cuts if cut[1] > 0]
 
-    def _share_out_savings(self, demands: Sequence[Demand]) -> None:
+    def _divide_savings(self, demands: Sequence[Demand]) -> None:
         """Indexes that help a block together get equal parts of what it saves, so that the parts add up."""
         for candidate in self._alive():
             candidate.saves = 0

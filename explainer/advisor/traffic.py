@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Place(NamedTuple):
+class TablePlace(NamedTuple):
     """How a table is distributed."""
 
     key: tuple[str, ...] = ()  # Empty where it is random, unknown or on one partition.
@@ -15,8 +15,8 @@ class Place(NamedTuple):
 class MappedTable(NamedTuple):
     name: str
     rows: float
-    now: Place
-    then: Place
+    now: TablePlace
+    then: TablePlace
 
 
 class Link(NamedTuple):

@@ -11,7 +11,7 @@ from explainer.ir import Catalog, CatalogEntry
 def entry_fraction(table: CatalogEntry, demands: Sequence[Demand], seconds: float) -> float:
     """The fraction of the workload that writing one index entry takes. 0 where nothing gives a scale.
 
-    `demands` are those that want an index on the table. Without the workload's `seconds`, an entry is held against
+    `demands` are those that want an index on the table. Without the workload's `seconds`, an entry is compared with
     their work: that of their executions, or at most all the rows that were read from the table.
     """
     if seconds:

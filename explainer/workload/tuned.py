@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from explainer.advisor.distribution import Change
+from explainer.advisor.distribution import DistributionChange
 from explainer.advisor.selection import Verdict
 from explainer.advisor.traffic import Traffic
 from explainer.findings import Finding, Level
@@ -58,7 +58,7 @@ class Action(NamedTuple):
     fix: Fix
     spelling: Command
     uses: tuple[ServedNote, ...]
-    change: Change | None = None  # For a new distribution key or a replica.
+    change: DistributionChange | None = None  # For a new distribution key or a replica.
     drop: Drop | None = None
 
     @property
@@ -97,7 +97,7 @@ class Tuning(NamedTuple):
     unhelped: list[Unhelped]  # The costly plans that no safe command helps, the costliest first.
     workload_fraction: float  # The part of the workload that the actions address together.
     traffic: dict[Database, Traffic]  # Of the partitioned ones.
-    in_words: list[tuple[Change, str]]  # Changes that have no command, each with the obstacle, if there is one.
+    in_words: list[tuple[DistributionChange, str]]  # Those without a command, each with its obstacle, if any.
     undecided: list[Drop]  # Indexes with no scans, but counted over too short or an unknown period.
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import inf
 
 from explainer.advisor.catalog import Obstacle, fitted
-from explainer.advisor.distribution import Change, Design, Statement
+from explainer.advisor.distribution import DistributionChange, DistributionDesign, ParallelStatement
 from explainer.advisor.merging import merge
 from explainer.advisor.selection import Demand, Selection, Upkeep, Verdict, changes
 from explainer.advisor.traffic import Traffic
@@ -28,7 +28,7 @@ def tune(given: Sequence[Digest], budget: float = inf, drops: Mapping[str, Seque
         if not plans[at].is_left_over:
             by_database.setdefault(database, []).append(at)
     actions, left_out, reasons = list[Action](), list[LeftOut](), dict[int, str]()
-    traffic, in_words = dict[Database, Traffic](), list[tuple[Change, str]]()
+    traffic, in_words = dict[Database, Traffic](), list[tuple[DistributionChange, str]]()
     for database, own in by_database.items():
         tuner = _DatabaseTuner(database, {at: plans[at] for at in own}, weights, budget)
         actions += tuner.actions()
@@ -112,7 +112,7 @@ class _DatabaseTuner:
         self._uses = sorted(uses, key=lambda use: -self._weight(use))
         self._savings: dict[Fix, tuple[float, Price]] = {}
         self.left_out: list[LeftOut] = []
-        self.in_words: list[tuple[Change, str]] = []
+        self.in_words: list[tuple[DistributionChange, str]] = []
         self.reasons: dict[int, str] = {}  # Why a plan's fix was dropped.
 
     def _weight(self, use: ServedNote) -> float:
@@ -149,15 +149,16 @@ class _DatabaseTuner:
         for own in sorted(filter(None, each), key=lambda own: (-own[0].saves, -own[0].share, own[0].command)):
             yield from own
 
-    def design(self) -> Design | None:
+    def design(self) -> DistributionDesign | None:
         statements = [
-            Statement(at, plan.dataflow, plan.executions or 1, self._weights[at])
+            ParallelStatement(at, plan.dataflow, plan.executions or 1, self._weights[at])
             for at, plan in self._plans.items()
             if plan.dataflow
         ]
-        return Design(statements, self._catalog, DIALECTS[self._database.dialect].has_replicas) if statements else None
+        has_replicas = DIALECTS[self._database.dialect].has_replicas
+        return DistributionDesign(statements, self._catalog, has_replicas) if statements else None
 
-    def distribution_actions(self, design: Design) -> Iterator[Action]:
+    def distribution_actions(self, design: DistributionDesign) -> Iterator[Action]:
         for change in sorted(design.changes(), key=lambda change: -change.saves):
             result, uses = fitted(change.fix, self._catalog), [ServedNote(at, None) for at in change.plans]
             actions = (

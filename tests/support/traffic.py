@@ -2,14 +2,14 @@
 
 from random import Random
 
-from explainer.advisor.traffic import Link, MappedTable, Place, Traffic
+from explainer.advisor.traffic import Link, MappedTable, TablePlace, Traffic
 
 STAR = Traffic(
     [
-        MappedTable("DW.SALES", 2e9, Place(("SALE_ID",), "ALL"), Place(("CUST_ID",), "ALL")),
-        MappedTable("DW.RETURNS", 1e8, Place(("SALE_ID",), "ALL"), Place(("SALE_ID",), "ALL")),
-        MappedTable("DW.CUSTOMER", 5e7, Place(("ID",), "ALL"), Place(("ID",), "ALL")),
-        MappedTable("DW.STORE", 900, Place((), "ONE", True), Place((), "ONE", True, True)),
+        MappedTable("DW.SALES", 2e9, TablePlace(("SALE_ID",), "ALL"), TablePlace(("CUST_ID",), "ALL")),
+        MappedTable("DW.RETURNS", 1e8, TablePlace(("SALE_ID",), "ALL"), TablePlace(("SALE_ID",), "ALL")),
+        MappedTable("DW.CUSTOMER", 5e7, TablePlace(("ID",), "ALL"), TablePlace(("ID",), "ALL")),
+        MappedTable("DW.STORE", 900, TablePlace((), "ONE", True), TablePlace((), "ONE", True, True)),
     ],
     [
         Link(("DW.SALES", "DW.CUSTOMER"), ("CUST_ID", "ID"), 8e8, 0, (1, 0)),
@@ -25,7 +25,9 @@ def warehouse(count, name="DW.TABLE_{}"):
     """A fifth of the tables are fact tables, each joined to about half of the others."""
     random, names = Random(count), [name.format(number) for number in range(count)]
     tables = [
-        MappedTable(table, 1e9 / 2**at, Place(("K",)), Place(("K",) if at % 3 else ("OTHER_K",), has_replica=at > 9))
+        MappedTable(
+            table, 1e9 / 2**at, TablePlace(("K",)), TablePlace(("K",) if at % 3 else ("OTHER_K",), has_replica=at > 9)
+        )
         for at, table in enumerate(names)
     ]
     links = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from explainer.advisor.distribution import Change
+from explainer.advisor.distribution import DistributionChange
 from explainer.advisor.selection import Verdict
 from explainer.findings import Finding
 from explainer.ir.actions import CreateIndex, Fix
@@ -149,7 +149,7 @@ def _further_read(plan: Digest, use: ServedNote, fix: Fix) -> str:
     )
 
 
-def _redistribution(tuning: Tuning, change: Change, names: Sequence[str]) -> str:
+def _redistribution(tuning: Tuning, change: DistributionChange, names: Sequence[str]) -> str:
     def joins(pairs: Sequence[tuple[int, str]]) -> str:
         by_table: dict[str, list[int]] = {}
         for plan, table in pairs:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from explainer.advisor.traffic import Link, Place, Traffic
+from explainer.advisor.traffic import Link, TablePlace, Traffic
 from explainer.ascii import wrap
 from explainer.wording.text import counted, short_number
 from explainer.workload.tuned import Tuning
@@ -40,7 +40,7 @@ def link_name(link: Link, schema: str = "") -> str:
     return f"{one} grouped or self-joined" if one == other else f"{one} with {other}"
 
 
-def place_name(place: Place) -> str:
+def place_name(place: TablePlace) -> str:
     """Empty where nothing is known."""
     key = "one partition" if place.is_single else f"hash ({', '.join(place.key)})" if place.key else ""
     return ", ".join(filter(None, [key, "replicated" if place.has_replica else ""]))

@@ -3,7 +3,7 @@
 import pytest
 
 import explainer
-from explainer.advisor.traffic import Link, MappedTable, Place, Traffic
+from explainer.advisor.traffic import Link, MappedTable, TablePlace, Traffic
 from explainer.output import html
 from explainer.workload.tuning import tune
 from tests.output.page.looking import CONTRAST, address, is_on_top, press
@@ -146,8 +146,10 @@ def test_its_text_has_contrast(mapped, scheme):
 
 def test_names_stay_text(mapped):
     name = '"></title></svg><img src=x>'
-    place = Place((name,), name)
-    page = opened(mapped(Traffic([MappedTable(name, 1, place, Place())], [Link((name, name), (name, ""), 5, 0, (0,))])))
+    place = TablePlace((name,), name)
+    page = opened(
+        mapped(Traffic([MappedTable(name, 1, place, TablePlace())], [Link((name, name), (name, ""), 5, 0, (0,))]))
+    )
     assert page.locator("img").count() == 0
     assert page.inner_text(".table b") == name
 

@@ -38,6 +38,7 @@ _EXAMPLES = {
     "diff": ["explainer diff before.exfmt after.exfmt", "explainer diff plans-11.5/ plans-12.1/"],
     "rules": ["explainer rules missing-merge"],
 }
+_OPERANDS = {"capture": "DATABASE", "diff": "OLD NEW", "rules": "[RULE]"}
 _EXIT = {
     "show": "exit status: 0 all plans read, 2 an input is missing, incomplete or holds no plan",
     "tune": "exit status: 0 all plans read, 2 an input is missing, incomplete or holds no plan",
@@ -71,6 +72,7 @@ def parse_arguments(argv: list[str]) -> tuple[str, Namespace]:
     command, rest = _split_command(argv)
     add_options = _OPTIONS[command]
     parser = _parser(f"explainer {command}", add_options.__doc__, _EXAMPLES[command], _EXIT.get(command, ""))
+    parser.usage = f"explainer {command} [OPTION...] {_OPERANDS.get(command, '[FILE...]')}"
     add_options(parser)
     arguments = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
     if sys.platform == "win32":

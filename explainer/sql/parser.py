@@ -1,6 +1,7 @@
 """Predicates, keys and select items as expressions. Nothing here raises: what does not parse is opaque."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from explainer.sql.nesting import Pieces, folded_text, name_parts, nest, split, 
 
 __all__ = ["ListedKey", "conjunct_texts", "expression_of", "name_parts", "parse_expression", "parse_keys"]
 
-_PARSER = Parser("expression", Builder(), "start")
+# Loading the full grammar takes longer than checking a plan, so a small part of it is tried first.
+_PARSERS = (Parser("db2_comparison", Builder(), "start"), Parser("expression", Builder(), "start"))
 # Db2 prints a key whose name has blanks without its quotes.
 _NAME_WITH_BLANKS = r"Q\d+\.[\w$#@]+(?: [\w$#@]+)+"
 
@@ -51,10 +53,10 @@ def conjunct_texts(text: str) -> list[str]:
 
 
 def _parse(text: str) -> Expression | None:
-    try:
-        return build(_PARSER.parse(text), text)
-    except UnexpectedInput:
-        return None
+    for parser in _PARSERS:
+        with suppress(UnexpectedInput):
+            return build(parser.parse(text), text)
+    return None
 
 
 def _key(pieces: Pieces, text: str) -> ListedKey:

@@ -27,6 +27,14 @@ def test_the_version_and_the_help_load_no_rule_and_no_parser(tmp_path, argument)
     assert not loaded & {"explainer.rules", "lark"}
 
 
+@pytest.mark.parametrize(("predicate", "needs_full_grammar"), [("(Q1.K = 7)", False), ("(Q1.K IN (7, 8))", True)])
+def test_a_plain_comparison_does_not_load_the_full_grammar(tmp_path, monkeypatch, predicate, needs_full_grammar):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    program = f"from explainer.sql.parser import parse_expression; parse_expression({predicate!r})"
+    subprocess.run([sys.executable, "-c", program], check=True)
+    assert ("expression" in {cache.stem for cache in (tmp_path / "explainer").iterdir()}) == needs_full_grammar
+
+
 @pytest.mark.parametrize(("encoding", "is_detected"), [("utf-8", False), ("utf-8-sig", False), ("utf-16", True)])
 def test_a_db2_report_loads_only_its_own_reader(tmp_path, encoding, is_detected):
     (tmp_path / "plan.exfmt").write_text((ROOT / "samples/db2-join.exfmt").read_text(), encoding)

@@ -79,8 +79,8 @@ def read_graph(page: Page, span: range, may_be_lone: bool) -> Graph:
 
         lines = respace(lines)
     bands = _parse(page, span, start, lines)
-    ids = (id for band in bands for id in band.ids if id.type == "ID")
-    times_drawn = Counter(() if has_columns else (int(id[1:-1]) for id in ids))
+    ids = [] if has_columns else [int(id[1:-1]) for band in bands for id in band.ids if id.type == "ID"]
+    times_drawn = Counter(ids)
     if not bands and not may_be_lone:
         raise page.error(span.start, "incomplete plan: the graph ends at RETURN")
     drawn = [GraphCell(1, page.lines[span.start].strip(), page.number(span.start), [])]

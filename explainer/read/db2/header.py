@@ -78,23 +78,26 @@ def with_compilation(plan: Plan, page: Page, report: ReportParts, root: DetailsB
     above = "\n".join(page.lines[max(start - _LINES_ABOVE, 0) : start])
     instance = report.get(ReportPart.INSTANCE) or range(0)
     named = _DATABASE.search(page.stripped(instance.start, min(instance.stop, instance.start + _HEADER_LINES)))
-    plan = replace(plan, database=named[1].upper()) if named else plan
-    return compiled_as(plan, root, follows_guideline="*/" in above and bool(re.search(_GUIDELINE_END, above)))
+    follows_guideline = "*/" in above and bool(re.search(_GUIDELINE_END, above))
+    return compiled_as(plan, root, follows_guideline, named[1].upper() if named else "")
 
 
-def compiled_as(plan: Plan, root: DetailsBlock | None, follows_guideline: bool = False) -> Plan:
+def compiled_as(plan: Plan, root: DetailsBlock | None, follows_guideline: bool = False, database: str = "") -> Plan:
+    warning, profile, reoptimized = plan.compile_warning, plan.profile, plan.reoptimized
     if root and root.shows_arguments:
-        plan = replace(
-            plan,
-            compile_warning=_warning(root.argument("SQLCA") or ""),
-            profile=Profile(*(_is_set(root, name) for name in ("OPT_PROF", "STMTPROF", "OPROFERR"))),
-            reoptimized=_is_set(root, "REOPT"),
-        )
-    is_given = plan.profile.matched or embeds_guideline(plan.statement) or follows_guideline
-    is_refused = plan.profile.has_error or any(
-        item and item.refuses_guideline for item in (plan.compile_warning, *plan.diagnostics)
+        warning = _warning(root.argument("SQLCA") or "")
+        profile = Profile(*(_is_set(root, name) for name in ("OPT_PROF", "STMTPROF", "OPROFERR")))
+        reoptimized = _is_set(root, "REOPT")
+    is_given = profile.matched or embeds_guideline(plan.statement) or follows_guideline
+    is_refused = profile.has_error or any(item and item.refuses_guideline for item in (warning, *plan.diagnostics))
+    return replace(
+        plan,
+        database=database or plan.database,
+        compile_warning=warning,
+        profile=profile,
+        reoptimized=reoptimized,
+        forced_by=ForcedBy.GUIDELINE if is_given and not is_refused else plan.forced_by,
     )
-    return replace(plan, forced_by=ForcedBy.GUIDELINE) if is_given and not is_refused else plan
 
 
 def _warning(sqlca: str) -> CompileWarning | None:

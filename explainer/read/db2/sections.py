@@ -124,5 +124,8 @@ def _landmarks_in_statement(page: Page, heading: _Mark, following: list[_Mark]) 
 
 def _outside_literals(page: Page, marks: list[_Mark], start: int, end: int) -> list[_Mark]:
     """A literal or a comment that is still open at `end` was cut, and hides nothing."""
-    spans = [(start + left, start + right) for left, right in sql.opaque_spans(page.text[start:end])]
+    text = page.text[start:end]
+    if "'" not in text and "/*" not in text:  # Only these can reach over a line break.
+        return marks
+    spans = [(start + left, start + right) for left, right in sql.opaque_spans(text)]
     return [mark for mark in marks if not any(left < mark.offset < right < end for left, right in spans)]

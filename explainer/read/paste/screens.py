@@ -24,7 +24,7 @@ _PROMPT_OR_FOOTER_HINTS = (
     r"lines \d",
     "Press ",
     r"- \d+ -",
-    r":(?<!\S:)[ \t]*+(?!.)",
+    r":(?<!\S:)(?<!\w :)[ \t]*+(?!.)",
 )
 _LONGEST_FOOTER = 240
 BOX_DRAWING = "\u2500-\u257f"

@@ -1,70 +1,55 @@
 """Build the paste page: python -m paste_page FILE."""
 
 import gzip
-import json
 import sys
 from base64 import b64encode
-from collections.abc import Iterator
-from importlib.metadata import files
-from io import BytesIO
 from pathlib import Path
-from zipfile import ZipFile, ZipInfo
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from explainer import __version__
+from explainer.dialects.db2 import capture
 from explainer.output.page import standalone
+from paste_page import bundle, licences
+from paste_page.bundle import HERE, ROOT
 
-_HERE = Path(__file__).resolve().parent
-_ROOT = _HERE.parent
-_PYODIDE = _HERE / "node_modules/pyodide"
-_RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip")
-# tqdm and filelock serve only a terminal and --key.
-_LIBRARIES = ("charset-normalizer", "jinja2", "lark", "markupsafe", "tabulate")
-_PACKAGE_FILES = (".py", ".lark", ".html", ".css", ".js")
+_SCRIPTS = ("python", "files", "box", "results", "sides", "guide", "page")
+_TOP_STATEMENTS = 30
 
 
-def _python_files() -> Iterator[tuple[str, Path]]:
-    yield "jobs.py", _HERE / "jobs.py"
-    for folder, name in (("explainer", "explainer"), ("grammars", "explainer/grammars")):
-        for path in sorted((_ROOT / folder).rglob("*")):
-            if path.suffix in _PACKAGE_FILES:
-                yield f"{name}/{path.relative_to(_ROOT / folder).as_posix()}", path
-    # Each has Python beside its compiled parts, which no browser could load.
-    for file in (file for library in _LIBRARIES for file in files(library) or ()):
-        if ".." not in file.parts and (file.suffix in _PACKAGE_FILES or file.name.startswith(("LICENSE", "METADATA"))):
-            yield file.as_posix(), Path(file.locate())
-
-
-def _library() -> bytes:
-    with ZipFile(packed := BytesIO(), "w") as archive:
-        for name, path in _python_files():
-            archive.writestr(ZipInfo(name), path.read_bytes())
-    return packed.getvalue()
+def _sample(source: str, name: str) -> dict[str, str]:
+    path = ROOT / "samples" / source
+    files = {f"{name}/{file.name}": file for file in sorted(path.iterdir())} if path.is_dir() else {name: path}
+    return {name: file.read_text("utf-8") for name, file in files.items()}
 
 
 def build() -> str:
-    parts = {name: (_PYODIDE / name).read_bytes() for name in _RUNTIME} | {"library.zip": _library()}
-    css = standalone.asset("page.css") + (_HERE / "page.css").read_text()
-    script = "\n".join((_HERE / f"{name}.js").read_text() for name in ("python", "inputs", "page"))
+    css = standalone.asset("page.css") + (HERE / "page.css").read_text()
+    script = "\n".join((HERE / f"{name}.js").read_text() for name in _SCRIPTS)
     # A page in a frame is held to this policy as well as to its own. Nothing may be fetched, by either.
     policy = [
-        "default-src 'none'; base-uri 'none'; form-action 'none'; frame-src blob:; worker-src blob: data:",
+        "default-src 'none'; base-uri 'none'; form-action 'none'; worker-src blob: data:",
         f"style-src {standalone.allowed(css)} {standalone.allowed(standalone.style())}",
         f"script-src {standalone.allowed(script)} {standalone.allowed(standalone.script())} blob: 'wasm-unsafe-eval'",
     ]
-    template = Environment(autoescape=True, undefined=StrictUndefined).from_string((_HERE / "page.html").read_text())
-    return template.render(
+    environment = Environment(loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined)
+    return environment.get_template("page.html").render(
         policy="; ".join(policy),
         css=css,
         script=script,
         version=__version__,
-        pyodide=json.loads((_PYODIDE / "package.json").read_text())["version"],
+        notices=licences.notices(),
+        top=_TOP_STATEMENTS,
+        capture_script=capture.script("MYDB", _TOP_STATEMENTS, "time", None, None, None),
         texts={
-            "worker": (_HERE / "worker.js").read_text(),
-            "sample": (_ROOT / "samples/db2-slow-join.exfmt").read_text(),
+            "worker": (HERE / "worker.js").read_text(),
+            "samples": {
+                "plan": _sample("db2-slow-join.exfmt", "sample"),
+                "workload": _sample("workload", "sample"),
+                "tuned": _sample("workload-after", "sample"),
+            },
         },
-        parts={name: b64encode(gzip.compress(data, mtime=0)).decode() for name, data in parts.items()},
+        parts={name: b64encode(gzip.compress(data, mtime=0)).decode() for name, data in bundle.parts().items()},
     )
 
 

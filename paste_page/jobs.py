@@ -1,24 +1,25 @@
 """Runs in the browser: turns what the page asks for into command lines, and runs them on its files."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from explainer.cli.files import CATALOG, FACT_FILES, INDEXES, METRICS, TABLES
 from explainer.cli.main import main
-from explainer.errors import ReadError
+from explainer.errors import ReadError, UsageError
 from explainer.read import read
-from explainer.read.activity import read_index_activity, read_table_activity
-from explainer.read.ddl import read_ddl
+from explainer.read.decoding import NOT_TEXT, decode
 from explainer.read.explain_tables import table_of
-from explainer.read.metrics import read_metrics
-from explainer.wording.text import counted
+from explainer.read.explain_tables.recognition import is_lob_file
+from explainer.workload.settings import known_encoding
+from paste_page.masking import differ_only_in_stand_ins, has_stand_ins
+from paste_page.next_steps import next_step
+from paste_page.sorting import SETTINGS, Files, SortedFiles, is_hidden, sort_files
+from paste_page.wording import Translator
 
-Files = Mapping[str, bytes]  # By path. One with a / was in a folder that was chosen whole.
+Inputs = Mapping[str, bytes | str]  # By path: the bytes of a file, or text that was pasted.
 
 # For each job its commands, each with the file name under which its output is offered.
 _JOBS = {
@@ -27,35 +28,9 @@ _JOBS = {
     "diff": {"comparison.html": ["diff", "--format=html"]},
     "share": {"masked.txt": ["show", "--format=report"]},
 }
-_SETTINGS = "explainer.toml"
-_CREATES_TABLE = re.compile(rb"\bCREATE\s+TABLE\b", re.IGNORECASE)
-
-
-class _Fact(NamedTuple):
-    title: str
-    option: str  # Empty for one that is found only under its usual name.
-    usual_name: str
-    endings: tuple[str, ...]
-    reader: Callable[[bytes, None], object]
-
-    def reads(self, data: bytes) -> bool:
-        try:
-            return bool(self.reader(data, None))
-        except ReadError:
-            return False
-
-
-_FACTS = (
-    _Fact("catalog", "--catalog", CATALOG, (".ddl", ".sql"), read_ddl),
-    _Fact("file of index counters", "", INDEXES, (), read_index_activity),
-    _Fact("file of table counters", "", TABLES, (), read_table_activity),
-    _Fact("table of metrics", "--metrics", METRICS, (".csv",), read_metrics),
-)
-
-
-class _Sorted(NamedTuple):
-    plans: dict[str, bytes]  # And settings.
-    facts: dict[tuple[Path, _Fact], list[tuple[str, bytes]]]  # By folder. The first is used.
+_ANONYMIZE = "--anonymize"
+_NO_PLAN = 'There is no plan here. A catalog or metrics need a plan beside them: see "How to get a plan".'
+_ALREADY_MASKED = "note: this text is masked already, so its names are kept as they are"
 
 
 class Result(NamedTuple):
@@ -63,35 +38,111 @@ class Result(NamedTuple):
     messages: list[str]
 
 
-def run(job: str, options: Sequence[str], files: Files, old_files: Files) -> Result:
-    outputs: dict[str, str] = {}
-    notes: list[str] = []
-    old, new = (_sort(side, notes, "--anonymize" in options) for side in (old_files, files))
-    messages = dict.fromkeys(f"explainer: note: {note}" for note in notes)
-    for side in (old, new) if job == "diff" else (new,):
-        if not side.plans.keys() - {_SETTINGS}:
-            return Result(
-                {}, [*messages, "explainer: no plan found: a statement, a catalog or metrics need a plan beside them"]
-            )
+def run(job: str, options: Sequence[str], new: Inputs, old: Inputs, encoding: str = "") -> Result:
+    """`encoding` is that of the files. Pasted text has none."""
+    hides_names = _ANONYMIZE in options
+    try:
+        sides, common = _in_one_encoding([old, new] if job == "diff" else [new], encoding, hides_names)
+    except UsageError as error:
+        return Result({}, [str(error)])
+    options = [*options, f"--encoding={common}"] if common else options
+    if hides_names and job != "diff" and (text := _already_masked(new)):
+        if job == "share":
+            return Result({"masked.txt": text}, [_ALREADY_MASKED])
+        if all(isinstance(data, str) for data in new.values()):  # A file's name still needs masking.
+            result = run(job, [option for option in options if option != _ANONYMIZE], new, {})
+            return Result(result.outputs, [_ALREADY_MASKED, *result.messages])
+    found = [sort_files(side, common, hides_names) for side in sides]
+    is_named = not hides_names and sum(map(len, sides)) > 1
+    steps = [step for side in found for step in _take_next_steps(side, common, is_named)]
+    messages = [*steps, *(f"note: {note}" for side in found for note in side.notes)]
+    if not all(side.has_plans for side in found):
+        return Result({}, [*dict.fromkeys(messages if steps else [_NO_PLAN, *messages])])
+    outputs, said = _run_commands(job, options, found)
+    words = Translator(part for side in sides for name, data in side.items() for part in (name.encode(), data))
+    return Result(
+        {name: words.page(text) if name.endswith(".html") else words.text(text) for name, text in outputs.items()},
+        [*dict.fromkeys([*messages, *map(words.text, said)])],
+    )
+
+
+def _in_one_encoding(sides: list[Inputs], encoding: str, hides_names: bool) -> tuple[list[Files], str | None]:
+    """A command has one encoding for all its inputs. Beside pasted text, the files are therefore turned into UTF-8."""
+    given = known_encoding(encoding) if encoding else None
+    recodes = given and any(isinstance(data, str) for side in sides for data in side.values())
+
+    def as_bytes(name: str, data: bytes | str) -> bytes:
+        if isinstance(data, str):
+            return data.encode(errors="replace")
+        data = bytes(data)  # The browser hands over a memoryview.
+        try:
+            # The explain tables point into a LOB file by byte offsets.
+            return decode(data, given).text.encode() if recodes and not is_lob_file(name) else data
+        except ReadError as error:
+            if error.message == NOT_TEXT:
+                return data
+            where = "A file" if hides_names else f"{name}:{error.line}"
+            raise UsageError(f"{where}: {error.message}") from None
+
+    files: list[Files] = [
+        {name: as_bytes(name, data) for name, data in side.items() if not is_hidden(name)} for side in sides
+    ]
+    return files, "utf-8" if recodes else given
+
+
+def _text_of(data: bytes | str, encoding: str | None = None) -> str:
+    try:
+        return decode(data if isinstance(data, str) else bytes(data), encoding).text
+    except ReadError:
+        return ""
+
+
+def _already_masked(inputs: Inputs) -> str | None:
+    """The only input's text. Several must be masked anew, since each has a TABLE_1 of its own."""
+    if len(inputs) != 1 or not has_stand_ins(text := _text_of(next(iter(inputs.values())))):
+        return None
+    outputs, _ = _run_commands("share", [_ANONYMIZE], [SortedFiles({"text": text.encode()}, {}, {}, [])])
+    return text if differ_only_in_stand_ins(text, outputs.get("masked.txt", "")) else None
+
+
+def _take_next_steps(files: SortedFiles, encoding: str | None, is_named: bool) -> list[str]:
+    """For each statement or error that was given in place of a plan. Those are taken out of the plans."""
+    steps = []
+    # Statements beside their plans need no advice.
+    for name, data in [*(files.plans if files.has_plans else files.skipped).items()]:
+        if (step := next_step(_text_of(data, encoding))) and not table_of(name) and not is_lob_file(name):
+            reading = read(data, encoding)
+            if not reading.plans and all(error.message.startswith("no plan found") for error in reading.errors):
+                files.plans.pop(name, None)
+                steps.append(f"{name}: {step}" if is_named else step)
+    return steps
+
+
+def _run_commands(job: str, options: Sequence[str], sides: list[SortedFiles]) -> Result:
+    result = Result({}, [])
     with TemporaryDirectory() as folder, chdir(folder):
         # Nobody names files here, so each counts, whatever its ending. A folder's settings may say otherwise.
-        Path(_SETTINGS).write_text('include = ["*"]')
-        arguments = _sides(old.plans, new.plans) if job == "diff" else _inputs(new)
+        Path(SETTINGS).write_text('include = ["*"]')
+        arguments = _sides(*sides) if job == "diff" else _inputs(*sides)
         for name, command in _JOBS[job].items():
             with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
                 main([*command, *options, *arguments])
-            outputs[name] = out.getvalue()
-            messages |= dict.fromkeys(_with_own_names(err.getvalue(), new).splitlines())
-    return Result({name: text for name, text in outputs.items() if text}, [*messages])
+            if out.getvalue():
+                result.outputs[name] = out.getvalue()
+            for line in err.getvalue().splitlines():
+                result.messages.append(_with_own_name(line.removeprefix("explainer: "), sides))
+    return result
 
 
-def _with_own_names(messages: str, files: _Sorted) -> str:
-    for (folder, fact), ((name, _), *_) in files.facts.items():
-        messages = messages.replace(f"explainer: {folder / fact.usual_name}:", f"explainer: {name}:")
-    return messages
+def _with_own_name(message: str, sides: list[SortedFiles]) -> str:
+    for prefix, files in zip(("old/", "new/") if len(sides) == 2 else ("",), sides, strict=True):
+        for (folder, fact), ((name, _), *_) in files.facts.items():
+            if message.startswith(usual := f"{prefix}{folder / fact.usual_name}:"):
+                return f"{prefix}{name}:{message.removeprefix(usual)}"
+    return message
 
 
-def _write(files: Files, folder: str) -> None:
+def _write(files: Files, folder: str | Path) -> None:
     for name, data in files.items():
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
         Path(folder, name).write_bytes(data)
@@ -101,73 +152,32 @@ def _tops(files: Iterable[str]) -> list[str]:
     return [*dict.fromkeys(name.partition("/")[0] for name in files)]
 
 
-def _sort(files: Files, notes: list[str], hides_names: bool) -> _Sorted:
-    """By what each holds. A folder has one catalog and one table of metrics, and so have the loose files."""
-    found, statements, facts = _Sorted({}, {}), 0, []
-    for name in sorted(files, key=lambda name: Path(name).name not in FACT_FILES):
-        data = bytes(files[name])  # The browser hands over a memoryview.
-        fact = _fact_in(name, data)
-        if fact is None and name.lower().endswith(".sql") and not _has_plans(data):
-            statements += 1
-        elif fact is None:
-            found.plans[name] = data
-        else:
-            facts.append((fact, name, data))
-    with_plans = {folder for name in found.plans for folder in Path(name).parents}
-    for fact, name, data in facts:
-        folder = next((folder for folder in Path(name).parents if folder in with_plans), Path())
-        found.facts.setdefault((folder, fact), []).append((name, data))
-    if statements:
-        notes.append(f"{counted(statements, '.sql file')} passed over")
-    for (_, fact), candidates in found.facts.items():
-        if len(candidates) > 1:
-            candidates.sort(key=lambda file: Path(file[0]).name != fact.usual_name and not fact.reads(file[1]))
-            others, first = counted(len(candidates) - 1, "file"), candidates[0][0]
-            which = "" if hides_names else f", {first}"
-            notes.append(f"{others} passed over: only one {fact.title} is read{which}")
-    return found._replace(plans={name: found.plans[name] for name in files if name in found.plans})
-
-
-def _fact_in(name: str, data: bytes) -> _Fact | None:
-    """One that cannot be read is still taken for what its ending says, so that the command tells what is wrong."""
-    ending = Path(name).suffix.lower()
-    if usual := next((fact for fact in _FACTS if Path(name).name == fact.usual_name), None):
-        return usual
-    for fact in _FACTS:
-        # As a browser saves a second download: "tables (1).csv".
-        if not fact.option and ending == ".csv" and not table_of(name) and fact.reads(data):
-            return fact
-        if ending in fact.endings and not table_of(name) and not _has_plans(data):
-            return fact if ending != ".sql" or _CREATES_TABLE.search(data.replace(b"\0", b"")) else None
-    # What the CLP or db2mon printed has no ending of its own.
-    metrics = _FACTS[-1]
-    return metrics if not table_of(name) and metrics.reads(data) and not _has_plans(data) else None
-
-
-def _has_plans(data: bytes) -> bool:
-    """Whole or damaged."""
-    reading = read(data, None)
-    return bool(reading.plans) or any(not error.message.startswith("no plan found") for error in reading.errors)
-
-
-def _inputs(files: _Sorted) -> list[str]:
+def _inputs(files: SortedFiles) -> list[str]:
     """Files and folders as if they were named on the command line, and the facts among them by their options."""
+    settings = [name for name in files.plans if Path(name).name == SETTINGS]
     _write(files.plans, ".")
-    options = [f"--config={name}" for name in files.plans if Path(name).name == _SETTINGS][:1]
+    options = [f"--config={name}" for name in settings[:1]]
     for (folder, fact), ((name, data), *_) in files.facts.items():
         if folder == Path() and fact.option:
             _write({name: data}, ".")
             options.append(f"{fact.option}={name}")
         else:  # Under its usual name, the command finds it for the plans of that folder.
-            _write({fact.usual_name: data}, str(folder))
-    return [*options, "--", *(name for name in _tops(files.plans) if name != _SETTINGS)]
+            _write({fact.usual_name: data}, folder)
+    return [*options, "--", *_tops(name for name in files.plans if name not in settings)]
 
 
-def _sides(old: Files, new: Files) -> list[str]:
+def _sides(old: SortedFiles, new: SortedFiles) -> list[str]:
     paths = []
-    for side, plans in (("old", old), ("new", new)):
+    for side, files in (("old", old), ("new", new)):
+        plans = {name: data for name, data in files.plans.items() if Path(name).name != SETTINGS}
         _write(plans, side)
-        paths.append(f"{side}/{tops[0]}" if len(tops := _tops(plans)) == 1 else side)
+        top = Path(tops[0]) if len(tops := _tops(plans)) == 1 else Path()
+        for (folder, fact), ((_, data), *_) in files.facts.items():
+            # The command looks no higher than the folder that it is given.
+            place = top if folder == Path() and Path(side, top).is_dir() else folder
+            if not Path(side, place, fact.usual_name).exists():
+                _write({fact.usual_name: data}, Path(side, place))
+        paths.append(str(Path(side, top)))
     if Path(paths[0]).is_dir() != Path(paths[1]).is_dir():
         paths = [str(Path(path).parent) if Path(path).is_file() else path for path in paths]
     return ["--", *paths]

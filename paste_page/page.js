@@ -1,122 +1,123 @@
-// Chooses the job, and shows what comes of it.
+// Chooses the job and its inputs, and runs it whenever either changes.
 
-const HEADINGS = {
-  "plans.html": "The page of these plans",
-  "comparison.html": "The comparison",
-  "actions.txt": "What to do, the most useful first",
-  "tune.sql": "The script. Read it, and try it on a test system first",
-  "masked.txt": "Masked text. Read it before you send it",
+const PLAN_HINT = "Paste the output of db2exfmt, db2expln or EXPLAIN below, or choose files or a folder.";
+const HINTS = {
+  show: PLAN_HINT,
+  tune: `${PLAN_HINT} The capture script's folder gives the best advice.`,
+  diff: "Put the plans from before the change in Old, and those from after it in New. Two folders from the capture script also compare run times.",
+  share: PLAN_HINT,
 };
+// For each job, its old and its new input.
+const SAMPLES = { show: [null, "plan"], tune: [null, "workload"], diff: ["workload", "tuned"], share: [null, "plan"] };
+
 const chosenJob = () => document.querySelector("[name=job]:checked").value;
-const boxes = { old: new Box(byId("old"), refreshSoon), new: new Box(byId("new"), refreshSoon) };
+const boxes = { old: new Box(byId("old"), inputsChanged), new: new Box(byId("new"), inputsChanged) };
+const boxesInUse = () => (chosenJob() === "diff" ? [boxes.old, boxes.new] : [boxes.new]);
 const together = (inputs) => new Map(inputs.flatMap((files) => [...files]));
-let [timer, addresses] = [0, []];
+// The sample is shown in place of the boxes' plans, and never enters a box.
+let [timer, isSample, isSwapped] = [0, false, false];
 
-function showMessages(messages) {
-  byId("messages").replaceChildren();
-  for (const text of messages) add(byId("messages"), "p", { textContent: text, className: / note: /.test(text) ? "note" : "error" });
-}
-
-function showOutput(name, text) {
-  const isPage = name.endsWith(".html");
-  const href = URL.createObjectURL(new Blob([text], { type: `text/${isPage ? "html" : "plain"};charset=utf-8` }));
-  addresses.push(href);
-  const section = add(byId("outputs"), "section");
-  const bar = add(section, "div", { className: "bar" });
-  add(bar, "h2", { textContent: HEADINGS[name] });
-  const shown = isPage ? add(section, "iframe", { src: href, title: HEADINGS[name] }) : add(section, "pre", { textContent: text, tabIndex: 0 });
-  if (isPage) add(bar, "a", { href, target: "_blank", textContent: "Open in a tab, or to print" });
-  else add(bar, "button", { textContent: "Copy" }).addEventListener("click", ({ target }) => {
-    getSelection().selectAllChildren(shown);
-    target.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
-  });
-  add(bar, "a", { href, download: name, textContent: `Save ${name}` });
-}
-
-function showResult({ outputs, messages }) {
-  for (const address of addresses.splice(0)) URL.revokeObjectURL(address);
-  byId("outputs").replaceChildren();
-  showMessages(messages);
-  for (const [name, text] of Object.entries(outputs)) showOutput(name, text);
-}
-
-// Of two files or folders in one box, the old one is that whose name says so, or else the first.
-let isSwapped = false;
-const nameOf = (files) => [...files.keys()][0].split("/")[0];
-const says = (words, files) => Number(new RegExp(`(^|[^a-z])(${words})($|[^a-z])`, "i").test(nameOf(files)));
-const age = (files) => says("old|before|good|prev|previous", files) - says("new|after|bad", files);
-
-function sidesToCompare() {
+function oldAndNew() {
+  if (isSample) return SAMPLES[chosenJob()].map((name) => (name ? [new Map(Object.entries(texts.samples[name]))] : []));
+  if (chosenJob() !== "diff") return [[], chosenJob() === "show" ? boxes.new.latestFirst() : boxes.new.inputs()];
   const [before, after] = [boxes.old.inputs(), boxes.new.inputs()];
-  const without = (names) => after.filter((files) => !names.test(nameOf(files)));
-  // A .sql or .csv file is taken for a plan only where one is lacking.
-  const likely = without(/\.(ddl|toml|sql|csv)$/i);
-  const plans = likely.length < 2 ? without(/\.(ddl|toml)$|^(workload|tables|indexes)\.csv$/i) : likely;
-  if (before.length || plans.length !== 2) return [before, after];
-  plans.sort((a, b) => age(b) - age(a));
-  if (isSwapped) plans.reverse();
-  byId("assumed").textContent = `Taking ${nameOf(plans[0])} as the old and ${nameOf(plans[1])} as the new. If it is the other way round, press Swap.`;
-  return plans.map((files) => [files]);
-}
-
-function refresh() {
-  const job = chosenJob();
-  const [before, after] = job === "diff" ? sidesToCompare() : [[], boxes.new.inputs()];
-  const lacking = !after.length ? "Paste or drop a plan above." : job === "diff" && !before.length ? "Paste or drop the old plan too." : "";
-  byId("hint").textContent = lacking;
-  if (lacking) return;
-  const encoding = byId("encoding").value.trim();
-  const options = [
-    byId("masking").value,
-    byId("parallel").checked && job !== "diff" && "--expect=parallel",
-    encoding && `--encoding=${encoding}`,
-  ];
-  askPython({ job, options: options.filter(Boolean), files: together(after), oldFiles: together(before) }, showResult);
+  const pair = (!before.length || !after.length) && pairAmong([...before, ...after]);
+  if (!pair) return [before, after];
+  if (isSwapped) pair.reverse();
+  byId("assumed").textContent = `Taking ${nameOf(pair[0])} as the old and ${nameOf(pair[1])} as the new. If it is the other way round, press Swap.`;
+  return pair.map((files) => [files]);
 }
 
 // What is shown goes at once, so that unmasked text is never taken for the masked.
-function refreshSoon() {
-  document.body.dataset.job = chosenJob();
-  // Masking stays on for the other jobs, until it is turned off.
-  const masking = byId("masking");
-  masking.options[0].disabled = chosenJob() === "share";
-  if (chosenJob() === "share") masking.value ||= "--anonymize";
-  byId("assumed").textContent = "";
+function refresh() {
+  const job = chosenJob();
   forgetRequests();
-  showResult({ outputs: {}, messages: [] });
   clearTimeout(timer);
-  timer = setTimeout(refresh, 150);
+  showResult({ outputs: {}, messages: [] });
+  byId("assumed").textContent = "";
+  const [before, after] = oldAndNew();
+  const isComplete = after.length > 0 && (job !== "diff" || before.length > 0);
+  const hasFiles = !isSample && boxesInUse().some((box) => box.items.size);
+  if (!Object.values(boxes).some((box) => box.items.size)) byId("encoding").value = "";
+  document.body.dataset.job = job;
+  document.body.classList.toggle("has-input", isComplete);
+  byId("hint").textContent = isComplete ? "" : HINTS[job];
+  byId("sample-note").hidden = !isSample;
+  byId("swap").disabled = isSample;
+  byId("for-encoding").hidden = !hasFiles;
+  byId("for-parallel").hidden = job === "diff" || job === "share";
+  showGuide(!isComplete);
+  if (!isComplete) return;
+  const request = {
+    job,
+    options: [byId("masking").value, byId("parallel").checked && "--expect=parallel"].filter(Boolean),
+    files: together(after),
+    oldFiles: together(before),
+    encoding: hasFiles ? byId("encoding").value.trim() : "",
+  };
+  const done = (result) => {
+    showResult(result, isSample);
+    if (!Object.keys(result.outputs).length) showGuide(true);
+  };
+  timer = setTimeout(() => askPython(request, done), 150);
+}
+
+function inputsChanged() {
+  [isSample, isSwapped] = [false, false];
+  if (boxesInUse().every((box) => box.isEmpty)) resetOptions();
+  refresh();
+}
+
+// No job inherits another's options.
+function resetOptions() {
+  const isSharing = chosenJob() === "share";
+  byId("masking").options[0].disabled = isSharing;
+  byId("masking").value = isSharing ? "--anonymize" : "";
+  byId("parallel").checked = false;
+  isSwapped = false;
 }
 
 function swap() {
+  if (byId("assumed").textContent) {
+    isSwapped = !isSwapped;
+    return refresh();
+  }
   const { old, new: recent } = boxes;
-  if (byId("assumed").textContent) isSwapped = !isSwapped;
-  else [old.items, recent.items, old.area.value, recent.area.value] = [recent.items, old.items, recent.area.value, old.area.value];
+  [old.items, recent.items, old.area.value, recent.area.value] = [recent.items, old.items, recent.area.value, old.area.value];
   old.update();
   recent.update();
 }
 
-byId("choices").addEventListener("change", refreshSoon);
-byId("swap").addEventListener("click", swap);
-byId("clear").addEventListener("click", () => {
-  isSwapped = false;
-  for (const box of Object.values(boxes)) box.clear();
-});
-// One Back too many would lose what was pasted.
-addEventListener("beforeunload", (event) => Object.values(boxes).some((box) => box.area.value || box.items.size) && event.preventDefault());
-byId("sample").addEventListener("click", () => {
-  boxes.new.area.value = texts.sample;
-  refreshSoon();
-});
-// A file that misses its box must not take the page's place.
-for (const type of ["dragover", "drop"]) {
-  document.addEventListener(type, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    if (type === "drop") (byId("old").contains(event.target) ? boxes.old : boxes.new).drop(event.dataTransfer);
+function showSample(isShown) {
+  isSample = isShown;
+  resetOptions();
+  refresh();
+}
+
+// Anywhere on the page, and on the result in its frame. A file that misses its box must not take the page's place.
+function takeDropsAndPastes(page) {
+  const boxAt = (target) => (byId("old").contains(target) ? boxes.old : boxes.new);
+  for (const type of ["dragenter", "dragover", "drop"]) {
+    page.addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      if (type === "drop") boxAt(event.target).take(droppedFiles(event.dataTransfer));
+    });
+  }
+  page.addEventListener("paste", (event) => {
+    if (!event.target.matches?.("input:is([type=text], [type=search])")) boxAt(event.target).paste(event);
   });
 }
-document.addEventListener("DOMContentLoaded", () => {
-  startPython();
-  refreshSoon();
+
+byId("choices").addEventListener("input", ({ target }) => {
+  if (target.name === "job") resetOptions();
+  refresh();
 });
+byId("swap").addEventListener("click", swap);
+byId("sample").addEventListener("click", () => showSample(true));
+byId("close-sample").addEventListener("click", () => showSample(false));
+// One Back too many would lose what was pasted.
+addEventListener("beforeunload", (event) => Object.values(boxes).some((box) => !box.isEmpty) && event.preventDefault());
+takeDropsAndPastes(document);
+refresh();
+document.addEventListener("DOMContentLoaded", startPython);

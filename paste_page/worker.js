@@ -7,6 +7,7 @@ async function unpack(base64) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 }
 
+const fail = (error) => postMessage({ failure: `${error}`.trim().split("\n").at(-1) });
 const load = (code) => import(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
 
 async function start(packed) {
@@ -16,6 +17,9 @@ async function start(packed) {
   postMessage({ stage: "Starting Python", done: 0.3 });
   // Pyodide asks for its files by name. They are all here, and the page's policy lets no request out.
   self.fetch = async (url) => new Response(parts[`${url}`.split("/").at(-1)], { headers: { "Content-Type": "application/wasm" } });
+  // When its WebAssembly is refused, Pyodide only logs that, and waits for ever.
+  const { instantiateStreaming } = WebAssembly;
+  WebAssembly.instantiateStreaming = (...given) => instantiateStreaming(...given).catch(fail);
   const { loadPyodide } = await load(parts["pyodide.mjs"]);
   const python = await loadPyodide({
     indexURL: "file:///parts/",
@@ -24,11 +28,11 @@ async function start(packed) {
   postMessage({ stage: "Loading explainer", done: 0.7 });
   python.unpackArchive(parts["library.zip"], "zip", { extractDir: "/library" });
   python.runPython("import sys; sys.path.insert(0, '/library')");
-  const jobs = python.pyimport("jobs");
+  const jobs = python.pyimport("paste_page.jobs");
   python.pyimport("explainer.output.html");
   return (request) => {
     const values = [request.options, request.files, request.oldFiles].map((value) => python.toPy(value));
-    const result = jobs.run(request.job, ...values);
+    const result = jobs.run(request.job, ...values, request.encoding);
     const [outputs, messages] = result.toJs({ dict_converter: Object.fromEntries });
     for (const proxy of [result, ...values]) proxy.destroy();
     return { outputs, messages };
@@ -41,6 +45,6 @@ onmessage = async ({ data }) => {
     if (data.parts) run = await start(data.parts);
     postMessage(data.parts ? { ready: true } : { result: run(data) });
   } catch (error) {
-    postMessage({ failure: `${error}`.trim().split("\n").at(-1) });
+    fail(error);
   }
 };

@@ -1,0 +1,56 @@
+// Shows what a job gave.
+
+const HEADINGS = {
+  "plans.html": "The diagnosis",
+  "comparison.html": "The comparison",
+  "actions.txt": "What to do, the most useful first",
+  "tune.sql": "The script. Read it, and try it on a test system first",
+  "masked.txt": "Masked text. Read it before you send it",
+};
+const addresses = [];
+const addressOf = (text, type) => URL.createObjectURL(new Blob([text], { type: `text/${type};charset=utf-8` }));
+
+function copyOnClick(button, element) {
+  button.addEventListener("click", () => {
+    getSelection().selectAllChildren(element);
+    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+    setTimeout(() => (button.textContent = "Copy"), 3000);
+  });
+}
+
+function showMessages(messages) {
+  byId("messages").replaceChildren();
+  for (const text of messages) add(byId("messages"), "p", { textContent: text, className: `banner ${/(^| )note: /.test(text) ? "note" : "error"}` });
+}
+
+// Written, not loaded from its address: from disk that would be another origin, whose drops this page cannot hear.
+function showPage(page, html) {
+  page.open();
+  page.write(html);
+  page.close();
+  takeDropsAndPastes(page);
+}
+
+function showOutput(name, text, isSample) {
+  const isPage = name.endsWith(".html");
+  const href = addressOf(text, isPage ? "html" : "plain");
+  addresses.push(href);
+  const section = add(byId("outputs"), "section");
+  const bar = add(section, "div", { className: "bar" });
+  add(bar, "h2", { textContent: isSample ? `Sample: ${HEADINGS[name]}` : HEADINGS[name] });
+  if (isPage) {
+    add(bar, "a", { href, target: "_blank", textContent: "Open in a tab", title: "For more room, or to print" });
+  } else {
+    copyOnClick(add(bar, "button", { textContent: "Copy" }), add(section, "pre", { textContent: text, tabIndex: 0 }));
+  }
+  const download = isSample ? `sample-${name}` : name;
+  add(bar, "a", { href, download, textContent: `Save ${download}` });
+  if (isPage) showPage(add(section, "iframe", { title: HEADINGS[name] }).contentDocument, text);
+}
+
+function showResult({ outputs, messages }, isSample) {
+  for (const address of addresses.splice(0)) URL.revokeObjectURL(address);
+  byId("outputs").replaceChildren();
+  showMessages(messages);
+  for (const [name, text] of Object.entries(outputs)) showOutput(name, text, isSample);
+}

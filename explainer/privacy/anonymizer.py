@@ -15,7 +15,7 @@ KEY_VERSION = 1
 _STAND_IN = re.compile(r"[A-Za-z0-9_.]+")
 _ENDINGS = (".exfmt", ".explain", ".expln", ".txt", ".log", ".csv")
 _WORD = re.compile(r"(?<![\w$#@])[\w$#@]+")
-# The capitals of the product's own messages.
+# What explainer's own messages are made of: ordinary words, numbers, and these few in capitals.
 _OWN_WORDS = re.compile(
     r"[A-Z]?[a-z]+|\d+|[Dd]b2\w*|UTF|MiB|SQL|EXPLAIN(?:_[A-Z]+)?|PLAN|FOR|ERROR|DESCRIPTION|HEAD|I|O"
 )
@@ -62,7 +62,7 @@ class Anonymizer:
         return len(self._names) + len(self._files)
 
     def key(self) -> dict[str, object]:
-        """By stand-in, the way that an answer is translated back."""
+        """The content of the key file: for each stand-in, the real name."""
         names, files = ({new: old for old, new in mapping.items()} for mapping in (self._names, self._files))
         return {"version": KEY_VERSION, "names": names, "files": files}
 
@@ -95,20 +95,21 @@ class Anonymizer:
             return name  # Standard input.
         if name not in self._files:
             ending = PurePath(name).suffix.lower()
-            self._files[name] = self._unused(f"{NameKind.FILE.upper()}_{{}}") + ending * (ending in _ENDINGS)
+            stand_in = self._unused(f"{NameKind.FILE.upper()}_{{}}")
+            self._files[name] = stand_in + ending if ending in _ENDINGS else stand_in
         return self._files[name]
 
     def message(self, text: str) -> str:
-        """A message of the product's own, which may quote an input that could not be read."""
+        """One of explainer's own messages, which may quote an input that could not be read."""
 
         def masked(match: re.Match[str]) -> str:
             word = match[0]
             is_operator = any(dialect.lookup(word) is not UNKNOWN_OPERATOR for dialect in DIALECTS.values())
             is_own = _OWN_WORDS.fullmatch(word) and (word.isdigit() or not _is_quoted(match))
             if word in self._names or not (is_operator or is_own):
-                return self._names.get(word) or self._names.setdefault(
-                    word, self._unused(f"{NameKind.NAME.upper()}_{{}}")
-                )
+                if word not in self._names:
+                    self._names[word] = self._unused(f"{NameKind.NAME.upper()}_{{}}")
+                return self._names[word]
             return word
 
         files = sorted((name for name in self._files if name in text), key=len, reverse=True)
@@ -132,10 +133,10 @@ def _is_quoted(word: re.Match[str]) -> bool:
 
 def _read_key(key: object) -> tuple[dict[str, str], dict[str, str]]:
     if not isinstance(key, dict) or key.get("version") != KEY_VERSION:
-        raise ValueError(f"this is no key of version {KEY_VERSION} that --anonymize wrote")
+        raise ValueError(f"this is not a key file from --anonymize (format version {KEY_VERSION})")
     names, files = key.get("names"), key.get("files")
     if not isinstance(names, dict) or not isinstance(files, dict):
-        raise ValueError("a key needs the tables 'names' and 'files'")
+        raise ValueError("a key file needs the JSON objects 'names' and 'files'")
     if not all(_STAND_IN.fullmatch(new) and isinstance(old, str) for new, old in (names | files).items()):
-        raise ValueError("each entry of a key must go from a stand-in to a name")
+        raise ValueError("each entry of a key file must map a stand-in, such as TABLE_1, to a name")
     return names, files

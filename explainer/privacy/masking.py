@@ -1,4 +1,4 @@
-"""Keep of a text only what is known to be harmless."""
+"""Mask a text, keeping only what is known to be harmless."""
 
 import re
 from collections.abc import Callable, Collection
@@ -22,13 +22,13 @@ class Masker:
         self, dialect: Dialect, known: Collection[str], doubts_bare_names: bool, rename: Rename | None = None
     ) -> None:
         self._dialect = dialect
-        self._known = known  # The names that the plan vouches for.
+        self._known = known  # The words that the plan shows to be names, and not data.
         self._doubts_bare_names = doubts_bare_names  # Where a value could stand, one may have lost its quotes.
         self._rename = rename
         self._numbers: dict[str, int] = {}
 
     def sql(self, text: str, *, strict: bool = False, values: dict[str, str] | None = None) -> str:
-        """Strictly, or where the quotes are out of step, only keywords and known names are kept.
+        """With `strict`, or where a quote seems to be lost, only keywords and known names are kept.
 
         With `values`, each different literal gets a numbered marker of its own.
         """
@@ -54,9 +54,9 @@ class Masker:
                 return ""
             case Nature.SYNTAX:
                 return MASK if strict and piece.text.isdecimal() else piece.text
-        # Neoview prints a name in small letters without its quotes.
+        # Neoview prints a name in lower case without its quotes.
         name = piece.text if piece.text in self._known else piece.name
-        mark = self._dialect.index_copy_mark * name.endswith(self._dialect.index_copy_mark)
+        mark = self._dialect.index_copy_mark if name.endswith(self._dialect.index_copy_mark) else ""
         name = name.removesuffix(mark)
         if name not in self._known:
             if piece.nature is Nature.CONTEXTUAL:
@@ -67,11 +67,11 @@ class Masker:
         return self._rename(name) + mark if self._rename and not name.startswith(MASK) else piece.text
 
     def _hidden(self, word: str) -> str:
-        """For a word that may be a name or a value. It stays a name of its own, so that the findings stay too."""
+        """For a word that may be a name or a value. Each gets its own number, so that the findings stay the same."""
         return f"{MASK}{self._numbers.setdefault(word, len(self._numbers) + 1)}"
 
     def alias(self, name: str, *, strict: bool = False) -> str:
-        """A table's name in a qualifier. The optimizer's numbers are not the user's."""
+        """A table's name in a qualifier. Db2's Q1, Q2 and so on give nothing away, and stay."""
         pattern = self._dialect.numbered_alias
         return name if pattern and pattern.fullmatch(name) else self.name(name, strict=strict)
 

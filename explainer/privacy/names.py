@@ -1,6 +1,5 @@
-"""The names that a plan vouches for."""
+"""The words that a plan shows to be names, and not data."""
 
-import re
 from collections.abc import Iterator
 from enum import StrEnum, auto
 
@@ -8,12 +7,8 @@ from explainer.dialects import DIALECTS
 from explainer.dialects.vocabulary import Dialect
 from explainer.ir import DataObject, Keys, Operator, Plan
 from explainer.privacy.pieces import Nature, pieces_of
-from explainer.sql import code_only
 from explainer.sql.parser import name_parts
 from explainer.sql.statement import read_statement
-
-# As Db2 writes the names of a remote statement. No value looks like this, whatever has happened to its quotes.
-_QUALIFIED = re.compile(r'(?:\b(A\d+)|"([^"\n]+)")\."([^"\n]+)"(?: (A\d+)\b)?')
 
 
 class NameKind(StrEnum):
@@ -45,7 +40,7 @@ def operator_texts(operator: Operator, dialect: Dialect) -> Iterator[str]:
 
 
 def is_sound(operator: Operator, dialect: Dialect) -> bool:
-    """Whether its keys were cut from text whose quotes are in step."""
+    """Whether its keys were cut from text that has lost no quote."""
     texts = (value for name, value in operator.fields if name in dialect.sql_fields | dialect.key_fields)
     return all(
         pieces_of(text, dialect).is_sound for text in texts if not text.replace(" ", "").isalnum() and _may_quote(text)
@@ -69,7 +64,6 @@ def known_names(plan: Plan) -> dict[str, NameKind]:
     texts = [*statement_texts(plan), *(text for op in plan.operators.values() for text in operator_texts(op, dialect))]
     for text in filter(None, texts):
         pieces, is_trusted = pieces_of(text, dialect)
-        found += [(name, NameKind.NAME) for name in qualified_names(text)]
         if is_trusted:
             found += _table_names(text)
             found += [
@@ -81,10 +75,6 @@ def known_names(plan: Plan) -> dict[str, NameKind]:
         if names.get(name, NameKind.NAME) is NameKind.NAME:
             names[name] = kind
     return names
-
-
-def qualified_names(text: str) -> list[str]:
-    return [name for match in _QUALIFIED.findall(code_only(text)) for name in match if name]
 
 
 def _object_names(plan: Plan) -> Iterator[tuple[str, NameKind]]:

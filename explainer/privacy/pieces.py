@@ -61,7 +61,7 @@ class Piece(NamedTuple):
 
 class Pieces(NamedTuple):
     all: tuple[Piece, ...]
-    # Whether the quotes are in step. If not, literals and code may have changed places anywhere.
+    # Whether the quotes pair up as they were written. If not, literals and code may have changed places anywhere.
     is_sound: bool
 
 
@@ -191,9 +191,9 @@ def _is_sound(pieces: tuple[Piece, ...]) -> bool:
             if "/*" in piece.text[2:] and piece.text[0] == "/":
                 return False
             continue
-        code.append(
-            " " * (piece.start > previous.start + len(previous.text)) + ("0 " if piece.text[0] in "'\"" else piece.text)
-        )
+        if piece.start > previous.start + len(previous.text):
+            code.append(" ")
+        code.append("0 " if piece.text[0] in "'\"" else piece.text)
         operands = operands + 1 if piece.nature in (Nature.NAME, Nature.DOUBTFUL, Nature.LITERAL) else 0
         # Two in a row are a name and its alias, unless one of them is a value.
         has_value = is_string or previous.nature is Nature.DOUBTFUL or previous.text[0] == "'"

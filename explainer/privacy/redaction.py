@@ -23,14 +23,14 @@ from explainer.ir import (
 from explainer.ir.transform import transform
 from explainer.ir.values import Holds
 from explainer.privacy.masking import MASK, Masker, Rename, keywords
-from explainer.privacy.names import is_sound, known_names, parts_of, qualified_names, statement_texts
+from explainer.privacy.names import is_sound, known_names, parts_of, statement_texts
 from explainer.privacy.pieces import pieces_of
 from explainer.sql.expressions import Column
 
 _FLAG = re.compile(r"TRUE|FALSE|ON|OFF|SYSTEM|NONE|yes|no|used|enabled|forced|- \(NULL\)\.|")
 _NODE_MAP = re.compile(r"[\w\\:,.() #-]*", re.A)
 _SYSTEM = re.compile(r"(?<![\w ])\\?([A-Za-z][\w.-]*)|(?<=, )\\?([A-Za-z][\w.-]*)")
-# What holds of a row follows from which of these predicates' values are equal.
+# The rules compare these predicates' literals, so equal ones must stay equal and different ones different.
 _COMPARED_ROLES = (Role.RANGE_START, Role.RANGE_END, Role.ALTERNATIVE)
 _SETTING = re.compile(r"[A-Z][A-Z0-9_ ]*")
 
@@ -43,8 +43,8 @@ def safe_template(plan: Plan, text: str) -> str:
     """One of the plan's texts on one line, the same whatever its literals, and without any of them."""
     if is_statement := text is plan.statement:
         text = statement_texts(plan)[0]
-    # No other part of the plan vouches for a name here, so that the result does not depend on its form.
-    return sql.template(Masker(DIALECTS[plan.dialect], set(qualified_names(text)), is_statement).sql(text))
+    # No names are taken from the rest of the plan, so that every form of the plan gives the same result.
+    return sql.template(Masker(DIALECTS[plan.dialect], (), is_statement).sql(text))
 
 
 class Redaction:
@@ -59,7 +59,7 @@ class Redaction:
         # In damaged text, a word of a literal can be read as a field's name.
         self._keeps_unknown_fields = statements_are_sound and not self._damaged
         self._special: dict[type, Callable[[Any], Any]] = {
-            Caveat: lambda caveat: caveat,  # In the reader's own words.
+            Caveat: lambda caveat: caveat,  # The parser wrote it, and not the database.
             Column: self._column,
             DataObject: self._object,
             Diagnostic: self._diagnostic,
@@ -78,7 +78,7 @@ class Redaction:
             Field(name if _SETTING.fullmatch(name) else MASK, _flag(value)) for name, value in plan.settings
         )
         return replace(
-            rest, operators=operators, environment=environment, settings=settings * self._keeps_unknown_fields
+            rest, operators=operators, environment=environment, settings=settings if self._keeps_unknown_fields else ()
         )
 
     def _masked(self, value: Any) -> Any:

@@ -41,12 +41,14 @@ def assert_anonymous(plan, formats):
         assert names.isdisjoint(re.findall(r"\w+", shown)), format
 
 
+@pytest.mark.sweep
 def test_made_up_plans_lose_their_names_and_keep_their_findings():
     for path in MADE_UP:
         for plan in read(path.read_bytes()).plans:
             assert_anonymous(plan, FORMATS if path.parent.name == "samples" else ["json"])
 
 
+@pytest.mark.sweep
 def test_real_plans_lose_their_names_and_keep_their_findings(corpus):
     for path in sorted([*corpus.glob("db2/*"), *corpus.glob("neoview/*")]):
         for plan in read(path.read_bytes()).plans:

@@ -93,6 +93,7 @@ def _texts(chance):
     yield chance.choice([neoview.listing, neoview.rows, neoview.table])(plan, one_line[2])
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(8))
 def test_a_planted_secret_is_never_found_again(seed):
     chance = random.Random(seed)

@@ -1,4 +1,4 @@
-"""Another shape at a far higher cost."""
+"""A changed plan shape at a far higher cost."""
 
 from collections.abc import Iterator
 from itertools import dropwhile
@@ -9,7 +9,8 @@ from explainer.rules.regression import Limits
 from explainer.rules.regression.versions import Versions
 from explainer.wording.regressions import CostRise
 
-_MAX_COST_RATIO_FOR_SAME_WORK = 5  # By the clock, costs that differ less say little where the same is read.
+# Where two plans read about the same rows, a smaller difference in cost says little about their run times.
+_MAX_COST_RATIO_FOR_SAME_WORK = 5
 
 
 def find(versions: Versions) -> Iterator[CostRise]:
@@ -30,11 +31,11 @@ def rise_in_cost(versions: Versions, allowed: float = 1) -> Iterator[CostRise]:
 
 
 def _asks_for_the_same_rows(old: Analysis, new: Analysis) -> bool:
-    """Whether an edit left all but the select list alone."""
-    does = [(side.statement.aggregates, side.statement.distinct) for side in (old, new)]
-    return does[0] == does[1] and _from_on(old) == _from_on(new)
+    """Whether an edit changed only the select list."""
+    grouping = [(side.statement.aggregates, side.statement.distinct) for side in (old, new)]
+    return grouping[0] == grouping[1] and _after_select_list(old) == _after_select_list(new)
 
 
-def _from_on(analysis: Analysis) -> list[str]:
+def _after_select_list(analysis: Analysis) -> list[str]:
     words = (token[0].casefold() for token in sql.tokens(sql.template(analysis.plan.statement or "")))
     return list(dropwhile(lambda word: word != "from", words)) or [analysis.plan.statement or ""]

@@ -19,8 +19,8 @@ _QUANTIFIER = re.compile(r"\bQ\d+\.")  # Its number differs from plan to plan.
 def find(versions: Versions) -> Iterator[DemotedKeys]:
     for item in demotions(versions):
         before = STATEMENT_COST + sum(read.effort for reads in versions.reads[0].values() for read in reads)
-        is_dearer = before + item.effort > before * versions.limits.max_cost_ratio
-        if is_dearer and item.new_rows >= versions.limits.min_rows_read:
+        works_more = before + item.effort > before * versions.limits.max_cost_ratio
+        if works_more and item.new_rows >= versions.limits.min_rows_read:
             yield item
 
 
@@ -30,8 +30,8 @@ def demotions(versions: Versions) -> Iterator[DemotedKeys]:
         for new in reads if table in before else ():
             old = _counterpart(new, before[table])
             if keys := _demoted_keys(old, new):
-                weighed = (_by_old_estimates(versions, table, old, new, scan, keys) for scan in new.use.scans)
-                yield from sorted(filter(None, weighed), key=lambda item: item.new_rows)[-1:]
+                by_scan = (_by_old_estimates(versions, table, old, new, scan, keys) for scan in new.use.scans)
+                yield from sorted(filter(None, by_scan), key=lambda item: item.new_rows)[-1:]
 
 
 def _counterpart(new: Read, candidates: list[Read]) -> Read:
@@ -51,12 +51,12 @@ def _filter_factors(read: Read) -> dict[str, float | None]:
 
 
 def _demoted_keys(old: Read, new: Read) -> list[Predicate]:
-    """Empty unless both plans take them to be selective: otherwise the optimizer had its reason."""
+    """Empty unless both plans estimate them to be selective. Otherwise the optimizer had reason to demote them."""
     had, has = ({sql.template(_text(key)): key for scan in read.use.scans for key in scan.keys} for read in (old, new))
-    tests = {sql.template(_text(item)): item for access in new.use.accesses for item in access.filters}
-    demoted = [text for text in had if text in tests and text not in has]
-    factors = (prod(_factor(side[text]) for text in demoted) for side in (had, tests))
-    return [tests[text] for text in demoted] if max(factors) <= _MAX_FILTER_FACTOR else []
+    sargable = {sql.template(_text(item)): item for access in new.use.accesses for item in access.filters}
+    demoted = [text for text in had if text in sargable and text not in has]
+    factors = (prod(_factor(side[text]) for text in demoted) for side in (had, sargable))
+    return [sargable[text] for text in demoted] if max(factors) <= _MAX_FILTER_FACTOR else []
 
 
 def _factor(predicate: Predicate) -> float:
@@ -75,7 +75,7 @@ def _by_old_estimates(
         return None
     filter_factor = prod(dict(fallen).get(key, _factor(key)) for key in scan.keys)
     rows = max(versions.sizes[table]) * filter_factor * new.use.runs
-    # The two ends of a range are not independent, so their product can say too much.
+    # The two ends of a range are not independent, so the product of their filter factors can be too high.
     if counted := versions.new.work[scan.operator.id].read:
         rows = min(rows, counted * fall)
     rows *= more_runs

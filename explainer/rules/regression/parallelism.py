@@ -39,7 +39,7 @@ def find(versions: Versions) -> Iterator[Regression]:
 
 
 def _needs_no_parallelism(versions: Versions) -> bool:
-    """Another way of reading now picks out the few rows that many processes had to look for."""
+    """Whether another access path now goes straight to the few rows that many processes had to scan for."""
     before, after = versions.reads
     rows = [read.rows for reads in after.values() for read in reads]
     rows += [versions.new.in_all(operator, operator.rows.value) or 0 for operator in versions.new.operators]
@@ -54,7 +54,7 @@ def _needs_no_parallelism(versions: Versions) -> bool:
 def _serial_branches(versions: Versions) -> Iterator[tuple[str | Operator, float]]:
     if versions.is_cheaper:
         return
-    before, after = (_large_work(versions, *side) for side in zip(versions.trees, versions.reads, strict=True))
+    before, after = (_large_branches(versions, *side) for side in zip(versions.trees, versions.reads, strict=True))
     for key, works in after.items():
         had, has = (Counter(work.is_parallel for work in some) for some in (before.get(key, []), works))
         if has[True] < had[True] and has[False] > had[False]:
@@ -62,7 +62,7 @@ def _serial_branches(versions: Versions) -> Iterator[tuple[str | Operator, float
             yield work.what, work.rows
 
 
-def _large_work(versions: Versions, tree: ShapeTree, reads: dict[str, list[Read]]) -> dict[Hashable, list[_Branch]]:
+def _large_branches(versions: Versions, tree: ShapeTree, reads: dict[str, list[Read]]) -> dict[Hashable, list[_Branch]]:
     analysis, is_parallel = tree.analysis, runs_in_parallel(tree.analysis)
     works: list[tuple[Hashable, _Branch]] = [
         (table, _Branch(table, read.rows, is_parallel[read.use.scans[0].operator.id]))

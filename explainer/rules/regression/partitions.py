@@ -21,16 +21,17 @@ def lost_elimination(versions: Versions, table: str) -> LostElimination | None:
     if not had or len(lacks) <= len(lacked) or versions.is_cheaper:
         return None
     old, new = had[0], max(lacks, key=lambda read: read.rows)
-    few, every = old.use.data_partitions_read, new.use.data_partitions_read
+    old_count, new_count = old.use.data_partitions_read, new.use.data_partitions_read
     # A probe of each partition's index takes as long as reading many rows.
-    rows = new.rows + (every or 0) * PROBE_COST
-    if rows < versions.limits.min_rows_read or (few and every and every <= few * versions.limits.max_cost_ratio):
+    rows = new.rows + (new_count or 0) * PROBE_COST
+    is_small_rise = old_count and new_count and new_count <= old_count * versions.limits.max_cost_ratio
+    if rows < versions.limits.min_rows_read or is_small_rise:
         return None
-    total = data_partition_count(versions.old, old.use.scans[0]) or every
+    total = data_partition_count(versions.old, old.use.scans[0]) or new_count
     scan = old.use.scans[0].operator.scan
-    if not few or not every or (scan and scan.guesses_partitions):
+    if not old_count or not new_count or (scan and scan.guesses_partitions):
         return LostElimination(table)
-    return LostElimination(table, few, every, total, _reads_all(versions.new, new))
+    return LostElimination(table, old_count, new_count, total, _reads_all(versions.new, new))
 
 
 def _reads_most(versions: Versions, read: Read, before: list[Read]) -> bool:

@@ -15,7 +15,7 @@ def find(versions: Versions) -> Iterator[NewCrossProduct]:
     if versions.same_shape:
         return
     (old, new), floor = versions.trees, versions.limits.floor
-    # A join that the old text leaves open may have been one already.
+    # Where the old text shows no predicates, a join may have been a cross product already.
     had = [index for index in range(len(old.nodes)) if _is_product(old, index, floor) or _may_hide(old, new, index)]
     has = [index for index in range(len(new.nodes)) if _is_product(new, index, floor)]
     before, after = _multiplying(old, had), _multiplying(new, has)

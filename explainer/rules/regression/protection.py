@@ -1,4 +1,4 @@
-"""A write that may now meet its own changes."""
+"""Lost self-reference protection: a statement may now read the rows that it has just written."""
 
 from collections.abc import Iterator
 

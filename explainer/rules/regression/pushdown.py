@@ -37,7 +37,7 @@ def find(versions: Versions) -> Iterator[LostPushdown]:
         lost = [
             work
             for work, columns in _lost_work(before[name], after[name])
-            # An order is often needed by nothing but another join method.
+            # A remote ORDER BY often served only a merge join that the new plan lacks.
             if more[_TAKEN_OVER_BY[work]]
             or (still_needed and work != "sorts")
             or (columns and columns & new.statement.filtered_columns)
@@ -57,15 +57,15 @@ def _ships(analysis: Analysis) -> dict[str, list[Operator]]:
 
 
 def _lost_work(before: list[Operator], after: list[Operator]) -> Iterator[tuple[str, set[str]]]:
-    """With the columns, for a filter."""
-    partners = [max(len(ship.objects) for ship in ships) for ships in (before, after)]
-    if partners[1] < partners[0]:
+    """What the remote statements no longer do. A lost filter comes with its columns."""
+    nickname_counts = [max(len(ship.objects) for ship in ships) for ships in (before, after)]
+    if nickname_counts[1] < nickname_counts[0]:
         yield "joins", set()
     texts = [[ship.ship.statement if ship.ship else None for ship in ships] for ships in (before, after)]
     if not all(map(all, texts)):
         return
     old, new = ([read_statement(text) for text in some] for some in texts)
-    if partners[1] >= partners[0] and (columns := _lost_filters(old, new)):
+    if nickname_counts[1] >= nickname_counts[0] and (columns := _lost_filters(old, new)):
         yield "filters", columns
     had, has = (Counter(work for remote in remotes for work in _other_work(remote)) for remotes in (old, new))
     lost = [work for work in had if has[work] < min(had[work], len(new))]

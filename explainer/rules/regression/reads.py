@@ -1,4 +1,4 @@
-"""A table that is now read in a way that takes far more."""
+"""A table that is now read in a way that takes far more work."""
 
 from collections.abc import Iterator
 
@@ -31,7 +31,7 @@ def find(versions: Versions) -> Iterator[Regression]:
 
 
 def _is_wasteful_edit(versions: Versions) -> bool:
-    """In the same shape, more is read only because a table grew or more rows are asked for, unless as few come back."""
+    """Whether an edited statement keeps as few rows as before. If it keeps more, it has asked for the extra work."""
     old, new = (sum(read.use.rows_kept for reads in side.values() for read in reads) for side in versions.reads)
     return not versions.same_statement and new <= max(old, 1) * _MAX_WORK_INCREASE
 

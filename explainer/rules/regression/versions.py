@@ -1,4 +1,4 @@
-"""Two versions of a plan, and the work of each on tables of one size."""
+"""Two versions of a plan, and the work that each would do on tables of the same cardinality."""
 
 from functools import cached_property
 from math import prod
@@ -13,7 +13,7 @@ from explainer.properties.accesses import keyed_columns
 from explainer.properties.work import TableUse
 from explainer.rules.regression import Limits
 
-# The optimizer's own verdict that another way of reading is the better one.
+# Below this, the optimizer's word is taken that the new access path is the better one.
 _CHEAPER_COST_RATIO = 0.9
 _MIN_SHRINKAGE = 3  # A cardinality that fell this many times casts doubt on the statistics.
 
@@ -24,8 +24,8 @@ class Read(NamedTuple):
     use: TableUse
     is_keyed: bool | None
     scaled_rows: float
-    effort: float
-    loop: Operator | None = None  # The join that would run it more often than it estimates.
+    effort: float  # The work, in the units of advisor/cost.py.
+    loop: Operator | None = None  # The join above it, if the old plan expected far more outer rows.
 
     @property
     def rows(self) -> float:
@@ -125,7 +125,7 @@ class Versions:
 
     @cached_property
     def doubts_costs(self) -> bool:
-        """Whether the new plan owes its cost to statistics that have shrunk."""
+        """Whether the new plan may owe a low cost to a cardinality estimate that collapsed."""
         sized = (table for table, uses in self._uses[1].items() if all(map(_shows_size, uses)))
         has_shrunk = any(self.sizes[table][0] > _MIN_SHRINKAGE * max(self.sizes[table][1], 1) for table in sized)
         return has_shrunk or any(item.loop for items in self.reads[1].values() for item in items)

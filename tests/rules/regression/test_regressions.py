@@ -15,7 +15,7 @@ from tests.support import db2, neoview
 from tests.support.db2 import Object, Op
 from tests.support.helpers import plan_of
 
-PAIRS = Path(__file__).parents[1] / "faults" / "regressions"
+PAIRS = Path(__file__).parents[2] / "faults" / "regressions"
 
 
 def pair(name):

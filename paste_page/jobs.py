@@ -11,8 +11,7 @@ from explainer.cli.main import main
 from explainer.errors import ReadError, UsageError
 from explainer.read import read
 from explainer.read.decoding import NOT_TEXT, decode
-from explainer.read.explain_tables import table_of
-from explainer.read.explain_tables.recognition import is_lob_file
+from explainer.read.explain_tables import is_lob_file, table_of
 from explainer.workload.settings import known_encoding
 from paste_page.masking import differ_only_in_stand_ins, has_stand_ins
 from paste_page.next_steps import next_step

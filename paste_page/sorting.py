@@ -11,8 +11,7 @@ from explainer.read import read
 from explainer.read.activity import read_index_activity, read_table_activity
 from explainer.read.ddl import read_ddl
 from explainer.read.decoding import NOT_TEXT
-from explainer.read.explain_tables import table_of
-from explainer.read.explain_tables.recognition import is_lob_file
+from explainer.read.explain_tables import is_lob_file, table_of
 from explainer.read.metrics import read_metrics
 from explainer.wording.text import counted, listed
 

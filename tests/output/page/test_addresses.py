@@ -48,8 +48,8 @@ def test_back_returns_to_the_plan_and_the_operator_before(show):
 @pytest.mark.parametrize(
     ("hash", "said"),
     [
-        ("plan=9&operator=8&sort=constructor", 'plan "9", which is not'),
-        ("plan={plan}&operator=99", "operator 99, which is not"),
+        ("plan=9&operator=8&sort=constructor", 'to plan "9"'),
+        ("plan={plan}&operator=99", "to operator 99"),
     ],
 )
 def test_what_an_address_names_in_vain_is_told(show, hash, said):

@@ -62,6 +62,7 @@ def test_any_other_number_or_string_is_a_literal(text):
         "A = {X}'FF'",
         "A = {gx}'00FF'",
         "3 {DAYS}",
+        "3.5 {DAYS}",
         "'3' {DAYS}",
         "? {DAYS}",
         "[{FIRST} 5]",
@@ -110,6 +111,7 @@ def test_neoview_has_its_own_positions_counts_and_names(text, expected):
         "SELECT {MIN}, A FROM T",
         "SELECT A AS {YEAR} FROM T",
         "SELECT 1 FROM T, U WHERE T.A = {U}.B",
+        "SELECT 1 FROM CAT.S.T WHERE A = {CAT}.S.T.B",
     ],
 )
 def test_a_word_where_no_value_can_stand_is_a_name(text):
@@ -184,6 +186,7 @@ def test_xquery_has_no_sound_text_and_its_strings_take_either_quote():
         "A = 1;",
         "A = ' = '",  # Too short to be the code between two literals.
         "SELECT 1 ONE FROM T",
+        '"A"?',
         "F(A) = 'x'",
     ],
 )

@@ -103,3 +103,7 @@ def test_a_literal_of_the_demoted_key_may_differ():
     new = db2.by_index("APP.T", "Q1", SIZE, ("(Q1.V = 2)", 1e-6), index="V", fetched=[("(Q1.K = 7)", 1e-5)])
     (item,) = demotions(by_k(), new, statements=(STATEMENT, STATEMENT.replace("1", "7")))
     assert item.keys == ["(K = 7)"]
+
+
+def test_a_table_that_only_the_new_plan_reads_has_lost_no_key():
+    assert not demotions(other(10), by_v())

@@ -4,7 +4,7 @@ import pytest
 
 from explainer.rules.regression import parallelism
 from explainer.wording.regressions import LostParallelism, SerialBranches, SerialFetch
-from tests.rules.regression.pairs import keyed, listing, loop, other, scanned, summary, union, versions
+from tests.rules.regression.pairs import graph, keyed, listing, loop, other, scanned, summary, union, versions
 from tests.support import db2, neoview
 from tests.support.neoview import exchange, scan
 
@@ -119,3 +119,29 @@ def test_only_the_nickname_whose_fetch_became_serial_is_named():
 def test_a_serial_fetch_is_not_excused_by_a_better_access_path():
     old, new = union(fetch(True), scanned(1e6)), union(fetch(False), keyed(1e6, 1))
     assert found(old, new, (3000, 1)) == [LostParallelism(), SerialFetch(["ORA.C"])]
+
+
+def test_one_table_that_became_parallel_does_not_hide_another_that_became_serial():
+    old = neoview.Op("merge_union", exchange(scan(rows=LARGE)), scan("U", rows=LARGE))
+    new = neoview.Op("merge_union", scan(rows=LARGE), exchange(scan("U", rows=LARGE)))
+    assert found(old, new, form=listing) == [SerialBranches([("CAT.SCH.T", LARGE)])]
+
+
+def test_a_write_whose_partitions_are_not_shown_may_still_be_parallel():
+    old, new = (
+        db2.Op("INSERT", below, db2.Object("APP.C", alias="Q2")) for below in (db2.tq(scanned(10)), scanned(10))
+    )
+    assert not found(old, new, form=graph)
+
+
+def test_the_rows_that_a_serial_plan_scans_count_though_it_keeps_few():
+    old, new = union(scanned(1e6), other(100_000)), union(keyed(1e6, 10), other(100_000))
+    assert found(db2.tq(old), new, (3000, 1)) == [LostParallelism()]
+
+
+def test_of_two_sorts_that_became_serial_the_larger_is_named():
+    def sorts(below):
+        return neoview.sort(neoview.Op("firstn", neoview.sort(below), rows=LARGE / 2))
+
+    (lost,) = found(exchange(sorts(scan(rows=LARGE))), sorts(exchange(scan(rows=LARGE))), form=listing)
+    assert [rows for _, rows in lost.branches] == [LARGE]

@@ -1,5 +1,6 @@
 """When reading all data partitions is a regression."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -96,3 +97,28 @@ def test_a_scan_that_shows_no_count_has_lost_nothing():
 def test_the_rows_of_the_further_partitions_are_no_second_regression():
     old, new = ((GUARD / f"partition-elimination-lost.{age}.exfmt").read_text() for age in ("old", "new"))
     assert kinds(regressions(versions(old, new, statements=(STATEMENT, "edited")))) == ["LostElimination"]
+
+
+def eliminating(text):
+    """With Db2's own section for a scan that has predicates on the partitioning key."""
+    section = "\t\tDP Elim Predicates:\n\t\t------------------\n\t\tRange 1)\n\n"
+    return re.sub(r"(?s)(DPNUMPRT.*?)(?=\t\tInput Streams:)", lambda match: match[1] + section, text)
+
+
+@pytest.mark.parametrize(("guessed", "is_lost"), [(False, True), (True, False)])
+def test_elimination_that_leaves_every_partition_is_lost_unless_that_is_a_guess(guessed, is_lost):
+    new = eliminating(reading(100, guessed=guessed))
+    assert found(reading(1), new) == ([LostElimination("APP.T", 1, 100, 100)] if is_lost else [])
+
+
+def test_a_report_without_the_number_of_partitions_takes_it_from_the_new_scan():
+    assert found(eliminating(reading(1, of=None)), reading(80, of=None)) == [LostElimination("APP.T", 1, 80, 80)]
+
+
+def test_a_table_that_only_the_new_plan_reads_has_lost_nothing():
+    assert not found(reading(), reading(100))
+
+
+def test_of_two_scans_that_read_too_many_the_larger_is_named():
+    (lost,) = found(reading(1, 1, 1), eliminating(reading(60, 100, 70)))
+    assert lost.new_partitions == 100

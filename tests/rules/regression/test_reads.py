@@ -173,3 +173,10 @@ def test_probes_are_blamed_unless_they_read_twice_the_rows(probes, kind):
 
 def test_fetching_what_was_scanned_is_more_rows_read_and_no_more_probes():
     assert kinds(found(scanned(5000), keyed(5000, 5000))) == ["MoreRowsRead"]
+
+
+def test_of_several_reads_of_a_table_the_heaviest_are_compared():
+    old = union(second(1), keyed(MILLION, 10), keyed(MILLION, 2, alias="Q3"))
+    new = union(second(1), wider(5000), keyed(MILLION, 2, alias="Q3"))
+    (more,) = found(old, new)
+    assert (more.old.rows_read, more.new.rows_read) == (10, 5000)

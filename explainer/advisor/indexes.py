@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import prod
 
 from explainer.advisor.catalog import fits_as_well
-from explainer.advisor.predicates import BoundKind, Condition
+from explainer.advisor.predicates import Bound, BoundKind, Condition
 from explainer.advisor.query import BaseTable, QueryBlock
 from explainer.advisor.whatif import IndexScan, best_path, covers_all
 from explainer.ir import Catalog, CatalogEntry
@@ -29,6 +29,8 @@ def candidates(block: QueryBlock, catalog: Catalog) -> list[CreateIndex]:
     """Those that the best plan would use, if every table had the ideal index for every way of reading it."""
 
     def ideal(table: BaseTable, conditions: Sequence[Condition], order: Sequence[IndexKey]) -> Iterator[CreateIndex]:
+        if order and _fixes_a_unique_key(table, conditions, catalog):
+            return  # One row needs no order.
         for index in _ideal_indexes(table, conditions, order):
             if not index.covered or fits_as_well(index, catalog.table(table.object)):
                 yield index
@@ -46,6 +48,17 @@ def candidates(block: QueryBlock, catalog: Catalog) -> list[CreateIndex]:
                 missing = tuple(key for key in kept_keys(scan) if key not in index.columns)
                 found.append(replace(index, parts=(*index.parts, missing)) if missing else index)
     return found
+
+
+def _fixes_a_unique_key(table: BaseTable, conditions: Sequence[Condition], catalog: Catalog) -> bool:
+    bounds = {item.bounds.get(table.source) for item in conditions}
+    indexes = (entry.index_facts.current for entry in catalog.indexes_of(table.object) if entry.index_facts)
+    # An INCLUDE column has no direction, and is no part of the key.
+    keys = ([key.column for key in index.columns if key.descending is not None] for index in indexes if index.unique)
+    return any(
+        key and all(column and Bound(IndexKey(column.name), BoundKind.EQUAL) in bounds for column in key)
+        for key in keys
+    )
 
 
 def kept_keys(scan: IndexScan) -> list[IndexKey]:

@@ -7,9 +7,9 @@ weights in `cost`. For example,
 
 with 1,000,000 customers, and 8 orders for each:
 
-    no index           scan both, and hash them        9,000,000 + 0.7 * (8,000,001 + 8)
-    ORDERS (CUST_ID)   scan CUSTOMER, probe ORDERS     1,000,000 + (15 + 8 * 8.7) + 0.7 * 8
-    CUSTOMER (EMAIL) too    probe both                 (15 + 8.7) + (15 + 8 * 8.7) + 0.7 * 8
+    no index                scan each once                 1,000,000 + 8,000,000 + 0.7 * 8
+    ORDERS (CUST_ID)        scan CUSTOMER, probe ORDERS    1,000,000 + (15 + 8 * 8.7) + 0.7 * 8
+    CUSTOMER (EMAIL) too    probe both                     (15 + 8.7) + (15 + 8 * 8.7) + 0.7 * 8
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -223,9 +223,7 @@ def _index_scan(
             break
     order = (first.keys_of(table.source) or ()) if first else ()
     fixed = {
-        key.column
-        for key, own in by_key.items()
-        if not key.expression and any(item.bounds[table.source].kind is BoundKind.EQUAL for item in own)
+        key for key, own in by_key.items() if any(item.bounds[table.source].kind is BoundKind.EQUAL for item in own)
     }
     if not (_gives_order(index, order, fixed) if order else keys):
         return None
@@ -249,8 +247,9 @@ def covers_all(table: BaseTable, index: CreateIndex) -> bool:
     return bool(table.needed_columns and table.needed_columns <= held)
 
 
-def _gives_order(index: CreateIndex, order: Sequence[IndexKey], fixed: set[str]) -> bool:
-    """Forwards or backwards. A column that an equality fixes has no effect on the order."""
-    wanted = [key for key in order if key.column not in fixed]
-    given = [key for key in index.keys if key.column not in fixed or key.expression][: len(wanted)]
-    return given in (wanted, [key._replace(descending=not key.descending) for key in wanted])
+def _gives_order(index: CreateIndex, order: Sequence[IndexKey], fixed: set[IndexKey]) -> bool:
+    """Forwards or backwards. A key that an equality fixes has no effect on the order."""
+    wanted, given = (
+        [key for key in keys if key._replace(descending=False) not in fixed] for keys in (order, index.keys)
+    )
+    return given[: len(wanted)] in (wanted, [key._replace(descending=not key.descending) for key in wanted])

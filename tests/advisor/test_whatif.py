@@ -1,182 +1,336 @@
-"""Nested blocks, join types and row limits, as the advice shows them."""
+"""What a block would cost with given indexes.
 
-import re
+A scanned row costs 1, a probe 15, an index entry 0.7, a fetch 8, a joined row 0.7 and a sorted one 1.5. The optimizer's
+estimate counts index work four times.
+"""
+
+from dataclasses import replace
 
 import pytest
+from pytest import approx
 
-import explainer
-from explainer.advisor.whatif import _fanout
+from explainer.advisor.predicates import BoundKind
+from explainer.advisor.query import FirstRows, GroupBy, JoinInput, Relation, UnionAll
+from explainer.advisor.whatif import AccessPath, IndexScan, best_path, covers_all
 from explainer.ir import JoinType
-from tests.support.db2 import Object, Op, group, join, report, sort, table_scan
+from tests.advisor.made_up import U, block, equijoin, first, index, joined, keys, table, where
 
-EMAIL = ("(Q2.EMAIL = ?)", 2e-7)
-VIEW = "(SELECT Q1.{0}, Q1.V FROM S.ORDERS AS Q1 UNION ALL SELECT Q3.{1}, Q3.V FROM S.PAST AS Q3) AS Q4"
-
-
-def orders(*predicates, **more):
-    return table_scan("S.ORDERS", "Q1", 4e7, *predicates, **more)
+LIST, RANGE = BoundKind.LIST, BoundKind.RANGE
+T_AND_U = frozenset({0, 1})
 
 
-def customers(*predicates):
-    return table_scan("S.CUSTOMER", "Q2", 5e6, *predicates)
+def best(relation, *indexes, **more):
+    return best_path(block(relation, **more), lambda read, *_: [item for item in indexes if item.table == read.object])
 
 
-def both(needs="K V W X CUST_ID PLACED"):
-    return Op("UNION", orders(needs=needs), table_scan("S.PAST", "Q3", 4e7, needs=needs), rows=8e7, cost=10)
+def probe(rows):
+    return 15 + 8.7 * rows
 
 
-def notes(top, statement="SELECT * FROM S.ORDERS", optimized=None):
-    return explainer.check(report(top, statement, optimized=optimized))
+def after(position, relation, type=JoinType.INNER, is_correlated=False):
+    return JoinInput(relation, type, frozenset({position}), is_correlated)
 
 
-def indexes(*arguments):
-    commands = (command for note in notes(*arguments) for command in note.commands)
-    return sorted(re.findall(r" ON S\.(.*?) COLLECT", "\n".join(commands)))
+def test_paths_add_and_multiply():
+    scan = IndexScan(table(10), (), entries=2, cost=3, probes=5)
+    path = AccessPath(1, 4, (scan,))
+    assert path.then(path) == (2, 8, (scan, scan))
+    assert path.plus(10) == (11, 14, (scan,))
+    assert path.times(10) == (10, 40, (scan._replace(entries=20, cost=30, probes=50),))
 
 
-@pytest.mark.parametrize("column", ["Q4.$C0", "Q1.CUST_ID"])
-def test_a_join_probes_each_leg_of_a_union_by_that_legs_own_column(column):
-    optimized = f"SELECT Q4.$C1 FROM {VIEW.format('CUST_ID', 'BUYER')}, S.CUSTOMER AS Q2 WHERE Q4.$C0 = Q2.ID"
-    top = join(both(), customers(EMAIL), equal=(f"({column} = Q2.ID)", 2e-7), rows=16)
-    assert indexes(top, "SELECT V FROM S.ALL_ORDERS", optimized) == [
-        "CUSTOMER (EMAIL)",
-        "ORDERS (CUST_ID)",
-        "PAST (BUYER)",
-    ]
+def test_a_block_pays_for_each_run_and_once_for_its_overhead():
+    assert best(table(1000), runs=3, overhead=700) == (3700, 3700, ())
 
 
-def test_without_the_optimized_statement_a_unions_column_goes_by_its_name():
-    top = join(both(), customers(EMAIL), equal=("(Q4.CUST_ID = Q2.ID)", 2e-7), rows=16)
-    assert indexes(top) == ["CUSTOMER (EMAIL)", "ORDERS (CUST_ID)", "PAST (CUST_ID)"]
+@pytest.mark.parametrize("present", [20, 15 + 0.7 + 8])
+def test_the_present_plan_is_kept_unless_it_is_beaten(present):
+    assert best(table(1024, where("A", 1 / 1024)), index("A"), present_cost=present) == (present, present, ())
 
 
-def test_a_join_of_a_whole_union_gets_no_index():
-    assert indexes(join(both(), customers(), equal=("(Q4.CUST_ID = Q2.ID)", 2e-7), rows=8e7)) == []
+def test_a_subplan_costs_its_rows():
+    assert best(Relation(50, frozenset())) == (50, 50, ())
 
 
-def test_the_first_rows_of_a_union_take_an_index_in_each_leg():
-    optimized = f"SELECT Q4.$C1 FROM {VIEW.format('PLACED', 'DAY')} ORDER BY Q4.$C0"
-    top = sort(both(), "Q4.$C0(A)", rows=10)
-    statement = "SELECT V FROM S.ALL_ORDERS ORDER BY PLACED FETCH FIRST 10 ROWS ONLY"
-    assert indexes(top, statement, optimized) == ["ORDERS (PLACED)", 'PAST ("DAY")']
-
-
-@pytest.mark.parametrize(("result", "expected"), [("MAX", ["ORDERS (PLACED)", "PAST (MADE)"]), ("SUM", [])])
-def test_the_greatest_of_a_union(result, expected):
-    optimized = f"SELECT {result}(Q4.$C0) FROM {VIEW.format('PLACED', 'MADE')}"
-    assert indexes(group(both(), rows=1), f"SELECT {result}(PLACED) FROM S.ALL_ORDERS", optimized) == expected
-
-
-def test_a_page_of_rows_probes_the_table_that_it_is_joined_to():
-    page = sort(customers(), "Q2.MADE(A)", rows=10)
-    top = join(orders(), page, equal=("(Q1.CUST_ID = Q2.ID)", 2e-7), rows=80)
-    statement = (
-        "SELECT * FROM (SELECT ID FROM S.CUSTOMER ORDER BY MADE FETCH FIRST 10 ROWS ONLY) JOIN S.ORDERS ON 1 = 1"
-    )
-    assert indexes(top, statement) == ["CUSTOMER (MADE)", "ORDERS (CUST_ID)"]
-
-
-def test_no_predicate_is_pushed_below_a_row_limit():
-    page = sort(orders(), "Q1.$C0(A)", rows=10)
-    top = join(customers(EMAIL), page, equal=("(Q1.CUST_ID = Q2.ID)", 2e-7), rows=1)
-    statement = (
-        "SELECT * FROM (SELECT * FROM S.ORDERS ORDER BY A + B FETCH FIRST 10 ROWS ONLY) JOIN S.CUSTOMER ON 1 = 1"
-    )
-    assert "ORDERS (CUST_ID)" not in indexes(top, statement)
-
-
-def test_an_order_that_places_its_nulls_gets_no_index():
-    top, statement = sort(orders(), "Q1.PLACED(A)", rows=10), "SELECT * FROM S.ORDERS ORDER BY PLACED {} LIMIT 10"
-    assert [indexes(top, statement.format(nulls)) for nulls in ("", "NULLS FIRST")] == [["ORDERS (PLACED)"], []]
-
-
-def test_a_range_is_known_whichever_side_its_column_is_on():
-    top = orders(("('2024-03-01' <= Q1.PLACED)", 0.58), ("('2024-03-02' >= Q1.PLACED)", 0.421), rows=40_000)
-    assert indexes(top) == ["ORDERS (PLACED)"]
-    assert indexes(orders(("('2024-03-01' <= Q1.PLACED)", 0.58), ("(Q1.PLACED >= '2024-01-02')", 0.421))) == []
-
-
-def test_a_semi_join_returns_each_outer_row_at_most_once():
-    types = (JoinType.INNER, JoinType.LEFT, JoinType.SEMI, JoinType.ANTI)
-    assert [[_fanout(type, matches) for type in types] for matches in (8, 0.5)] == [[8, 8, 1, 1], [0.5, 1, 0.5, 1]]
-
-
-def test_a_join_is_not_stopped_early_unless_that_wins_clearly():
-    def advised(customer_factor):
-        few = customers(("(Q2.ZIP = ?)", customer_factor))
-        joined = join(orders(), few, equal=("(Q1.CUST_ID = Q2.ID)", 2e-7), rows=4e7 * customer_factor)
-        return indexes(sort(joined, "Q1.PLACED(A)", rows=10), "SELECT * FROM S.ORDERS ORDER BY PLACED LIMIT 10")
-
-    assert "ORDERS (PLACED)" in advised(0.1)
-    assert advised(0.0012) == ["CUSTOMER (ZIP)", "ORDERS (CUST_ID)"]
-
-
-def test_an_index_that_adds_little_to_the_others_is_left_out():
-    small = table_scan("S.STORE", "Q3", 2000, ("(Q3.CITY = ?)", 0.001))
-    top = join(orders(), small, equal=("(Q1.STORE_ID = Q3.ID)", 5e-4), rows=40_000)
-    assert indexes(top) == ["ORDERS (STORE_ID)"]
-
-
-def test_each_branch_of_an_or_gets_its_index():
-    assert indexes(orders(("((Q1.A = 1) OR (Q1.B = 2))", 1e-6))) == ["ORDERS (A)", "ORDERS (B)"]
-
-
-def test_a_second_note_does_not_repeat_the_command():
-    legs = (table_scan("S.ORDERS", alias, 4e7, (f"({alias}.A = 1)", 1e-6)) for alias in ("Q1", "Q2"))
-    first, second = notes(Op("UNION", *legs, rows=80))
-    assert (len(first.commands), second.commands) == (1, ())
-    assert "the command for TBSCAN 3 also covers this" in second.help
-
-
-@pytest.mark.parametrize(("version", "count"), [("11.05.8", 1), ("10.05.9", 0)])
-def test_a_column_organized_table_gets_an_index_only_where_db2_has_them(version, count):
-    source = Object("S.CLICKS", "CO-TABLE", "Q1", 2e9)
-    text = report(Op("TBSCAN", source, rows=10, cost=1e6, predicates=[("(Q1.A = ?)", 5e-9)]))
-    assert len(explainer.tune(text.replace("11.05.8", version))) == count
-
-
-@pytest.mark.parametrize("side", [None, "RIGHT"])
-@pytest.mark.parametrize(("actual", "expected"), [(9, ["CUSTOMER (EMAIL)", "ORDERS (CUST_ID)"]), (3e7, [])])
-def test_a_join_that_really_returns_most_of_a_table_gets_no_index(side, actual, expected):
-    one = table_scan("S.CUSTOMER", "Q2", 5e6, EMAIL, actual=1)
-    top = join(orders(actual=4e7), one, equal=("(Q1.CUST_ID = Q2.ID)", 2e-7), rows=8, actual=actual, OUTERJN=side)
-    assert indexes(top) == expected
-
-
-@pytest.mark.parametrize(("actual", "expected"), [(10, ["ORDERS (CODE)"]), (4e7, [])])
-def test_a_join_that_really_matches_few_rows_gets_its_index(actual, expected):
-    codes = table_scan("S.CODES", "Q2", 500, actual=500)
-    assert (
-        indexes(join(orders(actual=4e7), codes, equal=("(Q1.CODE = Q2.ID)", 2e-3), rows=4e7, actual=actual)) == expected
-    )
-
-
-@pytest.mark.parametrize(("actual", "expected"), [(10, ["ORDERS (CUST_ID)"]), (4e6, [])])
-def test_the_actual_rows_of_a_group_are_the_probes(actual, expected):
-    groups = group(table_scan("S.CUSTOMER", "Q2", 5e6, actual=5e6), "Q2.ID", rows=10, actual=actual)
-    top = join(orders(actual=4e7), groups, equal=("(Q1.CUST_ID = Q2.ID)", 2e-7), rows=80, actual=actual * 8)
-    assert indexes(top) == expected
-
-
-@pytest.mark.parametrize(("other", "expected"), [([], ["ORDERS (A)"]), ([("(Q1.B LIKE '%x%')", 0.1)], [])])
-def test_an_index_gets_no_credit_for_rows_that_another_predicate_may_have_dropped(other, expected):
-    assert indexes(orders(("(Q1.A = 1)", 0.4), *other, actual=5)) == expected
+def test_an_index_scan_has_its_figures():
+    read = table(1e6, where("A", 1e-4))
+    cost = approx(probe(100))
+    assert best(read, index("A")) == (cost, approx(4 * probe(100)), ((read, (index("A"),), 100, cost, False, 0, None),))
 
 
 @pytest.mark.parametrize(
-    ("keys", "expected"), [(["Q1.A(A)", "Q1.A(D)"], ["ORDERS (A)"]), ([f"Q1.C{n}(A)" for n in range(65)], [])]
+    ("present", "is_scanned", "expected"), [(407, True, 407), (409, True, 102), (101, False, 101), (103, False, 102)]
 )
-def test_an_order_gets_no_index_that_db2_would_refuse(keys, expected):
-    assert indexes(sort(orders(), *keys, rows=10), "SELECT * FROM S.ORDERS ORDER BY A LIMIT 10") == expected
+def test_an_index_must_be_four_times_as_fast_as_a_scan_but_only_faster_than_an_index(present, is_scanned, expected):
+    read = table(1000, where("A", 0.01), present_cost=present, is_scanned=is_scanned)
+    assert best(read, index("A")).cost == approx(expected)
 
 
-def test_the_row_id_is_no_key():
-    assert indexes(orders(("(Q1.$RID$ = ?)", 2.5e-8))) == []
+@pytest.mark.parametrize(
+    ("columns", "entries", "fetches"),
+    [
+        ("A", 1000, 1000),
+        ("A L", 200, 200),
+        ("L A", 200, 200),
+        ("A R", 100, 100),
+        ("R A", 1e5, 100),
+        ("A X R", 1000, 100),
+    ],
+)
+def test_start_and_stop_keys_end_at_a_range_or_a_gap_and_later_columns_save_fetches(columns, entries, fetches):
+    read = table(1e6, where("A", 0.001), where("L", 0.2, LIST), where("R", 0.1, RANGE), where(None, 0.5))
+    assert best(read, index(columns)).cost == approx(15 + 0.7 * entries + 8 * fetches)
 
 
-def test_an_or_that_a_join_applies_gets_an_index_for_each_branch():
-    either = ("((Q1.BUYER = Q2.ID) OR (Q1.SELLER = Q2.ID))", 4e-7)
-    stored = Op("TBSCAN", Op("TEMP", customers(EMAIL)), predicates=[either], rows=4e-7)
-    for sides in ((customers(EMAIL), orders()), (orders(), stored)):
-        top = join(*sides, name="NLJOIN", equal=either, rows=16)
-        assert {"ORDERS (BUYER)", "ORDERS (SELLER)"} <= set(indexes(top))
+def test_an_index_without_a_start_key_is_not_used():
+    assert best(table(1e6, where("A", 1e-6), present_cost=1e9), index("X A")).scans == ()
+
+
+def test_index_only_access_fetches_nothing():
+    [scan] = best(table(1e6, where("A", 1e-4), needed_columns=frozenset("AB")), index("A B")).scans
+    assert (scan.cost, scan.covers) == (approx(15 + 70), True)
+
+
+@pytest.mark.parametrize(
+    ("columns", "needed", "expected"),
+    [("A B", "A", True), ("A", "AB", False), ("UPPER(A)", "A", False), ("A", "", False)],
+)
+def test_an_index_covers_a_table_if_it_holds_every_column_needed(columns, needed, expected):
+    assert covers_all(table(10, needed_columns=frozenset(needed)), index(columns)) is expected
+
+
+def either(**more):
+    return where(None, 3e-5, branches={0: [[where("A", 1e-5)], [where("B", 2e-5), where("C", 0.5)]]}, **more)
+
+
+@pytest.mark.parametrize(("is_join", "probes"), [(False, 0), (True, 1)])
+def test_index_oring_takes_the_narrowest_index_for_each_branch(is_join, probes):
+    read = table(1e6, either(is_join=is_join))
+    [scan] = best(read, index("B"), index("B C"), index("A")).scans
+    assert scan == (read, (index("A"), index("B C")), approx(20), approx(2 * probe(10)), False, probes, None)
+
+
+def test_index_oring_needs_every_branch_and_gives_no_order():
+    assert best(table(1e6, either()), index("A")).scans == ()
+    assert best(first(1, table(1e6, either()), "X"), index("A"), index("B C")).cost == approx(2 * probe(10) + 1.5 * 30)
+
+
+@pytest.mark.parametrize(("order", "expected"), [("A", 1000 + 1.5 * 100), ("", 1000)])
+def test_without_an_index_the_first_rows_take_a_scan_and_any_order_a_sort(order, expected):
+    assert best(first(10, table(1000, where(None, 0.1)), order)).cost == approx(expected)
+
+
+def test_a_scan_that_stops_early_now_can_go_on_doing_so():
+    assert best(first(10, table(1000, early_cost=30))).cost == 30
+
+
+@pytest.mark.parametrize(
+    ("columns", "order", "gives_it"),
+    [
+        ("A B", "A", True),
+        ("A B", "-A -B", True),
+        ("A -B", "-A B", True),
+        ("A B", "A -B", False),
+        ("A", "A B", False),
+        ("B A", "A", False),
+        ("K A", "A", True),
+        ("A", "K A", True),
+        ("L A", "A", False),
+        ("E A", "A", False),
+        ("UPPER(E) A", "A", True),
+        ("-K A", "-K -A", True),
+        ("UPPER(K) A", "A", False),
+    ],
+)
+def test_an_index_gives_an_order_forwards_or_backwards_past_columns_that_are_fixed(columns, order, gives_it):
+    read = table(1e6, where("K", 0.5), where("L", 0.5, LIST), where("UPPER(E)", 0.5))
+    limit = first(10, read, order)
+    assert [scan.first for scan in best(limit, index(columns)).scans] == ([limit.first] if gives_it else [])
+
+
+@pytest.mark.parametrize(("wanted", "entries"), [(10, 100), (1500, 10_000)])
+def test_an_ordered_scan_reads_until_it_has_enough_rows(wanted, entries):
+    """The index finds 10,000 rows, of which a tenth qualify."""
+    read = table(1e6, where("K", 0.01), where(None, 0.1))
+    [scan] = best(first(wanted, read, "A"), index("K A")).scans
+    assert (scan.entries, scan.cost) == approx((entries, probe(entries)))
+
+
+def test_a_limit_without_an_order_stops_any_index_scan():
+    [scan] = best(first(10, table(1e6, where("K", 0.01))), index("K")).scans
+    assert (scan.entries, scan.first) == (approx(10), None)
+
+
+def test_a_table_cannot_give_the_order_of_another():
+    assert FirstRows(1, ((1, keys("A")),)).keys_of(0) is None
+    assert best(first(1, table(1000, early_cost=1), "A", sources=[1]), index("A")).cost == 1000 + 1.5 * 1000
+
+
+def customers_and_orders(**more):
+    customers = table(1e6, where("EMAIL", 1e-6))
+    return joined([customers, table(8e6, source=1)], equijoin(1e-6, {0: "ID", 1: "CUST_ID"}, **more))
+
+
+@pytest.mark.parametrize(
+    ("indexes", "expected"),
+    [
+        ([], 9e6 + 0.7 * 8),
+        ([index("CUST_ID", on=U)], 1e6 + probe(8) + 0.7 * 8),
+        ([index("EMAIL")], probe(1) + 8e6 + 0.7 * 8),
+        ([index("EMAIL"), index("CUST_ID", on=U)], probe(1) + probe(8) + 0.7 * 8),
+    ],
+)
+def test_the_worked_example(indexes, expected):
+    assert best(customers_and_orders(), *indexes).cost == approx(expected, abs=0.01)
+
+
+def test_an_index_that_seems_to_exist_is_probed():
+    path = best(customers_and_orders(indexed_in={1}))
+    assert path == (approx(1e6 + probe(8) + 5.6, abs=0.01), approx(1e6 + 4 * probe(8) + 5.6, abs=0.01), ())
+
+
+def test_a_hash_join_pays_for_both_inputs_and_its_result():
+    both = joined([table(100), table(1000, source=1)], equijoin(0.002, {0: "A", 1: "A"}))
+    assert best(both).cost == approx(1100 + 0.7 * (1100 + 200))
+
+
+@pytest.mark.parametrize(("outer", "probes"), [(20, 20), (0.5, 1)])
+def test_a_nested_loop_probes_once_for_each_outer_row_and_at_least_once(outer, probes):
+    both = joined([table(100, where(None, outer / 100)), table(1e6, source=1)], equijoin(1e-5, {0: "A", 1: "A"}))
+    [scan] = best(both, index("A", on=U)).scans
+    assert (scan.probes, scan.entries, scan.cost) == approx((probes, probes * 10, probes * probe(10)))
+
+
+def test_the_present_probe_is_possible_only_after_its_outer_table():
+    on = equijoin(1e-6, {0: "A", 1: "A"})
+    inner = table(1e6, source=1, present_cost=30, is_scanned=False, probed_by=frozenset([on]))
+    assert best(joined([inner, table(100)], on)).cost == approx(100 + 100 * 30 + 0.7 * 100)
+
+
+@pytest.mark.parametrize(
+    ("type", "rows_for_8", "rows_for_half"),
+    [
+        (JoinType.INNER, 8, 0.5),
+        (JoinType.LEFT, 8, 1),
+        (JoinType.SEMI, 1, 0.5),
+        (JoinType.ANTI, 1, 1),
+        (JoinType.RIGHT_ANTI, 1, 1),
+    ],
+)
+def test_the_rows_that_a_join_returns_for_eight_matches_and_for_half_a_match(type, rows_for_8, rows_for_half):
+    for matches, rows in ((8, rows_for_8), (0.5, rows_for_half)):
+        both = joined([table(100), after(0, table(1000, source=1), type)], equijoin(matches / 1000, {0: "A", 1: "A"}))
+        assert best(both).cost == approx(1100 + 0.7 * (1100 + 100 * rows))
+
+
+def test_the_inner_table_of_an_outer_join_cannot_go_first():
+    both = joined([after(1, table(1), JoinType.LEFT), table(1e6, source=1)], equijoin(1e-6, {0: "A", 1: "A"}))
+    assert best(both, index("A", on=U)).cost == approx(1e6 + 1 + 0.7 * (1e6 + 1 + 1e6))
+
+
+def test_inputs_that_wait_for_each_other_leave_the_present_plan():
+    knot = joined([table(10), after(2, table(10, source=1)), after(1, table(10, source=2))])
+    assert best(knot, present_cost=1e9).cost == 1e9
+
+
+def test_a_correlated_subquery_is_not_hashed():
+    both = joined(
+        [table(100), after(0, Relation(1000, frozenset({1})), is_correlated=True)], equijoin(0.001, {0: "A", 1: "A"})
+    )
+    assert best(both).cost == approx(100 + 100 * 1000 + 0.7 * 100)
+
+
+def test_the_join_that_leaves_fewer_rows_goes_first():
+    """U keeps each of the 1,000 rows, and V a tenth, although V is the larger."""
+    inputs = [table(1000), after(0, table(100, source=1)), after(0, table(200, source=2))]
+    star = joined(inputs, equijoin(0.01, {0: "A", 1: "A"}), equijoin(0.0005, {0: "B", 2: "B"}))
+    assert best(star).cost == approx(1300 + 0.7 * ((1000 + 200) + (100 + 100) + 100))
+
+
+@pytest.mark.parametrize(("rows", "probes"), [(1, ["A B"]), (2, ["A"])])
+def test_only_a_single_row_is_joined_without_a_predicate(rows, probes):
+    inputs = [table(10), after(0, table(1e6, source=1)), after(0, table(rows, source=2))]
+    star = joined(inputs, equijoin(1e-3, {0: "A", 1: "A"}), equijoin(0.01, {2: "B", 1: "B"}))
+    [scan] = best(star, index("A", on=U), index("A B", on=U)).scans
+    assert scan.indexes == (index(*probes, on=U),)
+
+
+def test_a_cross_product_is_made_where_nothing_links_the_inputs():
+    assert best(joined([table(10), table(20, source=1)])).cost == approx(30 + 0.7 * (30 + 200))
+
+
+def probed_by_one_row(relation, columns, *indexes):
+    return best(joined([table(1, source=2), after(0, relation)], equijoin(1e-5, {2: "ID", **columns})), *indexes)
+
+
+def test_a_join_predicate_goes_into_each_leg_of_a_union():
+    union = UnionAll(3e6, T_AND_U, [table(1e6), table(2e6, source=1)])
+    path = probed_by_one_row(union, {0: "A", 1: "B"}, index("A"), index("B", on=U))
+    reads = probe(10) + probe(20)
+    assert (path.cost, path.estimate, len(path.scans)) == approx((1 + reads + 0.7 * 30, 1 + 4 * reads + 0.7 * 30, 2))
+
+
+def test_a_join_predicate_goes_below_a_group_by_only_on_a_grouping_column():
+    groups = GroupBy(1e5, frozenset({0}), table(1e6))
+    assert probed_by_one_row(groups, {0: "A"}, index("A")).cost == approx(1 + probe(10) + 0.7 * 10 + 0.7 * 1)
+    on_a_sum = replace(equijoin(1e-5, {2: "ID"}), sources=frozenset({0, 2}))
+    assert best(joined([table(1, source=2), after(0, groups)], on_a_sum)).cost == approx(1 + 1.7e6 + 0.7, abs=0.01)
+
+
+def test_a_join_predicate_goes_into_a_nested_join():
+    nested = joined([table(1e6), table(1e6, source=1)], equijoin(1e-6, {0: "K", 1: "K"}))
+    path = probed_by_one_row(nested, {0: "A"}, index("A"), index("K", on=U))
+    assert path.cost == approx(1 + probe(10) + 10 * probe(1) + 0.7 * 10 + 0.7 * 10)
+
+
+def test_a_join_predicate_stays_above_a_row_limit():
+    assert probed_by_one_row(first(10, table(1e6), "B"), {0: "A"}, index("A")).scans == ()
+
+
+@pytest.mark.parametrize(
+    ("relation", "cost"),
+    [
+        (GroupBy(100, frozenset({0}), table(1000)), 1700),
+        (first(100, table(1000)), 1000),
+        (Relation(100, frozenset({0})), 100),
+    ],
+)
+def test_the_rows_of_a_group_by_a_limit_or_a_subplan_have_to_be_sorted(relation, cost):
+    assert best(first(1, relation, "A"), index("A")).cost == approx(cost + 1.5 * 100)
+
+
+def test_each_leg_of_a_union_gives_its_own_first_rows():
+    limit = first(10, UnionAll(2e6, T_AND_U, [table(1e6), table(1e6, source=1)]), "A", sources=[0, 1])
+    assert best(limit, index("A"), index("A", on=U)).cost == approx(2 * probe(10))
+
+
+def test_an_ordered_join_stops_early_and_is_estimated_five_times_as_high():
+    """Half of U's rows qualify, so ten rows of the result take twenty of T."""
+    both = joined([table(1e6, where(None, 0.5, source=1), source=1), table(1e6)], equijoin(1e-6, {0: "K", 1: "K"}))
+    limit = first(10, both, "A")
+    path = best(limit, index("A"), index("K", on=U))
+    reads = probe(20) + 20 * probe(1)
+    assert (path.cost, path.estimate) == approx((reads + 0.7 * 10, 5 * (4 * reads + 0.7 * 10)))
+    assert [scan.first for scan in path.scans] == [limit.first, None]
+
+
+def test_a_hash_join_keeps_no_order():
+    both = joined([table(1e6), table(1000, source=1)], equijoin(1e-3, {0: "K", 1: "K"}))
+    assert best(first(10, both, "A"), index("A")).cost == approx(probe(10) + 10 * 1000 + 0.7 * 10)
+
+
+def test_the_design_is_told_the_predicates_at_hand_and_the_order():
+    asked, local, branch = [], where("K", 0.1), [where("A", 0.1)]
+    any_of = where(None, 0.1, branches={0: [branch]})
+
+    def design(read, conditions, order):
+        asked.append((read.object, list(conditions), order))
+        return ()
+
+    read = table(100, local, any_of)
+    best_path(block(first(1, read, "B")), design)
+    assert asked == [
+        (read.object, [local, any_of], ()),
+        (read.object, branch, ()),
+        (read.object, [local, any_of], keys("B")),
+    ]

@@ -24,7 +24,10 @@ function showMessages(messages) {
 }
 
 // Written, not loaded from its address: from disk that would be another origin, whose drops this page cannot hear.
-function showPage(page, html) {
+// It waits for an empty page to load, since Chromium's Back cannot return to a frame's very first document.
+async function showPage(frame, html) {
+  await new Promise((loaded) => frame.addEventListener("load", loaded, { once: true }));
+  const page = frame.contentDocument;
   page.open();
   page.write(html);
   page.close();
@@ -45,7 +48,7 @@ function showOutput(name, text, isSample) {
   }
   const download = isSample ? `sample-${name}` : name;
   add(bar, "a", { href, download, textContent: `Save ${download}` });
-  if (isPage) showPage(add(section, "iframe", { title: HEADINGS[name] }).contentDocument, text);
+  if (isPage) showPage(add(section, "iframe", { title: HEADINGS[name], srcdoc: "" }), text);
 }
 
 function showResult({ outputs, messages }, isSample) {

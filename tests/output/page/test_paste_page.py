@@ -143,6 +143,15 @@ def test_a_pasted_plan_gives_the_page_and_the_guide_makes_way(app):
     assert app.is_visible("#guide")
 
 
+def test_back_stays_in_the_result(app):
+    frame = framed(give(app, "Explain", sample(SLOW)))
+    frame.click(".lead a")
+    frame.wait_for_selector("#operator h2")
+    app.evaluate("history.back()")
+    frame.wait_for_selector("#operator h2", state="hidden")
+    assert "SHOP.ORDERS" in frame.inner_text(".lead")
+
+
 def test_the_page_opens_in_a_tab(app):
     framed(give(app, "Explain", sample(SLOW)))
     with app.expect_popup() as popup:

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from explainer.advisor.dataflow import dataflow_of
 from explainer.dialects import DB2, NEOVIEW
 from explainer.ir import Kind, ObjectKind, Route, RowsRead, Scheme
 from explainer.properties import Analysis
 from explainer.rules.rule import ANY_OTHER, Claim, Claims, Options, reaches, rule
-from explainer.rules.support.distribution_notes import why_not_moved, with_distribution
 from explainer.rules.support.reads import is_overestimated, rows_of, subtree_fraction, tables_behind
 from explainer.wording.operators import key_names, named
 from explainer.wording.properties import place_name
@@ -56,6 +54,9 @@ def large_broadcast(analysis: Analysis, options: Options) -> Claims:
                     remedy="let more predicates run remotely, or join on the local table's distribution key"
                 )
             else:
+                # Imported late, since few plans need the advisor's distribution keys.
+                from explainer.rules.support.distribution_notes import with_distribution
+
                 yield with_distribution(analysis, claim, operator)
 
 
@@ -85,6 +86,9 @@ def large_repartition(analysis: Analysis, options: Options) -> Claims:
             reads_table = analysis.leaves[below.id].kind in (Kind.SCAN, Kind.FETCH)
             total = analysis.rows_out(below)
             if consumer.kind in (Kind.JOIN, Kind.GROUP) and reads_table and reaches(total, options.floor):
+                from explainer.advisor.dataflow import dataflow_of
+                from explainer.rules.support.distribution_notes import why_not_moved, with_distribution
+
                 keys = f" on {key_names(partitioning.keys)}" if partitioning.keys else ""
                 is_average = analysis.is_per_partition(below) and not analysis.partition_count
                 rows = rows_of(analysis, below, total) + (" per partition" if is_average else "")

@@ -19,7 +19,6 @@ from explainer.advisor.catalog import Obstacle, fitted_index
 from explainer.advisor.indexes import candidates
 from explainer.advisor.query import QueryBlock
 from explainer.advisor.rebuilding import blocks_of, writes_of
-from explainer.advisor.selection import Demand, Selection, Upkeep
 from explainer.advisor.tables import is_worth_indexing
 from explainer.advisor.whatif import IndexScan, best_path
 from explainer.ir import Shows
@@ -54,6 +53,8 @@ def advise(analysis: Analysis) -> list[Advice]:
 def _advice_for(analysis: Analysis, block: QueryBlock) -> Iterator[Advice]:
     if not any(table.is_indexable for table in block.tables) or not (wanted := candidates(block, analysis.catalog)):
         return
+    from explainer.advisor.selection import Demand, Selection, Upkeep  # Imported late: most plans have no candidate.
+
     # Our best plan without new indexes may already beat the optimizer's. The indexes get no credit for that.
     block = block._replace(present_cost=best_path(block, lambda *_: ()).cost)
     obstacles = {

@@ -1,6 +1,7 @@
 """Everything that can be derived about a plan. A property is true, false, or None if the text does not show it."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from explainer.dialects import DIALECTS
 from explainer.dialects.vocabulary import OutputOrder, Place, RequiredOrder, Semantics
@@ -25,19 +26,21 @@ from explainer.properties.costs import (
 from explainer.properties.cross_products import join_predicates
 from explainer.properties.distribution import Distribution, distribute_operators
 from explainer.properties.distribution_checks import UnmetDistribution, unmet_distributions
-from explainer.properties.equalities import Equalities
 from explainer.properties.interruption import Interruption, interrupted_join
 from explainer.properties.order import Order, order_operators
 from explainer.properties.order_checks import UnmetOrder, unmet_orders
 from explainer.properties.parallelism import Fetch, find_fetches, paths_without_queue
 from explainer.properties.placement import place_operators
-from explainer.properties.possibilities import Possibilities
 from explainer.properties.required_order import result_is_ordered
 from explainer.properties.row_limits import RowLimits, find_row_limits
 from explainer.properties.structure import Structure
 from explainer.properties.subtotals import with_subtotals
 from explainer.properties.work import TableUse, Work, find_table_uses, work_of
 from explainer.sql.statement import Statement, read_statement
+
+if TYPE_CHECKING:
+    from explainer.properties.equalities import Equalities
+    from explainer.properties.possibilities import Possibilities
 
 
 class Analysis:
@@ -97,11 +100,15 @@ class Analysis:
         return Columns(self.plan, self.structure, self.dialect, self.statement)
 
     @cached_property
-    def equalities(self) -> Equalities:
+    def equalities(self) -> "Equalities":
+        from explainer.properties.equalities import Equalities
+
         return Equalities(self.structure, self.semantics, self.columns, self.statement)
 
     @cached_property
-    def possibilities(self) -> Possibilities:
+    def possibilities(self) -> "Possibilities":
+        from explainer.properties.possibilities import Possibilities
+
         return Possibilities(
             self.structure, self.dialect, self.semantics, self.placements, self.columns, self.equalities
         )

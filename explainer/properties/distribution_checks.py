@@ -9,10 +9,8 @@ from explainer.dialects.vocabulary import Fault, Place, RequiredDistribution
 from explainer.ir import JoinType, Kind, Location, Operator, Route, Scheme, Skew
 from explainer.properties.distribution import Distribution
 from explainer.properties.finishing import cannot_be_finished, duplicates_matter, is_finished, is_joined_above
-from explainer.properties.pairing import cannot_pair, equal_or_null, matches_nulls
 from explainer.properties.placement import Placement, repeated_inputs
-from explainer.properties.possibilities import involves_expression
-from explainer.properties.sources import ColumnTerm, Computed, Term, UnionTerm
+from explainer.properties.sources import ColumnTerm, Computed, Term, UnionTerm, involves_expression
 from explainer.sql.statement import StatementKind
 
 if TYPE_CHECKING:
@@ -259,6 +257,8 @@ def _join_keys(analysis: "Analysis", join: Operator, sides: list[Distribution]) 
 
 def _are_paired(analysis: "Analysis", join: Operator, left: Term, right: Term) -> bool:
     """An outer join's unmatched rows may be on any partition, since their null keys match nothing."""
+    from explainer.properties.pairing import matches_nulls
+
     if analysis.equalities.are_matched(join, left, right):
         return True
     return not matches_nulls(analysis, join) and any(
@@ -267,10 +267,14 @@ def _are_paired(analysis: "Analysis", join: Operator, left: Term, right: Term) -
 
 
 def _are_unpaired(analysis: "Analysis", join: Operator, left: Term, right: Term) -> bool:
+    from explainer.properties.pairing import cannot_pair
+
     return all(cannot_pair(analysis, join, *pair) for pair in _stand_ins(analysis, join, left, right))
 
 
 def _stand_ins(analysis: "Analysis", join: Operator, left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
+    from explainer.properties.pairing import equal_or_null
+
     return product(equal_or_null(analysis, left, join.input_ids[0]), equal_or_null(analysis, right, join.input_ids[1]))
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from explainer.dialects.vocabulary import Semantics
 from explainer.ir import JoinType, Kind, Operator, Role
 from explainer.properties.columns import Columns
-from explainer.properties.sources import ColumnTerm, Computed, Naming, Term, UnionTerm, Value, columns_in
+from explainer.properties.sources import ColumnTerm, Computed, Term, UnionTerm, Value, columns_in, is_ambiguous
 from explainer.properties.structure import Structure
 from explainer.sql.expressions import Expression, conjuncts, equality
 from explainer.sql.statement import Statement
@@ -206,7 +206,3 @@ class Equalities:
             self.are_equal(left, one, left_id) and self.are_equal(right, other, right_id)
             for one, other in (*pairs, *(pair[::-1] for pair in pairs))
         )
-
-
-def is_ambiguous(term: Term) -> bool:
-    return any(column.naming is Naming.SHARED for column in columns_in(term))

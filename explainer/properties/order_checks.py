@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from explainer.dialects.vocabulary import Fault, RequiredOrder
 from explainer.ir import Operator, Shows
 from explainer.properties.order import Order, State
-from explainer.properties.order_comparer import KeyComparison, Match, OrderComparer
 from explainer.properties.required_order import OrderRequirement, requirements
 
 if TYPE_CHECKING:
     from explainer.properties import Analysis
+    from explainer.properties.order_comparer import KeyComparison
 
 
 class UnmetOrder(NamedTuple):
@@ -19,7 +19,7 @@ class UnmetOrder(NamedTuple):
     requirement: OrderRequirement
     order: Order
     source: Operator
-    comparison: KeyComparison | None  # None unless both sides name their keys.
+    comparison: "KeyComparison | None"  # None unless both sides name their keys.
     is_fault: bool  # False if the text does not prove it.
     should_merge: bool = False  # The source is an exchange that is to blame for not merging.
     empty_promise: bool = False  # The order is that of a merge whose one stream is not shown to have it.
@@ -59,6 +59,8 @@ def unmet_orders(analysis: "Analysis") -> Iterator[UnmetOrder]:
 
 
 def _check(analysis: "Analysis", requirement: OrderRequirement, order: Order) -> UnmetOrder | None:
+    from explainer.properties.order_comparer import Match, OrderComparer
+
     source = analysis.plan.operators[order.source]
     may_need_nothing = not requirement.certain
     if requirement.keys:
@@ -82,7 +84,9 @@ def _check(analysis: "Analysis", requirement: OrderRequirement, order: Order) ->
     return UnmetOrder(requirement, order, source, None, is_unordered and not may_need_nothing, blamed)
 
 
-def _refutes(analysis: "Analysis", comparison: KeyComparison, order: Order) -> bool:
+def _refutes(analysis: "Analysis", comparison: "KeyComparison", order: Order) -> bool:
+    from explainer.properties.order_comparer import Match
+
     if comparison.match is Match.ENDS_EARLY:
         # Keys can be left out after a unique one, but then one must agree.
         may_follow_unique_key = Fault.KEYS_END_EARLY not in analysis.dialect.levels and (
@@ -113,6 +117,8 @@ def _merge_would_help(analysis: "Analysis", consumer: Operator, exchange: Operat
 
 def _is_empty_promise(analysis: "Analysis", order: Order) -> bool:
     """Whether the order rests on the merge of a single stream that is not shown to have it."""
+    from explainer.properties.order_comparer import Match, OrderComparer
+
     while order.promised:
         merge = analysis.plan.operators[order.source]
         below = analysis.orders[merge.input_ids[0]] if merge.input_ids else order._replace(promised=False)
@@ -125,6 +131,8 @@ def _is_empty_promise(analysis: "Analysis", order: Order) -> bool:
 
 def _arranged_as_left(analysis: "Analysis", join: Operator) -> OrderRequirement:
     """Any arrangement of a merge join's keys will do, but the right input must have the left one's."""
+    from explainer.properties.order_comparer import OrderComparer
+
     left, right = join.join.merge_keys if join.join else ((), ())
     order = analysis.orders[join.input_ids[0]]
     comparer = OrderComparer(analysis, OrderRequirement(join, 0, groups=left), order)

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import Key, Keys
 from explainer.properties.order import Order
-from explainer.properties.possibilities import involves_expression
 from explainer.properties.required_order import OrderRequirement
-from explainer.properties.sources import ColumnTerm, Computed, Term, columns_in
+from explainer.properties.sources import ColumnTerm, Computed, Term, columns_in, involves_expression
 
 if TYPE_CHECKING:
     from explainer.properties import Analysis

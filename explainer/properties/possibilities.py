@@ -13,7 +13,16 @@ from explainer.ir import Operator, Shows
 from explainer.properties.columns import Columns
 from explainer.properties.equalities import Equalities
 from explainer.properties.placement import Placement
-from explainer.properties.sources import ColumnTerm, Computed, Naming, Term, UnionTerm, Value, columns_in
+from explainer.properties.sources import (
+    ColumnTerm,
+    Computed,
+    Naming,
+    Term,
+    UnionTerm,
+    Value,
+    columns_in,
+    involves_expression,
+)
 from explainer.properties.structure import Structure
 from explainer.sql.expressions import Column, equality, is_constant
 from explainer.sql.statement import read_statement
@@ -199,8 +208,3 @@ def _may_be_one_row(operator: Operator, semantics: Semantics) -> bool:
 
 def _is_block(term: Term) -> bool:
     return isinstance(term, ColumnTerm) and term.naming is Naming.BLOCK
-
-
-def involves_expression(one: Term, other: Term) -> bool:
-    """Two different terms of which one is computed cannot be compared."""
-    return one != other and (isinstance(one, Computed) or isinstance(other, Computed))

@@ -121,3 +121,12 @@ def columns_in(term: Term) -> Iterator[ColumnTerm]:
                 yield column
             case Computed(_, operands) | UnionTerm(operands):
                 pending.extend(operands)
+
+
+def is_ambiguous(term: Term) -> bool:
+    return any(column.naming is Naming.SHARED for column in columns_in(term))
+
+
+def involves_expression(one: Term, other: Term) -> bool:
+    """Two different terms of which one is computed cannot be compared."""
+    return one != other and (isinstance(one, Computed) or isinstance(other, Computed))

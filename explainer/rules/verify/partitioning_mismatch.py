@@ -6,8 +6,7 @@ from explainer.ir import Keys, Operator, Skew
 from explainer.properties import Analysis
 from explainer.properties.distribution import Distribution, Evidence
 from explainer.properties.distribution_checks import UnmetDistribution
-from explainer.properties.equalities import is_ambiguous
-from explainer.properties.sources import Term
+from explainer.properties.sources import Term, is_ambiguous
 from explainer.rules.rule import Claim, Claims, Options, rule, unverified
 from explainer.rules.support.faults import WRONG_PLAN, path_between
 from explainer.wording.operators import distribution_name, label, named

@@ -11,12 +11,11 @@ from explainer.properties.structure import MANY_LEGS
 from explainer.properties.work import TableUse
 from explainer.sql import code_only
 from explainer.wording.operators import named
-from explainer.wording.text import duration, long_number, percent, short_number
+from explainer.wording.text import NEARLY_ALL, duration, long_number, percent, short_number
 
 _MAX_PARTS = 3
 _MAX_LEG_COST_FRACTION = 0.25
 _MAX_INDEX_FILTER_FACTOR = 0.03  # Above this, a table scan is cheaper than an index.
-NEARLY_ALL = 0.995  # What rounds to 100%.
 _MAX_COLUMNAR_FILTER_FACTOR = 1e-4  # The same for a column-organized table, which is much faster to scan.
 _MIN_CARDINALITY_ERROR = 1000
 _OFFSET = re.compile(r"(?i)\bOFFSET\s*(?:[?:1-9]|CAST\b)")

@@ -8,11 +8,11 @@ from explainer.properties import Analysis
 from explainer.properties.finishing import is_finished
 from explainer.properties.parallelism import Fetch
 from explainer.sql.statement import read_statement
-from explainer.wording.costs import NEARLY_ALL, cost_sentence
+from explainer.wording.costs import cost_sentence
 from explainer.wording.metrics import run_figures
 from explainer.wording.operators import key_names, named, object_names
 from explainer.wording.properties import data_under, master_name, serial_place, the_place
-from explainer.wording.text import counted, listed, percent
+from explainer.wording.text import NEARLY_ALL, counted, listed, percent
 
 _MAX_SENTENCES_PER_TOPIC = 3
 _PASS_THROUGH_KINDS = (Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN, Kind.FETCH)

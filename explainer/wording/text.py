@@ -8,6 +8,7 @@ from explainer import sql
 from explainer.ascii import printable
 
 _SMALLEST_PRINTED = 0.0001
+NEARLY_ALL = 0.995  # What rounds to 100%.
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "K"))
 
 

@@ -9,9 +9,8 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import Access
 from explainer.properties.measured import best_figures, counted_rows, refutes
 from explainer.wording.conditions import predicate_text
-from explainer.wording.costs import NEARLY_ALL
 from explainer.wording.properties import data_under
-from explainer.wording.text import listed, long_number, shortened
+from explainer.wording.text import NEARLY_ALL, listed, long_number, shortened
 
 SELECTIVE = 0.01
 _COSTLY_LOOP = 0.3  # Of the cost.

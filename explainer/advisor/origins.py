@@ -10,6 +10,7 @@ from explainer.sql.expressions import Column, Expression, UnionColumn, subexpres
 Origins = dict[int, str]  # The column's name, by the source of each table.
 
 
+@lru_cache(maxsize=64)  # Each column of a predicate is asked about once for each table and each test.
 def origins(analysis: Analysis, expression: Expression, at: int | None) -> Origins:
     """For an expression that operator `at` prints, or the statement if that is None. Empty for a computed value."""
     if not isinstance(expression, Column | UnionColumn):

@@ -137,7 +137,8 @@ class _BlockBuilder:
             inputs.append(_Input(leaf, self._relation(leaf, depth + 1)))
             inside.append(self._conditions[start:])
         applied = {item.text for item in self._conditions[first_condition:]}
-        printed = {item.text: item for operator in operators for item in conditions_of(analysis, operator)}
+        by_operator = {operator.id: list(conditions_of(analysis, operator)) for operator in operators}
+        printed = {item.text: item for items in by_operator.values() for item in items}
         self._conditions += printed.values()
         # A join predicate that names only one input is left out: in an outer join, it does not filter that input.
         conditions = _linking(analysis, (item for text, item in printed.items() if text not in applied), inputs)
@@ -153,7 +154,7 @@ class _BlockBuilder:
             note_distinct_values(table, (item for _, item in conditions))
             mark_indexed(analysis, table, [item for _, item in conditions], joins)
         for join in joins:
-            texts = {item.text for item in conditions_of(analysis, join)} - applied
+            texts = {item.text for item in by_operator[join.id]} - applied
             _calibrate_join(analysis, join, [item for _, item in conditions if item.text in texts])
         joined = [_join_input(analysis, at, inputs, inside[at], joins) for at in range(len(inputs))]
         return JoinGraph(_rows_of(analysis, top), _all_sources([item.relation for item in inputs]), joined, conditions)

@@ -60,6 +60,8 @@ class TableUse(NamedTuple):
     @property
     def heaviest(self) -> tuple[Access, Work]:
         """The access that reads most rows. The fetch wins a tie."""
+        if len(self.accesses) == 1:
+            return self.accesses[0], self.works[0]
         return max(zip(self.accesses, self.works, strict=True), key=lambda pair: float(f"{pair[1].read:.3g}"))
 
     @property

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from explainer.advisor.catalog import Obstacle
 from explainer.advisor.merging import merge
 from explainer.findings import Finding, Level, help_with_commands
-from explainer.ir import Operator
+from explainer.ir import Operator, Shows
 from explainer.ir.actions import Fix, MoveTable, Replicate
 from explainer.properties import Analysis
 from explainer.rules import RULES
@@ -86,13 +86,16 @@ def _rank(claim: Claim) -> tuple[int, bool, float, int]:
 
 
 def _claims(analysis: Analysis, rule: Rule, options: Options) -> Collection[Claim]:
-    if rule.requires not in analysis.plan.shows:
+    if rule.requires is not Shows.NOTHING and rule.requires not in analysis.plan.shows:
         if not (rule.could_fail and rule.could_fail(analysis)):
             return []
         what = str((rule.requires & ~analysis.plan.shows).name).lower().replace("_", " ").replace("|", " and ")
         return [unverified(analysis, analysis.root, f"the {what}, which the text does not show", counted_only=True)]
     most_severe: dict[tuple[int, Hashable], Claim] = {}
-    for claim in sorted(rule.check(analysis, options) if rule.check else (), key=_severity):
+    claims = list(rule.check(analysis, options)) if rule.check else []
+    if not claims:
+        return claims
+    for claim in sorted(claims, key=_severity):
         if rule.blames_choice and analysis.plan.forced_by:
             remedy = f"a {analysis.plan.forced_by} forces this plan: correct it, or explain the statement without it"
             claim = claim._replace(remedy=remedy, fixes=())

@@ -16,6 +16,8 @@ from explainer.sql.expressions import Column, Expression, columns_of, conjuncts,
 
 MAX_OPERATORS = 1000  # The search places the queues of a plan hundreds of times.
 
+_MERGE_JOIN_ORDERS = (RequiredOrder.JOIN_KEYS, RequiredOrder.JOIN_GROUPS)
+
 ColumnId = tuple[int | str, str]  # The source of its table, or else its query block; and its name.
 
 
@@ -154,9 +156,9 @@ def _step(analysis: Analysis, operator: Operator, steps: list[FlowStep], positio
 
 
 def _passed_through(analysis: Analysis, operator: Operator, step: FlowStep) -> FlowStep:
-    """A filter or a row limit leaves fewer rows to ship, unless its cardinality is per outer row, as in a loop."""
+    """A filter or a row limit leaves fewer rows to ship, unless its cardinality is for one outer row of a join."""
     reader = analysis.parents.get(operator.id)
-    is_merged = reader and analysis.semantics[reader.id].required_order is RequiredOrder.JOIN_GROUPS
+    is_merged = reader and analysis.semantics[reader.id].required_order in _MERGE_JOIN_ORDERS
     is_repeated = analysis.runs[operator.id] != analysis.runs[operator.input_ids[0]]
     if (
         operator.exchange

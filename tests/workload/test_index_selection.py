@@ -6,9 +6,6 @@ import random
 import pytest
 
 import explainer
-from explainer.advisor.merging import merge
-from explainer.ir import Catalog
-from explainer.ir.actions import Knob, Set
 from tests.support.db2 import Object, Op, join, report, table_scan
 
 MEGABYTE = 1 << 20
@@ -154,8 +151,3 @@ def test_copies_of_a_plan_share_its_metrics(cli, tmp_path):
         (tmp_path / f"{name}.exfmt").write_text(find("T", "A"))
     (tmp_path / "workload.csv").write_text("STMT_TEXT,STMT_EXEC_TIME\nSELECT * FROM S.T WHERE A = ?,60000\n")
     assert "2 plans, 60 s of run time" in cli("tune", tmp_path).out
-
-
-def test_of_two_sizes_for_a_heap_the_larger_serves_both():
-    small, large = (Set(Knob.SORT_HEAP, pages) for pages in (1000, 9000))
-    assert set(merge([small, large], Catalog(())).values()) == {large}

@@ -6,6 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from explainer.advisor.cost import JOIN_ROW_COST, SORT_ROW_COST, STATEMENT_COST, processing_cost, read_cost
+from explainer.advisor.indexable import is_hot
 from explainer.advisor.origins import Origins, origins
 from explainer.advisor.predicates import Condition, calibrate, conditions_of
 from explainer.advisor.query import (
@@ -20,7 +21,7 @@ from explainer.advisor.query import (
     UnionAll,
     Write,
 )
-from explainer.advisor.tables import is_hot, mark_indexed, note_distinct_values, rows_per_run, table_of
+from explainer.advisor.tables import mark_indexed, note_distinct_values, rows_per_run, table_of
 from explainer.ir import JoinType, Kind, ObjectKind, Operator
 from explainer.ir.actions import IndexKey
 from explainer.properties import Analysis

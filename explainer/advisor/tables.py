@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import prod
 
 from explainer.advisor.cost import read_cost
+from explainer.advisor.indexable import can_be_indexed, is_worth_indexing
 from explainer.advisor.predicates import (
     BoundKind,
     Condition,
@@ -18,40 +19,12 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import keyed_columns
 from explainer.properties.work import TableUse
 
-HOT_EXECUTIONS = 1000  # From here on, even a small waste adds up.
-# A smaller table has only a few pages. If it is scanned again and again, a tenth of this is enough.
-MIN_TABLE_ROWS = 1000
 # With so few outer rows for each row of a table, the optimizer would have probed an index if there were one.
 MAX_FRACTION_PROBED = 1 / 500
-_FIRST_WITH_COLUMNAR_INDEXES = "11.01.3"
-
-
-def is_hot(analysis: Analysis) -> bool:
-    return bool(analysis.plan.metrics and (analysis.plan.metrics.executions or 0) >= HOT_EXECUTIONS)
 
 
 def rows_per_run(analysis: Analysis, operator: Operator) -> float:
     return (analysis.in_all(operator, operator.rows.value) or 0) / (analysis.runs[operator.id] or 1)
-
-
-def can_be_indexed(analysis: Analysis, use: TableUse) -> bool:
-    item = use.table or use.accesses[0].object
-    if item.is_catalog or any(access.finds_nearest for access in use.accesses):
-        return False
-    if item.kind is ObjectKind.COLUMN_TABLE:
-        version = dict(analysis.plan.environment).get("version")
-        return all(access.operator.described for access in use.accesses) and (
-            not version or version >= _FIRST_WITH_COLUMNAR_INDEXES
-        )
-    # Under a queue of an unknown kind, the table may be organized by column.
-    may_be_columnar = analysis.placements[use.top.id].columnar is None and not analysis.plan.catalog
-    return item.kind in (ObjectKind.TABLE, ObjectKind.INDEX) and not may_be_columnar
-
-
-def is_worth_indexing(analysis: Analysis, use: TableUse) -> bool:
-    is_rescanned = use.is_whole and (use.runs > 1 or is_hot(analysis))
-    is_large = use.size >= (MIN_TABLE_ROWS / 10 if is_rescanned else MIN_TABLE_ROWS)
-    return is_large and all(access.operator.described for access in use.accesses) and can_be_indexed(analysis, use)
 
 
 def table_of(analysis: Analysis, use: TableUse) -> BaseTable:

@@ -3,9 +3,10 @@
 import pytest
 from pytest import approx
 
+from explainer.advisor.indexable import can_be_indexed, is_worth_indexing, may_gain_by_an_index
 from explainer.advisor.predicates import BoundKind
 from explainer.advisor.rebuilding import blocks_of
-from explainer.advisor.tables import can_be_indexed, is_worth_indexing, note_distinct_values, rows_per_run, table_of
+from explainer.advisor.tables import note_distinct_values, rows_per_run, table_of
 from explainer.ir import CatalogEntry, ObjectKind
 from tests.advisor.made_up import T, analyzed, existing, key, table, where
 from tests.support.db2 import Object, Op, by_index, join, table_scan, tq
@@ -224,3 +225,19 @@ def test_no_index_is_assumed_for_a_range_a_column_organized_table_or_the_catalog
 def test_a_catalog_that_lists_the_indexes_settles_it(columns, factor, expected):
     catalog = CatalogEntry(T, lists_indexes=True), existing(*columns)
     assert indexed_in(hashed(("(Q1.ID = Q2.T_ID)", factor)), *catalog) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("kind", "filter_factor", "other_cost", "expected"),
+    [
+        ("TABLE", 0.5, 1, True),
+        ("CO-TABLE", 1e-4, 1, True),
+        ("CO-TABLE", 2e-4, 1, False),
+        ("CO-TABLE", 1e-6, 18_000, True),
+        ("CO-TABLE", 1e-6, 20_000, False),
+    ],
+)
+def test_a_columnar_plan_needs_a_costly_scan_that_keeps_few_rows(kind, filter_factor, other_cost, expected):
+    own = Op("TBSCAN", Object("S.T", kind, rows=1e8), rows=1e8 * filter_factor, cost=1000, predicates=[A])
+    other = Op("TBSCAN", Object("S.U", "CO-TABLE", "Q2", rows=1e8), rows=1e8, cost=other_cost)
+    assert may_gain_by_an_index(analyzed(join(other, own, cost=1))) is expected

@@ -1,16 +1,17 @@
 """Turns the advisor's indexes into a note: which read is costly, why, and how much the indexes would save."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from explainer.advisor import Advice, advise
 from explainer.advisor.catalog import Obstacle, fitted_index
 from explainer.advisor.cost import read_cost
-from explainer.advisor.tables import can_be_indexed
-from explainer.advisor.whatif import IndexScan
+from explainer.advisor.indexable import can_be_indexed
 from explainer.ir import Kind, ObjectKind, Shows
 from explainer.ir.actions import CreateIndex
 from explainer.properties import Analysis
@@ -20,6 +21,9 @@ from explainer.rules.rule import Claim
 from explainer.sql.keywords import column_list
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number, rough_number
+
+if TYPE_CHECKING:
+    from explainer.advisor.whatif import IndexScan
 
 _NO_NEW_INDEX = "no new index is needed, so check whether the statistics are current"
 _SHORTER_KEY = "search by a shorter column that can be indexed, such as a prefix or a hash"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from explainer.advisor.tables import HOT_EXECUTIONS, is_hot
+from explainer.advisor.indexable import HOT_EXECUTIONS, is_hot
 from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
 from explainer.properties import Analysis

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from explainer.advisor.traffic import TablePlace
-from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import DataObject, JoinType, Kind, ObjectKind, Operator, Scheme, Shows
 from explainer.properties import Analysis
 from explainer.properties.distribution import Evidence
@@ -16,7 +15,6 @@ from explainer.sql.expressions import Column, Expression, columns_of, conjuncts,
 
 MAX_OPERATORS = 1000  # The search places the queues of a plan hundreds of times.
 
-_MERGE_JOIN_ORDERS = (RequiredOrder.JOIN_KEYS, RequiredOrder.JOIN_GROUPS)
 
 ColumnId = tuple[int | str, str]  # The source of its table, or else its query block; and its name.
 
@@ -158,7 +156,7 @@ def _step(analysis: Analysis, operator: Operator, steps: list[FlowStep], positio
 def _passed_through(analysis: Analysis, operator: Operator, step: FlowStep) -> FlowStep:
     """A filter or a row limit leaves fewer rows to ship, unless its cardinality is for one outer row of a join."""
     reader = analysis.parents.get(operator.id)
-    is_merged = reader and analysis.semantics[reader.id].required_order in _MERGE_JOIN_ORDERS
+    is_merged = reader and analysis.semantics[reader.id].required_order.is_of_merge_join
     is_repeated = analysis.runs[operator.id] != analysis.runs[operator.input_ids[0]]
     if (
         operator.exchange

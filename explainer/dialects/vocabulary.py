@@ -36,6 +36,10 @@ class RequiredOrder(Enum):
     JOIN_GROUPS = auto()  # On both inputs, the join's keys in any one arrangement.
     UNION_KEYS = auto()  # On every input, the union's keys under that input's names.
 
+    @property
+    def is_of_merge_join(self) -> bool:
+        return self in (RequiredOrder.JOIN_KEYS, RequiredOrder.JOIN_GROUPS)
+
 
 class OutputOrder(Enum):
     UNKNOWN = auto()
@@ -147,7 +151,7 @@ class Dialect:
     sql_fields: frozenset[str] = frozenset()
     key_fields: frozenset[str] = frozenset()
     own_name: re.Pattern[str] = _NOTHING  # What the engine calls its own columns, variables and functions.
-    own_marks: re.Pattern[str] = _NOTHING  # The parts of its key fields that are not SQL, as one group.
+    own_marks: str = "(?!)"  # A pattern for the parts of its key fields that are not SQL, as one group.
     own_words: frozenset[str] = frozenset()  # Those of its key fields, in capitals.
     statistics_words: frozenset[str] = frozenset()  # Those of its warnings about missing statistics.
     harmless_diagnostics: frozenset[str] = frozenset()  # The codes that are only informational.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import JoinType, Kind, ObjectKind, Operator, Predicate, Role, Shows
 from explainer.properties.interruption import is_fully_counted, is_read_in_part, never_run
 from explainer.sql.expressions import columns_of
@@ -115,7 +114,7 @@ def _streamed_to_merge_joins(analysis: "Analysis") -> set[int]:
     """A merge join stops reading one input when the other has ended."""
     found: set[int] = set()
     for operator in analysis.operators:
-        merges = analysis.semantics[operator.id].required_order is RequiredOrder.JOIN_GROUPS
+        merges = analysis.semantics[operator.id].required_order.is_of_merge_join
         if merges or (operator.id in found and operator.kind not in (Kind.SORT, Kind.TEMP)):
             found.update(operator.input_ids)
     return found

@@ -98,3 +98,9 @@ def test_the_rows_kept_are_named_only_where_some_are_discarded():
 def test_a_read_that_the_metrics_show_to_be_small_is_not_large():
     top = by_index("S.A", "Q1", 1e6, ("(Q1.K = ?)", 0.5))
     assert [len(list(large_reads(with_metrics(top, rows, rows), 1000))) for rows in (5, 5e5)] == [0, 2]
+
+
+@pytest.mark.parametrize(("method", "is_measured"), [("HSJOIN", True), ("MSJOIN", False)])
+def test_a_merge_join_may_have_stopped_reading_an_input(method, is_measured):
+    analysis = with_actuals(join(half(), half("S.B", "Q2"), method), {3: 5})
+    assert (analysis.table_uses[0].measured_rows == 5) is is_measured

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from explainer.advisor.indexable import HOT_EXECUTIONS, is_hot
-from explainer.dialects.vocabulary import RequiredOrder
 from explainer.ir import DataObject, Kind, ObjectKind, Operator, Predicate, Shows
 from explainer.properties import Analysis
 from explainer.properties.accesses import Access
@@ -86,7 +85,7 @@ def producer(analysis: Analysis, operator: Operator) -> Operator:
 def is_merge_inner(analysis: Analysis, operator: Operator) -> bool:
     """A merge join reads its inner side through a filter, whose rows are those for one outer row."""
     reader = analysis.parents.get(operator.id)
-    merges = reader is not None and analysis.semantics[reader.id].required_order is RequiredOrder.JOIN_GROUPS
+    merges = reader is not None and analysis.semantics[reader.id].required_order.is_of_merge_join
     return merges and reader is not None and operator.id in reader.input_ids[1:]
 
 

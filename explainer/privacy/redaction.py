@@ -116,7 +116,7 @@ class Redaction:
         if name in self._dialect.sql_fields:
             return Field(name, self._masker.sql(value))
         if name in self._dialect.key_fields:
-            parts = self._dialect.own_marks.split(value)
+            parts = re.split(self._dialect.own_marks, value)
             parts[::2] = (self._masker.sql(part, strict=True) for part in parts[::2])
             return Field(name, "".join(parts))
         return Field(keywords(name), _flag(value)) if self._keeps_unknown_fields else None

@@ -30,7 +30,7 @@ _CARD = r"[\d#]\.[\d#]{2}E[-+][\d#]{2,3}"
 _ROW_START = r"(?<![\w.])[\d.]{1,5} {1,8}[\d.]{1,5} {1,8}"
 _WIDE_ROW = r" {1,80}\d{1,9} {1,80}[A-Z][A-Z_]{2,40} {1,80}[\d?]{1,9} {1,80}[\d?]{1,9} "
 _SHAPES = (
-    _Fragment("a graph", "RETURN", rf"{_NEXT_LINE}\( {{1,4}}1\)(?![,;])", is_top=True),
+    _Fragment("a graph", "RETURN(?![A-Z_])", rf"{_NEXT_LINE}\( {{1,4}}1\)(?![,;])", is_top=True),
     _Fragment("a graph", rf"{_ID}(?<![\w)]\(\d\))", rf"[^(\n]*+{_FIGURE_LINES}\n.{{0,160}}? *+{_JOINT}[^\w\n]*\n"),
     _Fragment("a graph", r"\( {1,4}\d{1,3}\)", r"(?:\W{1,80}\d[\d.e+-]*+){1,2}\W{0,80}(?:\||/-+\+)"),
     _Fragment("Plan Details", r"\) +[A-Z]{2,8} *: *\(", f"{_NEXT_LINE}Cumulative "),
@@ -90,7 +90,7 @@ def _open_lines(page: Page, ledger: Ledger, pattern: str) -> Iterator[int]:
 
 def _table_rows(page: Page, ledger: Ledger, unread: str) -> Iterator[tuple[int, bool, str]]:
     """A row with its input under it, or a leaf that ends a table."""
-    for index in _open_lines(page, ledger, _CARD_MARK) if "E+" in unread or "E-" in unread else ():
+    for index in _open_lines(page, ledger, _CARD_MARK) if re.search(_CARD_MARK, unread) else ():
         row = re.search(_ROW, page.lines[index][:400])
         following = page.lines[index + 1][:400] if index + 1 < len(page.lines) else ""
         below = re.search(_ROW, following)

@@ -250,7 +250,7 @@ DB2 = Dialect(
         {"SORTKEY", "GROUPBYR", "UNIQKEY", "PARTCOLS", "OUTERCOL", "INNERCOL", "SRCSEVER", "DSTSEVER"}
     ),
     own_name=re.compile(r"\$[A-Z]+\$|\$C\d+|GENROW"),
-    own_marks=re.compile(r"(\([AD]\)(?= |$))"),
+    own_marks=r"(\([AD]\)(?= |$))",
     own_words=frozenset({"NONE"}),
     statistics_words=frozenset(_STATISTICS_WORDS.split()),
     harmless_diagnostics=NOTHING_AMISS,

@@ -20,6 +20,7 @@ from explainer.read.page import Page, indent_of
 _JOINTS = re.compile(r"(?>(?: *(?:\||/[-+]*\\|\+[-+]*\+))+)")
 _FIGURES = re.compile(r"(?>(?: *(?:-?\d[\d.,]*+(?:[eE][-+]?\d+)?|NA|inf|Q\d+)(?!\S))+)")
 _LABEL = re.compile(r" *[A-Za-z][A-Za-z/ -]{0,20}")
+_WORD = re.compile(r"\S+")
 _ID = re.compile(r"\( *(\d{1,9})\)")
 
 
@@ -35,12 +36,15 @@ class _DrawnName(NamedTuple):
     axis: int
 
 
+_Figure = tuple[str, int]  # A figure or a Q number, and its axis.
+
+
 class _Band(NamedTuple):
     joints: list[Token]
-    above: list[list[Token]]
+    above: list[list[_Figure]]
     names: list[_DrawnName]
     ids: list[Token]
-    below: list[list[Token]]
+    below: list[list[_Figure]]
 
 
 class _Bands(Builder):
@@ -61,7 +65,14 @@ class _Bands(Builder):
     def _list(self, items: list[Any]) -> list[Any]:
         return items
 
-    graph = joints = above = ids = below = figures = costs = _list
+    def _figures(self, lines: list[Token]) -> list[list[_Figure]]:
+        return [
+            [(word[0], (line.column or 0) - 2 + word.start() + len(word[0]) // 2) for word in _WORD.finditer(line)]
+            for line in lines
+        ]
+
+    graph = joints = ids = _list
+    above = below = _figures
 
 
 _PARSER = Parser("db2_graph", _Bands(), "graph")
@@ -163,7 +174,7 @@ def _parse(page: Page, span: range, start: int, lines: list[str]) -> list[_Band]
 def _place(page: Page, band: _Band, index: int, labels: list[str], has_columns: bool) -> list[PlacedCell]:
     """Put each cell's texts together. They go by sequence, since wide characters shift the columns."""
     is_operator = [name.schema is None for name in band.names]
-    costs = [[token for token in line if token.type == "FIGURE"] for line in band.below]
+    costs = [[text for text, _ in line if text[0] != "Q"] for line in band.below]
     costs = [line for line in costs if line]
     if (
         is_operator != [id.type == "ID" for id in band.ids]
@@ -172,16 +183,16 @@ def _place(page: Page, band: _Band, index: int, labels: list[str], has_columns: 
     ):
         raise damaged(page, index)
     # A figure is plain ASCII, so it marks the axis best.
-    axes = [axis_of(token) for token in band.above[0]] if band.above else [name.axis for name in band.names]
+    axes = [axis for _, axis in band.above[0]] if band.above else [name.axis for name in band.names]
     objects = {axis: name for axis, name in zip(axes, band.names, strict=True) if name.schema is not None}
     aliases = _aliases(band, objects, has_columns)
     below = (dict(zip(labels or ("Cost", "I/O"), texts, strict=False)) for texts in zip(*costs, strict=True))
     placed = []
     for position, (axis, name, id) in enumerate(zip(axes, band.names, band.ids, strict=True)):
-        rows = [local_figure(line[position].value) for line in band.above] + [NO_FIGURE] * 2
+        rows = [local_figure(line[position][0]) for line in band.above] + [NO_FIGURE] * 2
         if name.schema is None:
             texts = next(below, {})
-            cost, io_cost = (local_figure(str(texts.get(label, ""))) for label in ("Cost", "I/O"))
+            cost, io_cost = (local_figure(texts.get(label, "")) for label in ("Cost", "I/O"))
             variant = drawn_variant(name.text)
             cell = GraphCell(int(id[1:-1]), name.text, page.number(index), [], variant, rows[0], rows[1], cost, io_cost)
             placed.append(PlacedCell(axis, Stream(cell.id, cell.rows), cell))
@@ -197,13 +208,13 @@ def _place(page: Page, band: _Band, index: int, labels: list[str], has_columns: 
 
 def _aliases(band: _Band, objects: dict[int, _DrawnName], has_columns: bool) -> dict[int, str]:
     """Each object's Q number by its axis. A table function can lack one."""
-    aliases = [token for line in band.below for token in line if token.type == "ALIAS"]
+    aliases = [(text, axis) for line in band.below for text, axis in line if text[0] == "Q"]
     axes = list(objects)
     if len(aliases) != len(axes) and not has_columns:
         axes = [axis for axis, name in objects.items() if name.text in OBJECT_KINDS]
     if len(aliases) == len(axes):
-        return {axis: alias.value for axis, alias in zip(axes, aliases, strict=True)}
-    return {nearest(axes, axis_of(alias)): alias.value for alias in aliases if axes and has_columns}
+        return {axis: alias for axis, (alias, _) in zip(axes, aliases, strict=True)}
+    return {nearest(axes, axis): alias for alias, axis in aliases if axes and has_columns}
 
 
 def _by_id(drawn: list[GraphCell]) -> dict[int, GraphCell]:

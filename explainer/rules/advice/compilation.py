@@ -18,7 +18,7 @@ _FULL_SEARCH_LEVEL = 3
 _MANY_JOINS = 6
 _DEFAULT_HEAP_PAGES = 8192
 _DOES_NOT_FIT = {"EXP0009W", "EXP0012W", "EXP0035W"}  # Valid syntax, but the wrong table, index or method.
-_APPROXIMATE_BY_PARAMETER = re.compile(r"(?i)\bFETCH\s+APPROX\s+(?:FIRST|NEXT)\s*(?:CAST\s*\(\s*)?[?:]")
+_APPROXIMATE_BY_PARAMETER = r"(?i)\bFETCH\s+APPROX\s+(?:FIRST|NEXT)\s*(?:CAST\s*\(\s*)?[?:]"
 
 
 def _heap_pages(analysis: Analysis) -> int:
@@ -109,7 +109,8 @@ def vector_limit_parameter(analysis: Analysis, options: Options) -> Claims:
 
     Example: samples/advice/vector-limit-parameter.exfmt
     """
-    if not _APPROXIMATE_BY_PARAMETER.search(code_only(analysis.plan.statement or "")):
+    statement = analysis.plan.statement or ""
+    if "APPROX" not in statement.upper() or not re.search(_APPROXIMATE_BY_PARAMETER, code_only(statement)):
         return
     # A masked literal looks like a parameter marker, but only a real marker needs a FILTER to count the rows.
     counts_rows = any(tests_row_numbers(analysis, operator) for operator in analysis.operators)

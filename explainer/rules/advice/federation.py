@@ -14,8 +14,8 @@ from explainer.sql.statement import read_statement
 from explainer.wording.operators import named
 from explainer.wording.text import listed, long_number
 
-_STRING = re.compile(r"[GN]?'(?!\d{4}-\d\d-\d\d|\d\d[.:]\d\d[.:]\d\d')")  # Dates and times are quoted too.
-_FUNCTION_NAME = re.compile(r"[^$]*\w[^$]*")  # Neither arithmetic nor one of Db2's $INTERNAL$ ones.
+_STRING = r"[GN]?'(?!\d{4}-\d\d-\d\d|\d\d[.:]\d\d[.:]\d\d')"  # Dates and times are quoted too.
+_FUNCTION_NAME = r"[^$]*\w[^$]*"  # Neither arithmetic nor one of Db2's $INTERNAL$ ones.
 _MAX_KEPT = 0.5  # If a filter or a group-by keeps more of its rows, pushing it down would save little.
 
 
@@ -97,7 +97,7 @@ def _remedy(operator: Operator, server: str | None) -> tuple[str | None, tuple[F
     """The remedy for what prevents pushdown, if the predicates show it: a function or a text comparison."""
     parts = [part for item in operator.predicates for part in subexpressions(item.expression)]
     calls = (part for part in parts if isinstance(part, Call) and any(columns_of(part)))
-    functions = list(dict.fromkeys(call.name for call in calls if _FUNCTION_NAME.fullmatch(call.name)))
+    functions = list(dict.fromkeys(call.name for call in calls if re.fullmatch(_FUNCTION_NAME, call.name)))
     remedies = (
         [f"if the source has an equivalent of {listed(functions)}, map it (CREATE FUNCTION MAPPING)"]
         if functions
@@ -114,7 +114,9 @@ def _compares_text(condition: Expression) -> bool:
     if not isinstance(condition, Comparison):
         return False
     sides = (condition.left, *condition.right)
-    return condition.operator == "LIKE" or any(isinstance(side, Literal) and _STRING.match(side.text) for side in sides)
+    return condition.operator == "LIKE" or any(
+        isinstance(side, Literal) and re.match(_STRING, side.text) for side in sides
+    )
 
 
 def _source(analysis: Analysis, side: Operator) -> Operator:

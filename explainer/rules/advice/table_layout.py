@@ -30,8 +30,8 @@ _SCAN = (
 _FILTER_ON_PARTITIONING_COLUMN = "filter on the table partitioning column, with no expression around it"
 _MAX_KEPT = 0.35
 _MIN_SAVED = 0.25  # Of the cost.
-_DATE_VALUE = re.compile(r"(?i)'\d{4}-\d\d-\d\d|'\d\d[./]\d\d[./]\d{4}'|\bCURRENT[ _](?:DATE|TIMESTAMP)\b")
-_DATE_NAME = re.compile(r"(?i)(?:^|_)(?:DATE|DT|TS|TIMESTAMP)(?:_|$)|(?<!UP)(?<!CANDI)DATE(?:KEY)?$")
+_DATE_VALUE = r"(?i)'\d{4}-\d\d-\d\d|'\d\d[./]\d\d[./]\d{4}'|\bCURRENT[ _](?:DATE|TIMESTAMP)\b"
+_DATE_NAME = r"(?i)(?:^|_)(?:DATE|DT|TS|TIMESTAMP)(?:_|$)|(?<!UP)(?<!CANDI)DATE(?:KEY)?$"
 
 
 @rule(
@@ -200,4 +200,6 @@ def _tests_for_null(predicate: Predicate) -> bool:
 
 def _is_date(table: CatalogEntry, column: str, predicates: list[Predicate]) -> bool:
     is_typed = any(item.name == column and item.type in ("DATE", "TIMESTAMP") for item in table.definitions)
-    return is_typed or bool(_DATE_NAME.search(column)) or any(_DATE_VALUE.search(item.text) for item in predicates)
+    return (
+        is_typed or bool(re.search(_DATE_NAME, column)) or any(re.search(_DATE_VALUE, item.text) for item in predicates)
+    )

@@ -93,7 +93,7 @@ def test_without_arguments_queues_and_joins_are_unknown_also_when_read_back():
         assert copy.operators[5].join.type is JoinType.UNKNOWN
         assert not copy.shows & (Shows.KEYS | Shows.PREDICATES | Shows.SETTINGS)
     assert not explainer.diff(JOIN, plan)
-    assert "where they lie" not in " ".join(explainer.render(plan).split())
+    assert "does not show how they are distributed" in " ".join(explainer.render(plan).split())
 
 
 def test_actual_rows_are_the_mean_and_show_skew():

@@ -17,7 +17,7 @@ _ENDINGS = (".exfmt", ".explain", ".expln", ".txt", ".log", ".csv")
 _WORD = re.compile(r"(?<![\w$#@])[\w$#@]+")
 # What explainer's own messages are made of: ordinary words, numbers, and these few in capitals.
 _OWN_WORDS = re.compile(
-    r"[A-Z]?[a-z]+|\d+|[Dd]b2\w*|UTF|MiB|SQL|EXPLAIN(?:_[A-Z]+)?|PLAN|FOR|ERROR|DESCRIPTION|HEAD|I|O"
+    r"[A-Z]?[a-z]+|\d+|[Dd]b2\w*|UTF|MiB|SQL|MX|EXPLAIN(?:_[A-Z]+)?|PLAN|FOR|ERROR|DESCRIPTION|HEAD|I|O"
 )
 _BEFORE_NUMBERS = frozenset(
     {

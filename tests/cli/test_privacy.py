@@ -116,3 +116,7 @@ def test_a_branch_is_a_name_too(cli, repository, branch):
     Path(ORDERS).write_text(SERIAL)
     result = cli("check", "--anonymize", "--against", branch, ORDERS)
     assert (bool(result.status), PRIVATE.findall(result.out + result.err)) == (True, [])
+
+
+def test_anonymizing_leaves_the_products_names_in_a_message(cli):
+    assert cli("--anonymize", stdin="hello").err == cli(stdin="hello").err

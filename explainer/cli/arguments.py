@@ -15,9 +15,9 @@ explain tables), and of HP Neoview, Trafodion and NonStop SQL/MX (EXPLAIN).
 
 commands:
   show     draw each plan, with where its cost goes and what to try (the default)
-  capture  print a shell script that gets a Db2 database's top plans
+  capture  print a shell script that saves the plans of Db2's top statements
   tune     merge the advice on many plans into one ranked list, or a script
-  check    run the rules on each plan, and exit 1 on an error or a warning
+  check    verify each plan against the rules; exit 1 on an error or a warning
   diff     say how the plans of two files or folders differ
   rules    list the rules, or print one rule's page
 
@@ -40,8 +40,8 @@ _EXAMPLES = {
 }
 _OPERANDS = {"capture": "DATABASE", "diff": "OLD NEW", "rules": "[RULE]"}
 _EXIT = {
-    "show": "exit status: 0 all plans read, 2 an input is missing, incomplete or holds no plan",
-    "tune": "exit status: 0 all plans read, 2 an input is missing, incomplete or holds no plan",
+    "show": "exit status: 0 if all plans were read; 2 if an input is missing, is incomplete\nor holds no plan",
+    "tune": "exit status: 0 if all plans were read; 2 if an input is missing, is incomplete\nor holds no plan",
     "check": "exit status: 0 passed, 1 findings at or above --fail-on, 2 an input could not be read",
     "diff": "exit status: 0 same shape, 1 another shape or a worse plan, 2 an input could not be read",
 }
@@ -123,7 +123,7 @@ def _shared(parser: ArgumentParser) -> None:
     add(
         "--expect",
         choices=EXPECTATIONS,
-        help="parallel makes a serial plan, or a serial fetch from a nickname, an error",
+        help="with parallel, it is an error if a plan, or a fetch from a nickname, is serial",
     )
     add(
         "--select",
@@ -148,7 +148,11 @@ def _reading_and_privacy(parser: ArgumentParser) -> None:
     )
     add("--redact", action="store_true", help="mask the literals of statements and predicates")
     add("--anonymize", action="store_true", help="redact, and replace every name with a stand-in, such as TABLE_1")
-    add("--key", metavar="FILE", help="with --anonymize, keep the stand-ins in this private file and reuse them")
+    add(
+        "--key",
+        metavar="FILE",
+        help="with --anonymize, save and reuse the name mapping in this private file",
+    )
 
 
 def _show(parser: ArgumentParser) -> None:

@@ -27,9 +27,9 @@ def runs_footnotes(analysis: Analysis) -> list[str]:
     repeated = (op for op in analysis.operators if (analysis.runs[op.id] or 1) > 1)
     mixes_scales = any(rows_read(analysis, op) is not None for op in repeated)
     is_limited = any(use.stops_early for use in analysis.table_uses)
-    notes = ["READS is for all runs together, ROWS for one run"] if mixes_scales else []
+    notes = ["READS is summed over an operator's RUNS; ROWS is for one of them"] if mixes_scales else []
     if is_limited:
-        notes.append("READS allows for stopping early; ROWS is the optimizer's estimate for reading to the end")
+        notes.append("READS assumes that the scan stops early; ROWS is the optimizer's estimate if it ran to the end")
     if is_limited and analysis.row_limits.is_guess:
         notes.append(
             f"The row limit is a parameter: READS and the cost assume {GUESSED_LIMIT} rows, including any OFFSET"

@@ -182,6 +182,10 @@ def _drift(change: PlanDiff) -> Iterator[str]:
         if old is not None and (new := after[name]) is not None:
             since = ", as before" if old == new else f" -> {long_number(new)}{growth(old, new)}"
             yield f"{name.capitalize()}: {long_number(old)}{since}."
+    # The list of changes gives this ratio, which would otherwise seem to contradict the costs above.
+    ratio, old, new = change.cost_ratio, before["cost"], after["cost"]
+    if ratio and old and new and abs(ratio - 1) >= 0.01 and not 0.9 < ratio * old / new < 1.1:
+        yield f"Cost up to the row limit: {growth(1, ratio).strip(' ()')}."
 
 
 def _causes(change: PlanDiff) -> Iterator[str]:

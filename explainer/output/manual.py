@@ -41,7 +41,7 @@ def page(rule: Rule) -> str:
     for dialect in (dialect for dialect in DIALECTS.values() if dialect in rule.dialects):
         titles.setdefault(rule.remedy_for(dialect), []).append(dialect.title)
     remedies = [line for text, some in titles.items() for line in wrap(f"{text}.", f"- {', '.join(some)}: ", "  ")]
-    floor = [f"- Floor: {rule.floor:,.0f} {rule.floor_unit}."] if rule.floor is not None else []
+    floor = [f"- Floor (size threshold): {rule.floor:,.0f} {rule.floor_unit}."] if rule.floor is not None else []
     return joined([[f"## {rule.name}"], [rule.manual], [*remedies, *floor]])
 
 

@@ -57,14 +57,14 @@ def overview(timing: Timing) -> list[str]:
         which = f"the {len(timing.compared):,} statements" if timing.compared[1:] else "the one statement"
         sentences = [
             f"By measured run time, {_HEADLINES[timing.pace] if timing.pace else _NO_VERDICT}.",
-            f"At the old execution counts, {which} timed in both captures would take {span(new)} instead of {span(old)}"
-            f"{growth(old, new)}.",
+            f"Run as often as in the first capture, {which} timed in both captures would take {span(new)} "
+            f"instead of {span(old)}{growth(old, new)}.",
         ]
     if left := [time for time in timing.times if time.pace is Pace.ONLY_BEFORE]:
         part = sum(time.seconds_before for time in left) / sum(time.seconds_before for time in timing.times)
         sentences.append(
-            f"Not counted: {counted(len(left), 'statement')}, with {part_of_time(part)} of the old time, that the "
-            "second capture did not find among the top statements. A larger --top captures more."
+            f"Not counted: {counted(len(left), 'statement')}, with {part_of_time(part)} of the earlier run time, "
+            "that the second capture did not find among the top statements. A larger --top captures more."
         )
     if joined := [time for time in timing.times if time.pace is Pace.ONLY_AFTER]:
         seconds = sum((time.after and time.after.seconds) or 0 for time in joined)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from explainer.properties.accesses import Access
     from explainer.properties.work import TableUse
 
-IN_THE_RUN, BY_THE_METRICS = "in the run", "by the metrics"
+IN_THE_RUN, BY_THE_METRICS = "in the actual run", "by the metrics"
 _MIN_MISESTIMATE_RATIO = 4  # Estimates that are off by less are common, and lead to the same plan.
 _MIN_FRACTION_OF_EXPECTED = 0.7  # Leaves room for a table that has shrunk since its statistics were collected.
 _PASSING_ROWS_ON = (Kind.ROOT, Kind.EXCHANGE, Kind.SORT, Kind.TEMP, Kind.SCAN, Kind.ROW_BY_ROW)

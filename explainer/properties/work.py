@@ -38,7 +38,7 @@ class TableUse(NamedTuple):
 
     @property
     def measured_by(self) -> str:
-        """For a note: `in the run` or `by the metrics`. Empty without a measurement."""
+        """For a note: `in the actual run` or `by the metrics`. Empty without a measurement."""
         return self.measurement.origin if self.measurement else ""
 
     @property

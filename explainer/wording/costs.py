@@ -137,7 +137,7 @@ def _why_read(analysis: Analysis, use: TableUse) -> str:
     if any(access.finds_nearest for access in use.accesses):
         return f"It searches a vector index for the nearest rows of {use.name}, and reads only those."
     if not read:
-        return f"It reads {use.name} by key, and keeps {_rows(rows)} {use.measured_by}."
+        return f"It reads {use.name} through an index, and keeps {_rows(rows)} {use.measured_by}."
     kept = min(1.0, rows / read)
     portion = "all" if kept > NEARLY_ALL else percent(kept)
     if use.stops_early:
@@ -152,7 +152,7 @@ def _why_read(analysis: Analysis, use: TableUse) -> str:
     if kept < _MAX_INDEX_FILTER_FACTOR and Shows.PREDICATES not in analysis.plan.shows:
         return f"The predicates in Plan Details are needed to tell whether an index could read less of {use.name}."
     if not use.is_whole:
-        return f"It reads {use.name} by key, and keeps {portion} of the {_rows(read)} in the key range."
+        return f"It reads {use.name} through an index, and keeps {portion} of the {_rows(read)} in the key range."
     reader = use.top
     while _rows_above(analysis, use, reader) >= read * _MAX_INDEX_FILTER_FACTOR:
         reader = analysis.parents.get(reader.id, analysis.root)
@@ -199,7 +199,7 @@ def _work(analysis: Analysis, part: CostPart) -> str:
     what = analysis.semantics[top.id].what if top.kind is not Kind.OTHER else "operator"
     access = analysis.accesses.get(top.id)
     if access is None:
-        target = f" of {top.objects[0]}" if top.objects else ""
+        target = f" {'on' if top.kind is Kind.WRITE else 'of'} {top.objects[0]}" if top.objects else ""
         inputs = analysis.inputs(top)
         known = [_rows_out(analysis, below) for below in inputs if below.rows.value is not None]
         known = [sum(known)] if known[2:] else known
@@ -214,7 +214,7 @@ def _work(analysis: Analysis, part: CostPart) -> str:
     elif any(item.finds_nearest for item in use.accesses):
         subject = f"the search of a vector index for the nearest rows of {use.name}"
     else:
-        subject = f"the read of {use.name} by index" if top.kind is Kind.FETCH else f"the {what} of {use.name}"
+        subject = f"the index access to {use.name}" if top.kind is Kind.FETCH else f"the {what} of {use.name}"
     return f"{subject} ({names})" + ("" if top.rows.value is None else f", which {_reading(analysis, use)}")
 
 

@@ -216,7 +216,7 @@ class _DatabaseTuner:
                 uses = [demands[demand] for demand in candidate.wanted_by]
                 wanting = tuple(dict.fromkeys(use.plan for use in uses))
                 self.left_out.append(LeftOut(index, self._database, candidate.verdict, candidate.saves, price, wanting))
-                self.reasons |= {use.plan: f"{use.message}; but its index is not advised." for use in uses}
+                self.reasons |= {use.plan: f"{use.message}; but an index for it is not advised." for use in uses}
         for demand, use in demands.items():
             if not selection.used_by(demand):
                 # It exists or is refused by what another plan shows, and `actions` learns why.

@@ -57,7 +57,10 @@ def test_details(snapshot):
         ),
         ("advice/large-repartition.exfmt", ["redistributes APP.ORDERS", "rows per partition"]),
         ("db2-slow-join.exfmt", ["rows per partition, on about 4 partitions"]),
-        ("advice/scan-per-outer-row.exfmt", ["READS is for all runs together, ROWS for one run"]),
+        (
+            "advice/scan-per-outer-row.exfmt",
+            ["READS is summed over an operator's RUNS; ROWS is for one of them"],
+        ),
         ("db2-parallel-fetch.graph.exfmt", ["does not show whether the source groups the rows too"]),
         ("neoview-self-reference.listing.explain", ["self-reference protection", "128 DAMs"]),
     ],

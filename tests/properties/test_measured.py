@@ -61,7 +61,7 @@ def test_a_row_limit_hides_the_rows_kept():
 
 def test_a_use_says_where_its_measurement_is_from():
     uses = [analysis.table_uses[0] for analysis in (with_actuals(half(), {2: 7}), with_metrics(half(), 7))]
-    assert [(use.measured_rows, use.measured_by) for use in uses] == [(7, "in the run"), (7, "by the metrics")]
+    assert [(use.measured_rows, use.measured_by) for use in uses] == [(7, "in the actual run"), (7, "by the metrics")]
 
 
 def probes():
@@ -80,7 +80,7 @@ def test_an_inner_side_that_never_ran_is_not_measured():
 def test_a_headline_has_the_actual_probes_and_rows():
     headline = cost_sentence(with_actuals(join(*probes_of_a_small_table(), "NLJOIN"), {3: 5000, 4: 2, 5: 2}))
     assert "5,000 probes of S.B" in headline
-    assert "read 10K rows in the run (estimated: 100)" in headline
+    assert "read 10K rows in the actual run (estimated: 100)" in headline
 
 
 def probes_of_a_small_table():

@@ -33,7 +33,7 @@ def run(cli, tmp_path):
         ('CREATE INDEX "S"."I" ON "S"."T" ("B" ASC, "A" DESC) INCLUDE NULL KEYS;', None, "S.I has these columns"),
         ('ALTER TABLE "S"."T" ADD CONSTRAINT "K" PRIMARY KEY ("A", "B") ENFORCED;', None, "a key of S.T has"),
         ('ALTER TABLE "S"."T" ADD UNIQUE ("A", "B") NOT ENFORCED;', "(A, B)", ""),
-        ('CREATE INDEX "S"."I" ON "S"."T" ("B" ASC);', "(B, A)", "it widens S.I"),
+        ('CREATE INDEX "S"."I" ON "S"."T" ("B" ASC);', "(B, A)", "it is a wider version of S.I"),
         ('CREATE UNIQUE INDEX "S"."I" ON "S"."T" ("B" ASC) INCLUDE ("A");', "(A, B)", ""),
         ('CREATE INDEX "S"."I" ON "S"."U" ("A" ASC, "B" ASC);', "(A, B)", ""),
         ('CREATE INDEX "Z"."I" ON "Z"."T" ("A" ASC, "B" ASC);', "(A, B)", ""),
@@ -87,10 +87,10 @@ def test_a_new_index_takes_no_name_of_another_tables(run, command):
 def test_an_index_that_has_changed_since_the_plan_is_not_given_up(run):
     ddl = sample("workload/catalog.ddl")
     text = sample("workload/q2654507319.exfmt")
-    assert "widens" in run("tune", text=text, ddl=ddl).out
+    assert "a wider version of" in run("tune", text=text, ddl=ddl).out
     wider = ddl.replace('("STORE_ID" ASC)', '("STORE_ID" ASC, "PLACED" DESC)')
     advice = run("tune", text=text, ddl=wider).out
-    assert ("CREATE INDEX" in advice, "widens" in advice) == (True, False)
+    assert ("CREATE INDEX" in advice, "a wider version of" in advice) == (True, False)
     assert "PLACED" not in run("--anonymize", "--format", "json", text=text, ddl=wider).out
 
 

@@ -35,7 +35,7 @@ def test_each_database_gets_its_own_command_and_the_script_runs_those_of_one(cli
     script = cli("tune", "--format", "sql", tmp_path).out
     assert [line[:9] for line in script.splitlines() if "CREATE INDEX" in line] == ["CREATE IN", "-- CREATE"]
     assert "connect to PROD" in script
-    assert "For TEST, and so not run" in script
+    assert "Not run, since these are for TEST" in script
 
 
 def test_two_databases_of_one_name_are_told_apart_by_their_catalogs(cli, tmp_path):
@@ -91,8 +91,8 @@ def test_plans_of_an_unnamed_database_do_not_take_the_script_from_a_named_one(cl
     for name in ("b", "c"):
         (tmp_path / f"{name}.exfmt").write_text(unnamed)
     script = cli("tune", "--format", "sql", tmp_path).out
-    assert "They are for PROD alone" in script
-    assert "For an unnamed database, and so not run" in script
+    assert "Only the commands for PROD are run" in script
+    assert "Not run, since these are for an unnamed database" in script
 
 
 @pytest.fixture

@@ -214,7 +214,7 @@ def test_the_workloads_own_writes_count_once(cli, tmp_path):
 @pytest.mark.parametrize(
     ("tables", "has_metrics", "said"),
     [
-        ("TABNAME,ROWS_INSERTED\nELSE,5\n", True, "Writes were not seen"),
+        ("TABNAME,ROWS_INSERTED\nELSE,5\n", True, "The input shows no writes"),
         ("TABNAME,ROWS_INSERTED\nAUDIT_LOG,0\n", True, "CREATE INDEX"),
         ("TABNAME,ROWS_INSERTED\nAUDIT_LOG,50000\n", True, "adds to 50K inserts (by tables.csv): about 1 s"),
         ("TABNAME,ROWS_INSERTED\nAUDIT_LOG,900000000\n", False, "900M inserts (by tables.csv) is unknown"),

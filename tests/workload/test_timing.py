@@ -92,7 +92,7 @@ def test_the_workloads_verdict_takes_a_large_change_over_enough_runs(compared, n
 def test_a_statement_that_left_the_top_is_not_gone(compared):
     result = compared([("q1", "A", 10, 1000), ("q2", "B", 10, 3000)], [("q1", "C", 10, 1000), ("q3", "D", 10, 50)])
     assert sorted(plan["time"]["verdict"] for plan in result["plans"]) == ["only_after", "only_before", "same"]
-    assert "1 statement, with 75% of the old time" in compared.text
+    assert "1 statement, with 75% of the earlier run time" in compared.text
     assert compared.text.endswith("1 plan compared: 0 changed, 1 newly captured, 1 no longer captured.")
     assert "gone" not in compared.text
 
@@ -215,3 +215,10 @@ def test_rounded_means_are_not_subtracted(compared, cli, tmp_path):
     for table in tmp_path.glob("*/workload.csv"):
         table.write_text(table.read_text().replace("STMT_EXEC_TIME", "AVG_STMT_EXEC_TIME"))
     assert "about the same 10 ms 11 ms" in " ".join(cli("diff", tmp_path / "old", tmp_path / "new").out.split())
+
+
+def test_a_cost_ratio_that_counts_the_row_limit_is_labelled(cli):
+    out = cli("diff", "samples/workload", "samples/workload-after").out
+    assert "cost 12,069x lower" in out
+    assert "(1,724x lower). Rows: 10, as before. Cost up to the row limit: 12,069x lower." in out
+    assert out.count("up to the row limit") == 1

@@ -261,8 +261,8 @@ DB2 = Dialect(
         "Save it as tune.sql, and run it with: db2 connect to YOURDB && db2 -tvf tune.sql",
         "Over JDBC, send each line that is marked as a CLP command as CALL SYSPROC.ADMIN_CMD('...'), "
         "and each BEGIN ... END as one statement.",
-        "Statistics have no undo. To be able to go back, first save them with db2look -d YOURDB -m.",
-        "Static packages gain only once they are bound again.",
+        "RUNSTATS cannot be undone. To be able to go back, first save the statistics with db2look -d YOURDB -m.",
+        "Static SQL benefits only after its packages are rebound.",
     ),
     in_script=lambda fix, command: import_module(f"{__name__}.commands").in_script(fix, command),
     generated_name=re.compile(r"(?:SQL|SYN)\d{12,}"),

@@ -84,13 +84,13 @@ def _keeping_profile(fix: CollectStatistics) -> Iterator[str]:
 
     row, adds_groups = catalog_row(fix.table), any(group[1:] for group in fix.groups)
     if adds_groups:
-        yield "-- SET PROFILE makes automatic collection keep the groups. Undo that with:"
+        yield "-- SET PROFILE makes automatic RUNSTATS keep the column groups. Undo that with:"
         yield f"-- RUNSTATS ON TABLE {object_name(fix.table)} UNSET PROFILE;"
     yield from ["--#SET TERMINATOR @", "BEGIN"]
     yield f"  IF EXISTS (SELECT 1 FROM SYSCAT.TABLES WHERE {row} AND STATISTICS_PROFILE IS NOT NULL) THEN"
     yield skip("add the column groups to the profile of the table") if adds_groups else run(_by_profile(fix.table))
     yield f"  ELSEIF EXISTS (SELECT 1 FROM SYSCAT.COLGROUPCOLS WHERE {row}) THEN"
-    yield from [skip("it would drop the column groups of the table"), "  ELSE"]
+    yield from [skip("it would discard the column group statistics of the table"), "  ELSE"]
     runstats = _runstats(replace(fix, has_groups=False)).text
     yield run(f"{runstats} SET PROFILE" if adds_groups else runstats)
     yield from ["  END IF;", "END@", "--#SET TERMINATOR ;"]
@@ -113,7 +113,7 @@ def _create_index(fix: CreateIndex) -> Command:
     text = f"CREATE INDEX {name} ON {object_name(fix.table)} ({keys}) COLLECT SAMPLED DETAILED STATISTICS"
     cautions = []
     if fix.widens:
-        cautions.append(f"it widens {fix.widens}, which can be dropped once plans use the new one")
+        cautions.append(f"it is a wider version of {fix.widens}, which can be dropped once plans use the new index")
     if page := fix.page_size_needed:
         cautions.append(f"its key needs pages of {page // 1024} KB or more, and the catalog shows no page size")
     return Command(text, f"DROP INDEX {name}", "; ".join(cautions))
@@ -185,16 +185,16 @@ def _set(fix: Set) -> Command:
             )
         case Knob.SORT_HEAP:
             caution = "lets every sort in the database use that much memory, and turns off self-tuning of SORTHEAP"
-            condition = "SORTHEAP is lower now and not self-tuned, and SHEAPTHRES_SHR has room"
+            condition = "SORTHEAP is now below this value and not self-tuned, and SHEAPTHRES_SHR has room"
             return Command(f"UPDATE DB CFG USING SORTHEAP {fix.value}", None, caution, True, condition)
         case Knob.STATEMENT_HEAP:
             caution = "changes the memory for compiling every statement in the database"
             # AUTOMATIC alone is the default. It is the size under it that limits the search for a join order.
             text = f"UPDATE DB CFG USING STMTHEAP {fix.value} AUTOMATIC"
-            return Command(text, None, caution, True, "STMTHEAP is lower now")
+            return Command(text, None, caution, True, "STMTHEAP is now below this value")
         case _:
             alter = f"ALTER SERVER {identifier(fix.server)} OPTIONS"
-            caution = "changes the plans of all that server's nicknames, and needs SET if the option is there already"
+            caution = "changes the plans of all that server's nicknames; if the option exists, write SET for ADD"
             condition = "the source collates text exactly as Db2 does; otherwise queries return wrong rows"
             add, drop = f"{alter} (ADD COLLATING_SEQUENCE 'Y')", f"{alter} (DROP COLLATING_SEQUENCE)"
             return Command(add, drop, caution, condition=condition)
@@ -229,7 +229,7 @@ def _move(fix: MoveTable) -> Iterator[Command]:
     undo = call(fix.old_key, fix.old_table_space, fix.old_index_space or fix.old_table_space) if fix.old_key else None
     if not undo:
         caution += "; no undo is given, since it has no known key to go back to"
-    condition = "the first query gives about equal counts"
+    condition = "the SELECT, which tests the new key for skew, returns about equal counts"
     yield Command(call(fix.key, fix.table_space, fix.table_space), undo, caution, condition=condition)
 
 

@@ -58,17 +58,17 @@ def write_sql(tuning: Tuning, style: Style) -> str:
         head.append("No line of this script runs: each command is commented out, below the reason.")
     elif databases:
         head.append(
-            "The lines that run are online: they do not block readers or writers. "
+            "The commands that are not commented out run online: they do not block readers or writers. "
             "They add load, so choose a quiet hour."
         )
         if len(tuning.databases) > 1:
-            head.append(f"They are for {tuning.databases[databases[0]]} alone.")
+            head.append(f"Only the commands for {tuning.databases[databases[0]]} are run.")
         name = databases[0].name or "YOURDB"
         head += [line.replace("YOURDB", name) for line in DIALECTS[databases[0].dialect].script_head]
     blocks = [[line for text in head for line in _comment(text)]]
     for database in databases:
         # The script runs in one connection.
-        foreign = "" if database == databases[0] else f"For {tuning.databases[database]}, and so not run. "
+        foreign = "" if database == databases[0] else f"Not run, since these are for {tuning.databases[database]}. "
         own = (action for action in tuning.actions if action.database == database)
         for (heading, runs), actions in groupby(own, _step):
             blocks.append([f"-- {'=' * 97}", *_comment(f"{foreign}{heading}")])

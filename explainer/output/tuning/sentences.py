@@ -75,7 +75,7 @@ def _savings(tuning: Tuning) -> str:
         what = "new index" if tuning.drops else "command"
         return f"{weighed} No {what} is {'worth its cost' if tuning.left_out else 'needed'}."
     if not (estimated := sum(bool(own[0].price) for own in ranked)):
-        verb = "addresses" if len(ranked) == 1 else "address"
+        verb = "applies to" if len(ranked) == 1 else "apply to"
         addressed = f"{counted(len(ranked), 'action')} {verb} {percent(tuning.workload_fraction)} of it"
         return f"{weighed} {addressed}, with a saving that cannot be estimated."
     saves = f"would save {'about ' if tuning.saves > 0.005 else ''}{percent(tuning.saves)} of it"
@@ -83,7 +83,7 @@ def _savings(tuning: Tuning) -> str:
         saves += f", for {byte_size(size)} of storage"
     text = f"{weighed} {counted(estimated, 'action')} {saves}."
     others = len(ranked) - estimated
-    return f"{text} The saving of {others:,} more cannot be estimated." if others else text
+    return f"{text} The saving of {counted(others, 'more action')} cannot be estimated." if others else text
 
 
 def reservations(tuning: Tuning, style: Style) -> Iterator[str]:
@@ -126,7 +126,7 @@ def purpose(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
     reason = _further_read(tuning.plans[first], use, action.fix) or use.message
     sentences = [f"{where(tuning, action)}{_with_statement(tuning, first, names)}: {reason}."]
     if others:
-        sentences.append(f"Also for {_named(tuning, others, names)}.")
+        sentences.append(f"It also helps {_named(tuning, others, names)}.")
     return " ".join(sentences)
 
 
@@ -144,7 +144,7 @@ def _further_read(plan: Digest, use: ServedNote, fix: Fix) -> str:
         return ""
     now, then = long_number(scan.table.present_rows), rough_number(max(scan.entries, 1))
     return (
-        f"it reads {now} rows of {scan.table.object}, and would read about {then}. It also needs "
+        f"it reads {now} rows of {scan.table.object}, and would read about {then}. The statement also needs "
         f"{'another' if use.fixes[0].table == fix.table else 'an'} index on {use.fixes[0].table}"
     )
 
@@ -154,7 +154,7 @@ def _redistribution(tuning: Tuning, change: DistributionChange, names: Sequence[
         by_table: dict[str, list[int]] = {}
         for plan, table in pairs:
             by_table.setdefault(table or "a subquery", []).append(plan)
-        return listed([f"{table} ({_named(tuning, plans, names)})" for table, plans in by_table.items()], 6)
+        return listed([f"{table} (in {_named(tuning, plans, names)})" for table, plans in by_table.items()], 6)
 
     sentences = [_sentence(change_in_words(change.fix))]
     if change.collocated:
@@ -164,19 +164,18 @@ def _redistribution(tuning: Tuning, change: DistributionChange, names: Sequence[
     if change.no_longer:
         sentences.append(f"It is no longer collocated with {joins(change.no_longer)}.")
     before, after = short_number(change.rows_before), short_number(change.rows_after)
-    return " ".join(
-        [*sentences, f"Rows shipped by the statements that read it: {before} without this change, {after} with it."]
-    )
+    shipped = f"The statements that read it ship {before} rows without this change, and {after} with it."
+    return " ".join([*sentences, shipped])
 
 
 def worth(tuning: Tuning, action: Action, names: Sequence[str]) -> str:
     if not action.price:
-        return f"It addresses {percent(action.share)} of the workload."
+        return f"It applies to {percent(action.share)} of the workload."
     text = f"It would save {_amount(tuning, action.saves)}"
     text += (
-        f", and take {byte_size(action.price.bytes)}."
+        f", and take {byte_size(action.price.bytes)} of storage."
         if action.price.bytes
-        else " in table queues; the scans cost the same."
+        else " of table queue work; the cost of the scans does not change."
     )
     if not action.price.writers:
         return text
@@ -206,7 +205,7 @@ def caution(actions: Sequence[Action]) -> str:
     remark, condition = last.spelling.caution, last.spelling.condition
     sentences = [
         f"do this only if {condition}" if condition else "",
-        remark if last.impact.is_safe or not remark else f"it {remark}",
+        remark if last.impact.is_safe or not remark else f"the command {remark}",
         "run it once the table's REORG has ended" if last.waits else "",
     ]
     return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences if text)
@@ -217,7 +216,7 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
     unseen = (action for action in indexes if action.price and not (action.price.writers or action.price.is_counted))
     if unwritten := sorted({str(action.fix.table) for action in unseen}):
         tables = listed(unwritten)
-        yield f"Writes were not seen on {tables}, so the cost of maintaining the new indexes is not counted.", []
+        yield f"The input shows no writes to {tables}, so the cost of maintaining the new indexes is not counted.", []
     yield from undecided_paragraphs(tuning)
     if tuning.in_words:
         items = [f"{why}." if why else _redistribution(tuning, change, names) for change, why in tuning.in_words]
@@ -228,7 +227,7 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
             yield heading, _first_of(lines, [item.saves for item in left], "indexes, which would save")
     served = {use.plan for action in tuning.actions for use in action.uses}
     if manual_steps := _manual_steps(tuning, names):
-        yield "These need more than a single command:", manual_steps
+        yield "These changes take more than one command, so plan them yourself:", manual_steps
     if unhelped := [item for item in tuning.unhelped if item.plan not in served]:
         listed_above = {
             at
@@ -241,7 +240,7 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
             for at, fraction, why in unhelped
         ]
         fractions = [item.workload_fraction for item in unhelped]
-        heading = f"No command here helps these plans, {percent(sum(fractions))} of the workload:"
+        heading = f"No command is advised for these plans, which are {percent(sum(fractions))} of the workload:"
         yield heading, _first_of(lines, fractions, "plans, which take")
     if failing := [names[at] for at in tuning.failing]:
         yield f"explainer check has an error or a warning for {listed(failing)}.", []
@@ -279,5 +278,6 @@ def _left_out(tuning: Tuning, item: LeftOut, names: Sequence[str]) -> str:
     text = f"An index on {item.fix.table} ({columns}){database}, {byte_size(item.price.bytes or 0)}."
     text += f" It would save {_amount(tuning, item.saves)} ({_named(tuning, item.plans, names)})"
     if item.verdict is Verdict.SLOWS_WRITES:
-        return f"{text}, and add {_amount(tuning, item.price.upkeep)} to {_writes(tuning, item.price, names)}."
+        upkeep = _amount(tuning, item.price.upkeep)
+        return f"{text}, but maintaining it during {_writes(tuning, item.price, names)} would cost {upkeep}."
     return f"{text}, which is little for its size." if item.verdict is Verdict.TOO_LARGE else f"{text}."

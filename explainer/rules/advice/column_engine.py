@@ -14,7 +14,7 @@ from explainer.wording.text import long_number
     "serial-column-engine",
     floor=10_000_000,
     dialects={DB2},
-    remedy="if the statement also runs with degree 1, turn on intra-partition parallelism for its connection",
+    remedy="if the degree is 1 at run time too, turn on intra-partition parallelism for its connection",
 )
 def serial_column_engine(analysis: Analysis, options: Options) -> Claims:
     """Large column-organized tables are read by one agent.

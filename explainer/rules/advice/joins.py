@@ -79,7 +79,7 @@ def _is_cross_product(analysis: Analysis, join: Operator) -> bool:
     supersedes=("spill",),
 )
 def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
-    """An inner hash join's build input has at least ten times as many rows as its probe input.
+    """In an inner join, the hash table is built from at least ten times as many rows as probe it.
 
     The build input is held in memory, so it should be the smaller one. Actual rows are used if a
     finished run gives them for both inputs. Outer joins and anti-joins are not reported, since their
@@ -117,7 +117,7 @@ def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
     blames_choice=True,
 )
 def late_filter(analysis: Analysis, options: Options) -> Claims:
-    """A join or a FILTER keeps few of the rows that an index scan or a join returns to it.
+    """Rows are filtered late: a join or a FILTER discards most of what an index scan or a join produced.
 
     Nearly all the work below is thrown away. The plan would be cheaper if the selective join or
     predicate were applied first. The note is given if under 1% of the rows are kept, or under 10% if a

@@ -54,7 +54,7 @@ def _order(analysis: Analysis, diagnosis: Diagnosis) -> str:
     order = listed([key.column for key in scan.first.keys_of(scan.table.source) or ()])
     is_guess = analysis.row_limits.is_guess and scan.first.rows == GUESSED_LIMIT
     count = "few" if is_guess else long_number(scan.first.rows)
-    goal = f"the MIN or MAX of {order}" if scan.first.is_min_or_max else f"the first {count} in order of {order}"
+    goal = f"the MIN or MAX of {order}" if scan.first.is_min_or_max else f"the first {count} ordered by {order}"
     return f"{_read_for(analysis, diagnosis)} for {goal}"
 
 
@@ -136,7 +136,7 @@ _TABLE = (
         Symptom.INDEX_SCAN,
         5000,
         "create an index that leads with the filtered columns",
-        """An index scan has no matching columns, and keeps few of the entries that it reads.
+        """An index scan has no start or stop key, and keeps few of the entries that it reads.
 
         The scan has no start or stop key, because the filtered column is not the index's leading column.""",
         remark="; it has no start or stop key",
@@ -168,7 +168,7 @@ _TABLE = (
         Symptom.FETCHES,
         5000,
         "create an index that holds all the columns needed, so that no row is fetched",
-        """Many rows are fetched for one or two columns that the index lacks.
+        """Many rows are fetched only to get one or two columns that are not in the index.
 
         The fetches are most of the cost, and index-only access would need none.""",
         _fetches,

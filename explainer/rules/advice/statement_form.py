@@ -127,7 +127,7 @@ def _filter_factor(predicate: Predicate) -> float:
     remedy=f"build a statement for each case, with only the predicates that apply; or {REOPT_ALWAYS}",
 )
 def optional_parameter(analysis: Analysis, options: Options) -> Claims:
-    """A predicate that is optional, depending on a parameter, prevents the use of an index.
+    """A predicate that is skipped when its parameter is NULL prevents the use of an index.
 
     With `(? IS NULL OR C = ?)` or `C = COALESCE(?, C)`, one plan must work whether or not the parameter
     is NULL, so the predicate cannot be a start or stop key.

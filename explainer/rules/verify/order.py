@@ -19,7 +19,7 @@ _MERGE_OR_SORT = WRONG_PLAN | {DB2: f"the table queue should merge (MDTQ) or hav
 
 @rule("missing-merge", can_fail=True, remedy=_MERGE_OR_SORT)
 def missing_merge(analysis: Analysis, options: Options) -> Claims:
-    """An exchange interleaves several streams, although an operator above it depends on their order.
+    """A table queue or exchange interleaves several streams, although an operator above it depends on their order.
 
     Without a merge, rows are passed on as they arrive. An ORDER BY then returns them out of order, and
     a merge join, a sorted group-by, a window, a partial sort, a merging union or a `[first N]` returns
@@ -93,7 +93,7 @@ def _without_statement(analysis: Analysis) -> Claims:
 
 @rule("unordered-merge", can_fail=True, remedy=WRONG_PLAN)
 def unordered_merge(analysis: Analysis, options: Options) -> Claims:
-    """A merging exchange reads streams that are not sorted.
+    """A merging table queue or exchange reads streams that are not sorted.
 
     A merge only keeps the order that each stream has. Over a hash join, a hash group-by or a Db2 table
     scan it passes rows on out of order, while the operators above rely on the order. An input whose
@@ -119,7 +119,7 @@ def unordered_merge(analysis: Analysis, options: Options) -> Claims:
 
 @rule("merge-key-mismatch", can_fail=True, remedy=WRONG_PLAN)
 def merge_key_mismatch(analysis: Analysis, options: Options) -> Claims:
-    """An exchange's merge keys differ from its input's sort keys, or from the order that its consumer needs.
+    """A table queue or exchange merges on keys other than its input's sort keys, or than its consumer needs.
 
     The keys needed must be a prefix of the keys given, directions included. Two columns count as the
     same if a predicate below makes them equal, and a constant column is ignored. For Neoview, a key

@@ -23,7 +23,7 @@ from explainer.wording.text import counted
     },
 )
 def misplaced_operator(analysis: Analysis, options: Options) -> Claims:
-    """An operator is at a place in the plan where it cannot run.
+    """An operator is placed in a process, or at a position in the plan, where it cannot run.
 
     No optimizer should make such a plan, so this usually means an edited or badly pasted file.
 

@@ -34,7 +34,7 @@ def test_facts_are_known_by_what_they_hold_and_a_name_is_no_option(catalog):
         "tune", [], {"results.csv": b"A,B\n1,2\n", **given, "m.csv": b"FILE,STMT_EXEC_TIME\n--q,9000\n"}, {}
     )
     said = " ".join(result.outputs["actions.txt"].split())
-    assert ("It widens" in said, "of run time" in said) == (True, True)
+    assert ("a wider version of" in said, "of run time" in said) == (True, True)
     assert result.messages == ["note: skipped 1 file: only one table of metrics is read, m.csv"]
 
 
@@ -50,7 +50,10 @@ def test_facts_under_other_names_give_the_same_actions(folder):
 def test_a_catalog_in_a_folder_without_plans_serves_those_nearest(catalog):
     given = files(top__plans__q="workload/q2654507319.exfmt", **{catalog: "workload/catalog.ddl"})
     result = jobs.run("tune", [], given, {})
-    assert ("It widens" in " ".join(result.outputs["actions.txt"].split()), result.messages) == (True, [])
+    assert ("a wider version of" in " ".join(result.outputs["actions.txt"].split()), result.messages) == (
+        True,
+        [],
+    )
 
 
 @pytest.mark.parametrize("name", ["plan_sql", "plan_ddl", "plan_csv", "top__plan_sql"])

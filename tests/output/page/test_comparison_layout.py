@@ -127,3 +127,26 @@ def test_on_a_small_screen_the_banner_shows_its_verdict_and_opens_for_the_rest(v
 @screens((1280, 800))
 def test_on_a_large_screen_the_banner_is_open(visit, device):
     assert "14 minutes" in visit(*CAPTURES).inner_text("#clock")
+
+
+@screens((960, 700), (1280, 800))
+def test_a_long_verdict_breaks_no_name_and_is_given_once(visit):
+    page = visit(*CAPTURES)
+    assert page.eval_on_selector_all("#plans .file", BROKEN_WORDS) == []
+    page.click("#plans button:has-text('no longer captured')")
+    assert page.locator(".change:visible .verdict").all_inner_texts() == ["no longer captured"]
+
+
+@screens((1280, 800))
+def test_the_copy_button_breaks_no_name(show_files):
+    page = show_files("samples/advice/serial-column-engine.exfmt")
+    code = page.locator(".finding code", has_text="ADMIN_SET_INTRA_PARALLEL")
+    assert (code.count(), code.evaluate_all(BROKEN_WORDS)) == (1, [])
+
+
+@screens((360, 640), (1280, 800))
+def test_a_plan_that_is_cut_off_says_so_first(show_files, visit):
+    cut, whole = "samples/advice/doubtful-text.exfmt", "samples/db2-slow-join.exfmt"
+    assert is_on_top(show_files(cut).locator(".lead .doubt", has_text="cut off"))
+    assert is_on_top(visit(cut, whole).locator(".change .doubt", has_text="Check the old input"))
+    assert show_files(whole).locator(".doubt").count() == 0

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from explainer import __version__
 from explainer.dialects.db2 import capture
 from explainer.output.page import standalone
+from explainer.output.style import Style
 from paste_page import bundle, licences
 from paste_page.bundle import HERE, ROOT
 
@@ -43,6 +44,7 @@ def build() -> str:
         capture_script=capture.script("MYDB", _TOP_STATEMENTS, "time", None, None, None),
         texts={
             "worker": (HERE / "worker.js").read_text(),
+            "width": Style().width,
             "samples": {
                 "plan": _sample("db2-slow-join.exfmt", "sample"),
                 "workload": _sample("workload", "sample"),

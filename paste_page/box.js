@@ -58,7 +58,8 @@ class Box {
   paste(event) {
     const { value, selectionStart, selectionEnd } = this.area;
     const text = event.clipboardData.getData("text/plain");
-    const isEdit = event.target === this.area && !text.includes("\n") && selectionStart < value.trimEnd().length;
+    // A click leaves the caret anywhere, so only a word counts as an edit there: a statement or an error does not.
+    const isEdit = event.target === this.area && !/\s/.test(text) && selectionStart < value.trimEnd().length;
     const isOverPart = event.target === this.area && selectionStart < selectionEnd && selectionEnd - selectionStart < value.length;
     if (!text.trim() || isEdit || isOverPart) return;
     event.preventDefault();

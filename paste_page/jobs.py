@@ -52,8 +52,12 @@ def run(job: str, options: Sequence[str], new: Inputs, old: Inputs, encoding: st
             result = run(job, [option for option in options if option != _ANONYMIZE], new, {})
             return Result(result.outputs, [_ALREADY_MASKED, *result.messages])
     found = [sort_files(side, common, hides_names) for side in sides]
-    is_named = not hides_names and sum(map(len, sides)) > 1
-    steps = [step for side in found for step in _take_next_steps(side, common, is_named)]
+    boxes = ("Old: ", "New: ") if job == "diff" else ("",)
+    steps = [
+        box + step
+        for box, side, inputs in zip(boxes, found, sides, strict=True)
+        for step in _take_next_steps(side, common, is_named=not hides_names and len(inputs) > 1)
+    ]
     messages = [*steps, *(f"note: {note}" for side in found for note in side.notes)]
     if not all(side.has_plans for side in found):
         return Result({}, [*dict.fromkeys(messages if steps else [_NO_PLAN, *messages])])

@@ -83,7 +83,8 @@ function swap() {
     return refresh();
   }
   const { old, new: recent } = boxes;
-  [old.items, recent.items, old.area.value, recent.area.value] = [recent.items, old.items, recent.area.value, old.area.value];
+  [old.area.value, recent.area.value] = [recent.area.value, old.area.value];
+  for (const part of ["items", "removed", "latest"]) [old[part], recent[part]] = [recent[part], old[part]];
   old.update();
   recent.update();
 }

@@ -7,6 +7,7 @@ const HEADINGS = {
   "tune.sql": "The script. Read it, and try it on a test system first",
   "masked.txt": "Masked text. Read it before you send it",
 };
+const PAPER_WIDTH = 680;
 const addresses = [];
 const addressOf = (text, type) => URL.createObjectURL(new Blob([text], { type: `text/${type};charset=utf-8` }));
 
@@ -32,6 +33,34 @@ async function showPage(frame, html) {
   page.write(html);
   page.close();
   takeDropsAndPastes(page);
+  frame.contentWindow.addEventListener("beforeprint", () => measureForPaper(frame));
+}
+
+// A browser prints only what fits a frame. To learn the height, the frame's page is laid out as on paper for a moment.
+function measureForPaper(frame) {
+  const page = frame.contentDocument;
+  const queries = [...page.styleSheets[0].cssRules].filter(({ media }) => media).map(({ media }) => [media, media.mediaText]);
+  for (const [media, text] of queries) media.mediaText = text.replace(/\b(print|screen)\b/g, (type) => (type === "print" ? "screen" : "print"));
+  frame.style.cssText = `width: ${PAPER_WIDTH}px`;
+  const height = page.body.scrollHeight + 40;
+  frame.style.cssText = `--paper-width: ${PAPER_WIDTH}px; --paper-height: ${height}px`;
+  for (const [media, text] of queries) media.mediaText = text;
+}
+
+// Marks the indents, and the line breaks that only wrap a sentence, so that a narrow screen can wrap it anew.
+function fillWithProse(block, text) {
+  const isRow = (line) => /\S {2}/.test(line);
+  const lines = text.split("\n");
+  lines.forEach((line, at) => {
+    const [, indent, rest, word] = line.match(/^( *)((\S*).*)/s);
+    const above = lines[at - 1] ?? "";
+    const isFull = above.length <= texts.width && above.length + 1 + word.length > texts.width;
+    const isWrapped = word && isFull && !above.endsWith(";") && !isRow(above) && !isRow(line);
+    if (at && !isWrapped) block.append("\n");
+    add(block, "span", isWrapped ? { className: "wrapped", textContent: `\n${indent}` } : { className: "indent", textContent: indent });
+    block.append(rest);
+  });
+  block.className = "prose";
 }
 
 function showOutput(name, text, isSample) {
@@ -44,7 +73,10 @@ function showOutput(name, text, isSample) {
   if (isPage) {
     add(bar, "a", { href, target: "_blank", textContent: "Open in a tab", title: "For more room, or to print" });
   } else {
-    copyOnClick(add(bar, "button", { textContent: "Copy" }), add(section, "pre", { textContent: text, tabIndex: 0 }));
+    const block = add(section, "pre", { tabIndex: 0 });
+    if (name === "actions.txt") fillWithProse(block, text);
+    else block.textContent = text;
+    copyOnClick(add(bar, "button", { textContent: "Copy" }), block);
   }
   const download = isSample ? `sample-${name}` : name;
   add(bar, "a", { href, download, textContent: `Save ${download}` });

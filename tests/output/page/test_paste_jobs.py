@@ -178,6 +178,13 @@ def test_a_damaged_plan_in_a_folder_is_still_an_error(name, text):
         ("SQL1024N  A database connection does not exist.", "step 1"),
         ("SQL0911N  The current transaction has been rolled back.", 'db2 "? SQL0911"'),
         ("*** ERROR[4082] Object T does not exist or is inaccessible.", "an error from the database"),
+        ('SQL0601N  The name ... existing\nname "SYSTOOLS.EXPLAIN_INSTANCE" of type "TABLE".', "go on with step 3"),
+        ('SQL0601N  The name ... existing\nname "SHOP.ORDERS" of type "TABLE".', 'db2 "? SQL0601"'),
+        ('SQL0206N  "X" is not valid in the context where it is used.', "does not know a column"),
+        ("SQL0437W  Performance of this complex query might be sub-optimal.", "a warning from Db2"),
+        ("-bash: db2exfmt: command not found", "db2profile"),
+        ("'db2' is not recognized as an internal or external command,", "Db2 command window"),
+        ("/home/db2inst1/orders.exfmt\n", "only the name of a file"),
         ("DB20000I  The SQL command completed successfully.", "run db2exfmt"),
         ("Connecting to the Database.\nOutput is in orders.exfmt.\n", "choose that file"),
     ],
@@ -186,6 +193,12 @@ def test_a_damaged_plan_in_a_folder_is_still_an_error(name, text):
 def test_a_statement_or_an_error_gets_a_next_step(text, said, name):
     outputs, messages = jobs.run("show", [], {name: text if name == "pasted" else text.encode()}, {})
     assert (outputs, said in messages[0]) == ({}, True)
+
+
+def test_a_comparison_says_which_box_lacks_its_plan():
+    plan, statement = {"pasted": sample(SLOW)}, {"pasted": "SELECT 1 FROM T"}
+    assert jobs.run("diff", [], new=plan, old=statement).messages[0].startswith("Old: This is an SQL statement")
+    assert jobs.run("diff", [], new=statement, old=plan).messages[0].startswith("New: This is an SQL statement")
 
 
 def test_a_plan_beside_a_statement_or_after_an_error_is_read():

@@ -250,6 +250,46 @@ def test_a_second_paste_takes_the_firsts_place_unless_both_are_kept(app):
     assert app.input_value("#new textarea") == sample(PARALLEL) + sample(SLOW)
 
 
+@pytest.mark.parametrize(("text", "kept"), [("SELECT * FROM T", ""), ("WORD", sample(SLOW))], ids=["line", "word"])
+def test_only_a_word_is_pasted_into_the_middle_of_a_plan(app, text, kept):
+    give(app, "Explain", sample(SLOW)).locator("#new textarea").evaluate("area => area.setSelectionRange(0, 0)")
+    paste(app, text)
+    assert app.input_value("#new textarea") == text + kept
+
+
+def test_undo_follows_a_swap_and_leaves_the_boxes_level(app):
+    give(app, "Compare", "cleared", box="old").click("#old .clear")
+    give(app, "Compare", "kept").click("#swap")
+    app.set_viewport_size({"width": 960, "height": 700})
+    assert app.locator("#old textarea").bounding_box()["y"] == app.locator("#new textarea").bounding_box()["y"]
+    app.click("#new button:text-is('Undo')")
+    assert [app.input_value(f"#{box} textarea") for box in ("old", "new")] == ["kept", "cleared"]
+
+
+@in_chromium
+def test_a_phone_wraps_sentences_anew_and_leaves_the_script_alone(app):
+    app.set_viewport_size({"width": 360, "height": 640})
+    actions, script = outputs(give(app, "Tune", files=sorted((SAMPLES / "workload").iterdir())))
+    shown = app.locator("#outputs pre").first.inner_text()
+    assert (shown.split(), shown.count("\n") < actions.count("\n")) == (actions.split(), True)
+    assert "TBSCAN 2 reads 3,000 rows of SHOP.TAX to keep 1" in shown
+    assert "\nundo: DROP INDEX SHOP.TAX_ZIP_IX;\n" in shown
+    app.locator("#outputs button").last.click()
+    assert app.evaluate("navigator.clipboard.readText()").strip() == script.strip()
+    assert app.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@in_chromium
+def test_the_whole_result_is_printed(app):
+    frame = framed(give(app, "Explain", sample(SLOW)))
+    app.pdf()
+    app.emulate_media(media="print")
+    needed, given = frame.evaluate("[document.body.scrollHeight, innerHeight]")
+    app.emulate_media(media="null")
+    assert DESKTOP["height"] < needed <= given
+    assert frame.is_visible("#search")
+
+
 def test_a_dropped_file_is_compared_with_pasted_text(app):
     give(app, "Compare", sample(SERIAL)).evaluate(DROP, ["<b>old.txt", sample(PARALLEL)])
     assert (verdict(app), "<b>old.txt" in app.inner_text("#old li")) == ("worse", True)

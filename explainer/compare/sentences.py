@@ -59,8 +59,12 @@ def _join_order(old: ShapeTree, new: ShapeTree) -> Iterator[str]:
     if before != after and any(operator.kind is Kind.JOIN for operator in new.operators):
         first = next(position for position, name in enumerate(before) if name != after[position])
         start = first if len(before) > _MAX_NAMES else 0
-        was, now = (listed(names[start:], _MAX_NAMES) for names in (before, after))
-        yield f"The join order changed from {was} to {now}."
+        was, now = (_in_order(names[start:]) for names in (before, after))
+        yield f"The join order changed from ({was}) to ({now})."
+
+
+def _in_order(names: list[str]) -> str:
+    return listed(names, _MAX_NAMES) if len(names) > _MAX_NAMES else ", ".join(names)
 
 
 def _tables(tree: ShapeTree, uses: UsesByTable) -> list[str]:

@@ -160,6 +160,7 @@ class Dialect:
     drops_sorts_of_one_row: bool = False
     rows_per_partition: bool = False
     writes_without_gather: bool = False  # A change can end on the partitions, with no exchange above it.
+    cost_unit: str = ""  # In the plural. Empty where the cost has no named unit.
     trivial_cost: float = 0  # In its own unit. Among cheaper plans, a ratio of costs means nothing.
     costs_add_up: bool = False  # An operator costs at least as much as the part of its inputs that it takes.
     row_count_marker: str = ""  # What a predicate has in place of a row limit's count.

@@ -27,7 +27,9 @@ def runs_footnotes(analysis: Analysis) -> list[str]:
     repeated = (op for op in analysis.operators if (analysis.runs[op.id] or 1) > 1)
     mixes_scales = any(rows_read(analysis, op) is not None for op in repeated)
     is_limited = any(use.stops_early for use in analysis.table_uses)
-    notes = ["READS is summed over an operator's RUNS; ROWS is for one of them"] if mixes_scales else []
+    has_actuals = any(op.actual_rows.value is not None for op in analysis.operators)
+    per_run = "ROWS and ACTUAL are" if has_actuals else "ROWS is"
+    notes = [f"READS is the estimated total of all RUNS of an operator; {per_run} per run"] if mixes_scales else []
     if is_limited:
         notes.append("READS assumes that the scan stops early; ROWS is the optimizer's estimate if it ran to the end")
     if is_limited and analysis.row_limits.is_guess:

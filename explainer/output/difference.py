@@ -180,7 +180,8 @@ def _drift(change: PlanDiff) -> Iterator[str]:
     )
     for name, old in before.items():
         if old is not None and (new := after[name]) is not None:
-            since = ", as before" if old == new else f" -> {long_number(new)}{growth(old, new)}"
+            unit = f" {change.after.analysis.dialect.cost_unit}".rstrip() if name == "cost" and change.after else ""
+            since = f"{unit}, as before" if old == new else f" -> {long_number(new)}{unit}{growth(old, new)}"
             yield f"{name.capitalize()}: {long_number(old)}{since}."
     # The list of changes gives this ratio, which would otherwise seem to contradict the costs above.
     ratio, old, new = change.cost_ratio, before["cost"], after["cost"]

@@ -57,7 +57,7 @@ def overview(timing: Timing) -> list[str]:
         which = f"the {len(timing.compared):,} statements" if timing.compared[1:] else "the one statement"
         sentences = [
             f"By measured run time, {_HEADLINES[timing.pace] if timing.pace else _NO_VERDICT}.",
-            f"Run as often as in the first capture, {which} timed in both captures would take {span(new)} "
+            f"With the execution counts of the first capture, {which} timed in both would take {span(new)} "
             f"instead of {span(old)}{growth(old, new)}.",
         ]
     if left := [time for time in timing.times if time.pace is Pace.ONLY_BEFORE]:

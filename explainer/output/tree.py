@@ -8,7 +8,7 @@ from explainer.findings import Level
 from explainer.output.columns import footnotes, runs_footnotes
 from explainer.output.findings import finding_lines, ready_commands
 from explainer.output.style import Style, joined
-from explainer.output.tree_lines import tree_lines
+from explainer.output.tree_lines import mark_footnotes, tree_lines
 from explainer.wording.costs import cost_sentence, why_it_costs
 from explainer.wording.metrics import run_figures
 from explainer.wording.narration import narrate, remote_statements
@@ -35,7 +35,7 @@ def _blocks(checked: CheckedPlan, style: Style) -> Iterator[list[str]]:
         *paragraph([*filter(None, [run_figures(plan), cost_sentence(analysis)])], width),
         *(_preview(checked, width) if tree[_SCREENFUL:] else []),
     ]
-    yield tree
+    yield [*tree, *(line for note in mark_footnotes(checked, tree) for line in paragraph([note], width))]
     for number, finding in enumerate(checked.findings, 1):
         is_advice = (
             finding.level is Level.NOTE

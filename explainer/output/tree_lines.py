@@ -1,5 +1,6 @@
 """The indented tree, with a column for each figure that says something."""
 
+import re
 from collections.abc import Iterator
 
 from explainer.ascii import Branch, branches, paint, wrap, wrap_sql
@@ -71,6 +72,22 @@ def tree_lines(checked: CheckedPlan, style: Style) -> Iterator[str]:
             yield indent + paint(f"^ {tag(finding)}", finding.level, style.colour)
         for note in _notes(analysis, operator, style.details):
             yield from wrap_sql(note, indent, f"{indent}  ", max(style.width, len(indent) + _MIN_LABEL_WIDTH))
+
+
+def mark_footnotes(checked: CheckedPlan, tree: list[str]) -> Iterator[str]:
+    """Explain each kind of mark that occurs in the lines of `tree`, by one example."""
+    analysis, text = checked.analysis, "\n".join(tree)
+    notes = (number for number, finding in enumerate(checked.findings, 1) if finding.level is Level.NOTE)
+    if number := next((number for number in notes if f"  <- {number}" in text), None):
+        yield f"<- {number} marks the operator that note {number} below is about"
+    joins = (operator.name for operator in analysis.operators if operator.join and "^" in operator.name)
+    if name := next((name for name in joins if name in text), None):
+        yield f"{name} is an early-out join: it stops at the first match for each row"
+    for mark in re.finditer(r"#(\d{1,9})\b", text):
+        use = analysis.use_at.get(int(mark[1]))
+        if use and use.table and text.endswith(use.table.name, 0, mark.start()):
+            yield f"{use.table.name}{mark[0]} is the table {use.table.name} as read by operator {mark[1]}"
+            break
 
 
 def _note_numbers(findings: list[Finding]) -> dict[int, str]:

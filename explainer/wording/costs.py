@@ -117,7 +117,7 @@ def why_it_costs(analysis: Analysis) -> list[str]:
     if use:
         return [_why_read(analysis, use)] if use.heaviest[1].is_counted and use.rows_read else []
     if top.kind is Kind.WRITE:
-        return ["Most of its cost is writing the rows, including index maintenance and logging."]
+        return ["Most of the cost is writing the rows, including index maintenance and logging."]
     rows = sum(_rows_out(analysis, below) for below in analysis.inputs(top))
     if top.kind in (Kind.JOIN, Kind.SORT, Kind.GROUP) and rows:
         return [f"The {analysis.semantics[top.id].what} is costly because {_rows(rows)} go through it."]
@@ -135,34 +135,37 @@ def _rows_out(analysis: Analysis, operator: Operator) -> float:
 def _why_read(analysis: Analysis, use: TableUse) -> str:
     read, rows = best_figures(analysis, use.heaviest[0]).read, _rows_out(analysis, use.top)
     if any(access.finds_nearest for access in use.accesses):
-        return f"It searches a vector index for the nearest rows of {use.name}, and reads only those."
+        return f"The plan searches a vector index for the nearest rows of {use.name}, and reads only those."
     if not read:
-        return f"It reads {use.name} through an index, and keeps {_rows(rows)} {use.measured_by}."
+        return f"The plan reads {use.name} through an index, and keeps {_rows(rows)} {use.measured_by}."
     kept = min(1.0, rows / read)
     portion = "all" if kept > NEARLY_ALL else percent(kept)
     if use.stops_early:
-        return f"It stops reading {use.name} as soon as it has the rows that it needs."
+        return f"The plan stops reading {use.name} as soon as it has the rows that it needs."
     if use.top.objects[0].kind is ObjectKind.COLUMN_TABLE and use.is_whole:
         if kept < _MAX_COLUMNAR_FILTER_FACTOR:
             return (
-                f"It scans {use.name} to keep {short_number(rows)} of {_rows(read)}. From Db2 11.1.3, "
+                f"The plan scans {use.name} to keep {short_number(rows)} of {_rows(read)}. From Db2 11.1.3, "
                 "a column-organized table can have an index, which suits so few rows."
             )
-        return f"It scans only the needed columns of {use.name}, and keeps {portion} of the rows."
+        return f"The plan scans only the needed columns of {use.name}, and keeps {portion} of the rows."
     if kept < _MAX_INDEX_FILTER_FACTOR and Shows.PREDICATES not in analysis.plan.shows:
         return f"The predicates in Plan Details are needed to tell whether an index could read less of {use.name}."
     if not use.is_whole:
-        return f"It reads {use.name} through an index, and keeps {portion} of the {_rows(read)} in the key range."
+        return f"The plan reads {use.name} through an index, and keeps {portion} of the {_rows(read)} in the key range."
     reader = use.top
     while _rows_above(analysis, use, reader) >= read * _MAX_INDEX_FILTER_FACTOR:
         reader = analysis.parents.get(reader.id, analysis.root)
         if reader.kind in (Kind.ROOT, Kind.GROUP, Kind.WRITE) or _feeds_grouping(analysis, reader):
             if kept > NEARLY_ALL:
-                return f"It needs every row of {use.name}, so a scan is the cheapest way to read it."
-            return f"It scans {use.name}, and it uses {portion} of the rows: too many for an index to help."
+                return f"The plan needs every row of {use.name}, so a scan is the cheapest way to read it."
+            return f"The plan scans {use.name}, and it uses {portion} of the rows: too many for an index to help."
     if Shows.PREDICATES not in analysis.plan.shows:
         return f"Plan Details are needed to tell whether an index could replace the scan of {use.name}."
-    return f"It reads all of {use.name}, and {named(reader)} keeps few of the rows, but no index was found that helps."
+    return (
+        f"The plan reads all of {use.name}, and {named(reader)} keeps few of the rows, "
+        "but no index was found that helps."
+    )
 
 
 def _rows_above(analysis: Analysis, use: TableUse, reader: Operator) -> float:

@@ -112,9 +112,9 @@ def headline(analysis: Analysis) -> str:
         if max(counts, default=0) > 1:
             parts.append(f"{'up to ' if counts[1:] else ''}{counted(max(counts), analysis.dialect.places[place])}")
     if analysis.root.cost.value is not None:
-        parts.append(f"cost {long_number(analysis.root.cost.value)}")
+        parts.append(f"cost {long_number(analysis.root.cost.value)} {analysis.dialect.cost_unit}".rstrip())
         if analysis.run_cost is not None and analysis.run_cost < analysis.root.cost.value / 2:
-            parts[-1] += f" for all rows and about {long_number(analysis.run_cost)} up to the row limit"
+            parts[-1] += f" for all rows, or about {long_number(analysis.run_cost)} if it stops at its row limit"
     if plan.forced_by:
         parts.append(f"forced by a {plan.forced_by}")
     return ", ".join(parts)

@@ -148,7 +148,7 @@ INDEXED = db2.Op("FETCH", db2.scan("APP.PK", kind="INDEX"), db2.Object("APP.ORDE
         (
             three(*"TUV"),
             three(*"UTV"),
-            "The join order changed from T, U and V to U, T and V.",
+            "The join order changed from (T, U, V) to (U, T, V).",
             [("moved", "trafodion_scan")] * 2,
         ),
         (

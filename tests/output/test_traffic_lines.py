@@ -15,12 +15,12 @@ def lines(*traffics, width=100):
 def test_a_join_that_loses_its_collocation_ranks_by_what_it_would_ship():
     assert lines(STAR) == [
         "Rows shipped between partitions, over all executions:",
-        "     NOW  ADVISED  JOIN",
-        "    800M     none  DW.SALES (CUST_ID) with DW.CUSTOMER (ID)",
-        "    none     400M  DW.SALES (SALE_ID) with DW.RETURNS (SALE_ID)",
-        "    200M     200M  DW.SALES (ITEM_ID) grouped or self-joined",
-        "      5M     none  DW.SALES with DW.STORE",
-        "      1B     600M  in all",
+        "     NOW  WITH ADVICE  TABLES (JOIN COLUMNS)",
+        "    800M         none  DW.SALES (CUST_ID) with DW.CUSTOMER (ID)",
+        "    none         400M  DW.SALES (SALE_ID) with DW.RETURNS (SALE_ID)",
+        "    200M         200M  DW.SALES (ITEM_ID), for a GROUP BY or a self-join",
+        "      5M         none  DW.SALES with DW.STORE",
+        "      1B         600M  in all",
     ]
 
 
@@ -30,8 +30,8 @@ def test_it_is_empty_where_nothing_is_shipped():
 
 def test_without_advice_there_is_one_column():
     assert lines(Traffic([], STAR.links[1:2]))[1:] == [
-        "     NOW  JOIN",
-        "    200M  DW.SALES (ITEM_ID) grouped or self-joined",
+        "     NOW  TABLES (JOIN COLUMNS)",
+        "    200M  DW.SALES (ITEM_ID), for a GROUP BY or a self-join",
     ]
 
 

@@ -59,7 +59,7 @@ def test_details(snapshot):
         ("db2-slow-join.exfmt", ["rows per partition, on about 4 partitions"]),
         (
             "advice/scan-per-outer-row.exfmt",
-            ["READS is summed over an operator's RUNS; ROWS is for one of them"],
+            ["READS is the estimated total of all RUNS of an operator; ROWS is per run"],
         ),
         ("db2-parallel-fetch.graph.exfmt", ["does not show whether the source groups the rows too"]),
         ("neoview-self-reference.listing.explain", ["self-reference protection", "128 DAMs"]),
@@ -238,3 +238,19 @@ def test_quotes_out_of_step_leak_nothing(start):
 def test_a_summary_keeps_a_table_functions_name():
     text = neoview.table(neoview.root(neoview.Op("tmudf", neoview.scan(), table="SESSIONIZE")))
     assert "SESSIONIZE" in explainer.render(text, "summary")
+
+
+def test_the_tree_explains_only_the_marks_that_it_shows():
+    text = sample("db2-slow-join.exfmt")
+    plain, early = (explainer.render(plan_of(item)) for item in (text, text.replace(" HSJOIN", "^HSJOIN", 1)))
+    assert "cost 416,660 timerons" in plain
+    assert "\n<- 1 marks the operator that note 1 below is about\n" in plain
+    assert "early-out" not in plain and "as read by operator" not in plain
+    assert "\n^HSJOIN is an early-out join" in early
+    assert "marks the operator" not in explainer.render(plan_of(sample("db2-parallel-fetch.exfmt")))
+
+
+def test_the_tree_explains_the_number_after_a_table_that_is_read_twice():
+    text = explainer.render(plan_of(sample("db2-slow-join.exfmt").replace("CUSTOMER", "ORDERS  ")))
+    assert "on ORDERS#8.CUST_ID = ORDERS#6.CUST_ID" in text
+    assert "\nORDERS#8 is the table ORDERS as read by operator 8\n" in text

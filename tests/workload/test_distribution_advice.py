@@ -48,8 +48,8 @@ def test_a_star_gets_one_key_for_each_fact_table_and_replicas_of_its_small_dimen
     commands = tuned(catalog)
     assert moves(commands) == {"SALES": "CUST_ID", "CLICKS": "CUST_ID"}
     assert replicas(commands) == ["PAGE", "PRODUCT", "STORE"]
-    assert "then collocated with DW.CUSTOMER (in cust1, cust2, cust3 and cust4)" in tuned.text
-    assert "no longer collocated with DW.SALE_TAX (in tax)" in tuned.text
+    assert "then collocated with DW.CUSTOMER (in statements cust1, cust2, cust3 and cust4)" in tuned.text
+    assert "no longer collocated with DW.SALE_TAX (in statement tax)" in tuned.text
     assert tuned.json["summary"]["saves"] == pytest.approx(0.09, abs=0.01)
 
 
@@ -181,7 +181,7 @@ def test_a_replica_serves_only_its_own_partition_group(designed):
     plans = [broadcasting(), broadcasting("G", 1e9)]
     facts = (table(name, "ID", space, ", PRIMARY KEY (ID)") for name, space in (("F", "TS_DATA"), ("G", "TS_HALF")))
     assert designed(plans, *facts, DIMENSION)[0].endswith("IN TS_DATA")
-    assert "then collocated with DW.F (in q0), so" in designed.text
+    assert "then collocated with DW.F (in statement q0), so" in designed.text
 
 
 def test_a_replica_follows_a_table_that_moves_to_another_group(designed):

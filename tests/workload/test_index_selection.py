@@ -47,7 +47,7 @@ def test_the_savings_add_up_to_the_headline(tuned):
     assert [round(action["saves"], 2) for action in result["actions"]] == [0.3, 0.3, 0.1]
     assert [round(action["share"], 2) for action in result["actions"]] == [0.6, 0.6, 0.1]
     assert "3 actions would save about 70% of it" in tuned.text
-    assert "for these plans, which are 30% of the workload" in tuned.text
+    assert "for these plans, which make up 30% of the workload" in tuned.text
     assert "The input shows no writes" in tuned.text
 
 

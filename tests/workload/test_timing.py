@@ -220,5 +220,5 @@ def test_rounded_means_are_not_subtracted(compared, cli, tmp_path):
 def test_a_cost_ratio_that_counts_the_row_limit_is_labelled(cli):
     out = cli("diff", "samples/workload", "samples/workload-after").out
     assert "cost 12,069x lower" in out
-    assert "(1,724x lower). Rows: 10, as before. Cost up to the row limit: 12,069x lower." in out
+    assert "(1,724x lower). Rows: 10, as before. Cost up to the row limit: 12,069x lower." in " ".join(out.split())
     assert out.count("up to the row limit") == 1

@@ -139,4 +139,5 @@ def test_many_equal_plans_that_nothing_helps_are_named(cli):
 def test_each_index_of_a_join_cites_its_own_read(cli):
     text = " ".join(cli("tune", "samples/workload").out.split())
     reason = text.partition("SHOP.CUSTOMER (EMAIL)")[2].partition("It would save")[0]
-    assert "200,000 rows of SHOP.CUSTOMER, and would read about 1. The statement also needs an index on" in reason
+    assert "200,000 rows of SHOP.CUSTOMER, and would read about 1 with this index." in reason
+    assert "The statement also needs an index on" in reason

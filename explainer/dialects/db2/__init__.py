@@ -254,6 +254,7 @@ DB2 = Dialect(
     own_words=frozenset({"NONE"}),
     statistics_words=frozenset(_STATISTICS_WORDS.split()),
     harmless_diagnostics=NOTHING_AMISS,
+    cost_unit="timerons",
     trivial_cost=1000,
     spell=lambda fix: import_module(f"{__name__}.commands").spell(fix),
     has_replicas=True,

@@ -20,6 +20,7 @@ from explainer.wording.text import counted
 from explainer.workload.tuned import COSTLY_FRACTION, Action, Tuning
 
 _ALWAYS_LISTED, _MAX_RECURRING, _MAX_DROPS = 15, 5, 5
+_HEADINGS = "   SAVES  IMPACT    COMMAND"
 
 
 def write_text(tuning: Tuning, style: Style) -> str:
@@ -32,7 +33,8 @@ def write_text(tuning: Tuning, style: Style) -> str:
         first = actions[0]
         lead = f"{number:>2}. {saving(first):>4}  {first.impact:<8}  "
         role = "strong" if first.impact.is_safe else "warning"
-        block = [
+        block = [_HEADINGS] if number == 1 else []
+        block += [
             f"{lead if action is first else ' ' * len(lead)}{paint(f'{action.command};', role, style.colour)}"
             for action in actions
         ]

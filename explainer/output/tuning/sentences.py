@@ -144,23 +144,27 @@ def _further_read(plan: Digest, use: ServedNote, fix: Fix) -> str:
         return ""
     now, then = long_number(scan.table.present_rows), rough_number(max(scan.entries, 1))
     return (
-        f"it reads {now} rows of {scan.table.object}, and would read about {then}. The statement also needs "
+        f"the plan reads {now} rows of {scan.table.object}, and would read about {then} with this index. "
+        "The statement also needs "
         f"{'another' if use.fixes[0].table == fix.table else 'an'} index on {use.fixes[0].table}"
     )
 
 
 def _redistribution(tuning: Tuning, change: DistributionChange, names: Sequence[str]) -> str:
+    def statements(plans: Sequence[int]) -> str:
+        return f"{'statements' if plans[1:] else 'statement'} {_named(tuning, plans, names)}"
+
     def joins(pairs: Sequence[tuple[int, str]]) -> str:
         by_table: dict[str, list[int]] = {}
         for plan, table in pairs:
             by_table.setdefault(table or "a subquery", []).append(plan)
-        return listed([f"{table} (in {_named(tuning, plans, names)})" for table, plans in by_table.items()], 6)
+        return listed([f"{table} (in {statements(plans)})" for table, plans in by_table.items()], 6)
 
     sentences = [_sentence(change_in_words(change.fix))]
     if change.collocated:
         sentences.append(f"It is then collocated with {joins(change.collocated)}, so the join needs no table queue.")
     else:
-        sentences.append(f"Fewer rows are then shipped in {_named(tuning, change.plans, names)}.")
+        sentences.append(f"Fewer rows are then shipped in {statements(change.plans)}.")
     if change.no_longer:
         sentences.append(f"It is no longer collocated with {joins(change.no_longer)}.")
     before, after = short_number(change.rows_before), short_number(change.rows_after)
@@ -240,7 +244,7 @@ def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[s
             for at, fraction, why in unhelped
         ]
         fractions = [item.workload_fraction for item in unhelped]
-        heading = f"No command is advised for these plans, which are {percent(sum(fractions))} of the workload:"
+        heading = f"No command is advised for these plans, which make up {percent(sum(fractions))} of the workload:"
         yield heading, _first_of(lines, fractions, "plans, which take")
     if failing := [names[at] for at in tuning.failing]:
         yield f"explainer check has an error or a warning for {listed(failing)}.", []

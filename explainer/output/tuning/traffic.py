@@ -32,12 +32,12 @@ def by_rows_shipped(links: Sequence[Link]) -> list[Link]:
 
 
 def link_name(link: Link, schema: str = "") -> str:
-    """`SALES (CUST_ID) with CUSTOMER (ID)`, or `SALES (STORE_ID) grouped or self-joined`. `schema` is left out."""
+    """`SALES (CUST_ID) with CUSTOMER (ID)`, or `SALES (ID), for a GROUP BY or a self-join`, without `schema`."""
     tables = [table.removeprefix(schema) for table in link.tables]
     one, other = (
         f"{table} ({columns})" if columns else table for table, columns in zip(tables, link.columns, strict=True)
     )
-    return f"{one} grouped or self-joined" if one == other else f"{one} with {other}"
+    return f"{one}, for a GROUP BY or a self-join" if one == other else f"{one} with {other}"
 
 
 def place_name(place: TablePlace) -> str:
@@ -68,9 +68,9 @@ def _table(traffic: Traffic, width: int) -> Iterator[str]:
     has_advice = is_changed(traffic)
 
     def figures(now: str, then: str) -> str:
-        return f"  {now:>6}  {then:>7}  " if has_advice else f"  {now:>6}  "
+        return f"  {now:>6}  {then:>11}  " if has_advice else f"  {now:>6}  "
 
-    yield f"{figures('NOW', 'ADVISED')}JOIN"
+    yield f"{figures('NOW', 'WITH ADVICE')}TABLES (JOIN COLUMNS)"
     for name, own in rows:
         lead = figures(*map(shipped, totals(own)))
         yield from wrap(name, lead, " " * (len(lead) + 2), width)

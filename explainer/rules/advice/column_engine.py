@@ -14,7 +14,7 @@ from explainer.wording.text import long_number
     "serial-column-engine",
     floor=10_000_000,
     dialects={DB2},
-    remedy="if the degree is 1 at run time too, turn on intra-partition parallelism for its connection",
+    remedy="if the degree is 1 at run time too, turn on intra-partition parallelism for the statement's connection",
 )
 def serial_column_engine(analysis: Analysis, options: Options) -> Claims:
     """Large column-organized tables are read by one agent.
@@ -37,7 +37,7 @@ def serial_column_engine(analysis: Analysis, options: Options) -> Claims:
         queue = max((operator for operator, _ in queues), key=lambda operator: fractions.get(operator.id, 0))
         yield Claim(
             queue,
-            f"one agent scans column-organized tables of {long_number(rows)} rows: {named(queue)} has degree 1, "
+            f"one agent scans {long_number(rows)} rows of column-organized tables: {named(queue)} has degree 1, "
             "and intra-partition parallelism is off",
             fixes=(Set(Knob.INTRA_PARALLEL),),
             cost_fraction=min(1.0, sum(fractions[operator.id] for operator, _ in queues)) if fractions else None,

@@ -82,10 +82,11 @@ def not_pushed_down(analysis: Analysis, options: Options) -> Claims:
         fetched = listed([rows_of(analysis, ship, analysis.rows_out(ship)) for ship in ships])
         result = "" if operator.rows.value is None else f", to return {long_number(analysis.rows_out(operator))}"
         remedy, fixes = _remedy(operator, server)
+        lead = "keeping those where" if work == "filters" else "filtering on"
         yield Claim(
             operator,
             f"{named(operator)} {work} {fetched} after they are shipped from {server or 'their source'}{result}"
-            f"{filter_texts(analysis, operator, operator.predicates)}",
+            f"{filter_texts(analysis, operator, operator.predicates, lead)}",
             remedy=remedy,
             fixes=fixes,
             cost_fraction=subtree_fraction(analysis, operator),

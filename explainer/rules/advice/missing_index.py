@@ -54,8 +54,8 @@ def _order(analysis: Analysis, diagnosis: Diagnosis) -> str:
     order = listed([key.column for key in scan.first.keys_of(scan.table.source) or ()])
     is_guess = analysis.row_limits.is_guess and scan.first.rows == GUESSED_LIMIT
     count = "few" if is_guess else long_number(scan.first.rows)
-    goal = f"the MIN or MAX of {order}" if scan.first.is_min_or_max else f"the first {count} ordered by {order}"
-    return f"{_read_for(analysis, diagnosis)} for {goal}"
+    goal = f"the MIN or MAX of {order}" if scan.first.is_min_or_max else f"the first {count} in order of {order}"
+    return f"{_read_for(analysis, diagnosis)} to find {goal}"
 
 
 class _IndexRule(NamedTuple):

@@ -54,11 +54,13 @@ def is_overestimated(analysis: Analysis, operator: Operator) -> bool:
     return bool(use and use.measured_rows is not None and use.measured_rows < use.rows_kept)
 
 
-def filter_texts(analysis: Analysis, operator: Operator, predicates: Iterable[Predicate]) -> str:
+def filter_texts(
+    analysis: Analysis, operator: Operator, predicates: Iterable[Predicate], lead: str = "filtering on"
+) -> str:
     """`, filtering on A = 1 and B > 2`, the most selective first. Empty where the text shows none."""
     ranked = sorted(predicates, key=lambda item: item.filter_factor or 1)
     texts = [shortened(predicate_text(analysis, operator, item), 80) for item in ranked]
-    return f", filtering on {listed(texts, 3)}" if texts else ""
+    return f", {lead} {listed(texts, 3)}" if texts else ""
 
 
 def costliest_accesses(analysis: Analysis) -> dict[int, Access]:

@@ -39,7 +39,7 @@ def test_one_note_follows_the_joins_through_three_tables():
 def test_a_join_of_many_rows_needs_its_scans():
     top = join(orders(), customers(("(Q2.KIND = 1)", 0.1)), equal=BY_CUSTOMER, rows=4e6)
     assert advised(top) == {}
-    assert "It needs every row of S.ORDERS" in explainer.render(report(top))
+    assert "The plan needs every row of S.ORDERS" in explainer.render(report(top))
 
 
 @pytest.mark.parametrize(("side", "indexes"), [("RIGHT", ["ORDERS (CUST_ID)", "CUSTOMER (EMAIL)"]), ("LEFT", [])])

@@ -149,7 +149,7 @@ def test_a_join_order_lists_tables():
         return db2.graph(db2.join(sides[first], sides[1 - first]))
 
     (change,) = explainer.diff(joined(0), joined(1))
-    assert change.sentences[0] == "The join order changed from APP.ORDERS and APP.B to APP.B and APP.ORDERS."
+    assert change.sentences[0] == "The join order changed from (APP.ORDERS, APP.B) to (APP.B, APP.ORDERS)."
 
 
 def neoview_scan(start, end, rows):

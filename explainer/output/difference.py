@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from explainer.ascii import WIDTH, branches, paint, paragraph, wrap
 from explainer.compare.equality import changed_facts
 from explainer.compare.matching import DiffLine, Status
-from explainer.compare.pairing import lookalikes
+from explainer.compare.pairing import are_unrelated, lookalikes
 from explainer.compare.shape import ShapeNode
 from explainer.findings import Level
 from explainer.ir import Plan
@@ -72,7 +72,7 @@ def summary(diff: Diff) -> str:
     split = ", ".join(f"{count} {name}" for name, count in kinds.items() if count)
     changed = f"{counts['changed']} changed" + (f" ({split})" if counts["worse"] or counts["better"] else "")
     unpaired = Counter(unpaired_word(change) for change in diff.plans if not (change.old and change.new))
-    others = "".join(f", {count} {word}" for word, count in sorted(unpaired.items()))
+    others = "".join(f"; {count} {word}" for word, count in sorted(unpaired.items()))
     text = f"{counted(counts['compared'], 'plan')} compared: {f'{changed}{others}' if diff else 'the same shape'}."
     return f"{text} {tally(timing)}".rstrip() if (timing := timing_of(diff)) else text
 
@@ -190,7 +190,8 @@ def _drift(change: PlanDiff) -> Iterator[str]:
 
 
 def _causes(change: PlanDiff) -> Iterator[str]:
-    if causes := [str(cause) for cause in change.causes]:
+    is_one_statement = change.old and change.new and not (change and are_unrelated(change.old, change.new))
+    if is_one_statement and (causes := [str(cause) for cause in change.causes]):
         yield f"Likely causes: {listed(causes, 8)}."
 
 

@@ -36,4 +36,4 @@ def test_capture_tune_capture_diff(tmp_path):
     assert "\nCREATE INDEX SHOP.TAX_ZIP_IX" in script
     assert "MON_LOCKWAITS" in script
     assert results[-1].stdout.startswith(b"By measured run time, the workload got faster.")
-    assert results[-1].stdout.endswith(b"3 changed (3 better), 1 no longer captured. By run time: 3 faster.\n")
+    assert results[-1].stdout.endswith(b"3 changed (3 better); 1 no longer captured. By run time: 3 faster.\n")

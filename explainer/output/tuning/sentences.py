@@ -71,9 +71,9 @@ def _savings(tuning: Tuning) -> str:
         if any(item.verdict is Verdict.OVER_BUDGET for item in tuning.left_out):
             return f"{weighed} No index fits the budget."
         if tuning.drops and not tuning.left_out:
-            return f"{weighed} The plans themselves need no command."
+            return f"{weighed} No command is advised for the plans themselves."
         what = "new index" if tuning.drops else "command"
-        return f"{weighed} No {what} is {'worth its cost' if tuning.left_out else 'needed'}."
+        return f"{weighed} No {what} is {'worth its cost' if tuning.left_out else 'advised'}."
     if not (estimated := sum(bool(own[0].price) for own in ranked)):
         verb = "applies to" if len(ranked) == 1 else "apply to"
         addressed = f"{counted(len(ranked), 'action')} {verb} {percent(tuning.workload_fraction)} of it"

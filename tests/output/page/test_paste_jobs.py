@@ -19,7 +19,7 @@ def files(**names):
     [
         (files(before__a_exfmt=PARALLEL), files(after__a_exfmt=SERIAL), "1 plan compared: 1 changed (1 worse)."),
         (files(a_txt=PARALLEL, b_txt=SLOW), files(a_txt=SERIAL, b_txt=SLOW), "2 plans compared: 1 changed (1 worse)."),
-        (files(a_txt=PARALLEL), files(a_txt=SERIAL, b_txt=SLOW), "1 plan compared: 1 changed (1 worse), 1 added."),
+        (files(a_txt=PARALLEL), files(a_txt=SERIAL, b_txt=SLOW), "1 plan compared: 1 changed (1 worse); 1 added."),
     ],
 )
 def test_any_files_or_folders_can_be_compared(old, new, said):

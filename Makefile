@@ -34,7 +34,7 @@ paste_page/node_modules: paste_page/package.json
 bench: .venv/has-package
 	$(BIN)/python -m benchmarks.run
 
-mutate: .venv/has-mutate  ## Takes hours. ARGS="--sample 200" tries that many mutants of each package.
+mutate: .venv/has-mutate  ## Takes about an hour of CPU time. ARGS="--sample 200" tries that many mutants of each package.
 	$(BIN)/python -m benchmarks.mutate $(ARGS)
 
 lab: .venv/has-package .venv/has-lab-requirements  ## Needs HypoPG, and PostgreSQL's initdb and pg_ctl on the PATH.

@@ -71,11 +71,8 @@ def table_of(analysis: Analysis, use: TableUse) -> BaseTable:
 
 def _needed_columns(analysis: Analysis, use: TableUse) -> frozenset[str] | None:
     """The columns for index-only access. None for a table that is written to, whose rows are fetched anyway."""
-    is_changed = any(
-        operator.kind is Kind.WRITE and use.name in map(str, operator.objects) for operator in analysis.operators
-    )
     columns = (name for name in analysis.columns.sources.all[use.source].columns if not name.startswith("$"))
-    return None if is_changed or not use.table else frozenset(columns)
+    return None if use.name in analysis.written_objects or not use.table else frozenset(columns)
 
 
 def note_distinct_values(table: BaseTable, conditions: Iterable[Condition]) -> None:

@@ -213,6 +213,10 @@ class Analysis:
         return interrupted_join(self)
 
     @cached_property
+    def written_objects(self) -> frozenset[str]:
+        return frozenset(str(item) for op in self.operators if op.kind is Kind.WRITE for item in op.objects)
+
+    @cached_property
     def join_predicates(self) -> dict[int, bool]:
         return join_predicates(self)
 

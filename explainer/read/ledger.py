@@ -24,8 +24,11 @@ class Ledger:
 
     def enter(self, indexes: Iterable[int], refused: bool = False) -> None:
         state = _REFUSED if refused else _READ
-        for index in indexes:
-            self._states[index] = state
+        if isinstance(indexes, range):
+            self._states[indexes.start : indexes.stop] = bytes([state]) * len(indexes)
+        else:
+            for index in indexes:
+                self._states[index] = state
 
     def is_open(self, index: int) -> bool:
         """Whether no reader has read or refused this line yet."""

@@ -153,10 +153,11 @@ class _Details(Builder):
         )
 
     def columns(self, lines: list[Token]) -> _ColumnList:
-        return _ColumnList(False, "".join(lines).replace("\n", ""))
+        _, _, names = "".join(lines).split("\n", 2)
+        return _ColumnList(False, names.replace("\n", ""))
 
     def partition_columns(self, lines: list[Token]) -> _ColumnList:
-        return self.columns(lines)._replace(partitioning=True)
+        return _ColumnList(True, "".join(lines).replace("\n", ""))
 
     def object(self, items: list[Token]) -> ObjectName:
         return object_name(items[0][:-1] if items[1:] else "", items[-1][:-1])
@@ -165,7 +166,7 @@ class _Details(Builder):
         values = _values(items[1:])
         lists = {item.partitioning: item.text for item in items if isinstance(item, _ColumnList)}
         return input_of(
-            items[0] if isinstance(items[0], ObjectName) else int(items[0]),
+            items[0] if isinstance(items[0], ObjectName) else int(items[0].rpartition("#")[2]),
             rows=values.get("Estimated number of rows"),
             actual_rows=values.get("Actual number of rows"),
             columns=lists.get(False, ""),

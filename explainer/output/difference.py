@@ -72,7 +72,8 @@ def summary(diff: Diff) -> str:
     split = ", ".join(f"{count} {name}" for name, count in kinds.items() if count)
     changed = f"{counts['changed']} changed" + (f" ({split})" if counts["worse"] or counts["better"] else "")
     unpaired = Counter(unpaired_word(change) for change in diff.plans if not (change.old and change.new))
-    others = "".join(f"; {count} {word}" for word, count in sorted(unpaired.items()))
+    others = ", ".join(f"{count} {word}" for word, count in sorted(unpaired.items()))
+    others = f"; {others}" if others else ""
     text = f"{counted(counts['compared'], 'plan')} compared: {f'{changed}{others}' if diff else 'the same shape'}."
     return f"{text} {tally(timing)}".rstrip() if (timing := timing_of(diff)) else text
 

@@ -93,7 +93,7 @@ def test_a_statement_that_left_the_top_is_not_gone(compared):
     result = compared([("q1", "A", 10, 1000), ("q2", "B", 10, 3000)], [("q1", "C", 10, 1000), ("q3", "D", 10, 50)])
     assert sorted(plan["time"]["verdict"] for plan in result["plans"]) == ["only_after", "only_before", "same"]
     assert "1 statement, with 75% of the earlier run time" in compared.text
-    assert compared.text.endswith("1 plan compared: 0 changed; 1 newly captured; 1 no longer captured.")
+    assert compared.text.endswith("1 plan compared: 0 changed; 1 newly captured, 1 no longer captured.")
     assert "gone" not in compared.text
 
 

@@ -4,17 +4,18 @@ A scan of a million rows costs 700 + 1,000,000, and finding n rows by an index 7
 """
 
 from dataclasses import replace
-from math import inf, prod
+from math import inf
 
 import pytest
 from pytest import approx
 
 from explainer.advisor.predicates import Bound, BoundKind, Condition
-from explainer.advisor.query import BaseTable, JoinGraph, JoinInput, QueryBlock, UnionAll, Write
+from explainer.advisor.query import JoinGraph, JoinInput, QueryBlock, UnionAll, Write
 from explainer.advisor.selection import Demand, Selection, Upkeep, Verdict, written_parts
 from explainer.ir import Catalog, CatalogEntry, DataObject, JoinType
 from explainer.ir.actions import IndexKey
 from explainer.ir.objects import ColumnDefinition
+from tests.advisor import made_up
 from tests.support.indexes import T, existing, named, wanted
 
 U = DataObject("S", "U")
@@ -27,25 +28,7 @@ def equality(column, factor, source=0):
 
 def scanned(table=T, rows=1e6, source=0, **factors):
     conditions = [equality(column, factor, source) for column, factor in factors.items()]
-    return BaseTable(
-        rows * prod(factors.values()),
-        frozenset({source}),
-        source=source,
-        operator=source,
-        object=table,
-        cardinality=rows,
-        conditions=conditions,
-        present_rows=rows,
-        present_cost=rows,
-        early_cost=None,
-        is_scanned=True,
-        present_keys=frozenset(),
-        is_indexable=True,
-        is_columnar=False,
-        needed_columns=None,
-        forward_only=frozenset(),
-        distinct_values={},
-    )
+    return made_up.table(rows, *conditions, source=source, operator=source, object=table)
 
 
 def demand(table, *indexes, fraction=1, executions=0, overhead=700):

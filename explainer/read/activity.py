@@ -8,7 +8,7 @@ from typing import NamedTuple
 from explainer.ascii import printable
 from explainer.errors import ReadError
 from explainer.ir.objects import IndexActivity, Period, TableActivity
-from explainer.read.counters import NULLS, count, export_text, is_rule_or_row_count, mark_of, without_spaces
+from explainer.read.counters import NULLS, by_column, count, export_text, is_rule_or_row_count, mark_of, without_spaces
 from explainer.read.dates import is_day_first, read_timestamp
 from explainer.read.delimited import DelimitedRecord, records_of
 from explainer.read.fixed_width import printed_tables
@@ -142,8 +142,6 @@ def _cells(records: Sequence[DelimitedRecord], key: str, figures: Sequence[str])
         raise ReadError(f"the first row must name the column {key}, and {' or '.join(figures)}", records[0].line)
     rows = []
     for line, cells in records[1:]:
-        if len(cells) != len(header):
-            raise ReadError(f"this row has {len(cells)} values, but the header has {len(header)}", line)
-        values = {name: without_spaces(cell.strip()) for name, cell in zip(header, cells, strict=True)}
+        values = {name: without_spaces(cell.strip()) for name, cell in by_column(header, cells, line).items()}
         rows.append((line, {name: cell for name, cell in values.items() if cell.upper() not in NULLS}))
     return [(line, cells) for line, cells in rows if key in cells]

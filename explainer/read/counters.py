@@ -56,3 +56,9 @@ def count(name: str, text: str, line: int, mark: str | None, is_mean: bool = Fal
     if not 0 <= value < 1e30:
         raise ReadError(f"{name} is not a count in this row", line)
     return value
+
+
+def by_column(header: Sequence[str], cells: Sequence[str], line: int) -> dict[str, str]:
+    if len(cells) != len(header):
+        raise ReadError(f"this row has {len(cells)} values, but the header has {len(header)}", line)
+    return dict(zip(header, cells, strict=True))

@@ -8,7 +8,7 @@ from lark import UnexpectedInput
 from explainer.errors import ReadError
 from explainer.ir import CatalogEntry
 from explainer.read.ddl_catalog import ScriptCatalog
-from explainer.read.ddl_script import CUT_OFF, statements
+from explainer.read.ddl_script import CUT_OFF, error_at, statements
 from explainer.read.ddl_syntax import PARSER, WANTED, QualifiedName
 from explainer.read.decoding import decode
 from explainer.read.limits import require_input_size
@@ -38,10 +38,10 @@ def read_ddl(data: bytes, encoding: str | None, notify: Callable[[str], None] | 
             catalog.take(parsed := PARSER.parse(statement.text))
         except (UnexpectedInput, RecursionError):
             cause = "this statement cannot be read as db2look's DDL" if statement.is_ended else CUT_OFF
-            raise ReadError(cause, text.count("\n", 0, statement.start) + 1) from None
+            raise error_at(cause, text, statement.start) from None
         # Merged, an index of TEST would cancel the advice for PROD.
         if database and parsed.data == "table" and homes.setdefault(parsed.children[1], database) != database:
-            raise ReadError(_TWO_DATABASES, text.count("\n", 0, statement.start) + 1)
+            raise error_at(_TWO_DATABASES, text, statement.start)
     if not (entries := catalog.entries()):
         raise ReadError("no table found: expected the SQL that db2look -e writes", 1)
     # A script of one's own may end anywhere.

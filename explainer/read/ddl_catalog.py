@@ -10,7 +10,7 @@ from explainer.ir import CatalogEntry, DataObject, Index, Key, ObjectKind
 from explainer.ir.keys import is_large
 from explainer.ir.objects import ColumnDefinition, Replica, TableDistribution
 from explainer.read.ddl_clauses import column_of, copied_table, distribution_of, options_of, partition_count
-from explainer.read.ddl_syntax import Item, QualifiedName, after, keys_of, plain, word, words
+from explainer.read.ddl_syntax import Item, QualifiedName, after, keys_of, leading_name, plain, word, words
 from explainer.sql.expressions import Column, columns_of
 from explainer.sql.keywords import identifier
 
@@ -168,12 +168,7 @@ class ScriptCatalog:
         if entry.distribution and entry.distribution.is_replicated and (source := copied_table(options)):
             table.replica_of, table.is_deferred = self._table_name(source), " REFRESH DEFERRED " in text
         if text.startswith(" LIKE ") and options[1:]:
-            is_qualified = options[3:] and options[2] == "."
-            model = (
-                QualifiedName(plain(options[1]).rstrip(), plain(options[3]))
-                if is_qualified
-                else QualifiedName("", plain(options[1]))
-            )
+            model = leading_name(options[1:])
             table.columns = dict(self._tables.get(self._table_name(model), table).columns)
         for element in options[0] if text.startswith(" ( ") else ():
             self._add(table, element)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from explainer.ir.objects import ColumnDefinition, IndexOptions, TableDistribution
-from explainer.read.ddl_syntax import Item, QualifiedName, after, plain, word, words
+from explainer.read.ddl_syntax import Item, QualifiedName, after, leading_name, plain, word, words
 
 # The first that fits counts. With each, the length that it has if none is given.
 _TYPES = (
@@ -66,12 +66,7 @@ def copied_table(options: Item) -> QualifiedName | None:
     """The first table in the query of a materialized query table."""
     for query in after(options, r"AS(?= \()")[:1]:
         if source := next(filter(None, (after(item, "FROM") for item in query)), None):
-            is_qualified = source[2:] and source[1] == "."
-            return (
-                QualifiedName(plain(source[0]).rstrip(), plain(source[2]))
-                if is_qualified
-                else QualifiedName("", plain(source[0]))
-            )
+            return leading_name(source)
     return None
 
 

@@ -53,7 +53,7 @@ class _Token(NamedTuple):
     starts_statement: bool = False
 
 
-def _error(cause: str, text: str, offset: int) -> ReadError:
+def error_at(cause: str, text: str, offset: int) -> ReadError:
     return ReadError(cause, text.count("\n", 0, offset) + 1)
 
 
@@ -76,13 +76,13 @@ def statements(text: str) -> Iterator[ScriptStatement]:
         if is_routine:
             blocks += _nesting(tokens, at) if not brackets else 0
         elif token.text[0] == "'" and own[0].word not in _QUOTES_SQL and _SWALLOWED.search(token.text):
-            raise _error("a quote in this line is not closed before the next statement", text, token.start)
+            raise error_at("a quote in this line is not closed before the next statement", text, token.start)
         if brackets and token.starts_statement and re.compile(_DEFINITION, re.I).match(text, token.start):
-            raise _error("the brackets of this statement do not match", text, own[0].start)
+            raise error_at("the brackets of this statement do not match", text, own[0].start)
     if own:
         lacks_columns = own[0].word == "CREATE" and len(own) > 1 and own[1].word == "TABLE" and len(own) < 6
         if blocks > 0 or brackets or lacks_columns:
-            raise _error(CUT_OFF, text, own[0].start)
+            raise error_at(CUT_OFF, text, own[0].start)
         yield _statement(own, is_ended=False)
 
 
@@ -132,7 +132,7 @@ def _tokens(text: str) -> list[_Token]:
         start, token = match.start(), match[0]
         if match["unclosed"]:
             cause = "a comment" if token == "/*" else "a quote"
-            raise _error(f"the file is cut off, or {cause} in this line is never closed", text, start)
+            raise error_at(f"the file is cut off, or {cause} in this line is never closed", text, start)
         if match["comment"]:
             declared = directive[1] if (directive := _DIRECTIVE.match(token)) else declared
             continue

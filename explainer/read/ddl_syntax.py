@@ -43,6 +43,12 @@ class _Statements(Builder):
 PARSER = Parser("db2_ddl", _Statements(), "start")
 
 
+def leading_name(pieces: Item) -> QualifiedName:
+    if pieces[2:] and pieces[1] == ".":
+        return QualifiedName(plain(pieces[0]).rstrip(), plain(pieces[2]))
+    return QualifiedName("", plain(pieces[0]))
+
+
 def plain(piece: Any) -> str:
     """A name as the catalog has it."""
     if isinstance(piece, list):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from explainer.errors import ReadError
 from explainer.ir import Metrics
-from explainer.read.counters import NULLS, count, export_text, is_rule_or_row_count, mark_of, without_spaces
+from explainer.read.counters import NULLS, by_column, count, export_text, is_rule_or_row_count, mark_of, without_spaces
 from explainer.read.delimited import DelimitedRecord, records_of
 from explainer.read.fixed_width import PrintedTable, printed_tables
 
@@ -150,9 +150,7 @@ def _joined(rows: list[Row], others: list[Row], adds_rows: bool) -> list[Row]:
 def _rows(header: list[str], records: Iterable[DelimitedRecord], width: int | None = None) -> list[Row]:
     rows, counted = [], [name for name in _COUNTED if name in header]
     for line, cells in records:
-        if len(cells) != len(header):
-            raise ReadError(f"this row has {len(cells)} values, but the header has {len(header)}", line)
-        values = dict(zip(header, cells, strict=True))
+        values = by_column(header, cells, line)
         rows.append((line, values | {name: without_spaces(values[name].strip()) for name in counted}))
     mark = mark_of([(values[name], name in _MEANS) for _, values in rows for name in counted])
 

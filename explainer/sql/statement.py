@@ -90,16 +90,19 @@ class Statement:
         return _rows_wanted(self._blocks.outermost) if self.first_n else None
 
     @cached_property
-    def inner_limits(self) -> frozenset[int]:
+    def _limited_inner_blocks(self) -> "list[SqlBlock]":
         # In a change, the select of the new rows is taken for the outermost.
         blocks = self._blocks.all[self.kind is not StatementKind.CHANGE :] if _ROW_LIMIT.search(self._text) else ()
-        return frozenset(filter(None, (_rows_wanted(block) for block in blocks if block.first_n)))
+        return [block for block in blocks if block.first_n]
+
+    @cached_property
+    def inner_limits(self) -> frozenset[int]:
+        return frozenset(filter(None, map(_rows_wanted, self._limited_inner_blocks)))
 
     @cached_property
     def has_inner_top_n(self) -> bool:
         """Whether a subquery has both an ORDER BY and a row limit."""
-        blocks = self._blocks.all[self.kind is not StatementKind.CHANGE :] if _ROW_LIMIT.search(self._text) else ()
-        return any(block.first_n and "ORDER" in block.clauses for block in blocks)
+        return any("ORDER" in block.clauses for block in self._limited_inner_blocks)
 
     @cached_property
     def numbers_all_rows(self) -> bool:

@@ -100,9 +100,12 @@ def object_name(item: DataObject) -> str:
     return ".".join(identifier(part) for part in (item.schema, item.name) if part)
 
 
+def _schema(table: DataObject) -> str:
+    return string(table.schema) if table.schema else "CURRENT SCHEMA"
+
+
 def catalog_row(table: DataObject) -> str:
-    schema = string(table.schema) if table.schema else "CURRENT SCHEMA"
-    return f"TABSCHEMA = {schema} AND TABNAME = {string(table.name)}"
+    return f"TABSCHEMA = {_schema(table)} AND TABNAME = {string(table.name)}"
 
 
 def _create_index(fix: CreateIndex) -> Command:
@@ -203,22 +206,8 @@ def _set(fix: Set) -> Command:
 def _move(fix: MoveTable) -> Iterator[Command]:
     def call(key: tuple[str, ...], space: str, index_space: str) -> str:
         columns = ", ".join('"{}"'.format(column.replace('"', '""')) for column in key)
-        arguments = (
-            fix.table.schema,
-            fix.table.name,
-            space,
-            index_space,
-            space,
-            "",
-            columns,
-            "",
-            "",
-            "ALLOW_READ_ACCESS",
-            "MOVE",
-        )
-        return f"CALL SYSPROC.ADMIN_MOVE_TABLE({', '.join(map(string, arguments))})".replace(
-            "TABLE('',", "TABLE(CURRENT SCHEMA,"
-        )
+        arguments = (fix.table.name, space, index_space, space, "", columns, "", "", "ALLOW_READ_ACCESS", "MOVE")
+        return f"CALL SYSPROC.ADMIN_MOVE_TABLE({_schema(fix.table)}, {', '.join(map(string, arguments))})"
 
     value = " || ".join(f"VARCHAR({identifier(column)})" if fix.key[1:] else identifier(column) for column in fix.key)
     bucket = f"MOD(ABS(BIGINT(HASH4({value}))), {fix.partitions})"

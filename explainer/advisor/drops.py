@@ -30,7 +30,7 @@ class _Known(NamedTuple):
     @property
     def keys(self) -> list[Key]:
         """Without its INCLUDE columns."""
-        return [key for key in self.facts.columns if key.descending is not None]
+        return [*self.facts.key_columns]
 
     def has(self, option: str) -> bool:
         return self.facts.options is not None and option in self.facts.options.clauses

@@ -53,8 +53,7 @@ def candidates(block: QueryBlock, catalog: Catalog) -> list[CreateIndex]:
 def _fixes_a_unique_key(table: BaseTable, conditions: Sequence[Condition], catalog: Catalog) -> bool:
     bounds = {item.bounds.get(table.source) for item in conditions}
     indexes = (entry.index_facts.current for entry in catalog.indexes_of(table.object) if entry.index_facts)
-    # An INCLUDE column has no direction, and is no part of the key.
-    keys = ([key.column for key in index.columns if key.descending is not None] for index in indexes if index.unique)
+    keys = ([key.column for key in index.key_columns] for index in indexes if index.unique)
     return any(
         key and all(column and Bound(IndexKey(column.name), BoundKind.EQUAL) in bounds for column in key)
         for key in keys

@@ -132,7 +132,7 @@ def design_tables(flows: Sequence[Dataflow], catalog: Catalog) -> dict[str, Desi
 def _from_catalog(catalog: Catalog, entry: CatalogEntry) -> DesignTable:
     indexes = (item.index_facts.current for item in catalog.indexes_of(entry.object) if item.index_facts)
     unique = [
-        frozenset(key.column.name for key in index.columns if key.column and key.descending is not None)
+        frozenset(key.column.name for key in index.key_columns if key.column)
         for index in indexes
         if index.unique and index.columns
     ]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from explainer.cli import console
 from explainer.cli.facts import load_metrics, tell_unused_rows
 from explainer.cli.files import export_files, find_files, input_name, is_in, plans_in, workload_of
-from explainer.compare.pairing import are_unrelated
 from explainer.errors import UsageError
 from explainer.output.difference import diff_json, draw_diff
 from explainer.workload import CheckedPlan, Workload
@@ -115,7 +114,7 @@ def _read_side(folder: str | None, files: list[str], workload: Workload, outcome
 
 
 def _is_pair(change: PlanDiff) -> bool:
-    return bool(change.old and change.new and not (change and are_unrelated(change.old, change.new)))
+    return bool(change.old and change.new and not change.is_unrelated)
 
 
 def _changes(old: Side, new: Side, all_read: bool) -> list[PlanDiff]:

@@ -77,6 +77,11 @@ class Index(NamedTuple):
     options: IndexOptions | None = None  # Where a catalog shows all that it takes to create it again.
 
     @property
+    def key_columns(self) -> Keys:
+        """Without its INCLUDE columns, which have no direction."""
+        return tuple(key for key in self.columns if key.descending is not None)
+
+    @property
     def current(self) -> "Index":
         return self._replace(columns=self.redefined) if self.redefined else self
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from explainer.ascii import WIDTH, branches, paint, paragraph, wrap
 from explainer.compare.equality import changed_facts
 from explainer.compare.matching import DiffLine, Status
-from explainer.compare.pairing import are_unrelated, lookalikes
+from explainer.compare.pairing import lookalikes
 from explainer.compare.shape import ShapeNode
 from explainer.findings import Level
 from explainer.ir import Plan
@@ -191,8 +191,7 @@ def _drift(change: PlanDiff) -> Iterator[str]:
 
 
 def _causes(change: PlanDiff) -> Iterator[str]:
-    is_one_statement = change.old and change.new and not (change and are_unrelated(change.old, change.new))
-    if is_one_statement and (causes := [str(cause) for cause in change.causes]):
+    if not change.is_unrelated and (causes := [str(cause) for cause in change.causes]):
         yield f"Likely causes: {listed(causes, 8)}."
 
 

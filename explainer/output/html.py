@@ -109,7 +109,6 @@ def draw_diff(diff: Diff, problems: Sequence[Problem]) -> str:
         tuning=None,
         maps=[],
         timing=timing_of(diff),
-        paces=timing.PACES,
         timing_overview=timing.overview,
         time_row=timing.row,
         time_sentences=timing.sentences,

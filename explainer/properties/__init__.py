@@ -229,10 +229,13 @@ class Analysis:
         placement = self.placements[operator.id]
         return self.dialect.rows_per_partition and placement.place is Place.WORKERS and placement.many is not False
 
+    def partitions_of(self, operator: Operator) -> int:
+        """How many times its printed rows occur."""
+        return (self.is_per_partition(operator) and self.partition_count) or 1
+
     def in_all(self, operator: Operator, rows: float | None) -> float | None:
         """Scale a figure for one run on one partition up to all the runs and partitions that the text shows."""
-        partitions = self.partition_count if self.is_per_partition(operator) else 1
-        return None if rows is None else rows * (self.runs[operator.id] or 1) * (partitions or 1)
+        return None if rows is None else rows * (self.runs[operator.id] or 1) * self.partitions_of(operator)
 
     def rows_out(self, operator: Operator) -> float:
         """Its estimated cardinality over all runs and partitions, reduced where a row limit stops it early."""

@@ -60,7 +60,11 @@ def _correlated_subtrees(analysis: "Analysis") -> dict[int, bool | None]:
 
 
 def _hides_references(analysis: "Analysis", operator: Operator) -> bool:
-    if operator.kind in _MAY_REFER_OUTSIDE or any(item.kind is ObjectKind.OTHER for item in operator.objects):
+    if may_refer_outside(operator):
         return True
     is_keyed = operator.scan is not None and (operator.scan.hides_predicates or operator.scan.whole is False)
     return not analysis.dialect.numbered_alias and (bool(operator.predicates) or is_keyed)
+
+
+def may_refer_outside(operator: Operator) -> bool:
+    return operator.kind in _MAY_REFER_OUTSIDE or any(item.kind is ObjectKind.OTHER for item in operator.objects)

@@ -69,7 +69,7 @@ def _rows_leaving(analysis: "Analysis", use: "TableUse", found: Measurement, ope
     if operator is use.top:
         return found.rows
     if found.origin == IN_THE_RUN and operator.actual_rows.value is not None:
-        partitions = (analysis.is_per_partition(operator) and analysis.partition_count) or 1
+        partitions = analysis.partitions_of(operator)
         return operator.actual_rows.value * found.runs * partitions
     fetch_keeps_all = operator.id in use.top.input_ids and operator.rows.value == use.top.rows.value
     return found.rows if fetch_keeps_all else None
@@ -93,7 +93,7 @@ def _from_actual_rows(analysis: "Analysis", uses: list["TableUse"]) -> Iterator[
         table = use.table and analysis.catalog.entry(use.table)
         was_cut_short = top.id in merged or (table and is_read_in_part(use.accesses[0], table))
         if not (was_cut_short and actual < (top.rows.value or 0)):
-            partitions = (analysis.is_per_partition(top) and analysis.partition_count) or 1
+            partitions = analysis.partitions_of(top)
             yield top.id, Measurement(actual * count * partitions, count, IN_THE_RUN)
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from explainer.ir import JoinType, Kind, ObjectKind, Operator, Shows
+from explainer.ir import JoinType, Operator, Shows
+from explainer.properties.cross_products import may_refer_outside
 from explainer.properties.sources import ColumnTerm, Computed, Naming, Term, columns_in
 from explainer.sql.expressions import Call, Comparison, Expression, Not, conjuncts, equality
 
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
 
 _NULL_SUPPLIED = {JoinType.LEFT: 1, JoinType.RIGHT: 0}
 _REPLACE_NULLS = frozenset({"CASE", "COALESCE", "DECODE", "IFNULL", "NVL", "NVL2", "VALUE"})
-# These may be given the outer row's values with no predicate to show it.
-_MAY_REFER_OUTSIDE = (Kind.SHIP, Kind.VALUES, Kind.WRITE, Kind.OTHER)
 
 
 def equal_or_null(analysis: "Analysis", key: Term, at: int) -> list[Term]:
@@ -74,7 +73,8 @@ def _is_traced(term: Term) -> bool:
 
 
 def _subtree(analysis: "Analysis", top: int) -> list[Operator]:
-    return [operator for operator in analysis.operators if analysis.structure.is_under(operator.id, top)]
+    span = analysis.structure.span(top)
+    return analysis.operators[span.start : span.stop]
 
 
 def _shows_conditions(analysis: "Analysis", join: Operator) -> bool:
@@ -82,10 +82,7 @@ def _shows_conditions(analysis: "Analysis", join: Operator) -> bool:
         return False
     if not analysis.semantics[join.id].repeats_inner:
         return bool(join.predicates)  # A hash or merge join has one, so without it the text is silent.
-    return not any(
-        below.kind in _MAY_REFER_OUTSIDE or any(item.kind is ObjectKind.OTHER for item in below.objects)
-        for below in _subtree(analysis, join.input_ids[1])
-    )
+    return not any(map(may_refer_outside, _subtree(analysis, join.input_ids[1])))
 
 
 def _pairing_columns(analysis: "Analysis", join: Operator) -> Iterator[ColumnTerm]:

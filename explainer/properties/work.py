@@ -128,7 +128,7 @@ def _nested(analysis: "Analysis", accesses: list[Access]) -> list[list[Access]]:
 def _use(analysis: "Analysis", source: int, accesses: list[Access]) -> TableUse:
     top = accesses[0].operator
     works = tuple(analysis.work[access.operator.id] for access in accesses)
-    partitions = (analysis.is_per_partition(top) and analysis.partition_count) or 1
+    partitions = analysis.partitions_of(top)
     size = max(max(item.object_rows or 0, item.rows_read or 0, item.operator.rows.value or 0) for item in accesses)
     runs = analysis.runs[top.id] or 1
     if runs > 1:

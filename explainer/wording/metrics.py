@@ -2,7 +2,7 @@
 
 from explainer.ir import Metrics, Plan
 from explainer.properties.waits import Spent, divide_time
-from explainer.wording.text import listed, long_number, percent, short_number, span
+from explainer.wording.text import NEARLY_ALL, listed, long_number, percent, short_number, span
 
 _SPENT_ON = {
     Spent.CPU: "CPU time",
@@ -45,7 +45,7 @@ def _each_run(metrics: Metrics) -> str:
 
 
 def part_of_time(fraction: float) -> str:
-    return "over 99%" if 0.995 <= fraction < 1 else percent(fraction)
+    return "over 99%" if NEARLY_ALL <= fraction < 1 else percent(fraction)
 
 
 def time_division(metrics: Metrics) -> str:

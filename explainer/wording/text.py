@@ -58,7 +58,11 @@ def filter_factor_text(value: float) -> str:
         return "near 0"
     if 0 < value < 1e-4:
         return f"1 in {short_number(1 / value)}"
-    return f"{value * 100:.2g}%" if value < 0.995 else "100%"
+    return f"{value * 100:.2g}%" if value < NEARLY_ALL else "100%"
+
+
+def as_sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

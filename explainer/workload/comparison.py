@@ -55,6 +55,11 @@ class PlanDiff:
         return bool(self.time and not (self.time.before and self.time.after) and not (self.before and self.after))
 
     @property
+    def is_unrelated(self) -> bool:
+        """Its two plans differ, and are of unrelated statements."""
+        return bool(self and self.old and self.new and are_unrelated(self.old, self.new))
+
+    @property
     def is_worse(self) -> bool:
         return bool(self.regressions or self.new_faults)
 

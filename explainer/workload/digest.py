@@ -20,9 +20,8 @@ from explainer.workload import CheckedPlan
 from explainer.workload.databases import Database
 
 _CAPTURED = re.compile(r"q\d{4,}(-\d+)?")
-_DISTRIBUTION_RULES = frozenset(
-    {"large-broadcast", "large-repartition"}
-)  # If both are off, a plan gets no such advice.
+# If both are off, a plan gets no such advice.
+_DISTRIBUTION_RULES = frozenset({"large-broadcast", "large-repartition"})
 MEASURES = ("seconds", "cpu_seconds", "rows_read", "executions")
 
 

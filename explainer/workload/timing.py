@@ -9,7 +9,6 @@ from math import sqrt
 from typing import NamedTuple
 
 from explainer import sql
-from explainer.compare.pairing import are_unrelated
 from explainer.ir import Metrics
 from explainer.workload import CheckedPlan
 from explainer.workload.comparison import Diff, PlanDiff
@@ -17,9 +16,8 @@ from explainer.workload.measurements import added_up
 
 _MIN_RUNS = 5  # Fewer can all have met a cold buffer pool or a busy minute.
 _MIN_RATIO = 1.2  # Between the times for a run. Less is the usual drift from one day to the next.
-_RUN_TIME_VARIATION = (
-    2  # Single runs differ by up to this many times their mean, and a mean of n runs by 1/sqrt(n) of that.
-)
+# Single runs differ by up to this many times their mean, and a mean of n runs by 1/sqrt(n) of that.
+_RUN_TIME_VARIATION = 2
 _MIN_SECONDS = 0.1  # Db2 counts whole milliseconds, so less than this over all the runs is rounding.
 _MIN_WORKLOAD_CHANGE = 0.05
 # A dynamic section's id ends in its kind and the time of compiling, so it never comes back with new counters.
@@ -185,8 +183,7 @@ def _by_statement(changes: Sequence[PlanDiff], crosses_captures: Callable[[PlanD
     }
     groups: dict[tuple[str, tuple[str, str]], list[int]] = {}
     for at, change in enumerate(changes):
-        is_unrelated = change and change.old and change.new and are_unrelated(change.old, change.new)
-        if (side := change.before or change.after) and not is_unrelated and not crosses_captures(change):
+        if (side := change.before or change.after) and not change.is_unrelated and not crosses_captures(change):
             key = folder(side), text(side, at)
             groups.setdefault(key if change.before else was.get(key, key), []).append(at)
     return groups.values()

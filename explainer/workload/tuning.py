@@ -12,6 +12,7 @@ from explainer.advisor.upkeep import entry_fraction, other_writes
 from explainer.dialects import DIALECTS
 from explainer.ir import Catalog
 from explainer.ir.actions import CollectStatistics, CreateIndex, Fix, Impact, MoveTable, Replicate, Stage
+from explainer.wording.text import as_sentence
 from explainer.workload.databases import Database, identify, titles
 from explainer.workload.digest import Digest, Weights, weigh
 from explainer.workload.drops import Drop, worth_dropping
@@ -270,4 +271,4 @@ def _reason(plan: Digest, is_moved: bool) -> str:
         return plan.cause or "its text does not show where the cost goes."
     if any(isinstance(fix, MoveTable | Replicate) for fix in top.fixes):
         return f"{top.message}; but the workload as a whole is better off without that change."
-    return f"{top.message}." if top.fixes else f"{top.message}. {top.advice[:1].upper()}{top.advice[1:]}."
+    return f"{top.message}." if top.fixes else f"{top.message}. {as_sentence(top.advice)}"

@@ -51,8 +51,8 @@ def _within(period: Period | None) -> str:
 
 
 def _columns(index: CatalogEntry) -> str:
-    keys = index.index_facts.columns if index.index_facts else ()
-    return ", ".join(f"{key.text} DESC" if key.descending else key.text for key in keys if key.descending is not None)
+    keys = index.index_facts.key_columns if index.index_facts else ()
+    return ", ".join(f"{key.text} DESC" if key.descending else key.text for key in keys)
 
 
 def _never_used(drops: Sequence[Drop]) -> str:

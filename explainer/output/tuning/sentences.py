@@ -10,6 +10,7 @@ from explainer.output.style import Style
 from explainer.output.tuning.drops import undecided_paragraphs
 from explainer.wording.operators import change_in_words
 from explainer.wording.text import (
+    as_sentence,
     byte_size,
     counted,
     listed,
@@ -160,7 +161,7 @@ def _redistribution(tuning: Tuning, change: DistributionChange, names: Sequence[
             by_table.setdefault(table or "a subquery", []).append(plan)
         return listed([f"{table} (in {statements(plans)})" for table, plans in by_table.items()], 6)
 
-    sentences = [_sentence(change_in_words(change.fix))]
+    sentences = [as_sentence(change_in_words(change.fix))]
     if change.collocated:
         sentences.append(f"It is then collocated with {joins(change.collocated)}, so the join needs no table queue.")
     else:
@@ -212,7 +213,7 @@ def caution(actions: Sequence[Action]) -> str:
         remark if last.impact.is_safe or not remark else f"the command {remark}",
         "run it once the table's REORG has ended" if last.waits else "",
     ]
-    return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences if text)
+    return " ".join(as_sentence(text) for text in sentences if text)
 
 
 def closing_paragraphs(tuning: Tuning, names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
@@ -258,13 +259,9 @@ def _manual_steps(tuning: Tuning, names: Sequence[str]) -> list[str]:
             if finding.rule in _RULES_WITHOUT_COMMAND:
                 alike.setdefault((finding.rule, finding.advice), []).append((at, finding))
     return [
-        f"{_named(tuning, [*dict.fromkeys(at for at, _ in own)], names)}: {own[0][1].message}. {_sentence(advice)}"
+        f"{_named(tuning, [*dict.fromkeys(at for at, _ in own)], names)}: {own[0][1].message}. {as_sentence(advice)}"
         for (_, advice), own in alike.items()
     ]
-
-
-def _sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
 
 
 def _first_of(lines: list[str], fractions: list[float], what: str) -> list[str]:

@@ -8,7 +8,7 @@ from explainer.properties import Analysis
 from explainer.properties.accesses import rows_read
 from explainer.properties.interruption import is_fully_counted, never_run, rows_counted
 from explainer.rules.rule import Claim, Claims, Options, rule
-from explainer.rules.support.reads import floor_per_execution
+from explainer.rules.support.reads import floor_per_execution, subtree_fraction
 from explainer.rules.support.statistics import (
     REOPT_ALWAYS,
     collect,
@@ -121,7 +121,7 @@ def _estimate_claim(analysis: Analysis, operator: Operator, estimated: float, ac
     if actual > estimated and not groups and (marked := _compared_with_marker(analysis, source)):
         message += f"; the optimizer did not see the value in {predicate_text(analysis, *marked)}"
         remedy, fixes = _REOPT, ()
-    cost_fraction = analysis.costs.subtree_fractions.get(operator.id)
+    cost_fraction = subtree_fraction(analysis, operator)
     return Claim(operator, message, remedy=remedy, fixes=fixes, rank_fraction=cost_fraction)
 
 

@@ -156,7 +156,7 @@ def skewed_partitions(analysis: Analysis, options: Options) -> Claims:
         access = analysis.accesses.get(operator.id)
         table = analysis.catalog.entry(access.table) if access and access.table else None
         is_spread = analysis.placements[operator.id].many is True
-        cost_fraction = analysis.costs.subtree_fractions.get(operator.id)
+        cost_fraction = subtree_fraction(analysis, operator)
         if affected.intersection(operator.input_ids) or (table and str(table.object) in noted):
             affected.add(operator.id)
         elif table and (skew := _skew(table.rows_read, is_spread, options.floor)):

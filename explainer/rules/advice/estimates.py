@@ -10,7 +10,7 @@ from explainer.properties.accesses import Access
 from explainer.rules.advice.missing_index import INDEX_RULES
 from explainer.rules.rule import Claim, Claims, Options, reaches, rule
 from explainer.rules.support.index_notes import diagnoses_by_read, with_advice
-from explainer.rules.support.reads import SELECTIVE
+from explainer.rules.support.reads import SELECTIVE, subtree_fraction
 from explainer.rules.support.statistics import collect, column_groups, equated_columns, nearest_below, tables_of
 from explainer.sql import code_only
 from explainer.sql.expressions import Column, Comparison, Parameter, conjuncts, is_constant, subexpressions
@@ -95,7 +95,7 @@ def _is_confirmed(analysis: Analysis, origin: Operator) -> bool:
 def _is_unique(analysis: Analysis, read: Operator, bound: set[str]) -> bool:
     entry = analysis.catalog.entry(analysis.accesses[read.id].object)
     index = entry.index_facts if entry else None
-    keys = {key.column.name for key in index.columns if key.column and key.descending is not None} if index else set()
+    keys = {key.column.name for key in index.key_columns if key.column} if index else set()
     return read.one_row or bool(index and index.unique and keys and keys <= bound)
 
 
@@ -108,7 +108,7 @@ def _collapse_claim(analysis: Analysis, origin: Operator, join: Operator) -> Cla
     message = f"{named(origin)} is estimated at {rows} rows{source}{total}, and {named(join)} relies on that estimate"
     if groups:
         message += f"; the filter factors of {listed(groups[0][1])} were multiplied as if they were independent"
-    cost_fraction = analysis.costs.subtree_fractions.get(join.id)
+    cost_fraction = subtree_fraction(analysis, join)
     return Claim(origin, message, fixes=collect(*tables[:3], groups=groups), rank_fraction=cost_fraction)
 
 
@@ -172,7 +172,7 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
     noted: set[str] = set()
     for access in analysis.accesses.values():
         operator, table = access.operator, access.table or access.object
-        partitions = (analysis.is_per_partition(operator) and analysis.partition_count) or 1
+        partitions = analysis.partitions_of(operator)
         rows = (access.object_rows or 0) * partitions
         if rows < options.floor or str(table) in noted or analysis.work[operator.id].stops_early:
             continue
@@ -186,7 +186,7 @@ def guessed_selectivity(analysis: Analysis, options: Options) -> Claims:
                 f"{named(operator)} is estimated to return {long_number(kept)} of the {long_number(rows)} "
                 f"rows of {table}, which is a guess: the optimizer did not see the value in {texts}"
             )
-            claim = Claim(operator, message, rank_fraction=analysis.costs.subtree_fractions.get(operator.id))
+            claim = Claim(operator, message, rank_fraction=subtree_fraction(analysis, operator))
             if (diagnosis := diagnoses_by_read(analysis).get(operator.id)) and diagnosis.advice.pays:
                 claim = with_advice(
                     analysis,

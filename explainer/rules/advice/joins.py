@@ -102,7 +102,7 @@ def hash_sides_swapped(analysis: Analysis, options: Options) -> Claims:
                 f"{named(join)} builds its hash table from {long_number(built)} rows{build}, "
                 f"and probes it with only {long_number(probed)}{probe}",
                 fixes=collect(*large_tables(analysis, nearest_below(analysis, join))[:3]),
-                cost_fraction=analysis.costs.subtree_fractions.get(join.id),
+                cost_fraction=subtree_fraction(analysis, join),
             )
 
 

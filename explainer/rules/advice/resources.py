@@ -138,7 +138,7 @@ def heavy_locks(analysis: Analysis, options: Options) -> Claims:
     for access in analysis.accesses.values():
         operator, table = access.operator, access.table or access.object
         lock = (operator.scan.locks_table if operator.scan else None) or ""
-        rows = (access.object_rows or 0) * ((analysis.is_per_partition(operator) and analysis.partition_count) or 1)
+        rows = (access.object_rows or 0) * analysis.partitions_of(operator)
         if not lock.endswith(("SHARE", "EXCLUSIVE")) or rows < options.floor or str(table) in locked:
             continue
         if analysis.statement.kind in (StatementKind.QUERY, None):
